@@ -1,0 +1,25 @@
+"""Faults in what the user gave us. Their text is shown as it stands, without a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class BootreportError(ValueError):
+    """A fault whose message names its place and its remedy."""
+
+
+class ManifestError(BootreportError):
+    """The manifest, the options or the arguments are wrong, so nothing can be built."""
+
+
+class DataError(BootreportError):
+    """One dataset cannot be built; the others can."""
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """Return a sentence, with a leading space, that offers the nearest names; or nothing."""
+    by_folded = {option.casefold(): option for option in known}
+    nearest = get_close_matches(name.casefold(), by_folded, n=3, cutoff=0.6)
+    if not nearest:
+        return ""
+    return " Did you mean " + " or ".join(f'"{by_folded[match]}"' for match in nearest) + "?"

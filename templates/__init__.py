@@ -1,0 +1,1 @@
+"""Jinja2 pages, macros and the style sheet."""
