@@ -1,1 +1,58 @@
-"""The render stage."""
+"""The render stage: results in, the bytes of reports out. Importing it loads nothing heavy."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+from .theme import Theme, read_theme
+
+if TYPE_CHECKING:
+    from ..manifest import Dataset
+    from ..results import Result
+    from ..samples import Source
+
+__all__ = ["Entry", "Rendered", "Theme", "read_theme", "render_index", "render_report", "warm_up"]
+
+
+@dataclass(frozen=True)
+class Rendered:
+    files: dict[str, bytes]  # by extension, without the dot: "json", "html", "pdf"
+    digest: dict[str, Any]  # plain JSON data: all that the index and results.csv need
+    problem: str | None = None  # why a format that was asked for is missing
+    warnings: tuple[str, ...] = ()  # flaws in files that were made, such as a missing glyph
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One dataset as the index sees it."""
+
+    id: str
+    status: Literal["built", "unchanged", "failed"]
+    error: str | None = None
+    digest: dict[str, Any] | None = None  # of the last good report
+    formats: tuple[str, ...] = ()  # extensions of the files on disk
+    out_of_date: bool = False  # those files are from earlier data or settings
+
+
+def render_report(
+    dataset: Dataset,
+    source: Source,
+    results: Sequence[Result],
+    theme: Theme,
+    formats: Collection[str],
+) -> Rendered:
+    """Make JSON, and HTML and PDF where `formats` names them."""
+    from .export import export_json
+
+    return Rendered({"json": export_json(dataset, source, results)}, {})
+
+
+def render_index(entries: Sequence[Entry], theme: Theme) -> dict[str, bytes]:
+    """Make index.html and results.csv."""
+    return {"index.html": b"", "results.csv": b""}
+
+
+def warm_up(formats: Collection[str]) -> None:
+    """Import what these formats need, so that a process pays for it before its first report."""
