@@ -1,0 +1,1 @@
+"""The example manifest and its data, which `bootreport init` copies."""

@@ -1,0 +1,47 @@
+"""How a file was understood, in lines for the terminal."""
+
+from collections.abc import Sequence
+
+from ..samples import Group, Loaded
+
+
+def describe(loaded: Loaded) -> list[str]:
+    """Say how the file was read, what became of its rows and what the values span."""
+    source, groups = loaded.source, loaded.groups
+    lines = [f"file: {source.name}", f"column: {source.column}"]
+    lines += [f"{aspect}: {finding}" for aspect, finding in source.reading.items()]
+    lines.append(f"rows: {source.rows.read:,} read, {source.rows.used:,} used")
+    lines += [
+        f"left out: {left.count:,}, {left.reason} ({name_rows(left.rows, left.count)})"
+        for left in source.rows.excluded
+    ]
+    if groups[0].labels:
+        sizes = [len(group.sample.values) for group in groups]
+        lines.append(f"groups: {len(groups):,}, of {min(sizes):,} to {max(sizes):,} values")
+    lines += _values(groups)
+    return lines + [f"note: {note.text}" for note in source.notes]
+
+
+def name_rows(rows: Sequence[int], count: int) -> str:
+    """Name the first few of `count` rows."""
+    shown = rows[:5]
+    more = f" and {count - len(shown):,} more" if count > len(shown) else ""
+    return f"{'row' if count == 1 else 'rows'} {', '.join(map(str, shown))}{more}"
+
+
+def _values(groups: Sequence[Group]) -> list[str]:
+    lines = []
+    for unit in dict.fromkeys(group.unit for group in groups):
+        # Several groups share one baseline, which must count once.
+        samples = {
+            id(sample): sample
+            for group in groups
+            for sample in (group.sample, group.baseline)
+            if sample is not None and group.unit == unit
+        }.values()
+        low = min(sample.values.min() for sample in samples)
+        high = max(sample.values.max() for sample in samples)
+        line = f"range: {low:.12g} to {high:.12g} {unit or ''}".rstrip()
+        hidden = sum(int((~each.detected).sum()) for each in samples if each.detected is not None)
+        lines.append(f"{line}, with {hidden:,} non-detects at their limits" if hidden else line)
+    return lines
