@@ -1,1 +1,11 @@
-"""The batch stage."""
+"""Which datasets to build, on which executor, and safe writes.
+
+The process that calls `run` only coordinates: it reads files, hands out tasks and writes what comes
+back. It imports no numerical or drawing library, so a run with nothing to do is quick and no crash
+in such a library can end a run.
+"""
+
+from .outcome import DatasetOutcome, ExitStatus, Outcome, OutputError
+from .runner import run
+
+__all__ = ["DatasetOutcome", "ExitStatus", "Outcome", "OutputError", "run"]

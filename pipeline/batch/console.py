@@ -1,0 +1,154 @@
+"""What the command prints: a bar in a terminal, plain lines in a log, or only what went wrong."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+from .executor import TICK
+from .outcome import DatasetOutcome, Outcome
+from .watcher import Watcher
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+# Control characters that a terminal would act on, and those that reorder the text around them.
+_ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def inert(text: str) -> str:
+    """Spell out what a terminal would act on."""
+    return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def say(text: str) -> None:
+    _write(text, sys.stdout)
+
+
+def complain(text: str) -> None:
+    _write(text, sys.stderr)
+
+
+def labelled(label: str, text: str) -> str:
+    """Further lines are indented, so that none can pass for a line about another dataset."""
+    return f"{label:<9} {text}".replace("\n", "\n" + " " * 10)
+
+
+def count(n: int, noun: str) -> str:
+    return f"{n} {noun}{'' if n == 1 else 's'}"
+
+
+def _write(text: str, stream: TextIO | None) -> None:
+    if stream is None:
+        return
+    encoding = stream.encoding or "utf-8"
+    try:
+        stream.write(inert(text).encode(encoding, "backslashreplace").decode(encoding) + "\n")
+        stream.flush()
+    except OSError:  # a closed pipe or a full log must not stop the reports
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+class Console(Watcher):
+    def __init__(self, quiet: bool) -> None:
+        self._quiet = quiet
+        terminal = sys.stderr and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+        self._wants_bar = bool(terminal) and not quiet
+        self._bar: Progress | None = None
+        self._drawn = 0.0
+        self._total = self._settled = 0
+
+    def waiting(self, folder: Path) -> None:
+        self._inform(f"Waiting for another run to finish with {folder}")
+
+    def begun(self, datasets: int) -> None:
+        self._total = datasets
+
+    def working(self, shares: dict[str, float]) -> None:
+        if not self._wants_bar or not shares or time.monotonic() - self._drawn < TICK:
+            return
+        self._drawn = time.monotonic()
+        self._bar = self._bar or _new_bar(self._total)
+        self._bar.update(
+            self._bar.task_ids[0],
+            completed=self._settled + sum(shares.values()),
+            description=inert(f"{self._settled}/{self._total} {next(iter(shares))[:30]}"),
+        )
+        self._bar.start()
+        self._bar.refresh()
+
+    def settled(self, name: str, outcome: DatasetOutcome) -> None:
+        self._settled += 1
+        if outcome.status == "failed":
+            kept = " The last good report stays, marked out of date." if outcome.files else ""
+            self.clear()
+            complain(labelled("failed", f"{name}: {outcome.error}{kept}"))
+        elif outcome.status == "built":
+            self._inform(labelled("built", name))
+
+    def clear(self) -> None:
+        """Take the bar off the screen. It returns with the next news of progress."""
+        if self._bar:
+            self._bar.stop()
+
+    def conclude(self, outcome: Outcome) -> None:
+        self.clear()
+        selected = outcome.selected
+        flaws: dict[tuple[str, str], list[str]] = {}  # each is said once, however many share it
+        for name, dataset in selected.items():
+            if dataset.problem:
+                flaws.setdefault(("problem", dataset.problem), []).append(name)
+            if dataset.status == "built" or not self._quiet:
+                for warning in dataset.warnings:
+                    flaws.setdefault(("warning", warning), []).append(name)
+        for (label, text), names in flaws.items():
+            complain(labelled(label, f"{_some(names)}: {text}"))
+        for name, verdicts in outcome.flagged.items():
+            found = ", ".join(f"{count(n, 'result')} {verdict}" for verdict, n in verdicts.items())
+            complain(labelled("verdict", f"{name}: {found}"))
+        if outcome.fail_on and outcome.ok and not any(d.verdicts for d in selected.values()):
+            self._inform("--fail-on had nothing to judge: no dataset in this run has a threshold.")
+        stale = [
+            file
+            for dataset in outcome.datasets.values()
+            if dataset.status != "failed"
+            for file in dataset.stale_files
+        ]
+        if stale:
+            self._inform(f"Out of date, and not rebuilt by this run: {_some(stale)}")
+        statuses = Counter(dataset.status for dataset in selected.values())
+        tally = ", ".join(f"{statuses[s]} {s}" for s in ("built", "unchanged", "failed"))
+        self._inform(f"{tally} in {outcome.seconds:.1f} s. See {outcome.out / 'index.html'}")
+
+    def _inform(self, text: str) -> None:
+        if not self._quiet:
+            self.clear()
+            say(text)
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
+
+
+def _new_bar(total: int) -> Progress:
+    from rich import progress
+    from rich.console import Console as Screen
+
+    bar = progress.Progress(
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeElapsedColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+        console=Screen(stderr=True),
+        auto_refresh=False,  # its thread would make forking a worker unsafe
+        transient=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    )
+    bar.add_task("", total=total)
+    return bar

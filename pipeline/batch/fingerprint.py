@@ -1,0 +1,64 @@
+"""Digests of everything that decides a report's bytes. No timestamp and no folder name is one."""
+
+import dataclasses
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from importlib import metadata
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from .. import __name__ as package
+from ..manifest import Dataset
+
+
+def digest_of(*parts: object) -> str:
+    return sha256(json.dumps(parts, default=_plain).encode()).hexdigest()
+
+
+def fingerprint(dataset: Dataset, data_sha256: str, theme_digest: str) -> str:
+    return digest_of(program_digest(), theme_digest, dataset, data_sha256)
+
+
+@cache
+def program_digest() -> str:
+    """Cover bootreport's own code and templates, and the versions of the libraries it names."""
+    code = Path(__file__).parents[1]
+    templates = Path(str(files(f"{package}.templates")))
+    own = {
+        path.relative_to(code).as_posix(): path.read_bytes()
+        for path in code.rglob("*.py")
+        if not path.is_relative_to(templates)
+    }
+    own |= {
+        f"templates/{path.relative_to(templates).as_posix()}": path.read_bytes()
+        for path in templates.rglob("*")
+        if path.is_file() and "__pycache__" not in path.parts
+    }
+    return digest_of(sorted(own.items()), sorted(_library_versions()))
+
+
+def _library_versions() -> Iterator[tuple[str, str]]:
+    for requirement in metadata.requires(package) or ():
+        if "extra ==" not in requirement:
+            name = re.split(r"[^\w.-]", requirement)[0]
+            with suppress(metadata.PackageNotFoundError):
+                yield name, metadata.version(name)
+
+
+def _plain(value: Any) -> object:
+    if isinstance(value, bytes):
+        return sha256(value).hexdigest()
+    if isinstance(value, Path):
+        return value.name
+    if isinstance(value, BaseModel):
+        return dict(value)
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    return str(value)

@@ -1,0 +1,63 @@
+"""The life of a worker process on this machine."""
+
+import gc
+import os
+import signal
+import sys
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+
+from ..effort import Effort
+from .environment import prepare_environment
+from .executor import TICK, Progress, throttled
+from .tasks import Task, perform, warm_up
+
+
+@dataclass(frozen=True)
+class WarmUp:
+    stage: int
+    formats: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Order:
+    task: Task
+    threads: int
+
+
+def serve(pipe: Connection, coordinator: int) -> None:
+    """Answer each order with any number of Progress, then its value; and each WarmUp with None."""
+    # Ctrl-C reaches every process of the terminal; the coordinator alone decides what follows.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_follow, args=(coordinator,), daemon=True).start()
+    prepare_environment()
+    sys.stdout = open(os.devnull, "w")  # noqa: SIM115, PTH123
+    # Imports and page layout make many objects that live on; searching them often finds nothing.
+    gc.set_threshold(100_000, 5, 5)
+    sending = threading.Lock()
+
+    def send(message: object) -> None:
+        with sending:
+            pipe.send(message)
+
+    with suppress(EOFError, OSError):
+        while True:
+            order = pipe.recv()
+            if isinstance(order, WarmUp):
+                with suppress(Exception):  # the stage's first task will meet it again, and say so
+                    warm_up(order.stage, order.formats)
+                send(None)
+            else:
+                progress = throttled(lambda share: send(Progress(share)))
+                send(perform(order.task, Effort(order.threads, progress)))
+
+
+def _follow(coordinator: int) -> None:
+    """End this process, even in mid-task, once the coordinator has been killed."""
+    while os.getppid() == coordinator:
+        time.sleep(TICK)
+    os._exit(1)

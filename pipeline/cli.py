@@ -1,0 +1,203 @@
+"""The command line: options in, exit status out."""
+
+import argparse
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from types import FrameType
+from typing import NoReturn
+
+from . import __version__
+from .batch import ExitStatus, OutputError, run
+from .batch.console import Console, complain, count, labelled, say
+from .batch.options import VERDICTS
+from .batch.runner import WAIT
+from .errors import BootreportError, did_you_mean
+
+_EXIT_STATUSES = """exit status:
+  0  all is well
+  1  a dataset failed; the others were built
+  2  bad manifest or usage; nothing was written
+  3  a result has a verdict named by --fail-on
+  4  a report is incomplete, such as one without its PDF
+  5  the output folder is busy or cannot be written"""
+
+
+def main() -> NoReturn:
+    signal.signal(signal.SIGTERM, _stop)
+    try:
+        sys.exit(execute(sys.argv[1:]))
+    except KeyboardInterrupt as stop:
+        complain("Stopped. Finished reports are kept, and the next run builds the rest.")
+        # Dying of the signal, as opposed to exiting, also stops a shell loop around this command.
+        number = stop.args[0] if stop.args else signal.SIGINT
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+        sys.exit(128 + number)
+
+
+def execute(arguments: Sequence[str]) -> int:
+    """Carry out one command and return its exit status."""
+    try:
+        options = _parser().parse_args(arguments)
+        return int(options.command(options))
+    except BootreportError as error:
+        complain(f"bootreport: {error}")
+        return ExitStatus.OUTPUT if isinstance(error, OutputError) else ExitStatus.USAGE
+
+
+def _run(options: argparse.Namespace) -> ExitStatus:
+    console = Console(options.quiet)
+    try:
+        outcome = run(
+            options.manifest,
+            options.out,
+            only=options.only,
+            formats=options.format or ("html", "pdf"),
+            jobs=options.jobs,
+            force=options.force,
+            scheduler=options.scheduler,
+            fail_on=options.fail_on,
+            wait=options.wait,
+            watcher=console,
+        )
+    finally:
+        console.clear()
+    console.conclude(outcome)
+    return outcome.exit_status
+
+
+def _check(options: argparse.Namespace) -> ExitStatus:
+    from .batch.tasks import failure_of
+    from .load import describe, load_dataset, read_file
+    from .manifest import read_manifest
+    from .render import read_theme
+
+    manifest = read_manifest(options.manifest.expanduser())
+    read_theme(manifest.report)
+    failed = 0
+    for dataset in manifest.datasets:
+        try:
+            lines = describe(load_dataset(dataset, read_file(dataset.file)))
+        except Exception as error:
+            failed += 1
+            complain(labelled("failed", f"{dataset.id}: {failure_of(error).message}"))
+        else:
+            say(labelled("ok", "\n".join([dataset.id, *lines])))
+    say(f"{count(len(manifest.datasets), 'dataset')} checked, {failed} failed.")
+    return ExitStatus.FAILED if failed else ExitStatus.OK
+
+
+def _init(options: argparse.Namespace) -> ExitStatus:
+    from .starter import write_starter
+
+    for path in write_starter(options.files, Path()):
+        say(labelled("wrote", str(path)))
+    say("Next: bootreport run")
+    return ExitStatus.OK
+
+
+def _clean(options: argparse.Namespace) -> ExitStatus:
+    from .batch.folder import Folder
+
+    folder = Folder(options.out.expanduser())
+    removed = folder.clean(WAIT, lambda: Console(quiet=False).waiting(folder.path))
+    say(f"Removed {count(removed, 'file')} from {folder.path}")
+    return ExitStatus.OK
+
+
+def _stop(number: int, frame: FrameType | None) -> NoReturn:
+    raise KeyboardInterrupt(number)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise BootreportError(f"{message}\nSee: {self.prog} --help")
+
+    def parse_known_args(self, args=None, namespace=None):  # type: ignore[no-untyped-def]
+        options, strays = super().parse_known_args(args, namespace)
+        if strays:
+            known = (name for action in self._actions for name in action.option_strings)
+            hint = did_you_mean(strays[0].partition("=")[0], known)
+            self.error(f'"{strays[0]}" was not expected.{hint}')
+        return options, strays
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="bootreport",
+        description="Bootstrap confidence intervals, from a manifest of datasets to reports.",
+        epilog="To start: bootreport init && bootreport run",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"bootreport {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(
+        name: str, function: object, text: str, epilog: str = ""
+    ) -> argparse.ArgumentParser:
+        added = commands.add_parser(
+            name,
+            help=text,
+            description=f"{text[0].upper()}{text[1:]}.",
+            epilog=epilog,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+        added.set_defaults(command=function)
+        return added
+
+    build = command("run", _run, "build every report that is not up to date", _EXIT_STATUSES)
+    check = command("check", _check, "read the manifest and its data, and say what was understood")
+    init = command("init", _init, "write a manifest.toml for your files, or an example")
+    clean = command("clean", _clean, "delete the files that bootreport wrote, and no others")
+
+    for reader in (build, check):
+        reader.add_argument(
+            "manifest",
+            nargs="?",
+            type=Path,
+            default=Path("manifest.toml"),
+            metavar="MANIFEST",
+            help="the list of datasets (default: %(default)s)",
+        )
+    for writer in (build, clean):
+        writer.add_argument(
+            "--out",
+            type=Path,
+            default=Path("outputs"),
+            metavar="DIR",
+            help="the folder of reports (default: %(default)s)",
+        )
+    init.add_argument("files", nargs="*", type=Path, metavar="FILE", help="a data file")
+
+    option = build.add_argument
+    option(
+        "--only", action="append", default=[], metavar="ID", help="build this dataset; repeatable"
+    )
+    option(
+        "--format",
+        action="append",
+        metavar="LIST",
+        help="html, pdf or json (default: html,pdf); JSON is always written",
+    )
+    option("--jobs", "-j", type=int, metavar="N", help="use N cores (default: all)")
+    option("--force", action="store_true", help="rebuild even what is up to date")
+    option("--scheduler", metavar="ADDRESS", help="work on the Dask cluster at this address")
+    option(
+        "--fail-on",
+        action="append",
+        default=[],
+        metavar="VERDICT",
+        help=f"exit with status 3 on this verdict; repeatable: {', '.join(VERDICTS)}",
+    )
+    option(
+        "--wait",
+        type=float,
+        default=WAIT,
+        metavar="SECONDS",
+        help="wait so long for a busy folder, or for a cluster's workers (default: %(default)d)",
+    )
+    option("--quiet", "-q", action="store_true", help="print only what went wrong")
+    return parser
