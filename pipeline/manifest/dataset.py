@@ -1,0 +1,29 @@
+"""A manifest once it has been read."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import field_validator
+
+from .analysis import AnalysisKeys
+from .ids import check_id
+from .presentation import PresentationKeys, ReportKeys
+from .source import SourceKeys
+
+
+class Dataset(SourceKeys, AnalysisKeys, PresentationKeys):
+    """One report."""
+
+    id: str
+
+    @field_validator("id")
+    @classmethod
+    def _names_a_file(cls, value: str) -> str:
+        return check_id(value)
+
+
+@dataclass(frozen=True)
+class Manifest:
+    path: Path
+    report: ReportKeys
+    datasets: tuple[Dataset, ...]
