@@ -7,12 +7,20 @@ from .errors import BootreportError, DataError, ManifestError
 
 if TYPE_CHECKING:
     from .api import analyze
-    from .batch import run
+    from .batch import Outcome, OutputError, run
 
 __version__ = "0.1.0"
-__all__ = ["BootreportError", "DataError", "ManifestError", "analyze", "run"]
+__all__ = [
+    "BootreportError",
+    "DataError",
+    "ManifestError",
+    "Outcome",
+    "OutputError",
+    "analyze",
+    "run",
+]
 
-_HOMES = {"analyze": ".api", "run": ".batch"}
+_HOMES = {"analyze": ".api", "run": ".batch", "Outcome": ".batch", "OutputError": ".batch"}
 
 
 def __getattr__(name: str) -> Any:

@@ -101,7 +101,7 @@ def _init(options: argparse.Namespace) -> ExitStatus:
 def _clean(options: argparse.Namespace) -> ExitStatus:
     from .batch.folder import Folder
 
-    folder = Folder(options.out.expanduser())
+    folder = Folder(Path(options.out).expanduser())
     removed = folder.clean(WAIT, lambda: Console(quiet=False).waiting(folder.path))
     say(f"Removed {count(removed, 'file')} from {folder.path}")
     return ExitStatus.OK
@@ -165,8 +165,7 @@ def _parser() -> argparse.ArgumentParser:
     for writer in (build, clean):
         writer.add_argument(
             "--out",
-            type=Path,
-            default=Path("outputs"),
+            default="outputs",
             metavar="DIR",
             help="the folder of reports (default: %(default)s)",
         )

@@ -123,7 +123,7 @@ class LocalExecutor:
         return False
 
     def _start(self, task: Task, worker: _Worker) -> bool:
-        threads = self._share_of_cores(task) if isinstance(task, Analyse) else 1
+        threads = self._threads_for(task) if isinstance(task, Analyse) else 1
         self._queue.remove(task)
         if task.stage in self._cold:
             self._cold.remove(task.stage)
@@ -156,10 +156,13 @@ class LocalExecutor:
     def _free_cores(self) -> int:
         return self.cores - sum(order.threads for order in self._running())
 
-    def _share_of_cores(self, task: Task) -> int:
+    def _threads_for(self, task: Task) -> int:
         """As large a share of the cores as this task has of the work in hand."""
-        in_hand = [*self._queue, *(order.task for order in self._running())]
-        return max(1, round(self.cores * task.seconds / sum(other.seconds for other in in_hand)))
+        running = self._running()
+        in_hand = sum(other.seconds for other in (*self._queue, *(o.task for o in running)))
+        # The cores of tasks that are over in a moment count as free.
+        held = sum(order.threads for order in running if order.task.seconds > _IMPORT_SECONDS)
+        return max(1, min(self.cores - held, round(self.cores * task.seconds / in_hand)))
 
 
 def _context() -> Any:

@@ -24,7 +24,9 @@ def choose(option: str, given: str | Iterable[str], known: Sequence[str]) -> tup
     return tuple(name for name in known if name in chosen)
 
 
-def check_numbers(*, jobs: int | None, wait: float, scheduler: str | None) -> None:
+def check_options(*, out: object, jobs: int | None, wait: float, scheduler: str | None) -> None:
+    if out == "":  # as from a shell variable that was never set
+        raise ManifestError('--out is empty. Name a folder, or "." for this one.')
     if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
         raise ManifestError(f"--jobs must be 1 or more, not {jobs}. Leave it out to use all cores.")
     if not wait >= 0:

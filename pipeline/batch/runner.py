@@ -11,7 +11,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .options import FORMATS, VERDICTS, check_numbers, choose
+from .options import FORMATS, VERDICTS, check_options, choose
 from .outcome import Outcome, OutputError
 from .watcher import Watcher
 
@@ -50,7 +50,7 @@ def run(
 
     started, clock = datetime.now(UTC), time.monotonic()
     watcher = watcher or Watcher()
-    check_numbers(jobs=jobs, wait=wait, scheduler=scheduler)
+    check_options(out=out, jobs=jobs, wait=wait, scheduler=scheduler)
     formats = choose("--format", [*choose("--format", formats, FORMATS), "json"], FORMATS)
     flags = choose("--fail-on", fail_on, VERDICTS)
     plan = read_manifest(Path(manifest).expanduser())
