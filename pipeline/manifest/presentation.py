@@ -14,7 +14,7 @@ class PresentationKeys(Keys):
     title: str | None = None
     label: str | None = None
     introduction: str | None = None
-    details: int | Literal["all"] = 6  # groups that get pages of their own
+    details: int | Literal["all"] = 10  # groups that get pages of their own
 
     @field_validator("details", mode="before")
     @classmethod

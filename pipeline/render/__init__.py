@@ -44,15 +44,53 @@ def render_report(
     formats: Collection[str],
 ) -> Rendered:
     """Make JSON, and HTML and PDF where `formats` names them."""
+    from .digest import digest_of
     from .export import export_json
+    from .wording import Reading
 
-    return Rendered({"json": export_json(dataset, source, results)}, {})
+    readings = [Reading(dataset, source, result) for result in results]
+    files = {"json": export_json(dataset, source, results)}
+    problem, warnings = None, tuple[str, ...]()
+    if "html" in formats or "pdf" in formats:
+        from . import pdf
+        from .contents import contents
+        from .pages import fill
+        from .svg import legible
+
+        variables = contents(readings, legible(theme.accent))
+        if "html" in formats or pdf.engine() is None:
+            files["html"] = fill("report.html", theme, medium="html", **variables).encode()
+        if "pdf" in formats and pdf.engine() is None:
+            problem = pdf.NO_PANGO
+        elif "pdf" in formats:
+            page = fill("report.html", theme, medium="pdf", **variables)
+            files["pdf"], warnings = pdf.write_pdf(page, fill("style.css", theme, medium="pdf"))
+    return Rendered(files, digest_of(readings, warnings), problem, warnings)
 
 
 def render_index(entries: Sequence[Entry], theme: Theme) -> dict[str, bytes]:
     """Make index.html and results.csv."""
-    return {"index.html": b"", "results.csv": b""}
+    from .pages import fill
+    from .spreadsheet import results_csv
+    from .wording import VERDICTS
+
+    page = fill(
+        "index.html",
+        theme,
+        medium="html",
+        title="Reports",
+        entries=entries,
+        verdict_labels=VERDICTS,
+    )
+    return {"index.html": page.encode(), "results.csv": results_csv(entries)}
 
 
 def warm_up(formats: Collection[str]) -> None:
     """Import what these formats need, so that a process pays for it before its first report."""
+    from . import digest, export  # noqa: F401
+
+    if "html" in formats or "pdf" in formats:
+        from . import contents, pages, pdf  # noqa: F401
+
+        if "pdf" in formats:
+            pdf.engine()

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import datetime
+import io
 import os
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..errors import ManifestError
+from ..errors import ManifestError, did_you_mean
 
 if TYPE_CHECKING:
     from ..manifest import ReportKeys
 
-_TEMPLATE_SUFFIXES = (".html", ".css", ".jinja", ".j2", ".svg", ".txt")
-_LOGO_TYPES = {
+TEMPLATES = Path(import_module("..templates", __package__).__path__[0])
+OURS = "bootreport/"  # the prefix by which a user's template names the standard one
+_TEMPLATE_SUFFIXES = (".html", ".css", ".jinja", ".j2", ".txt")
+IMAGE_TYPES = {
     ".png": "image/png",
     ".jpg": "image/jpeg",
     ".jpeg": "image/jpeg",
@@ -22,7 +26,7 @@ _LOGO_TYPES = {
     ".webp": "image/webp",
     ".svg": "image/svg+xml",
 }
-_LARGEST_LOGO = 2_000_000
+_LARGEST_IMAGE = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -37,20 +41,31 @@ class Theme:
     logo: bytes | None = None
     logo_type: str | None = None
     templates: dict[str, str] = field(default_factory=dict)  # the user's, by sorted name
+    assets: dict[str, bytes] = field(default_factory=dict)  # the images beside them
 
 
 def read_theme(keys: ReportKeys) -> Theme:
     """Read the logo and the templates that the manifest names, and settle the date."""
+    files = {} if keys.templates is None else _files_in(keys.templates)
     return Theme(
         organisation=keys.organisation,
         author=keys.author,
         accent=keys.accent or Theme.accent,
         paper=keys.paper,
         date=keys.date or _source_date(),
-        logo=None if keys.logo is None else _read_logo(keys.logo),
-        logo_type=None if keys.logo is None else _LOGO_TYPES[keys.logo.suffix.lower()],
-        templates={} if keys.templates is None else _read_templates(keys.templates),
+        logo=None if keys.logo is None else _read_image(keys.logo, "logo"),
+        logo_type=None if keys.logo is None else IMAGE_TYPES[keys.logo.suffix.lower()],
+        templates={} if keys.templates is None else _read_templates(keys.templates, files),
+        assets={
+            name: _read_image(path, "templates")
+            for name, path in files.items()
+            if path.suffix.lower() in IMAGE_TYPES
+        },
     )
+
+
+def own_templates() -> dict[str, Path]:
+    return {path.name: path for path in TEMPLATES.iterdir() if path.suffix in _TEMPLATE_SUFFIXES}
 
 
 def _source_date() -> datetime.date | None:
@@ -64,36 +79,75 @@ def _source_date() -> datetime.date | None:
         ) from None
 
 
-def _read_logo(path: Path) -> bytes:
-    if path.suffix.lower() not in _LOGO_TYPES:
-        raise ManifestError(f"[report] logo: save {path} as PNG, JPEG, GIF, WebP or SVG.")
+def _read_image(path: Path, key: str) -> bytes:
+    if path.suffix.lower() not in IMAGE_TYPES:
+        raise ManifestError(f"[report] {key}: save {path} as PNG, JPEG, GIF, WebP or SVG.")
     try:
-        if path.stat().st_size > _LARGEST_LOGO:
+        if path.stat().st_size > _LARGEST_IMAGE:
             raise ManifestError(
-                f"[report] logo: {path} is over 2 MB, and every report would hold a copy."
+                f"[report] {key}: {path} is over 2 MB, and every report would hold a copy."
                 " Save it about 600 pixels wide."
             )
-        return path.read_bytes()
+        content = path.read_bytes()
     except OSError as error:
         raise ManifestError(
-            f"[report] logo: cannot read {path} ({error.strerror})."
+            f"[report] {key}: cannot read {path} ({error.strerror})."
             " Give its path from the manifest's folder."
         ) from None
+    if not _is_image(content, vector=path.suffix.lower() == ".svg"):
+        raise ManifestError(
+            f"[report] {key}: {path} is damaged, or is not the kind of image that its name says."
+            " Export it again."
+        )
+    return content
 
 
-def _read_templates(folder: Path) -> dict[str, str]:
+def _is_image(content: bytes, vector: bool) -> bool:
+    try:
+        if vector:
+            from xml.etree import ElementTree
+
+            return ElementTree.fromstring(content).tag == "{http://www.w3.org/2000/svg}svg"
+        from PIL import Image
+
+        Image.open(io.BytesIO(content), formats=("PNG", "JPEG", "GIF", "WEBP")).load()
+    except Exception:  # each decoder has errors of its own
+        return False
+    return True
+
+
+def _files_in(folder: Path) -> dict[str, Path]:
     if not folder.is_dir():
         raise ManifestError(
-            f"[report] templates: {folder} is not a folder. Give its path from the manifest's folder."
+            f"[report] templates: {folder} is not a folder."
+            " Give its path from the manifest's folder."
         )
+    named = sorted((path.relative_to(folder).as_posix(), path) for path in folder.rglob("*"))
+    return {name: path for name, path in named if "/." not in f"/{name}" and path.is_file()}
+
+
+def _read_templates(folder: Path, files: dict[str, Path]) -> dict[str, str]:
+    import jinja2
+
     templates = {}
-    for path in sorted(folder.rglob("*")):
-        name = path.relative_to(folder).as_posix()
-        if path.suffix in _TEMPLATE_SUFFIXES and "/." not in f"/{name}":
-            try:
-                templates[name] = path.read_text(encoding="utf-8-sig")
-            except (OSError, UnicodeDecodeError) as error:
-                raise ManifestError(
-                    f"[report] templates: cannot read {path} ({error}). Save it as UTF-8 text."
-                ) from None
+    for name, path in files.items():
+        if path.suffix not in _TEMPLATE_SUFFIXES:
+            continue
+        try:
+            templates[name] = path.read_text(encoding="utf-8-sig")
+            jinja2.Environment().parse(templates[name])
+        except (OSError, UnicodeDecodeError) as error:
+            raise ManifestError(
+                f"[report] templates: cannot read {path} ({error}). Save it as UTF-8 text."
+            ) from None
+        except jinja2.TemplateSyntaxError as error:
+            raise ManifestError(
+                f"[report] templates: {path}, line {error.lineno}: {error.message}"
+            ) from None
+    ours = sorted(own_templates())
+    if templates and not set(templates).intersection(ours):
+        raise ManifestError(
+            f"[report] templates: nothing in {folder} would be used. Name a file after the one it"
+            f" changes: {', '.join(ours)}.{did_you_mean(next(iter(templates)), ours)}"
+        )
     return templates

@@ -1,5 +1,7 @@
 """Reduce a sample and its replicates to what the figures draw."""
 
+from __future__ import annotations
+
 import math
 from itertools import pairwise
 from statistics import NormalDist

@@ -1,0 +1,53 @@
+"""The pieces that templates lay out. Every string in them is finished, unescaped text."""
+
+from dataclasses import dataclass
+
+from .svg import Picture
+
+_STUB = 17  # percent of the page for the headings of rows
+
+
+@dataclass(frozen=True)
+class Figure:
+    picture: Picture
+    title: str
+    caption: str
+    across: str = ""  # the axes' titles
+    up: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    head: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]  # each begins with its own heading
+    marked: int | None = None  # the column of the recommended method
+    width: float = 100  # percent of the page, so that columns line up from table to table
+
+
+@dataclass(frozen=True)
+class Remark:
+    lead: str  # a few words in bold, or none
+    text: str
+
+
+def across(
+    corner: str,
+    stubs: tuple[str, ...],
+    columns: dict[str, tuple[str, ...]],
+    marked: str | None = None,
+) -> tuple[Table, ...]:
+    """Lay columns side by side, in as few tables of even size as will fit the page."""
+    longest = max((len(cell) for column in columns.values() for cell in column), default=0)
+    room = max(1, min(8, int(550 / (12 + 5.7 * longest))))
+    names = list(columns)
+    tables = -(-len(names) // room)
+    each = -(-len(names) // max(tables, 1))
+    return tuple(
+        Table(
+            (corner, *part),
+            tuple(zip(stubs, *(columns[name] for name in part), strict=True)),
+            part.index(marked) + 1 if marked in part else None,
+            round(_STUB + (100 - _STUB) * len(part) / max(each, min(room, 5)), 1),
+        )
+        for part in (names[at * each : (at + 1) * each] for at in range(tables))
+    )

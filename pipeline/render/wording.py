@@ -1,0 +1,243 @@
+"""What a result is called, and what it says, in plain words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ..catalog import METHODS, StatisticInfo, statistic_info
+from ..results import Interval, Result
+from ..samples import Source
+from . import numbers
+
+if TYPE_CHECKING:
+    from ..manifest import Dataset
+
+VERDICTS = {
+    "above": "Above",
+    "inconclusive": "Inconclusive",
+    "limit_too_high": "Limit too high",
+    "too_few": "Too few values",
+    "below": "Below",
+    "not_detected": "Not detected",
+}
+STATUSES = {
+    "ok": "Interval given",
+    "too_few": "Too few values",
+    "constant": "No variation",
+    "not_detected": "Not detected",
+    "unavailable": "Not available",
+}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One result with its names, units and number format."""
+
+    dataset: Dataset
+    source: Source
+    result: Result
+
+    @cached_property
+    def digits(self) -> numbers.Digits:
+        return numbers.result_digits(self.result)
+
+    @cached_property
+    def data_digits(self) -> numbers.Digits:
+        decision = self.result.decision
+        return numbers.summary_digits(self.result.summary, [decision.threshold] if decision else [])
+
+    @property
+    def info(self) -> StatisticInfo:
+        return statistic_info(self.result.statistic)
+
+    @property
+    def interval(self) -> Interval | None:
+        return self.result.intervals.get(self.result.recommended or "")
+
+    @property
+    def variable(self) -> str:
+        return self.dataset.label or self.source.column
+
+    @property
+    def group(self) -> str:
+        labels = [label or "(blank)" for label in self.result.group.values()]
+        if (comparison := self.result.comparison) and labels:
+            labels[-1] += f" against {comparison.baseline}"
+        return " · ".join(labels)
+
+    @property
+    def compared(self) -> str:
+        """The group that is held against the baseline."""
+        return next(reversed(self.result.group.values()), "the group")
+
+    @property
+    def unit(self) -> str:
+        """Of the estimate, which is not always that of the data."""
+        unit, comparison = self.result.unit, self.result.comparison
+        if not unit or self.info.unit == "none" or (comparison and comparison.contrast == "ratio"):
+            return ""
+        if self.info.unit == "squared":
+            return f"{unit}²" if unit.isalpha() else f"({unit})²"
+        return unit
+
+    @property
+    def statistic(self) -> str:
+        """The short name: "mean", "difference in the mean"."""
+        label = self.info.label
+        if self.result.statistic == "trimmed_mean":
+            label = f"{numbers.level(self.dataset.trim)} {label}"
+        if (comparison := self.result.comparison) is None:
+            return label
+        return (
+            f"{'difference in' if comparison.contrast == 'difference' else 'ratio of'} the {label}"
+        )
+
+    @property
+    def quantity(self) -> str:
+        """The full name: "mean of lead concentration"."""
+        label, second = self.dataset.label, f"“{self.dataset.paired_with}”"
+        variable = _in_sentence(label) if label else f"“{self.source.column}”"
+        if self.result.statistic == "mean_difference":
+            return f"{self.statistic}, {variable} minus {second}"
+        if self.result.statistic == "ratio_of_means":
+            return f"{self.statistic}, {variable} over {second}"
+        if self.info.paired:
+            return f"{self.statistic} between {variable} and {second}"
+        if label and self.result.statistic.endswith(("mean", "median")):
+            return f"{self.statistic} {variable}"
+        return f"{self.statistic} of {variable}"
+
+    @property
+    def subject(self) -> str:
+        """The quantity, with the direction of a comparison."""
+        if (comparison := self.result.comparison) is None:
+            return self.quantity
+        link = "minus" if comparison.contrast == "difference" else "over"
+        return f"{self.quantity} ({self.compared} {link} {comparison.baseline})"
+
+    @property
+    def question(self) -> str:
+        if decision := self.result.decision:
+            threshold = with_unit(numbers.exact(decision.threshold), self.unit)
+            return f"Is the {self.subject} above or below {threshold}?"
+        verb = {"two-sided": "What is", "upper": "How high could", "lower": "How low could"}
+        ending = "?" if self.result.side == "two-sided" else " be?"
+        return f"{verb[self.result.side]} the {self.subject}{ending}"
+
+    @property
+    def interval_name(self) -> str:
+        side = self.result.side
+        kind = "confidence interval" if side == "two-sided" else f"{side} confidence limit"
+        return f"{numbers.level(self.result.level)} {kind}"
+
+    @property
+    def limits(self) -> str:
+        """The recommended interval without its unit: "3.2 to 5.8", "at most 5.8"."""
+        if self.interval is None:
+            return ""
+        lower, upper = self.interval.lower, self.interval.upper
+        if lower is not None and upper is not None:
+            return f"{self.digits(lower)} to {self.digits(upper)}"
+        if upper is not None:
+            return f"at most {self.digits(upper)}"
+        return "" if lower is None else f"at least {self.digits(lower)}"
+
+    @property
+    def answer(self) -> str:
+        result = self.result
+        if result.status != "ok" or result.estimate is None:
+            return result.notes[0].text if result.notes else "No interval can be given."
+        estimate = with_unit(self.digits(result.estimate), self.unit)
+        opening = f"The {self.statistic} is estimated at {estimate}."
+        if not self.limits:
+            return f"{opening} These data put no limit on it."
+        claim = self.limits
+        if not claim.startswith("at "):
+            claim = "between " + claim.replace(" to ", " and ")
+        level = numbers.level(result.level)
+        return (
+            f"{opening} With {level} confidence, its true value is {with_unit(claim, self.unit)}."
+        )
+
+    @property
+    def headline(self) -> str:
+        result, name = self.result, capital(self.statistic)
+        if not self.limits:
+            return f"{name}: no interval ({STATUSES[result.status].lower()})"
+        estimate = with_unit(self.digits(result.estimate), self.unit)
+        return f"{name} {estimate} ({numbers.level(result.level)} confidence: {self.limits})"
+
+
+def title_of(dataset: Dataset) -> str:
+    return dataset.title or dataset.label or dataset.id
+
+
+def method_label(name: str) -> str:
+    return METHODS[name].label if name in METHODS else name
+
+
+def design_in_words(reading: Reading) -> str:
+    """How the resamples were drawn."""
+    dataset, design = reading.dataset, reading.result.design
+    things = "pairs" if reading.info.paired else "values"
+    within = (
+        f" within each of {counted(design.strata or 0, 'stratum', 'strata')} ({dataset.strata})"
+    )
+    if design.scheme == "cluster":
+        clusters = counted(design.clusters or 0, "cluster")
+        text = f"The {clusters} ({dataset.cluster}) were resampled whole"
+        text += within if design.strata else ""
+    elif design.scheme == "strata":
+        text = f"The {things} were resampled{within}"
+    elif design.scheme == "block":
+        text = f"The series was resampled in blocks of {design.block_length} consecutive {things}"
+        text += ", a length chosen from the data" if dataset.block == "auto" else ""
+    else:
+        text = f"The {things} were taken to be independent and resampled one by one"
+    if reading.result.comparison:
+        text += ", each side of the comparison on its own"
+    return f"{text}."
+
+
+def sample_in_words(readings: Sequence[Reading]) -> str:
+    """ "55 values, 6 of them non-detects"."""
+    first = readings[0]
+    text = counted(first.source.rows.used, "pair" if first.dataset.paired_with else "value")
+    same = [each.result for each in readings if each.result.statistic == first.result.statistic]
+    if len(same) > 1:
+        text += f" in {counted(len(same), 'comparison' if first.result.comparison else 'group')}"
+    if nondetects := sum(result.nondetects for result in same):
+        text += f", including {counted(nondetects, 'non-detect')}"
+    return text
+
+
+def with_unit(text: str, unit: str | None) -> str:
+    return text + ("" if not unit else unit if unit in ("%", "°") else f"\xa0{unit}")
+
+
+def titled(name: str, unit: str | None) -> str:
+    return f"{name} ({unit})" if unit else name
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Iterable[str]) -> str:
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def _in_sentence(label: str) -> str:
+    """Lower an ordinary first word, but not a symbol or an acronym such as Pb, PM10 or NaCl."""
+    word = label.split(" ")[0]
+    ordinary = len(word) > 2 and word.isalpha() and word[1:].islower()
+    proper = any(other[:1].isupper() and other[1:].islower() for other in label.split(" ")[1:])
+    return label[0].lower() + label[1:] if ordinary and not proper else label
