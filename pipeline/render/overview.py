@@ -2,11 +2,11 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from ..results import Result
+from ..results import Result, Verdict
 from . import numbers, strips, svg
 from .answers import judges_values, no_effect
 from .parts import Remark
@@ -126,8 +126,8 @@ def group_cautions(readings: Sequence[Reading]) -> list[Remark]:
     return remarks
 
 
-def _split(readings, key):  # type: ignore[no-untyped-def]
-    parts = {}
+def _split(readings: Iterable[Reading], key: Callable[[Reading], object]) -> list[list[Reading]]:
+    parts: dict[object, list[Reading]] = {}
     for reading in readings:
         parts.setdefault(key(reading), []).append(reading)
     return list(parts.values())
@@ -160,7 +160,7 @@ def _finding(readings: Sequence[Reading]) -> Finding:
     return Finding(question, _estimates_in_words(readings), ())
 
 
-def _verdicts_in_words(readings: Sequence[Reading], verdicts: Counter) -> str:  # type: ignore[type-arg]
+def _verdicts_in_words(readings: Sequence[Reading], verdicts: Counter[Verdict | None]) -> str:
     first, above = readings[0], verdicts["above"]
     level = numbers.level(first.result.level)
     total = len(readings) - verdicts[None]
@@ -382,9 +382,8 @@ def _cells(reading: Reading, scale: _Scale | None, accent: str) -> dict[str, str
         limits = f"{digits(lower)} to {digits(upper)}"
     estimate = "" if result.estimate is None else digits(result.estimate)
     picture = None
-    if scale is not None and any(
-        v is not None for v in (values := _drawn(reading, scale.relative))
-    ):
+    values = _drawn(reading, scale is not None and scale.relative)
+    if scale is not None and any(value is not None for value in values):
         centre, low, high, maximum = values
         if result.side == "two-sided" and (low, high) != (None, None):
             low, high = -math.inf if low is None else low, math.inf if high is None else high
