@@ -15,6 +15,7 @@ from .wording import (
     capital,
     counted,
     listed,
+    method_heading,
     method_label,
     titled,
     with_unit,
@@ -54,12 +55,16 @@ class Answer:
 
 def answers_for(readings: Sequence[Reading], accent: str) -> list[Answer]:
     """One answer for each statistic of a group. What one has said, the next does not repeat."""
-    said: set[Remark] = set()
+    said: set[str] = set()
     answers = []
     for reading in readings:
         result = reading.result
-        remarks = tuple(remark for remark in _remarks(reading) if remark not in said)
-        said.update(remarks)
+        remarks = tuple(
+            Remark(remark.lead, "For the same reason.") if remark.text in said else remark
+            for remark in _remarks(reading)
+            if remark.text not in said or remark.text == result.recommendation
+        )
+        said.update(remark.text for remark in remarks)
         answers.append(
             Answer(
                 question=reading.question,
@@ -96,7 +101,7 @@ def chart_key(readings: Sequence[Reading]) -> str:
     """How to read the charts, naming only the marks that they use."""
     results = [reading.result for reading in readings if reading.limits]
     intervals = [interval for result in results for interval in result.intervals.values()]
-    key = ["The dot is the estimate, and the heavy line the recommended method."]
+    key = ["The dot is the estimate, and the heavy line (✓) the recommended method."]
     if any(interval.rejected for interval in intervals):
         key.append("Dotted lines (†) rest on an assumption that these data reject.")
     for reading in readings:
@@ -145,7 +150,7 @@ def _remarks(reading: Reading) -> list[Remark]:
         chance = numbers.percent(result.beyond_margin).replace("<", "under ").replace(">", "over ")
         chance = "under 1%" if chance == "0%" else "over 99%" if chance == "100%" else chance
         chance = f"about {chance}" if chance[0].isdigit() else chance
-        text = f"The chance that the estimate is off by more than {margin} is {chance}."
+        text = f"The chance that the estimated {reading.statistic} is off by more than {margin} is {chance}."
         remarks.append(Remark("Margin.", text))
     if result.recommended is not None:
         lead = f"Recommended method: {method_label(result.recommended)}."
@@ -264,7 +269,7 @@ def _chart(reading: Reading, accent: str) -> Chart:
         colour = accent if chosen else svg.FAINT if interval.rejected else svg.GREY
         spans.append(strips.Span(estimate, *limits, colour, chosen, interval.rejected))
         held = "" if interval.coverage is None else numbers.percent(interval.coverage)
-        rows.append(ChartRow(method_label(name) + " †" * interval.rejected, held, chosen))
+        rows.append(ChartRow(method_heading(result, name), held, chosen))
     alt = (
         f"The {reading.interval_name} by {counted(len(names), 'method')}. The recommended one,"
         f" {method_label(names[0])}, gives {with_unit(reading.limits, reading.unit)}."

@@ -1,8 +1,9 @@
 """What a statistician checks: the data, the assumptions and every interval."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from ..catalog import METHODS
 from ..results import Interval, Result, Summary
 from . import exhibits, numbers
 from .answers import notes_for
@@ -13,6 +14,7 @@ from .wording import (
     counted,
     design_in_words,
     listed,
+    method_heading,
     method_label,
     titled,
     with_unit,
@@ -102,7 +104,7 @@ def _summary(readings: Sequence[Reading]) -> tuple[Table, ...]:
     columns = {"n": tuple(f"{n:,}" for n, _ in rows.values())}
     for field, heading in _SUMMARY.items():
         columns[heading] = tuple(_summary_cell(first, each, field) for _, each in rows.values())
-    return across(result.unit or "", tuple(rows), columns)
+    return across(f"In {result.unit}" if result.unit else "Summary", tuple(rows), columns)
 
 
 def _summary_cell(reading: Reading, summary: Summary, field: str) -> str:
@@ -205,35 +207,34 @@ def _estimate_remarks(reading: Reading) -> list[Remark]:
 
 
 def _intervals(reading: Reading) -> tuple[Table, ...]:
+    """One table where the methods fit; else the bootstraps, then the classical ones."""
     result = reading.result
-    checked = result.coverage_check.methods if result.coverage_check else {}
-    columns: dict[str, dict[str, str]] = {}
-    for name, interval in result.intervals.items():
-        cells = _limit_cells(reading, interval.lower, interval.upper)
-        cells["Monte Carlo error"] = _monte_carlo(interval, result)
-        if coverage := checked.get(name):
-            cells["Held the truth"] = numbers.percent(coverage.held, 1)
-            misses = {"low": coverage.too_low, "high": coverage.too_high}
-            if result.side == "two-sided":
-                cells["Too low / too high"] = (
-                    " / ".join(f"{100 * share:.1f}" for share in misses.values()) + "%"
-                )
-        columns[method_label(name) + " †" * interval.rejected] = cells
-    stubs = tuple(
-        dict.fromkeys(stub for cells in columns.values() for stub, text in cells.items() if text)
-    )
-    recommended = next(
-        (
-            label
-            for label, name in zip(columns, result.intervals, strict=True)
-            if name == result.recommended
-        ),
-        None,
-    )
-    filled = {
-        label: tuple(cells.get(stub, "") for stub in stubs) for label, cells in columns.items()
-    }
-    return across("Method", stubs, filled, recommended)
+    cells = {name: _interval_cells(reading, name) for name in result.intervals}
+    stubs = tuple(next(iter(cells.values()), ()))
+
+    def tables(corner: str, names: Iterable[str]) -> tuple[Table, ...]:
+        columns = {method_heading(result, name): tuple(cells[name].values()) for name in names}
+        marked = result.recommended and method_heading(result, result.recommended)
+        return across(corner, stubs, columns, marked)
+
+    whole = tables("Method", cells)
+    if len(whole) == 1:
+        return whole
+    classical = [name for name in cells if name in METHODS and not METHODS[name].resampled]
+    resampled = [name for name in cells if name not in classical]
+    return tables("Bootstrap", resampled) + tables("Classical", classical)
+
+
+def _interval_cells(reading: Reading, method: str) -> dict[str, str]:
+    result, interval = reading.result, reading.result.intervals[method]
+    cells = _limit_cells(reading, interval.lower, interval.upper)
+    cells["Monte Carlo error"] = _monte_carlo(interval, result)
+    coverage = result.coverage_check and result.coverage_check.methods.get(method)
+    cells["Held the truth"] = numbers.percent(coverage.held, 1) if coverage else ""
+    cells["Too low / too high"] = ""
+    if coverage and result.side == "two-sided":
+        cells["Too low / too high"] = f"{100 * coverage.too_low:.1f} / {coverage.too_high:.1%}"
+    return cells
 
 
 def _limit_cells(reading: Reading, lower: float | None, upper: float | None) -> dict[str, str]:
@@ -267,7 +268,7 @@ def _interval_remarks(reading: Reading) -> list[Remark]:
     for name, interval in result.intervals.items():
         fallback = "The data contradict what it assumes." if interval.rejected else None
         if reason := interval.reason or fallback:
-            concerns.setdefault(reason, []).append(method_label(name) + " †" * interval.rejected)
+            concerns.setdefault(reason, []).append(method_label(name) + "\xa0†" * interval.rejected)
     remarks = [Remark(f"{listed(labels)}:", reason) for reason, labels in concerns.items()]
     if any(_monte_carlo(interval, result) for interval in result.intervals.values()):
         which = "the lower / upper limit" if result.side == "two-sided" else "the limit"

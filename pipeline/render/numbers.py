@@ -78,7 +78,7 @@ def result_digits(result: Result) -> Digits:
 
 def summary_digits(summary: Summary, landmarks: Iterable[float] = ()) -> Digits:
     spread = (summary.q3 - summary.q1) or summary.sd or 0.0
-    return digits_for(spread / 10, summary.median or summary.mean, [0.0, *landmarks])
+    return digits_for(spread / 30, summary.median or summary.mean, [0.0, *landmarks])
 
 
 def exact(value: float) -> str:

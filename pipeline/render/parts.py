@@ -45,7 +45,11 @@ def across(
     return tuple(
         Table(
             (corner, *part),
-            tuple(zip(stubs, *(columns[name] for name in part), strict=True)),
+            tuple(
+                row
+                for row in zip(stubs, *(columns[name] for name in part), strict=True)
+                if any(row[1:])
+            ),
             part.index(marked) + 1 if marked in part else None,
             round(_STUB + (100 - _STUB) * len(part) / max(each, min(room, 5)), 1),
         )

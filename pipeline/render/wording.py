@@ -179,6 +179,12 @@ def method_label(name: str) -> str:
     return METHODS[name].label if name in METHODS else name
 
 
+def method_heading(result: Result, name: str) -> str:
+    """With a dagger where the data reject the method, and a tick where it is recommended."""
+    dagger, tick = result.intervals[name].rejected, name == result.recommended
+    return method_label(name) + "\xa0†" * dagger + "\xa0✓" * tick
+
+
 def design_in_words(reading: Reading) -> str:
     """How the resamples were drawn."""
     dataset, design = reading.dataset, reading.result.design
