@@ -121,7 +121,7 @@ class SourceKeys(Keys):
         first_use: dict[str, str] = {}
         for key, name in roles:
             if name in first_use:
-                yield f'"{name}" is named by `{first_use[name]}` and again by `{key}`. Name it once.'
+                yield f'"{name}" is named by `{first_use[name]}` and by `{key}`. Name it once.'
             elif name is not None:
                 first_use[name] = key
         if self.cluster is not None and self.cluster in (self.strata, self.compare, *self.by):

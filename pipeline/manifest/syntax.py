@@ -42,7 +42,9 @@ def _read_text(path: Path) -> str:
         if disguised.is_file():
             raise ManifestError(f"{path} does not exist, but {disguised.name} does. Rename it.")
         state = "is not a file" if path.exists() else "does not exist"
-        raise ManifestError(f"{path} {state}. Name a manifest, or write one with `bootreport init`.")
+        raise ManifestError(
+            f"{path} {state}. Name a manifest, or write one with `bootreport init`."
+        )
     if path.stat().st_size > MAX_MANIFEST_BYTES:
         raise ManifestError(
             f"{path} is larger than a manifest may be ({MAX_MANIFEST_BYTES >> 20} MiB)."
