@@ -67,7 +67,7 @@ def find_columns(table: Table, dataset: Dataset) -> Columns:
     absent: list[str] = []
 
     def locate(key: str, name: str) -> int:
-        column = _find(table, name)
+        column = find_named(table, name)
         if column is None:
             absent.append(table.absence(key, name))
         return column or 0
@@ -78,7 +78,7 @@ def find_columns(table: Table, dataset: Dataset) -> Columns:
     where = {name: locate("where", name) for name in dataset.where}
     if dataset.layout or is_wqp(table, roles.get("column")):
         for role, name in WQP.items():
-            if role not in roles and (role in _WQP_ESSENTIALS or _find(table, name) is not None):
+            if role not in roles and (role in _WQP_ESSENTIALS or find_named(table, name) is not None):
                 roles[role] = locate("layout", name)
     if absent:
         raise DataError("\n".join(absent))
@@ -94,7 +94,7 @@ def find_columns(table: Table, dataset: Dataset) -> Columns:
 
 
 def is_wqp(table: Table, column: int | None = None) -> bool:
-    found = [_find(table, WQP[role]) for role in _WQP_ESSENTIALS]
+    found = [find_named(table, WQP[role]) for role in _WQP_ESSENTIALS]
     return None not in found and column in (None, found[0])
 
 
@@ -110,7 +110,7 @@ def numeric_columns(table: Table) -> list[int]:
     return [column for column in found if table.header[column]] or found
 
 
-def _find(table: Table, name: str) -> int | None:
+def find_named(table: Table, name: str) -> int | None:
     """Find a column. The Portal writes a slash in its names where R writes a point."""
     spellings = (name, name.replace(".", "/"), name.replace("/", "."))
     return next((at for spelling in spellings if (at := table.find(spelling)) is not None), None)

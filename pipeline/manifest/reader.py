@@ -18,6 +18,7 @@ from .problems import Problem, as_toml, problems_of
 from .syntax import read_tables
 
 _SECTIONS = ("report", "defaults", "dataset")
+_INTERLOCKED = {"statistics", "resamples", "side", "paired_with", "compare", "baseline", "by"}
 _PROBLEMS_SHOWN = 50
 _Model = TypeVar("_Model", bound=Keys)
 
@@ -127,9 +128,10 @@ def _validate(model: type[_Model], keys: dict[str, Any]) -> tuple[_Model | None,
 def _hidden_problems(keys: dict[str, Any], known: list[Problem]) -> list[Problem]:
     """Check how the keys go together, which validation skips after a fault in any one."""
     faulty = {problem.key for problem in known}
-    if not faulty <= {"id", "file"}:
-        return []  # without the faulty key, the others might only seem to disagree
-    dataset, problems = _validate(Dataset, keys | {"id": "id", "file": "file"})
+    if faulty & _INTERLOCKED:
+        return []  # without such a key, the others might only seem to disagree
+    sound = {key: value for key, value in keys.items() if key not in faulty}
+    dataset, problems = _validate(Dataset, sound | {"id": "id", "file": "file"})
     return problems if dataset is None else _design_problems(dataset)
 
 
