@@ -124,7 +124,7 @@ def _estimate(reading: Reading) -> str:
 def _verdict_label(result: Result) -> str:
     if result.verdict in ("above", "below"):
         return f"{VERDICTS[result.verdict]} the threshold"
-    return VERDICTS.get(result.verdict or "", "")
+    return VERDICTS[result.verdict] if result.verdict else ""
 
 
 def _remarks(reading: Reading) -> list[Remark]:
@@ -137,9 +137,6 @@ def _remarks(reading: Reading) -> list[Remark]:
                 f" The limits judged, each one-sided at {numbers.level(result.level)},"
                 f" are {lower} and {with_unit(upper, reading.unit)}."
             )
-        if decision.dissenting:
-            others = listed(map(method_label, decision.dissenting))
-            text += f" The verdict depends on the method: {others} would give another."
         remarks.append(Remark("Verdict.", text))
         if single := _single_values(reading):
             remarks.append(Remark("Single values.", single))

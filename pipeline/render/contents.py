@@ -8,7 +8,7 @@ from . import answers, evidence, overview, provenance
 from .parts import Remark
 from .wording import Reading, sample_in_words, title_of
 
-_MOST_PRINTED_ROWS = 1500  # about forty pages
+_MOST_ROWS = 1500  # about forty pages
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def contents(readings: Sequence[Reading], accent: str) -> dict[str, Any]:
     pages = [_pages(group, f"group-{at}", accent) for at, group in enumerate(shown, 1)]
     anchors = {page.name: page.anchor for page in pages}
     cautions = [Remark("", note.text) for note in source.notes if note.caution]
-    most_rows = None if dataset.details == "all" else _MOST_PRINTED_ROWS
+    most_rows = None if dataset.details == "all" else _MOST_ROWS
     paragraphs = (dataset.introduction or "").replace("\r\n", "\n").split("\n\n")
     return {
         "title": title_of(dataset),
@@ -62,7 +62,7 @@ def contents(readings: Sequence[Reading], accent: str) -> dict[str, Any]:
         "meaning": provenance.meaning(readings),
         "methods": provenance.methods_used(readings),
         "provenance": provenance.provenance(readings),
-        "dataset": dataset,
+        "dataset": dataset.model_dump(exclude={"file"}),  # a path would let a template read files
         "source": source,
         "results": [reading.result for reading in readings],
     }

@@ -1,6 +1,6 @@
 """What a statistician checks: the data, the assumptions and every interval."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from ..catalog import METHODS
@@ -141,7 +141,7 @@ def _shape_checks(reading: Reading) -> list[Remark]:
         sentences.append(f"Skewness is {numbers.Digits(-2)(checks.skewness)}: {shape}.")
     if checks.autocorrelation is not None:
         value = numbers.Digits(-2)(checks.autocorrelation)
-        sentences.append(f"The rank correlation of neighbouring rows is {value}.")
+        sentences.append(f"The correlation of neighbouring rows is {value}.")
     remarks = [Remark("Shape.", " ".join(sentences))] if sentences else []
     fits = (
         f"{fit.family} {'rejected' if fit.rejected else 'not rejected'} ({fit.test},"
@@ -169,7 +169,7 @@ def _formula(reading: Reading) -> str:
 
 def _estimates(reading: Reading) -> tuple[tuple[str, str], ...]:
     result, digits = reading.result, reading.digits
-    rows = {
+    rows: dict[str, tuple[float | None, Callable[[float], str]]] = {
         "Point estimate": (result.estimate, digits),
         "Bootstrap mean": (result.bootstrap_mean, digits.loose),
         "Bias": (result.bias, digits.loose),
@@ -300,7 +300,8 @@ def _coverage(reading: Reading) -> str:
 
 
 def _cross_check(reading: Reading) -> tuple[Table, ...]:
-    columns, stubs = {}, ()
+    columns: dict[str, tuple[str, ...]] = {}
+    stubs: tuple[str, ...] = ()
     for name, peer in reading.result.cross_check.items():
         cells = _limit_cells(reading, peer.lower, peer.upper)
         cells["Agrees"] = {True: "yes", False: "NO", None: numbers.MISSING}[peer.agrees]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
 
-from ..results import Result, Summary
+from ..results import Result
 
 MISSING = "–"
 _EXACT = Context(prec=800, rounding=ROUND_HALF_UP)  # room for any float at any place
@@ -17,44 +17,44 @@ class Digits:
     """One format for numbers that are read together. Call it with a number."""
 
     place: int  # the power of ten of the last digit
-    power: int = 0  # written as a factor, where plain digits would be a run of zeros
-    landmarks: tuple[float, ...] = ()  # rounding never carries a number onto or past these
+    size: int = 0  # the power of ten of the first digit, in a typical number
+    thresholds: tuple[float, ...] = ()  # rounding never carries a number onto or past these
+    landmarks: tuple[float, ...] = ()  # nor these, such as zero, if four more digits will do
 
     def __call__(self, value: float | None) -> str:
         if value is None or not math.isfinite(value):
             return MISSING
-        number = _decimal(value)
-        # Five digits are plenty for a wild limit that dwarfs all the others.
-        wild = self.power == 0 and number.adjusted() >= max(12, self.place + 16)
+        number = Decimal(str(value))
+        near = Decimal(1).scaleb(self.place - 4)
+        marks = [Decimal(str(mark)) for mark in self.thresholds]
+        marks += [mark for mark in map(_decimal, self.landmarks) if not 0 < abs(number - mark) < near]
+        # Three figures are plenty for a wild limit that dwarfs all the others.
+        wild = bool(number) and number.adjusted() >= self.size + 5
         place = number.adjusted() - 2 if wild else self.place
-        marks = [_decimal(mark) for mark in self.landmarks]
         while True:
             rounded = number.quantize(Decimal(1).scaleb(place), context=_EXACT)
             if all(rounded.compare(mark) == number.compare(mark) for mark in marks):
-                break
+                return _write(rounded, _power(number.adjusted(), place) if wild else _power(self.size, self.place))
             place -= 1
-        if rounded and (wild or (place < self.place and place < self.power - 8)):
-            return _write(rounded, _power_for(rounded, place))
-        if self.power and rounded and abs(rounded.adjusted() - self.power) > 5:
-            return figures(value) if not marks else exact(float(rounded))
-        return _write(rounded, self.power)
 
     def loose(self, value: float | None) -> str:
         """For a width, a bias or an error, which is not compared with the landmarks."""
-        return Digits(self.place, self.power)(value)
+        return Digits(self.place, self.size)(value)
 
 
-def digits_for(spread: float, size: float, landmarks: Iterable[float] = ()) -> Digits:
+def digits_for(spread: float, size: float, thresholds: Iterable[float] = (), landmarks: Iterable[float] = ()) -> Digits:
     """Resolve two figures of `spread` in numbers of about `size`."""
     size = abs(size)
     if not (math.isfinite(spread) and spread > size * 1e-14):
-        place = max(_decimal(size).normalize().as_tuple().exponent, _decimal(size).adjusted() - 5)  # type: ignore[type-var]
-        place = int(place) if size >= 1e12 else min(int(place), 0)
+        # With no spread to go by, show the number itself, to six figures at most.
+        number = _decimal(size).normalize()
+        place = max(int(number.as_tuple().exponent), number.adjusted() - 5)
+        place = place if size >= 1e12 else min(place, 0)
     else:
         place = _decimal(spread).adjusted() - 1
         if spread < 1000:
             place = min(place, 0)
-    return Digits(place, _power_for(_decimal(max(size, spread)), place), tuple(landmarks))
+    return Digits(place, _decimal(max(size, spread)).adjusted(), tuple(thresholds), tuple(landmarks))
 
 
 def result_digits(result: Result) -> Digits:
@@ -68,23 +68,23 @@ def result_digits(result: Result) -> Digits:
     if not spread and result.status != "constant":
         spread = abs(estimate) / 10
     landmarks = [0.0]
-    if result.decision is not None:
-        landmarks.append(result.decision.threshold)
     bounded = result.statistic in ("proportion", "correlation", "spearman", "ratio_of_means")
     if bounded or (result.comparison and result.comparison.contrast == "ratio"):
         landmarks += [1.0, -1.0]
-    return digits_for(spread, estimate, landmarks)
+    return digits_for(spread, estimate, _thresholds(result), landmarks)
 
 
-def summary_digits(summary: Summary, landmarks: Iterable[float] = ()) -> Digits:
+def data_digits(result: Result) -> Digits:
+    """The format of the summary of a result's data."""
+    summary = result.summary
     spread = (summary.q3 - summary.q1) or summary.sd or 0.0
-    return digits_for(spread / 30, summary.median or summary.mean, [0.0, *landmarks])
+    return digits_for(spread / 30, summary.median or summary.mean, _thresholds(result), [0.0])
 
 
 def exact(value: float) -> str:
     """A number that the user gave, with all its digits."""
     number = _decimal(value).normalize()
-    return _write(number, _power_for(number, int(number.as_tuple().exponent)))
+    return _write(number, _power(number.adjusted(), int(number.as_tuple().exponent)))
 
 
 def measured(value: float | None, digits: Digits) -> str:
@@ -92,13 +92,13 @@ def measured(value: float | None, digits: Digits) -> str:
     if value is None:
         return MISSING
     recorded = len(_decimal(value).normalize().as_tuple().digits) <= 5
-    return exact(float(_decimal(value))) if recorded else digits(value)
+    return exact(value) if recorded else digits(value)
 
 
 def figures(value: float, count: int = 3) -> str:
     """Round to so many significant figures."""
     number = Context(prec=count, rounding=ROUND_HALF_UP).create_decimal(_decimal(value))
-    return _write(number, _power_for(number, number.adjusted() - count + 1))
+    return _write(number, _power(number.adjusted(), number.adjusted() - count + 1))
 
 
 def percent(share: float, decimals: int = 0) -> str:
@@ -118,7 +118,7 @@ def level(share: float) -> str:
 def p_value(p: float) -> str:
     if p < 0.001:
         return "<0.001"
-    return Digits(-3 if p < 0.1 else -2, landmarks=(0.05,))(p)
+    return Digits(-3 if p < 0.1 else -2, thresholds=(0.05,))(p)
 
 
 def _decimal(value: float) -> Decimal:
@@ -126,8 +126,12 @@ def _decimal(value: float) -> Decimal:
     return Decimal(f"{value:.15g}")
 
 
-def _power_for(number: Decimal, place: int) -> int:
-    size = number.adjusted() if number else 0
+def _thresholds(result: Result) -> list[float]:
+    return [result.decision.threshold] if result.decision else []
+
+
+def _power(size: int, place: int) -> int:
+    """The power of ten to write as a factor, where plain digits would be a run of zeros."""
     return size if size < -4 or (size >= 9 and place >= 6) else 0
 
 

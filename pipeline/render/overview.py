@@ -14,13 +14,17 @@ from .svg import Axis, Picture
 from .wording import STATUSES, VERDICTS, Reading, capital, counted, listed, titled, with_unit
 
 _PAGE = 600  # pixels across, less the cells' padding
+# A note's own text is about one group; these stand for it in a table of many.
 _FLAGGED = {
-    "dissent": "the verdict depends on the method",
-    "small_sample": "few values, so the interval is less sure than it looks",
-    "quantile_beyond_sample": "too few values to bound this percentile",
-    "undefined_replicates": "some resamples gave no value",
-    "autocorrelation": "neighbouring rows are alike, so the interval may be too narrow",
-    "not_lognormal": "the values do not look lognormal",
+    "method_dependent": "Another sound method would give a different verdict.",
+    "small_sample": "With so few values, any interval is rough.",
+    "quantile_beyond_sample": "There are too few values to bound this percentile firmly.",
+    "undefined_replicates": "Some resamples gave no value, so the interval may be too narrow.",
+    "autocorrelation": "Neighbouring rows are alike, so the interval may be too narrow.",
+    "not_lognormal": "The values do not look lognormal.",
+    "influential_value": "One value accounts for most of the uncertainty: check that it is right.",
+    "many_nondetects": "Most values are non-detects, so the result leans on few measurements.",
+    "low_coverage": "In simulation, the interval held the truth less often than its level says.",
 }
 
 
@@ -66,7 +70,7 @@ def attention(result: Result) -> tuple[float, float]:
     decision = result.decision
     if decision is None or result.verdict is None:
         return (10 if result.status == "ok" else 11), 0
-    rank = list(VERDICTS).index(result.verdict)
+    rank: float = list(VERDICTS).index(result.verdict)
     if result.verdict == "too_few" and decision.exceedances:
         rank = 1.5
     size = decision.maximum if result.verdict == "too_few" else result.estimate
@@ -116,7 +120,7 @@ def group_cautions(readings: Sequence[Reading]) -> list[Remark]:
         flagged = [reading for reading in readings if code in _flags(reading.result)]
         groups = counted(len({reading.group for reading in flagged}), "group")
         if code in _FLAGGED:
-            text = f"{capital(_FLAGGED[code])}."
+            text = _FLAGGED[code]
         else:
             texts = [note.text for r in flagged for note in r.result.notes if note.code == code]
             text = (
@@ -136,13 +140,12 @@ def _split(readings: Iterable[Reading], key: Callable[[Reading], object]) -> lis
 def _flags(result: Result) -> list[str]:
     if result.status != "ok" or result.verdict == "too_few":
         return []
-    codes = [note.code for note in result.notes if note.caution]
-    return ["dissent"] * bool(result.decision and result.decision.dissenting) + codes
+    return [note.code for note in result.notes if note.caution]
 
 
 def _letters(readings: Sequence[Reading]) -> dict[str, str]:
     codes = dict.fromkeys(code for reading in readings for code in _flags(reading.result))
-    ordered = sorted(codes, key=lambda code: code != "dissent")
+    ordered = sorted(codes, key=lambda code: code != "method_dependent")
     return {code: chr(ord("a") + at) for at, code in enumerate(ordered)}
 
 
@@ -150,7 +153,9 @@ def _finding(readings: Sequence[Reading]) -> Finding:
     first, results = readings[0], [reading.result for reading in readings]
     verdicts = Counter(result.verdict for result in results)
     if verdicts[None] < len(results):
-        tally = [(v, f"{verdicts[v]:,}", label) for v, label in VERDICTS.items() if verdicts[v]]
+        tally: list[tuple[str, str, str]] = [
+            (v, f"{verdicts[v]:,}", label) for v, label in VERDICTS.items() if verdicts[v]
+        ]
         tally += [("none", f"{verdicts[None]:,}", "No threshold")] * bool(verdicts[None])
         question = f"In which groups is the {first.quantity} above its threshold?"
         return Finding(question, _verdicts_in_words(readings, verdicts), tuple(tally))

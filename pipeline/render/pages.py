@@ -69,7 +69,7 @@ def _environment(templates: tuple[tuple[str, str], ...]) -> jinja2.Environment:
         if name in theirs:
             return theirs[name], name, None
         path = ours.get(name.removeprefix(OURS))
-        return path and (path.read_text(encoding="utf-8"), str(path), None)
+        return None if path is None else (path.read_text(encoding="utf-8"), str(path), None)
 
     # The sandbox keeps a borrowed template from reading files or reaching the network.
     environment = (SandboxedEnvironment if theirs else jinja2.Environment)(

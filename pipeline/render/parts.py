@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 from .svg import Picture
 
-_STUB = 17  # percent of the page for the headings of rows
-
 
 @dataclass(frozen=True)
 class Figure:
@@ -21,7 +19,7 @@ class Table:
     head: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]  # each begins with its own heading
     marked: int | None = None  # the column of the recommended method
-    width: float = 100  # percent of the page, so that columns line up from table to table
+    slots: int = 8  # the page is divided into so many columns, so that tables line up
 
 
 @dataclass(frozen=True)
@@ -51,7 +49,7 @@ def across(
                 if any(row[1:])
             ),
             part.index(marked) + 1 if marked in part else None,
-            round(_STUB + (100 - _STUB) * len(part) / max(each, min(room, 5)), 1),
+            max(each, min(room, 6)),
         )
         for part in (names[at * each : (at + 1) * each] for at in range(tables))
     )

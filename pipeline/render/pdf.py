@@ -17,18 +17,14 @@ NO_PANGO = (
     " `sudo dnf install pango` (Fedora) or `brew install pango` (macOS), or run with"
     " `--format html`."
 )
-_FONTS = {"font:regular": ("Regular", 400), "font:semibold": ("Semibold", 600)}
-_FONT_FACES = "".join(
-    f'@font-face{{font-family:"Source Sans 3";font-weight:{weight};src:url({url})}}'
-    for url, (_, weight) in _FONTS.items()
-)
 
 
 @cache
 def engine() -> Any:
     """WeasyPrint, or None where the system lacks its libraries."""
     try:
-        with redirect_stdout(io.StringIO()):  # it prints advice of its own before it raises
+        # It prints advice of its own before it raises.
+        with redirect_stdout(io.StringIO()), _no_collection():
             import weasyprint
     except OSError:
         return None
@@ -51,10 +47,23 @@ def write_pdf(html: str, style: str) -> tuple[bytes, tuple[str, ...]]:
 
 @lru_cache(maxsize=2)
 def _prepared(style: str) -> tuple[Any, Any, tuple[str, ...]]:
-    fonts = engine().text.fonts.FontConfiguration()
+    fonts = _fonts()
     with _complaints() as records:
-        sheet = engine().CSS(string=_FONT_FACES + style, font_config=fonts, url_fetcher=_fetcher())
+        sheet = engine().CSS(string=style, font_config=fonts, url_fetcher=_fetcher())
     return sheet, fonts, _flaws(records)
+
+
+def _fonts() -> Any:
+    """The system's fonts and ours.
+
+    An @font-face rule would copy ours to a temporary folder, which a killed worker leaves behind.
+    """
+    fonts, native = engine().text.fonts.FontConfiguration(), engine().text.ffi
+    for path in sorted(TEMPLATES.glob("fonts/*.ttf")):
+        native.fontconfig.FcConfigAppFontAddFile(fonts._config, bytes(path))
+    font_map = native.ffi.cast("PangoFcFontMap *", fonts.font_map)
+    native.pangoft2.pango_fc_font_map_config_changed(font_map)
+    return fonts
 
 
 @cache
@@ -63,9 +72,6 @@ def _fetcher() -> Any:
 
     class Embedded(urls.URLFetcher):  # type: ignore[name-defined,misc]
         def fetch(self, url: str, headers: object = None) -> Any:
-            if url in _FONTS:
-                path = TEMPLATES / "fonts" / f"SourceSans3-{_FONTS[url][0]}.ttf"
-                return urls.URLFetcherResponse(url, path.read_bytes())
             kind, _, content = url.partition(";base64,")
             if kind == "data:image/svg+xml":  # a figure: skip urllib's slow general path
                 response = urls.URLFetcherResponse(url, base64.b64decode(content))
@@ -106,7 +112,8 @@ def _no_collection() -> Iterator[None]:
 
 
 def _flaws(records: list[logging.LogRecord]) -> tuple[str, ...]:
-    glyphs, flaws = {}, []
+    glyphs: dict[str, None] = {}
+    flaws = []
     for record in records:
         message = record.getMessage()
         if ".notdef" in message and isinstance(record.args, tuple):

@@ -8,14 +8,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ..catalog import METHODS, StatisticInfo, statistic_info
-from ..results import Interval, Result
+from ..results import Interval, Result, Verdict
 from ..samples import Source
 from . import numbers
 
 if TYPE_CHECKING:
     from ..manifest import Dataset
 
-VERDICTS = {
+VERDICTS: dict[Verdict, str] = {
     "above": "Above",
     "inconclusive": "Inconclusive",
     "limit_too_high": "Limit too high",
@@ -46,8 +46,7 @@ class Reading:
 
     @cached_property
     def data_digits(self) -> numbers.Digits:
-        decision = self.result.decision
-        return numbers.summary_digits(self.result.summary, [decision.threshold] if decision else [])
+        return numbers.data_digits(self.result)
 
     @property
     def info(self) -> StatisticInfo:

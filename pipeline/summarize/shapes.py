@@ -7,6 +7,7 @@ from itertools import pairwise
 from statistics import NormalDist
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..catalog import STATISTICS
 from ..results import Result
@@ -171,5 +172,5 @@ def _quantile(ordered: Floats, share: float) -> float:
     return float(ordered[below] + (position - below) * (ordered[above] - ordered[below]))
 
 
-def _numbers(array: Floats) -> Numbers:
+def _numbers(array: NDArray[np.floating]) -> Numbers:
     return tuple(array.tolist())

@@ -1,0 +1,115 @@
+"""ID.json, results.csv and index.html."""
+
+import csv
+import io
+import json
+import subprocess
+import sys
+
+import pytest
+
+from bootreport.render import Entry, Theme, render_index
+from bootreport.results import Interval
+
+
+def entry(make, *results, name="soil", status="built", **more):
+    digest = json.loads(json.dumps(make.render(*results, formats=()).digest, sort_keys=True))
+    return Entry(name, status, digest=digest, formats=("html", "json"), **more)
+
+
+def table(*entries):
+    content = render_index(entries, Theme())["results.csv"]
+    assert content.startswith(b"\xef\xbb\xbf")
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline="")))
+
+
+def test_json_has_the_promised_fields_and_is_strict(make):
+    result = make.result(bias=float("nan"), intervals={"bca": Interval(3.234, float("inf"))})
+    files = make.render(result, formats=()).files
+    assert list(files) == ["json"]
+    document = json.loads(files["json"], parse_constant=pytest.fail)
+    assert document["format"] == 1
+    assert document["rows"] == {
+        "read": 57,
+        "used": 55,
+        "excluded": [{"reason": "no value", "count": 2, "rows": [4, 9]}],
+    }
+    (found,) = document["results"]
+    promised = "group statistic n nondetects status summary estimate standard_error bias beyond_margin intervals recommended verdict notes"
+    assert set(promised.split()) <= set(found)
+    assert {"shapes", "replicates"}.isdisjoint(found)
+    assert found["bias"] is None
+    limits = {
+        "lower": 3.234,
+        "upper": None,
+        "lower_mc_error": None,
+        "upper_mc_error": None,
+        "coverage": None,
+        "reason": None,
+    }
+    assert limits.items() <= found["intervals"]["bca"].items()
+
+
+def test_the_spreadsheet_has_a_row_for_each_interval_at_full_precision(make):
+    empty = make.result(labels={"site": "B"}, status="too_few", intervals={}, recommended=None)
+    rows = table(entry(make, make.judged("A", "above", unit="µg/L"), empty))
+    assert [(row["by_site"], row["method"], row["recommended"], row["lower"]) for row in rows] == [
+        ("A", "percentile", "FALSE", "3.131"),
+        ("A", "bca", "TRUE", "3.234"),
+        ("A", "land", "FALSE", "3.3"),
+        ("B", "", "", ""),
+    ]
+    assert (rows[0]["unit"], rows[0]["verdict"], rows[0]["threshold"]) == ("µg/L", "above", "5.0")
+
+
+@pytest.mark.parametrize("label", ["=SUM(A1)", "+1+1", "-2+3", "@x", "\t=1", " =1"])
+def test_no_cell_is_a_formula(make, label):
+    (row, *_) = table(entry(make, make.result(labels={label: label}, unit=label, estimate=-1.5)))
+    assert row[f"by_{label}"] == row["unit"] == f"'{label}"
+    assert row["group"].startswith("'")
+    assert row["estimate"] == "-1.5"
+
+
+@pytest.mark.parametrize(
+    ("state", "status"),
+    [
+        ({"status": "failed", "error": "Bad row."}, "failed"),
+        ({"status": "unchanged", "out_of_date": True}, "out_of_date"),
+    ],
+)
+def test_old_numbers_are_not_passed_off_as_current(make, state, status):
+    old = entry(make, make.judged("A", "below"), **state)
+    (row,) = table(old)
+    assert (row["status"], row["estimate"], row["upper"], row["verdict"]) == (status, "", "", "")
+    text = make.page(render_index([old], Theme())["index.html"]).text
+    assert "out of date" in text
+    assert "Below" not in text
+
+
+def test_the_index_shows_headline_verdict_status_and_links(make):
+    entries = [
+        entry(make, make.judged("A", "above"), name="a #1"),
+        Entry("b", "failed", "<b>Bad</b>"),
+    ]
+    page = make.page(render_index(entries, Theme())["index.html"])
+    for words in (
+        "4.22 mg/kg (95% confidence: 3.23 to 5.83)",
+        "Above",
+        "Up to date",
+        "1 failed",
+        "<b>Bad</b>",
+    ):
+        assert words in page.text
+    assert {link["href"] for link in page.all("a")} == {
+        "results.csv",
+        "a%20%231.html",
+        "a%20%231.json",
+    }
+
+
+def test_the_index_imports_nothing_heavy():
+    code = (
+        "import sys; from bootreport.render import *; render_index([Entry('a', 'failed')], Theme());"
+        "print(sorted({'numpy', 'weasyprint', 'PIL'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"

@@ -1,0 +1,206 @@
+"""What a report on one group says."""
+
+import base64
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from bootreport.catalog import METHODS, STATISTICS
+from bootreport.results import (
+    Comparison,
+    CoverageCheck,
+    Decision,
+    Design,
+    Interval,
+    Note,
+    PeerInterval,
+    Summary,
+)
+from bootreport.samples import Group, Sample
+
+VALUES = np.random.default_rng(3).normal(10, 2, 40)
+
+
+def drawings(page):
+    return [base64.b64decode(img["src"].partition(",")[2]).decode() for img in page.all("img")]
+
+
+def test_the_answer_and_its_evidence(make):
+    page = make.html()
+    for words in (
+        "estimated at 4.22 mg/kg. With 95% confidence, its true value is between 3.23 and 5.83 mg/kg.",
+        "Recommended method: BCa. It held the truth most often.",
+        "The values do not look lognormal.",
+        "Lognormal rejected (Shapiro-Wilk, p = 0.022)",
+        "22.34 mg/kg (row 12), the estimate would be 3.90 mg/kg",
+        "a gamma population",
+        "simulation error of up to 0.9 points",
+        "The logarithms are not normal.",
+        "57 read, 55 used",
+        "No value: 2 rows (rows 4 and 9)",
+        "9,999 resamples, seed",
+        "ab" * 32,
+    ):
+        assert words in page.text
+    for row in (
+        ["Lead", "55", "0.85", "1.51", "2.67", "4.40", "4.73", "22.34", "4.63"],
+        ["Method", "Percentile", "BCa ✓", "Land †"],
+        ["Lower", "3.13", "3.23", "3.30"],
+        ["Upper", "5.62", "5.83", "5.50"],
+        ["Width", "2.49", "2.59", "2.20"],
+        ["Monte Carlo error", "0.01 / 0.03", "0.01 / 0.04", ""],
+        ["Too low / too high", "7.0 / 2.0%", "4.0 / 2.0%", ""],
+        ["Bias", "0.03 mg/kg"],
+    ):
+        assert row in page.rows
+    assert sum("90th percentile" in drawing for drawing in drawings(page)) == 2
+    assert all(image["alt"] for image in page.all("img"))
+
+
+def test_no_answer_from_scipy_is_not_a_disagreement(make):
+    page = make.html()
+    assert ["Lower", "3.14", "not available"] in page.rows
+    assert "differ" not in page.text
+    disagreeing = make.result(cross_check={"bca": PeerInterval(1.0, 2.0, False)})
+    assert "For BCa, the two differ by more than Monte Carlo error." in make.html(disagreeing).text
+
+
+@pytest.mark.parametrize(
+    ("side", "interval", "words"),
+    [
+        ("upper", Interval(None, 5.5), "at most 5.50 mg/kg"),
+        ("lower", Interval(3.4, None), "at least 3.40 mg/kg"),
+    ],
+)
+def test_a_limit_that_was_not_asked_for_is_not_called_unbounded(make, side, interval, words):
+    text = make.html(make.result(side=side, intervals={"bca": interval}, cross_check={})).text
+    assert words in text
+    assert "unbounded" not in text
+
+
+def test_an_unbounded_limit_comes_with_its_reason(make):
+    intervals = {"bca": Interval(3.0, 6.0), "bootstrap_t": Interval(3.1, None, reason="No spread.")}
+    page = make.html(make.result(intervals=intervals, undefined_replicates=12))
+    assert ["Upper", "6.00", "unbounded"] in page.rows
+    assert "Bootstrap-t: No spread." in page.text
+    assert "In 12 of the 9,999 resamples" in page.text
+
+
+def test_every_method_fits_in_tables_of_at_most_eight(make):
+    page = make.html(
+        make.result(intervals=dict.fromkeys(METHODS, Interval(3.0, 6.0)), cross_check={})
+    )
+    lower = [row[1:] for row in page.rows if row[0] == "Lower"]
+    assert sum(map(len, lower)) == len(METHODS)
+    assert max(map(len, lower)) <= 8
+
+
+@pytest.mark.parametrize("statistic", [*STATISTICS, "p99.5"])
+def test_prose_holds_no_codes(make, statistic):
+    assert "_" not in make.html(make.result(statistic=statistic), paired_with="before").text
+
+
+@pytest.mark.parametrize(("statistic", "shown"), [("variance", "4.22 (mg/kg)²."), ("cv", "4.22.")])
+def test_the_unit_is_that_of_the_statistic(make, statistic, shown):
+    assert f"estimated at {shown}" in make.html(make.result(statistic=statistic)).text
+
+
+@pytest.mark.parametrize("status", ["too_few", "constant", "not_detected", "unavailable"])
+def test_a_result_without_an_interval_says_why(make, status):
+    bare = {"intervals": {}, "recommended": None, "replicates": None, "estimate": None}
+    text = make.html(make.result(status=status, notes=(Note(status, "Here is why."),), **bare)).text
+    assert "No interval" in text
+    assert text.count("Here is why.") == 1
+    assert "None" not in text
+
+
+def test_two_statistics_do_not_repeat_each_other(make):
+    text = make.html(make.result(), make.result(statistic="median")).text
+    for words in ("do not look lognormal", "It held the truth most often", "Skewness", "Q-Q plot"):
+        assert text.count(words) == 1
+    assert text.count("Bootstrap distribution") == 2
+
+
+def test_a_skipped_coverage_check_says_why(make):
+    result = make.result(coverage_check=CoverageCheck(skipped="The sample is large."))
+    assert "Coverage check. The sample is large." in make.html(result).text
+
+
+def test_a_verdict_is_never_contradicted_by_rounding(make):
+    decision = Decision(
+        5.83, "The upper limit is under it.", 22.34, 9, 0, 3.234, 5.827
+    )
+    text = make.html(make.result(verdict="below", decision=decision)).text
+    assert "between 3.23 and 5.827 mg/kg" in text
+    assert "Below the threshold" in text
+    assert "9 of the 55 values are over the threshold" in text
+
+
+@pytest.mark.parametrize(
+    ("sample", "design", "keys", "words"),
+    [
+        ({"paired": VALUES[::-1]}, Design(), {"paired_with": "before"}, ["The pairs."]),
+        (
+            {},
+            Design("block", block_length=7),
+            {"block": 7},
+            ["blocks of 7 consecutive", "The series in order."],
+        ),
+        (
+            {"clusters": np.arange(40) // 5},
+            Design("cluster", 8),
+            {"cluster": "school"},
+            ["8 clusters (school) were resampled whole", "values by cluster"],
+        ),
+        (
+            {"strata": np.arange(40) // 20},
+            Design("strata", strata=2),
+            {"strata": "zone"},
+            ["within each of 2 strata (zone)", "values by stratum"],
+        ),
+    ],
+)
+def test_a_design_is_named_and_drawn(make, sample, design, keys, words):
+    text = make.html(make.result(Group(Sample(VALUES, **sample)), design=design), **keys).text
+    assert all(each in text for each in words)
+
+
+def test_a_comparison_gives_its_direction_and_both_sides(make):
+    baseline = Summary(1, 2, 3, 4, 5, 6, 1.5, 5.5)
+    result = make.result(
+        Group(Sample(VALUES), baseline=Sample(VALUES / 2)),
+        labels={"arm": "treated"},
+        comparison=Comparison("difference", "control", 40, baseline, 4.0, 8.218),
+    )
+    text = make.html(result).text
+    assert "(treated minus control)" in text
+    assert "8.22 mg/kg for treated (55 values) and 4.00 mg/kg for control (40 values)" in text
+    assert "The interval excludes 0" in text
+    assert "The groups side by side." in text
+
+
+def test_non_detects_are_shown_as_such(make):
+    result = make.result(
+        Group(Sample(VALUES, detected=VALUES > 8)), nondetects=6, censored_means={"ros": 4.1}
+    )
+    page = make.html(replace(result, summary=replace(result.summary, below_limit=("min",))))
+    assert any(row[:3] == ["Lead", "55", "<0.85"] for row in page.rows)
+    for words in (
+        "Kaplan-Meier",
+        "Striped bars are non-detects",
+        "Open dots",
+        "4.10 mg/kg by robust",
+    ):
+        assert words in page.text
+
+
+def test_users_text_stays_text(make):
+    text = '<i onclick="x">$5 & {{ 7*7 }}</i>'
+    result = make.result(unit=text, labels={text: text})
+    options = {"title": text, "label": text, "introduction": text + "\x1b\x00"}
+    page = make.html(result, **options)
+    assert not page.all("i")
+    assert page.text.count(text) > 5
+    assert "\x1b" not in page.text
+    assert text in " ".join(make.pdf(result, **options).pages[0].extract_text().split())

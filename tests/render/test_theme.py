@@ -1,0 +1,129 @@
+"""Branding and the user's templates."""
+
+import datetime
+import pickle
+
+import pytest
+from PIL import Image
+from pydantic import ValidationError
+
+from bootreport.errors import DataError, ManifestError
+from bootreport.manifest.presentation import PresentationKeys, ReportKeys
+from bootreport.render import read_theme
+
+EXTENDS = '{% extends "bootreport/report.html" %}'
+
+
+@pytest.fixture
+def themed(tmp_path):
+    def theme_of(files):
+        for name, text in files.items():
+            (tmp_path / name).write_text(text, encoding="utf-8")
+        return read_theme(ReportKeys(templates=tmp_path))
+
+    return theme_of
+
+
+def test_keys_are_read_as_people_type_them():
+    keys = ReportKeys(accent="A0f", paper="letter", date="2026-03-31")
+    assert (keys.accent, keys.paper, keys.date) == ("#aa00ff", "Letter", datetime.date(2026, 3, 31))
+
+
+@pytest.mark.parametrize(
+    "keys", [{"accent": "red;}"}, {"accent": "#12"}, {"paper": "A3"}, {"date": 2026}]
+)
+def test_bad_branding_is_refused(keys):
+    with pytest.raises(ValidationError):
+        ReportKeys(**keys)
+
+
+@pytest.mark.parametrize("details", [-1, True, 2.5, "some"])
+def test_details_is_a_count_or_all(details):
+    with pytest.raises(ValidationError, match='or "all"'):
+        PresentationKeys(details=details)
+
+
+def test_the_manifests_date_comes_before_the_environments(monkeypatch):
+    assert read_theme(ReportKeys()).date is None
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "86399")
+    assert read_theme(ReportKeys()).date == datetime.date(1970, 1, 1)
+    assert read_theme(ReportKeys(date="2026-03-31")).date == datetime.date(2026, 3, 31)
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "today")
+    with pytest.raises(ManifestError, match="SOURCE_DATE_EPOCH"):
+        read_theme(ReportKeys())
+
+
+@pytest.mark.parametrize("name", ["logo.png", "logo.JPG", "logo.webp"])
+def test_a_logo_travels_with_the_theme(make, tmp_path, name):
+    Image.new("RGB", (60, 20), "red").save(tmp_path / name)
+    theme = pickle.loads(pickle.dumps(read_theme(ReportKeys(logo=tmp_path / name, author="Lab"))))
+    (tmp_path / name).unlink()
+    assert len(make.pdf(theme=theme).pages[0].images) == 1
+    assert "Lab" in make.html(theme=theme).text
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("logo.png", None, "cannot read"),
+        ("logo.png", b"\x89PNG\r\n", "damaged"),
+        ("logo.svg", b"<svg", "damaged"),
+        ("logo.pdf", b"%PDF", "save .* as PNG"),
+        pytest.param("logo.png", bytes(3_000_000), "over 2 MB", id="large"),
+    ],
+)
+def test_a_bad_logo_is_refused_by_name(tmp_path, name, content, words):
+    if content is not None:
+        (tmp_path / name).write_bytes(content)
+    with pytest.raises(ManifestError, match=words) as caught:
+        read_theme(ReportKeys(logo=tmp_path / name))
+    assert name in str(caught.value)
+
+
+def test_a_template_changes_one_block_and_keeps_the_rest(make, themed):
+    theme = themed(
+        {
+            "report.html": EXTENDS + "{% block provenance %}<p>Signed for {{ title }}</p>"
+            '<img alt="Seal" src="{{ asset("seal.svg") }}">{% endblock %}',
+            "seal.svg": '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>',
+            "custom.css": "@page { size: A5 }",
+        }
+    )
+    text = make.html(theme=theme, title="<A>").text
+    assert "Signed for <A>" in text
+    assert "3.23 to 5.83" in text
+    assert "SHA-256" not in text
+    assert round(make.pdf(theme=theme).pages[0].mediabox.height) == 595
+    assert "SHA-256" in make.html().text
+
+
+def test_the_base_template_changes_every_page(make, themed):
+    base = '{% extends "bootreport/base.html" %}{% block footer %}<p>Draft</p>{% endblock %}'
+    assert make.html(theme=themed({"base.html": base})).text.endswith("Draft")
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ({"report.html": "\n{% block %}"}, "report.html, line 2"),
+        ({"reprot.html": ""}, 'Did you mean "report.html"'),
+    ],
+)
+def test_a_template_that_cannot_work_is_refused_at_the_start(themed, files, words):
+    with pytest.raises(ManifestError, match=words):
+        themed(files)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("\n{{ titel }}", "report.html, line 2 failed: 'titel' is undefined"),
+        ('{% include "../secret.txt" %}', "there is no template"),
+        ("{{ dataset.file }}", "report.html, line 1"),
+        ('{{ asset("seal.png") }}', 'no image "seal.png"'),
+        ('{% extends "report.html" %}', 'extend "bootreport/report.html"'),
+    ],
+)
+def test_a_template_that_fails_is_named(make, themed, text, words):
+    with pytest.raises(DataError, match=words):
+        make.render(theme=themed({"report.html": text}))
