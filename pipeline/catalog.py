@@ -2,9 +2,10 @@
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
 
 from .errors import ManifestError, did_you_mean
 
@@ -23,6 +24,13 @@ class StatisticInfo:
     studentized: bool = True  # has a standard error formula
     censorable: bool = False  # has an estimate that allows for non-detects
     probability: float | None = None  # of a percentile
+    function: Callable[..., Any] | None = None  # the user's own
+
+    @property
+    def kind(self) -> str:
+        if self.function is not None:
+            return "function"
+        return self.name if self.probability is None else "quantile"
 
 
 @dataclass(frozen=True)
@@ -32,8 +40,9 @@ class MethodInfo:
     description: str
     resampled: bool = False
     statistics: tuple[str, ...] = ()  # empty: any; "quantile" stands for every percentile
-    studentized: bool = False  # needs a standard error formula
+    studentized: bool | None = None  # needs a standard error formula; False: stands in for one
     plain_only: bool = False  # needs one sample of independent values
+    comparable: bool = True
     censorable: bool = True
     assumes: Literal["normal", "lognormal", "gamma"] | None = None
 
@@ -139,6 +148,20 @@ METHODS = {
             studentized=True,
         ),
         MethodInfo(
+            "guarded_t",
+            "Guarded t",
+            "Bootstrap-t, widened to what the skewness of the data calls for, and kept finite.",
+            resampled=True,
+            studentized=True,
+        ),
+        MethodInfo(
+            "expanded_bca",
+            "Expanded BCa",
+            "BCa, widened because resampling understates the spread of a small sample.",
+            resampled=True,
+            studentized=False,
+        ),
+        MethodInfo(
             "student_t",
             "Student t",
             "The estimate plus or minus a t quantile times the standard error.",
@@ -193,11 +216,24 @@ METHODS = {
             plain_only=True,
         ),
         MethodInfo(
+            "interpolated",
+            "Interpolated",
+            "Points between the sorted values, placed so as to meet the level and not exceed it.",
+            statistics=("quantile",),
+            plain_only=True,
+        ),
+        MethodInfo(
             "clopper_pearson",
             "Clopper-Pearson",
             "Exact binomial limits, which hold at least as often as the level says.",
             statistics=("proportion",),
-            plain_only=True,
+            comparable=False,
+        ),
+        MethodInfo(
+            "wilson",
+            "Wilson",
+            "Binomial score limits; for two groups, those of each are combined.",
+            statistics=("proportion",),
         ),
     )
 }
@@ -229,18 +265,18 @@ def statistic_info(name: str) -> StatisticInfo:
 
 @cache
 def methods_for(
-    statistic: StatisticInfo, scheme: Scheme, compared: bool, censored: bool = False
+    kind: str, *, studentized: bool, independent: bool, compared: bool, censored: bool = False
 ) -> tuple[str, ...]:
-    """Name the methods that apply to a statistic under a design, in the order they are shown."""
-    kind = statistic.name if statistic.probability is None else "quantile"
-    plain = scheme == "independent" and not compared
+    """Name the methods that apply to a kind of statistic, in the order they are shown."""
     return tuple(
         method.name
         for method in METHODS.values()
         if (not method.statistics or kind in method.statistics)
-        and (statistic.studentized or not method.studentized)
-        and (plain or not method.plain_only)
+        and method.studentized in (None, studentized)
+        and (not method.plain_only or (independent and not compared))
+        and (method.comparable or not compared)
         and (method.censorable or not censored)
+        and not (censored and kind == "quantile" and method.resampled)
     )
 
 

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from .shapes import Shapes
 
 Side = Literal["two-sided", "upper", "lower"]
+Contrast = Literal["difference", "ratio"]
+Family = Literal["normal", "lognormal", "gamma"]
 Status = Literal["ok", "too_few", "constant", "not_detected", "unavailable"]
 Verdict = Literal["below", "above", "inconclusive", "too_few", "not_detected", "limit_too_high"]
 
@@ -71,7 +73,7 @@ class Design:
 class Comparison:
     """The two sides of a contrast. The result's own `n` and `summary` are the other group's."""
 
-    contrast: Literal["difference", "ratio"]
+    contrast: Contrast
     baseline: str
     baseline_n: int
     baseline_summary: Summary
@@ -81,7 +83,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Fit:
-    family: Literal["normal", "lognormal", "gamma"]
+    family: Family
     test: str
     p_value: float
     rejected: bool
@@ -102,7 +104,7 @@ class Checks:
     skewness: float | None = None
     fits: tuple[Fit, ...] = ()  # families that could be tested
     influence: Influence | None = None
-    autocorrelation: float | None = None  # of neighbouring rows' ranks
+    autocorrelation: float | None = None  # of neighbouring rows, extreme values drawn in
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""The intervals stage."""
+"""Interval methods, their coverage, the recommendation and the verdict."""

@@ -1,1 +1,1 @@
-"""The summarize stage."""
+"""Descriptive statistics and assumption checks."""

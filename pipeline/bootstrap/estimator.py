@@ -1,0 +1,92 @@
+"""A statistic bound to a stack of samples: one row for real data, many in a simulation."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ..effort import Effort
+from ..numerics import Counts
+from ..samples import Floats, Ints
+from .compiled import thread_count, threads
+from .layout import Layout
+from .streams import Stream
+
+_CELLS_AT_ONCE = 1 << 17
+_MOST_LEFT_OUT = 1000
+_GROUPS_LEFT_OUT = 200
+
+
+class Estimates(NamedTuple):
+    """A row for each sample and a column for each resample. Undefined values are not finite."""
+
+    values: Floats
+    errors: Floats | None = None  # by the statistic's standard error formula
+
+
+class Jackknife(NamedTuple):
+    values: Floats  # the statistic without each unit in turn
+    strata: Ints | None = None  # where each stratum starts, if there are several
+    by_row: bool = False  # column i leaves out row i and nothing else
+
+
+class Estimator(ABC):
+    """All follows from `weighted`. Subclasses override the rest where they know a shortcut."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.freedom = layout.freedom
+
+    @abstractmethod
+    def weighted(self, counts: Counts) -> Estimates:
+        """Compute the statistic for resamples, each given as how often it holds each row."""
+
+    def estimate(self) -> Estimates:
+        return self.weighted(np.ones((1, self.layout.rows), np.int32))
+
+    def replicates(self, stream: Stream, resamples: int, effort: Effort) -> Estimates:
+        def chunk(first: int, count: int) -> Estimates:
+            return self.weighted(self.layout.counts(stream, first, count))
+
+        return self.in_chunks(chunk, resamples, effort)
+
+    def jackknife(self) -> Jackknife:
+        """Leave out each unit or, so as not to be quadratic, each of a fixed number of groups."""
+        units = self.layout.units
+        groups = units if units <= _MOST_LEFT_OUT else _GROUPS_LEFT_OUT
+        group_of_unit = np.arange(units, dtype=np.int32) % groups
+        if groups < units:
+            Stream(0).generator().shuffle(group_of_unit)
+        group_of_row = self.layout.spread(group_of_unit)
+
+        def chunk(first: int, count: int) -> Estimates:
+            kept = group_of_row != np.arange(first, first + count)[:, None]
+            return self.weighted(kept.astype(np.int32))
+
+        values = self.in_chunks(chunk, groups, Effort(threads=1)).values
+        return self.by_unit(values) if groups == units else Jackknife(values)
+
+    def by_unit(self, values: Floats) -> Jackknife:
+        strata = self.layout.strata
+        starts = np.array([pools[0].first for pools in strata]) if len(strata) > 1 else None
+        return Jackknife(values, starts, self.layout.independent)
+
+    def in_chunks(
+        self, compute: Callable[[int, int], Estimates], total: int, effort: Effort
+    ) -> Estimates:
+        """Work through resamples a few at a time, in memory that does not grow with their count."""
+        step = max(1, _CELLS_AT_ONCE // self.layout.rows)
+        if step >= total:
+            return compute(0, total)
+        firsts = range(0, total, step)
+        parts: list[Estimates] = []
+        with threads(thread_count(effort, total * self.layout.rows)) as each:
+            for part in each(lambda first: compute(first, min(step, total - first)), firsts):
+                parts.append(part)
+                effort.report(len(parts) / len(firsts))
+        errors = [part.errors for part in parts if part.errors is not None]
+        values = np.hstack([part.values for part in parts])
+        return Estimates(values, np.hstack(errors) if errors else None)

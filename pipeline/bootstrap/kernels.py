@@ -1,0 +1,84 @@
+"""The compiled loops that draw resamples.
+
+The generator is SplitMix64 (Steele, Lea and Flood, 2014), whose i-th output is a function of its
+seed and i. Replicate r is seeded with output r of the stream, so any thread can start anywhere.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..numerics import Counts
+from ..samples import Floats, Ints
+from .compiled import kernel
+
+# With at most this many units, a 32-bit draw favours none by more than four parts in a million.
+# A table of this size also stays in the processor's cache.
+SEGMENT = 16_384
+
+_U = np.uint64
+_GOLDEN, _FIRST, _SECOND = _U(0x9E3779B97F4A7C15), _U(0xBF58476D1CE4E5B9), _U(0x94D049BB133111EB)
+_HALF, _LOW, _HIGH = _U(32), _U(0xFFFFFFFF), _U(0xFFFFFFFF00000000)
+
+
+@kernel
+def splitmix(seed: np.uint64, position: int) -> np.uint64:
+    word = seed + _U(position + 1) * _GOLDEN
+    word = (word ^ (word >> _U(30))) * _FIRST
+    word = (word ^ (word >> _U(27))) * _SECOND
+    return word ^ (word >> _U(31))
+
+
+@kernel
+def sum_draws(
+    columns: Floats, draws: Ints, key: np.uint64, first: int, last: int, sums: Floats
+) -> None:
+    """For each replicate r from first to last, sum every column over `draws[r]` random units."""
+    size = _U(np.uint32(columns.shape[1]))
+    pairs: NDArray[np.uint64] = np.empty(draws[first:last].max() // 2 + 8, np.uint64)
+    for replicate in range(first, last):
+        count = draws[replicate]
+        seed = splitmix(key, replicate)
+        # Two indices from each word, in whole vectors of eight words.
+        for position in range((count + 15) // 16 * 8):
+            word = splitmix(seed, position)
+            pairs[position] = ((word & _LOW) * size >> _HALF) | ((word >> _HALF) * size & _HIGH)
+        for column in range(columns.shape[0]):
+            table = columns[column]
+            a = b = c = d = 0.0  # four chains of additions overlap in the processor
+            for quartet in range(count // 4):
+                left, right = pairs[_U(2 * quartet)], pairs[_U(2 * quartet + 1)]
+                a += table[left & _LOW]
+                b += table[left >> _HALF]
+                c += table[right & _LOW]
+                d += table[right >> _HALF]
+            for draw in range(count // 4 * 4, count):
+                a += table[pairs[_U(draw // 2)] >> (_HALF * _U(draw % 2)) & _LOW]
+            sums[column, replicate] = (a + b) + (c + d)
+
+
+@kernel
+def draw_units(pools: Ints, key: np.uint64, first: int, count: int) -> Counts:
+    """Draw the units of `count` replicates from pools given as rows of (first, last, draws)."""
+    units = np.empty((count, pools[:, 2].sum()), np.int32)
+    for replicate in range(count):
+        seed = splitmix(key, first + replicate)
+        filled = 0
+        for pool in range(len(pools)):
+            start, draws = pools[pool, 0], pools[pool, 2]
+            step = (pools[pool, 1] - start) / 2.0**52  # 52 bits a draw: even at any size
+            drawn = units[replicate, filled : filled + draws]
+            for draw in range(draws):
+                drawn[draw] = start + int(np.int64(splitmix(seed, filled + draw) >> _U(12)) * step)
+            filled += draws
+    return units
+
+
+@kernel
+def tally(units: Counts, size: int) -> Counts:
+    """Count how often each replicate drew each unit."""
+    counts = np.zeros((len(units), size), np.int32)
+    for replicate in range(len(units)):
+        row = counts[replicate]
+        for unit in units[replicate]:
+            row[np.uint32(unit)] += 1
+    return counts

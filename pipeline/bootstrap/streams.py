@@ -1,0 +1,22 @@
+"""Random streams that depend on names alone, never on the order or the place of the work."""
+
+import hashlib
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Stream:
+    key: int  # 64 bits
+
+    @staticmethod
+    def named(*names: object) -> "Stream":
+        digest = hashlib.blake2b(ascii(names).encode(), digest_size=8).digest()
+        return Stream(int.from_bytes(digest, "little"))
+
+    def branch(self, *names: object) -> "Stream":
+        return Stream.named(self.key, *names)
+
+    def generator(self) -> np.random.Generator:
+        return np.random.Generator(np.random.PCG64(self.key))

@@ -1,0 +1,116 @@
+"""Intervals for a percentile from the sorted values."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+from scipy import special
+
+from ..numerics import blend
+from ..samples import Floats
+from .evidence import Evidence, Limits
+
+BEYOND_SAMPLE = "There are too few values for any of them to bound this percentile."
+EXTRAPOLATED = "A limit lies at or past the most extreme value, and assumes an exponential tail."
+AMONG_NONDETECTS = "The lower limit falls among the non-detects, where only zero bounds it."
+
+
+def order_statistic(evidence: Evidence) -> Limits:
+    return _both_sides(evidence, _whole_rank, BEYOND_SAMPLE)
+
+
+def interpolated(evidence: Evidence) -> Limits:
+    return _both_sides(evidence, _between_ranks, EXTRAPOLATED)
+
+
+@lru_cache(maxsize=256)
+def lower_rank(size: int, probability: float, tail: float) -> int:
+    """Give the highest rank, from 1, whose value is over the percentile at most `tail` often."""
+    return bisect_right(
+        range(size), tail * (1 + 1e-12), key=lambda k: special.bdtr(k, size, probability)
+    )
+
+
+def values_needed(probability: float, tail: float) -> int:
+    """Count the values it takes for the smallest to be a lower limit."""
+    return math.ceil(math.log(tail) / math.log1p(-probability) - 1e-9)
+
+
+def _both_sides(
+    evidence: Evidence, lower_limit: Callable[[Floats, float, float], Floats], beyond: str
+) -> Limits:
+    """An upper limit is the lower limit of the negated values."""
+    probability, tail = evidence.question.statistic.probability, evidence.tail
+    assert probability is not None
+    values, detected = evidence.values, evidence.samples[0].detected
+    highest = lowest = np.sort(values)
+    floor = np.where(lowest[:, 0] >= 0, 0, -np.inf)
+    if detected is not None:
+        # Each limit takes the non-detects at their least favourable, so the level still holds.
+        lowest = np.sort(np.where(detected, values, floor[:, None]))
+    lower = lower_limit(lowest, probability, tail)
+    upper = -lower_limit(-highest[:, ::-1], 1 - probability, tail)
+    # Extrapolation does not cross zero where no value does.
+    lower = np.where(np.isfinite(lower), np.maximum(lower, floor), lower)
+    upper = np.where(np.isfinite(upper) & (highest[:, -1] <= 0), np.minimum(upper, 0), upper)
+    side, size = evidence.question.keys.side, values.shape[-1]
+    asked = {"lower": probability, "upper": 1 - probability}.get(
+        side, min(probability, 1 - probability)
+    )
+    reason = None
+    if not lower_rank(size, asked, tail):
+        reason = beyond
+    elif detected is not None and side != "upper" and lower[0] == 0:
+        reason = AMONG_NONDETECTS
+    return Limits(np.stack([lower, upper], axis=-1), reason=reason)
+
+
+def _whole_rank(ordered: Floats, probability: float, tail: float) -> Floats:
+    rank = lower_rank(ordered.shape[-1], probability, tail)
+    return ordered[:, rank - 1] if rank else np.full(len(ordered), -np.inf)
+
+
+def _between_ranks(ordered: Floats, probability: float, tail: float) -> Floats:
+    """Nyblom's interpolation (1992). Tied values mark a discrete scale, with nothing between."""
+    size = ordered.shape[-1]
+    rank = lower_rank(size, probability, tail)
+    if rank == 0:
+        return _extrapolate(ordered, probability, tail)
+    if rank == size:
+        return ordered[:, -1]
+    under, over = special.bdtr([rank - 1, rank], size, probability)
+    odds = (
+        rank * (1 - probability) * (over - tail) / ((size - rank) * probability * abs(tail - under))
+    )
+    near = ordered[:, max(rank - 2, 0) : rank + 2]
+    tied = (near[:, 1:] == near[:, :-1]).any(axis=-1)
+    return np.where(
+        tied, ordered[:, rank - 1], blend(ordered[:, rank - 1], ordered[:, rank], 1 / (1 + odds))
+    )
+
+
+def _extrapolate(ordered: Floats, probability: float, tail: float) -> Floats:
+    """Continue the most extreme values as an exponential tail (Breiman, Stone and Kooperberg)."""
+    size = ordered.shape[-1]
+    count = tail_length(size)
+    start = ordered[:, count]
+    excess = (start[:, None] - ordered[:, :count]).mean(axis=-1)
+    return np.minimum(start - _tail_factor(size, probability, tail) * excess, ordered[:, 0])
+
+
+def tail_length(size: int) -> int:
+    """Count the extreme values from which a tail is judged."""
+    return min(size - 1, max(2, round(math.sqrt(size))))
+
+
+@lru_cache(maxsize=256)
+def _tail_factor(size: int, probability: float, tail: float) -> float:
+    """Find how many mean excesses reach past the percentile in all but `tail` of samples."""
+    count = tail_length(size)
+    shares = special.betaincinv(count + 1, size - count, (np.arange(200) + 0.5) / 200)
+    distances = np.maximum(np.log(shares / probability), 0)
+    factors = np.geomspace(1e5, 0.1, 60)
+    misses = special.gammainc(count, count * distances / factors[:, None]).mean(axis=-1)
+    return float(np.exp(np.interp(np.log(tail), np.log(misses + 1e-300), np.log(factors))))

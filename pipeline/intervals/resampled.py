@@ -1,0 +1,124 @@
+"""The classical bootstrap intervals (Davison and Hinkley, 1997, chapter 5)."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy import special
+
+from ..bootstrap import Distribution
+from ..numerics import blend, dot
+from ..samples import Floats, Ints
+from .evidence import OUTWARD, Evidence, Limits
+
+# A limit's rank varies from seed to seed like a normal variable; these points stand for that.
+_NODES = np.array([0, -1.75, -0.95, -0.5, -0.16, 0.16, 0.5, 0.95, 1.75])
+_NODES /= _NODES[1:].std()
+
+
+def percentile(evidence: Evidence) -> Limits:
+    distribution = evidence.distribution
+    return quantiles(distribution.ordered, distribution.defined, tails(evidence))
+
+
+def basic(evidence: Evidence) -> Limits:
+    estimate = evidence.distribution.estimate
+    limits = quantiles(
+        evidence.distribution.ordered, evidence.distribution.defined, tails(evidence)[::-1]
+    )
+    return limits._replace(values=estimate - (limits.values - estimate))
+
+
+def normal(evidence: Evidence) -> Limits:
+    distribution = evidence.distribution
+    reach = evidence.z * distribution.standard_error
+    squares = distribution.deviations[2] ** 2
+    kurtosis = distribution.defined * (dot(squares, squares) / squares.sum(axis=-1) ** 2)[:, None]
+    error = reach * np.sqrt(np.maximum(kurtosis - 1, 0) / (4 * distribution.defined))
+    return Limits(distribution.estimate + OUTWARD * reach, error.repeat(2, axis=-1))
+
+
+def bca(evidence: Evidence) -> Limits:
+    return _bca(evidence.distribution, evidence.z)
+
+
+def expanded_bca(evidence: Evidence) -> Limits:
+    """Hesterberg's expansion (2015): a t quantile, and the variance that resampling loses."""
+    return _bca(evidence.distribution, evidence.t / np.sqrt(evidence.distribution.shrinkage))
+
+
+def bootstrap_t(evidence: Evidence) -> Limits:
+    distribution = evidence.distribution
+    assert distribution.replicates.errors is not None
+    shifts = distribution.replicates.values - distribution.estimate
+    reach, errors, _ = pivot_reach(evidence, shifts, distribution.replicates.errors)
+    assert errors is not None
+    reason = None
+    if np.isinf(reach[0]).any():
+        reason = "Too many resamples hold a single repeated value, so a limit is unbounded."
+    return Limits(
+        distribution.estimate + OUTWARD * reach * evidence.error, errors * evidence.error, reason
+    )
+
+
+def pivot_reach(evidence: Evidence, shifts: Floats, errors: Floats) -> Limits:
+    """Say how many standard errors below and above the estimate the bootstrap-t limits lie."""
+    distribution = evidence.distribution
+    values = distribution.replicates.values
+    pivots = shifts / errors  # infinite for a resample without spread, and kept so
+    pivots[np.abs(values - distribution.estimate) <= distribution.rounding] = 0
+    if (lost := np.isnan(pivots)).any():
+        pivots[lost] = np.copysign(np.inf, shifts[lost])
+    pivots[~np.isfinite(values)] = np.nan
+    pivots.sort()
+    limits = quantiles(pivots, distribution.defined, tails(evidence)[::-1])
+    return limits._replace(values=-OUTWARD * limits.values)
+
+
+def tails(evidence: Evidence) -> Floats:
+    return np.array([evidence.tail, 1 - evidence.tail])
+
+
+def quantiles(
+    ordered: Floats, count: Ints, shares: Floats, variance: Floats | None = None
+) -> Limits:
+    """Read limits at rank (B + 1)p. `variance` is B times that of the share that they cut off."""
+    spread = np.sqrt((shares * (1 - shares) if variance is None else variance) / count)
+    ranks = (shares[..., None] + spread[..., None] * _NODES) * (count[..., None] + 1) - 1
+    ranks = np.fmin(np.fmax(ranks, 0), count[..., None] - 1)
+    below = (ranks + 1e-9).astype(np.int64)
+    above = np.ceil(ranks - 1e-9).astype(np.int64)
+    rows = np.arange(len(ordered))[:, None, None]
+    found = blend(ordered[rows, below], ordered[rows, above], ranks - below)
+    shifts = found[..., 1:] - found[..., :1]
+    shifts -= shifts.sum(axis=-1, keepdims=True) / shifts.shape[-1]
+    return Limits(found[..., 0], np.hypot.reduce(shifts, axis=-1) / shifts.shape[-1] ** 0.5)
+
+
+def _bca(distribution: Distribution, z: Floats | float) -> Limits:
+    ordered, count, estimate = distribution.ordered, distribution.defined, distribution.estimate
+    # Ties count half, which keeps the interval of negated data the mirror of this one.
+    under = (ordered < estimate - distribution.rounding).sum(axis=-1, keepdims=True)
+    over = (ordered > estimate + distribution.rounding).sum(axis=-1, keepdims=True)
+    share = 0.5 + (under - over) / (2 * count)
+    bias = special.ndtri(share)
+    shifted = bias + OUTWARD * z
+    # Past the pole the formula would jump to the other tail.
+    stretch = 1 / np.maximum(1 - distribution.acceleration * shifted, 1e-6)
+    adjusted = bias + shifted * stretch
+    shares = special.ndtr(adjusted)
+
+    # The bias term comes from the same replicates, and adds its own Monte Carlo error.
+    gain = np.exp((bias * bias - adjusted * adjusted) / 2) * (1 + stretch * stretch)
+    tie_free = share * (1 - share) - (count - under - over) / (4 * count)
+    together = np.minimum(shares, share) - shares * share
+    variance = shares * (1 - shares) + gain * (gain * tie_free - 2 * together)
+    limits = quantiles(ordered, count, shares, np.fmax(variance, 0))
+    limits.values[np.isinf(bias[:, 0])] = np.nan
+    if np.isinf(bias[0, 0]):
+        return limits._replace(reason="Every resample fell on one side of the estimate.")
+    if min(shares[0, 0], 1 - shares[0, 1]) * (count[0, 0] + 1) < 1:
+        return limits._replace(
+            reason="The correction reaches past the most extreme resample, which stands in for"
+            " the limit: the interval may be too narrow."
+        )
+    return limits

@@ -1,0 +1,43 @@
+"""The numerical stages for one group of a dataset: summarize, bootstrap, intervals."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .analysis import analyze_statistic
+from .bootstrap import Stream
+from .catalog import statistic_info
+from .effort import Effort
+from .manifest import Dataset
+from .manifest.analysis import AnalysisKeys
+from .question import Question, cross_checked
+from .results import Result
+from .samples import Group, Sample
+from .summarize.shapes import shapes_of
+
+
+def analyze_group(
+    group: Group,
+    dataset: Dataset,
+    effort: Effort = Effort(),  # noqa: B008
+    pictures: bool = False,
+) -> list[Result]:
+    """Give a result for each statistic, with what its figures draw in place of its replicates."""
+    stream = Stream.named(dataset.seed, dataset.id, *group.labels.values())
+    cross_check = cross_checked(dataset, group, by_default=not dataset.by)
+    results = []
+    for index, name in enumerate(dataset.statistics):
+        question = Question(statistic_info(name), dataset, cross_check=cross_check)
+        result = analyze_statistic(
+            group, question, stream, effort.part(index, len(dataset.statistics))
+        )
+        shapes = shapes_of(group, result) if pictures else None
+        results.append(replace(result, replicates=None, shapes=shapes))
+    return results
+
+
+def warm_up() -> None:
+    """Load the compiled kernel of the commonest analysis."""
+    keys = AnalysisKeys(resamples=99, methods=("percentile",))
+    question = Question(statistic_info("mean"), keys, thorough=False)
+    analyze_statistic(Group(Sample(np.arange(3.0))), question, Stream(0), Effort())

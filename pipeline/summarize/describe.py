@@ -1,0 +1,56 @@
+"""The summary table."""
+
+import math
+
+import numpy as np
+
+from ..numerics import dot, magnitude, mean_and_sd, quantile_ranks
+from ..results import Summary
+from ..samples import Bools, Floats, Sample
+from .censored import censored_quantile, kaplan_meier
+
+_PERCENTILES = {"q1": 0.25, "median": 0.5, "q3": 0.75, "p90": 0.9}
+
+
+def summarize(sample: Sample) -> Summary:
+    if sample.detected is not None:
+        return _summarize_censored(sample.values, sample.detected)
+    ordered = np.sort(sample.values)
+    mean, sd = map(float, mean_and_sd(ordered)) if len(ordered) > 1 else (ordered.item(), math.nan)
+    q1, median, q3, p90 = (_quantile(ordered, share) for share in _PERCENTILES.values())
+    return Summary(
+        ordered.item(0),
+        q1,
+        median,
+        mean,
+        q3,
+        ordered.item(-1),
+        sd if math.isfinite(sd) else None,
+        p90,
+    )
+
+
+def _quantile(ordered: Floats, probability: float) -> float:
+    below, above, weight = quantile_ranks(len(ordered), probability)
+    low, high = ordered.item(below), ordered.item(above)
+    return low if low == high else low * (1 - weight) + high * weight
+
+
+def _summarize_censored(values: Floats, detected: Bools) -> Summary:
+    if not detected.any():
+        limit = float(values.max())
+        fields = ("min", "mean", "max", *_PERCENTILES)
+        return Summary(float(values.min()), limit, limit, limit, limit, limit, None, limit, fields)
+    ordered, shares, flags = kaplan_meier(values, detected)
+    masses, scale = np.diff(shares, prepend=0), magnitude(values).item()
+    mean = float(dot(masses, ordered))
+    found = {name: censored_quantile(values, detected, p) for name, p in _PERCENTILES.items()}
+    below = [name for name, (_, under) in found.items() if under]
+    return Summary(
+        min=ordered.item(0),
+        mean=mean,
+        max=ordered[flags].item(-1),
+        sd=scale * math.sqrt(dot(masses, ((ordered - mean) / scale) ** 2)),
+        below_limit=tuple(below if flags[0] else ["min", *below]),
+        **{name: value for name, (value, _) in found.items()},
+    )

@@ -1,0 +1,126 @@
+"""The shape of a sample, and how the usual families fit it. Samples run along the last axis."""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.polynomial.polynomial import polyval
+from scipy import special
+
+from ..numerics import dot, mean_and_sd, relative_logs, standardise
+from ..samples import Floats
+
+MOST_TESTED = 5000  # the range of Royston's approximation
+
+
+def skewness(values: Floats) -> Floats:
+    """Give the adjusted Fisher-Pearson coefficient, as spreadsheets do."""
+    size = values.shape[-1]
+    small = standardise(values)[2]
+    small -= small.mean(axis=-1, keepdims=True)
+    third = np.einsum("...i,...i,...i->...", small, small, small)
+    skew: Floats = third / dot(small, small) ** 1.5 * size * (size - 1) ** 0.5 / (size - 2)
+    return skew
+
+
+def l_skewness(values: Floats) -> Floats:
+    """Give Hosking's L-skewness, which small samples understate far less than the usual kind."""
+    size = values.shape[-1]
+    if size < 3:
+        return np.zeros(values.shape[:-1])
+    ordered = np.sort(values)
+    position = np.linspace(-1, 1, size)
+    second = dot(ordered, position)
+    position *= position
+    position -= position.mean()
+    third = dot(ordered, position) * 1.5 * (size - 1) / (size - 2)
+    return np.where(second > 0, third / second, 0.0)
+
+
+def gamma_shape(values: Floats) -> Floats:
+    """Solve ln k - digamma(k) = ln mean - mean ln for the maximum likelihood shape k."""
+    gap = _log_gap(values)
+    shape = (3 - gap + np.sqrt((gap - 3) ** 2 + 24 * gap)) / (12 * gap)
+    for _ in range(3):
+        step = (np.log(shape) - special.digamma(shape) - gap) / (1 / shape - special.zeta(2, shape))
+        shape = np.where(shape < 1e5, shape - step, shape)  # beyond, the start is the more exact
+    return shape
+
+
+def lognormal_advantage(values: Floats) -> Floats:
+    """Give the log likelihood of the lognormal fit less that of the better of gamma and normal."""
+    logs = relative_logs(values)[1]
+    gap, shape = _log_gap(values), gamma_shape(values)
+    mean, sd = mean_and_sd(values)
+    size = values.shape[-1]
+    # Each is a value's mean log likelihood, with the data in units of their geometric mean.
+    normal = -0.5 * np.log(2 * np.pi * np.e * (sd / mean) ** 2 * (size - 1) / size) - gap
+    lognormal = -0.5 * np.log(2 * np.pi * np.e * logs.var(axis=-1))
+    gamma = shape * (np.log(shape) - 1 - gap) - special.gammaln(shape)
+    gamma = np.where(shape < 1e5, gamma, normal)
+    advantage: Floats = size * (lognormal - np.maximum(normal, gamma))
+    return advantage
+
+
+def gamma_scores(values: Floats) -> Floats:
+    """Map values to what would be standard normal under their fitted gamma distribution."""
+    shape = gamma_shape(values)[..., None]
+    ratio = values / mean_and_sd(values)[0][..., None]
+    if shape.min() > 1e5:
+        return np.cbrt(ratio)  # Wilson and Hilferty; exact enough, where gammainc is not
+    below, above = special.gammainc(shape, shape * ratio), special.gammaincc(shape, shape * ratio)
+    scores = special.ndtri(np.maximum(np.minimum(below, above), 1e-300))
+    return np.where(below < above, scores, -scores)
+
+
+def shapiro_wilk(values: Floats) -> Floats:
+    """Give the p-value by Royston's method (1995), for many samples at once."""
+    size = values.shape[-1]
+    ordered = np.sort(standardise(values)[2])
+    ordered -= ordered.mean(axis=-1, keepdims=True)
+    w = np.minimum(dot(ordered, _shapiro_weights(size)) ** 2 / dot(ordered, ordered), 1)
+    if size == 3:
+        return np.maximum(6 / np.pi * (np.arcsin(np.sqrt(w)) - np.pi / 3), 0)
+    if size < 12:
+        y = -np.log(np.maximum(0.459 * size - 2.273 - np.log1p(-w), 1e-300))
+        mean = polyval(size, [0.544, -0.39978, 0.025054, -6.714e-4])
+        log_sd = polyval(size, [1.3822, -0.77857, 0.062767, -0.0020322])
+    else:
+        y = np.log1p(-w)
+        mean = polyval(np.log(size), [-1.5861, -0.31082, -0.083751, 0.0038915])
+        log_sd = polyval(np.log(size), [-0.4803, -0.082676, 0.0030302])
+    p_value: Floats = special.ndtr((mean - y) / np.exp(log_sd))
+    return p_value
+
+
+def normal_scores(size: int) -> Floats:
+    """Give Blom's positions of a sorted normal sample."""
+    scores: Floats = special.ndtri((np.arange(size) + 0.625) / (size + 0.25))
+    return scores
+
+
+@lru_cache(maxsize=64)
+def _shapiro_weights(size: int) -> Floats:
+    if size == 3:
+        return np.sqrt(0.5) * np.array([-1.0, 0, 1])
+    scores = normal_scores(size)
+    corrections = [
+        [0, 0.221157, -0.147981, -2.07119, 4.434685, -2.706056],
+        [0, 0.042981, -0.293762, -1.752461, 5.682633, -3.582633],
+    ][: 1 + (size > 5)]
+    length = np.sqrt(dot(scores, scores))
+    ends = np.array(
+        [scores[-1 - i] / length + polyval(size**-0.5, c) for i, c in enumerate(corrections)]
+    )
+    inner = scores[len(ends) : -len(ends)]
+    inner *= np.sqrt((1 - 2 * dot(ends, ends)) / dot(inner, inner))
+    return np.concatenate([-ends, inner, ends[::-1]])
+
+
+def _log_gap(values: Floats) -> Floats:
+    """Give ln mean - mean ln, without the cancellation that a large offset would cause."""
+    logs = relative_logs(values)[1]
+    logs -= logs.mean(axis=-1, keepdims=True)
+    excess = np.expm1(logs)
+    excess -= logs
+    gap: Floats = np.log1p(excess.mean(axis=-1))
+    return gap
