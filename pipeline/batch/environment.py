@@ -14,6 +14,8 @@ def prepare_environment() -> None:
     for pool in _THREAD_POOLS:
         os.environ[f"{pool}_NUM_THREADS"] = "1"
     os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
+    # Where HarfBuzz cannot subset fonts, fontTools does, and stamps each with this or the time.
+    os.environ["SOURCE_DATE_EPOCH"] = "0"
     # A notebook's backend may not be installed here, and matplotlib would refuse to load.
     os.environ.pop("MPLBACKEND", None)
     with suppress(OSError):

@@ -67,6 +67,9 @@ class Ledger:
         name = job.dataset.id
         if isinstance(ending, Failure):
             return self._fail(name, ending)
+        # Where a PDF cannot be made, HTML comes in its place, and has not been checked yet.
+        if obstacle := self._folder.obstacle(name, self._records[name], ending.files):
+            return self._fail(name, Failure(obstacle))
         written = {
             extension: Written(sha256(data).hexdigest(), job.fingerprint, not ending.problem)
             for extension, data in sorted(ending.files.items())

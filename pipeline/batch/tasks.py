@@ -11,7 +11,7 @@ import threading
 import traceback
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -128,7 +128,7 @@ class Analyse(Task):
         pictures = self.formats != ("json",)
         results = []
         for done, group in enumerate(groups):
-            share = Effort(effort.threads, _within(effort.progress, done, len(groups)))
+            share = effort.part(done, len(groups))
             results += analyze_group(group, self.dataset, share, pictures=pictures)
         return pickle.dumps(results)
 
@@ -187,11 +187,3 @@ def warm_up(stage: int, formats: Sequence[str]) -> None:
         from .. import render
 
         render.warm_up(formats)
-
-
-def _within(
-    progress: Callable[[float], None] | None, done: int, total: int
-) -> Callable[[float], None] | None:
-    if progress is None:
-        return None
-    return lambda share: progress((done + share) / total)

@@ -86,7 +86,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_bytes(cluster, new_project
 
     assert run.returncode == 1
     assert stderr.split()[:2] == ["failed", "d:"]
-    assert len(stderr.splitlines()) == 1
+    assert all(line.startswith(" ") for line in stderr.splitlines()[1:])
     assert there.snapshot() == here.snapshot()
 
 

@@ -68,7 +68,7 @@ def test_comments_order_and_place_of_the_manifest_rebuild_nothing(project, new_p
 
 
 def test_the_logo_the_templates_and_the_date_count(project, monkeypatch):
-    logo, style = project.folder / "logo.svg", project.folder / "look" / "extra.css"
+    logo, style = project.folder / "logo.svg", project.folder / "look" / "custom.css"
     drawing = '<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="9"/>'
     style.parent.mkdir()
     style.write_text("p {}")
