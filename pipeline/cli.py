@@ -1,6 +1,7 @@
 """The command line: options in, exit status out."""
 
 import argparse
+import gc
 import signal
 import sys
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from typing import NoReturn
 from . import __version__
 from .batch import ExitStatus, OutputError, run
 from .batch.console import Console, complain, count, labelled, say
+from .batch.environment import spare_the_collector
 from .batch.options import VERDICTS
 from .batch.runner import WAIT
 from .errors import BootreportError, did_you_mean
@@ -26,8 +28,11 @@ _EXIT_STATUSES = """exit status:
 
 def main() -> NoReturn:
     signal.signal(signal.SIGTERM, _stop)
+    spare_the_collector()
     try:
-        sys.exit(execute(sys.argv[1:]))
+        status = execute(sys.argv[1:])
+        gc.freeze()  # or leaving would search every object that the imports made
+        sys.exit(status)
     except KeyboardInterrupt as stop:
         complain("Stopped. Finished reports are kept, and the next run builds the rest.")
         # Dying of the signal, as opposed to exiting, also stops a shell loop around this command.

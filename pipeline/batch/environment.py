@@ -1,5 +1,6 @@
-"""Settings that libraries read from the environment as they are imported."""
+"""Settings of the whole process, for those that are bootreport's own."""
 
+import gc
 import os
 import tempfile
 from contextlib import suppress
@@ -16,20 +17,21 @@ def prepare_environment() -> None:
     os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
     # Where HarfBuzz cannot subset fonts, fontTools does, and stamps each with this or the time.
     os.environ["SOURCE_DATE_EPOCH"] = "0"
-    # A notebook's backend may not be installed here, and matplotlib would refuse to load.
-    os.environ.pop("MPLBACKEND", None)
     with suppress(OSError):
-        cache = _cache_home()
-        os.environ["XDG_CACHE_HOME"] = str(cache)  # fontconfig's
-        os.environ["MPLCONFIGDIR"] = str(cache / "bootreport" / "matplotlib")
+        os.environ["XDG_CACHE_HOME"] = str(_cache_home())  # fontconfig and Numba look here
+
+
+def spare_the_collector() -> None:
+    """Imports and page layout make many objects that live on, so look for garbage less often."""
+    gc.set_threshold(100_000, 5, 5)
 
 
 def _cache_home() -> Path:
     """The user's cache folder or, under a read-only home, a private one that outlasts the run."""
     with suppress(OSError, RuntimeError):
         usual = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-        (usual / "bootreport").mkdir(parents=True, exist_ok=True)
-        if os.access(usual, os.W_OK) and os.access(usual / "bootreport", os.W_OK):
+        usual.mkdir(parents=True, exist_ok=True)
+        if os.access(usual, os.W_OK):
             return usual
     if hasattr(os, "getuid"):
         spare = Path(tempfile.gettempdir(), f"bootreport-cache-{os.getuid()}")

@@ -12,9 +12,11 @@ from typing import Any, Self
 import filelock
 
 from ..errors import ManifestError
+from .fingerprint import digest_of
 from .outcome import OutputError
 
-BATCH_FILES = ("index.html", "results.csv", "run.json")
+_INDEX_FILES = ("index.html", "results.csv")
+_BATCH_FILES = (*_INDEX_FILES, "run.json")
 _STATE = ".bootreport"
 
 
@@ -48,7 +50,7 @@ class Folder:
         """Raise ManifestError where a run here would destroy a file of the user's."""
         if os.path.lexists(self.path) and not self.path.is_dir():
             raise ManifestError(f"--out {self.path} is a file. Name a folder.")
-        outputs = {name.casefold(): self.path / name for name in (*BATCH_FILES, *report_files)}
+        outputs = {name.casefold(): self.path / name for name in (*_BATCH_FILES, *report_files)}
         for source in inputs:
             for name in (source.name, Path(os.path.realpath(source)).name):
                 output = outputs.get(name.casefold())
@@ -59,7 +61,7 @@ class Folder:
                             "Choose another folder with --out, or rename the input."
                         )
         if not self._listed and not self._state.is_dir():
-            for name in BATCH_FILES:
+            for name in _BATCH_FILES:
                 if os.path.lexists(self.path / name):
                     raise ManifestError(_foreign(self.path / name))
 
@@ -129,29 +131,36 @@ class Folder:
                 self.write_report(dataset_id, record, {})
         return record
 
-    def write_batch_files(self, files: Mapping[str, bytes]) -> None:
-        """Write those that differ from what is there."""
+    def has_index(self, fingerprint: str) -> bool:
+        """Whether the index files are on disk as they were made from this state of the reports."""
+        try:
+            files = {name: (self.path / name).read_bytes() for name in _INDEX_FILES}
+            return (self._state / "index").read_bytes() == _stamp(fingerprint, files)
+        except OSError:
+            return False
+
+    def write_index(self, fingerprint: str, files: Mapping[str, bytes]) -> None:
         self._put(
-            {
-                self.path / name: data
-                for name, data in files.items()
-                if _sha256_of(self.path / name) != sha256(data).hexdigest()
-            }
+            {self.path / name: data for name, data in files.items()}
+            | {self._state / "index": _stamp(fingerprint, files)}
         )
+
+    def write_run_json(self, content: bytes) -> None:
+        self._put({self.path / "run.json": content})
 
     def clean(self, wait: float, on_wait: Callable[[], None]) -> int:
         """Delete what bootreport wrote, but no report that was edited since. Return how many."""
         if not self._state.is_dir():
             return 0
         with self.locked(wait, on_wait):
-            doomed = [self.path / name for name in BATCH_FILES if (self.path / name).is_file()]
+            doomed = [self.path / name for name in _BATCH_FILES if (self.path / name).is_file()]
             records = list(self._state.glob("*.record"))
             for path in records:
                 intact = self.intact(path.stem, self.record(path.stem))
                 doomed += [self.path / f"{path.stem}.{extension}" for extension in intact]
             try:
-                for path in (*doomed, *records):
-                    path.unlink()
+                for path in (*doomed, *records, self._state / "index"):
+                    path.unlink(missing_ok=True)
             except OSError as error:
                 raise _unwritable(self.path, error) from None
         with suppress(OSError):
@@ -189,13 +198,17 @@ class Folder:
         try:
             last = json.loads((self.path / "run.json").read_bytes())
             reports = {name for dataset in last["datasets"].values() for name in dataset["files"]}
-            return reports.union(BATCH_FILES) if "bootreport" in last else set()
+            return reports.union(_BATCH_FILES) if "bootreport" in last else set()
         except (OSError, ValueError, TypeError, KeyError, AttributeError):
             return set()
 
 
 def _encode(record: Record) -> bytes:
     return json.dumps(record, default=vars).encode()
+
+
+def _stamp(fingerprint: str, files: Mapping[str, bytes]) -> bytes:
+    return digest_of(fingerprint, [files[name] for name in _INDEX_FILES]).encode()
 
 
 def _sha256_of(path: Path) -> str | None:

@@ -11,8 +11,8 @@ from typing import Literal
 from ..errors import DataError
 from ..load import read_file
 from ..manifest import Dataset
-from ..render import Entry, Theme
-from .fingerprint import digest_of, fingerprint
+from ..render import Entry, Theme, render_index
+from .fingerprint import digest_of, fingerprint, program_digest
 from .flow import Job
 from .folder import Folder, Record, Written
 from .options import FORMATS
@@ -26,17 +26,18 @@ class Ledger:
         folder: Folder,
         datasets: Sequence[Dataset],
         selected: Sequence[str],
+        theme: Theme,
         formats: tuple[str, ...],
         on_settled: Callable[[str, DatasetOutcome], None],
     ) -> None:
         self._folder, self._datasets, self._formats = folder, datasets, formats
-        self._selected, self._on_settled = set(selected), on_settled
+        self._selected, self._theme, self._on_settled = set(selected), theme, on_settled
         self._records = {dataset.id: folder.record(dataset.id) for dataset in datasets}
         self._outcomes: dict[str, DatasetOutcome] = {}
 
-    def jobs(self, theme: Theme, force: bool) -> Iterator[Job]:
+    def jobs(self, force: bool) -> Iterator[Job]:
         """Yield what needs building, and settle the rest on the way. Each file is read once."""
-        theme_digest = digest_of(theme)
+        theme_digest = digest_of(self._theme)
         by_file: dict[Path, list[Dataset]] = {}
         for dataset in self._datasets:
             if dataset.id not in self._outcomes:
@@ -84,10 +85,10 @@ class Ledger:
         self._records[name] = record
         return self._settle(name, "built", job.fingerprint, problem=ending.problem)
 
-    def give_up(self, theme: Theme) -> None:
+    def give_up(self) -> None:
         """Settle all that is left without building it."""
         self._on_settled = lambda name, outcome: None
-        for job in self.jobs(theme, force=False):
+        for job in self.jobs(force=False):
             self._fail(job.dataset.id, Failure("The run was stopped before this report was built."))
 
     def outcomes(self) -> dict[str, DatasetOutcome]:
@@ -95,11 +96,25 @@ class Ledger:
         names = (dataset.id for dataset in self._datasets)
         return {name: self._outcomes[name] for name in names if name in self._outcomes}
 
-    def entries(self) -> list[Entry]:
+    def write_index(self) -> None:
+        entries = self._entries()
+        mark = digest_of(program_digest(), self._theme, entries)
+        if self._folder.has_index(mark):
+            return
+        try:
+            files = render_index(entries, self._theme)
+        except DataError as error:
+            # An old index must not stay behind, so the standard one stands in.
+            self._folder.write_index("", render_index(entries, Theme()))
+            raise OutputError(f"The index has the standard look. {error}") from None
+        self._folder.write_index(mark, files)
+
+    def _entries(self) -> list[Entry]:
         return [
             Entry(
                 id=name,
-                status=outcome.status,
+                # The index is the same whichever run built a report.
+                status="failed" if outcome.status == "failed" else "built",
                 error=outcome.error,
                 digest=self._records[name].digest if outcome.files else None,
                 formats=tuple(

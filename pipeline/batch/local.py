@@ -65,7 +65,10 @@ class LocalExecutor:
         self._dispatch()
         ready = wait([worker.pipe for worker in self._workers], TICK)
         heard = [self._hear(worker) for worker in list(self._workers) if worker.pipe in ready]
-        return [item for item in heard if item]
+        news = [item for item in heard if item]
+        if any(isinstance(task, Render) for task, _ in news):
+            self._dispatch()  # so that no worker idles while the report is written
+        return news
 
     def close(self) -> None:
         for worker in self._workers:

@@ -78,7 +78,7 @@ class Outcome:
     def ok(self) -> bool:
         return self.exit_status == ExitStatus.OK
 
-    def to_json(self) -> bytes:
+    def to_json(self, error: OutputError | None = None) -> bytes:
         datasets: dict[str, dict[str, Any]] = {
             name: {"out_of_date": dataset.out_of_date, **vars(dataset)}
             for name, dataset in self.datasets.items()
@@ -87,7 +87,8 @@ class Outcome:
             "bootreport": __version__,
             "started": self.started.isoformat(timespec="seconds"),
             "seconds": round(self.seconds, 2),
-            "exit_status": self.exit_status,
+            "exit_status": ExitStatus.OUTPUT if error else self.exit_status,
+            "error": error and str(error),
             "datasets": datasets,
         }
         return json.dumps(record, indent=2).encode() + b"\n"

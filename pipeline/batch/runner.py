@@ -43,7 +43,7 @@ def run(
     """
     # Imported here because `--help` needs none of them.
     from ..manifest import read_manifest
-    from ..render import read_theme, render_index
+    from ..render import read_theme
     from .flow import build
     from .folder import Folder
     from .ledger import Ledger
@@ -61,26 +61,31 @@ def run(
     folder.refuse_clashes((f"{name}.{end}" for name in ids for end in FORMATS), _inputs(plan))
 
     def conclude(ledger: Ledger) -> Outcome:
-        index = render_index(ledger.entries(), theme)
         seconds = time.monotonic() - clock
         outcome = Outcome(folder.path, ledger.outcomes(), started, seconds, flags)
-        folder.write_batch_files({**index, "run.json": outcome.to_json()})
+        try:
+            ledger.write_index()
+        except OutputError as error:
+            with suppress(OutputError):
+                folder.write_run_json(outcome.to_json(error))
+            raise
+        folder.write_run_json(outcome.to_json())
         return outcome
 
     with ExitStack() as stack:
         cluster = _connect(stack, scheduler, jobs, wait) if scheduler else None
         stack.enter_context(folder.locked(wait, lambda: watcher.waiting(folder.path)))
         watcher.begun(len(selected))
-        ledger = Ledger(folder, plan.datasets, selected, formats, watcher.settled)
+        ledger = Ledger(folder, plan.datasets, selected, theme, formats, watcher.settled)
         try:
-            due = ledger.jobs(theme, force)
+            due = ledger.jobs(force)
             if first := next(due, None):
                 with closing(cluster or _local_executor(jobs, formats)) as executor:
                     work = chain([first], due)
                     for job, ending in build(work, theme, formats, executor, watcher.working):
                         ledger.accept(job, ending)
         except KeyboardInterrupt:
-            ledger.give_up(theme)
+            ledger.give_up()
             with suppress(OutputError):
                 conclude(ledger)
             raise

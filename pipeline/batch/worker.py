@@ -1,6 +1,5 @@
 """The life of a worker process on this machine."""
 
-import gc
 import os
 import signal
 import sys
@@ -11,7 +10,7 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 
 from ..effort import Effort
-from .environment import prepare_environment
+from .environment import prepare_environment, spare_the_collector
 from .executor import TICK, Progress, throttled
 from .tasks import Task, perform, warm_up
 
@@ -36,8 +35,7 @@ def serve(pipe: Connection, coordinator: int) -> None:
     threading.Thread(target=_follow, args=(coordinator,), daemon=True).start()
     prepare_environment()
     sys.stdout = open(os.devnull, "w")  # noqa: SIM115, PTH123
-    # Imports and page layout make many objects that live on; searching them often finds nothing.
-    gc.set_threshold(100_000, 5, 5)
+    spare_the_collector()
     sending = threading.Lock()
 
     def send(message: object) -> None:

@@ -181,3 +181,15 @@ def test_a_failure_keeps_the_last_good_report_and_marks_it(project):
     project.write_data("b", 100)
     assert project.run().ok
     assert csv_rows(project, "b") == current
+
+
+def test_a_broken_index_template_leaves_no_old_index_behind(project, capsys):
+    project.run()
+    (project.folder / "look").mkdir()
+    (project.folder / "look" / "index.html").write_text("{{ entries[0].nonsense }}")
+    project.write_manifest("a", top='[report]\ntemplates = "look"')
+    for _ in range(2):
+        assert project.command() == 5
+        assert "nonsense" in capsys.readouterr().err
+    assert "b.json" not in project.read("index.html")
+    assert list(project.records()) == ["a"]
