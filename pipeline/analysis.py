@@ -75,7 +75,7 @@ def _findings(
         note = Note("no_interval", "No method gives a finite limit for these data.")
         return _without_interval(Obstacle("unavailable", note), samples, question)
 
-    findings = (
+    findings: dict[str, Any] = (
         _measures(distribution, question)
         if distribution
         else {"estimate": _estimate(samples, question)}

@@ -17,7 +17,7 @@ def sample_from(
     columns: dict[str, Any], statistic: StatisticInfo
 ) -> tuple[Sample, tuple[Note, ...]]:
     """`columns` holds the caller's arguments by name, the values first. Rows go by position."""
-    arrays = {
+    arrays: dict[str, Any] = {
         name: _codes(name, data) if name in ("cluster", "strata") else _numbers(name, data)
         for name, data in columns.items()
         if data is not None
@@ -50,7 +50,7 @@ def _numbers(name: str, data: Any) -> Any:
     pandas = sys.modules.get("pandas")
     try:
         if np.ma.isMaskedArray(data):
-            data = data.astype(float).filled(np.nan)
+            data = np.ma.filled(data.astype(float), np.nan)
         array = np.asarray(data if hasattr(data, "__len__") else list(data))
         if array.dtype.kind == "O" and pandas:
             array = np.where(pandas.isna(array), np.nan, array)

@@ -43,13 +43,13 @@ def standardise(values: Floats) -> tuple[Floats, Floats, Floats]:
 def relative_logs(values: Floats) -> tuple[Floats, Floats]:
     """Write positive values as `centre * exp(logs)`."""
     centre = middle(values)
-    logs = values - centre
+    if values.max() > 2 * values.min():
+        logs = np.log(values)
+        logs -= np.log(centre)
+        return centre, logs
+    logs = values - centre  # exact, where two close logarithms would cancel
     logs /= centre
-    near = (logs > -0.5) & (logs < 1)
-    np.log1p(logs, out=logs, where=near)
-    np.log(values, out=logs, where=~near)
-    np.subtract(logs, np.log(centre), out=logs, where=~near)
-    return centre, logs
+    return centre, np.log1p(logs, out=logs)
 
 
 def dot(first: Floats, second: Floats) -> Floats:

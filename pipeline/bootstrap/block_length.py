@@ -9,11 +9,13 @@ from ..samples import Floats, Sample
 
 _LONGEST_STRETCH = 1_000_000
 _FEWEST_BLOCKS = 5
+# Their length is the best for a variance. An interval suffers more from bias, and wants longer.
+_LENGTHENING = 1.5
 
 
 def block_length(sample: Sample) -> int:
     series = (values for values in (sample.values, sample.paired) if values is not None)
-    wanted = max(_optimal_length(values) for values in series)
+    wanted = _LENGTHENING * max(_optimal_length(values) for values in series)
     return max(1, min(math.ceil(wanted), len(sample.values) // _FEWEST_BLOCKS))
 
 

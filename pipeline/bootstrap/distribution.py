@@ -59,7 +59,9 @@ class Distribution:
     def rounding(self) -> Floats:
         """Give the distance within which a replicate is tied with the estimate."""
         size = sum(np.abs(side.estimate) for side in self.sides if self._subtracts)
-        return 1e-9 * self.standard_error + 4 * EPSILON * (np.abs(self.estimate) + size)
+        rows, quarter = np.arange(len(self.ordered))[:, None], self.defined // 4
+        spread = self.ordered[rows, self.defined - 1 - quarter] - self.ordered[rows, quarter]
+        return np.asarray(1e-9 * spread + 4 * EPSILON * (np.abs(self.estimate) + size))
 
     @cached_property
     def influences(self) -> list[Floats]:

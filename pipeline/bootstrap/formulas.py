@@ -35,7 +35,7 @@ def _variance(sample: Sample) -> Formula:
     _, scale, x = standardise(sample.values)
     return Formula(
         _two_powers(x),
-        lambda means, size: scale * (_spread(means[0], means[1]) * (size / (size - 1))) * scale,
+        lambda means, size: scale * (_spread(means[0], means[1]) * _unbiasing(size)) * scale,
         lambda means, value: (value, _log_spread_slopes(means[0], means[1])),
     )
 
@@ -44,7 +44,7 @@ def _sd(sample: Sample) -> Formula:
     _, scale, x = standardise(sample.values)
     return Formula(
         _two_powers(x),
-        lambda means, size: scale * np.sqrt(_spread(means[0], means[1]) * (size / (size - 1))),
+        lambda means, size: scale * np.sqrt(_spread(means[0], means[1]) * _unbiasing(size)),
         lambda means, value: (value / 2, _log_spread_slopes(means[0], means[1])),
     )
 
@@ -53,7 +53,7 @@ def _cv(sample: Sample) -> Formula:
     centre, scale, x = standardise(sample.values)
 
     def value(means: Floats, size: Size) -> Floats:
-        sd = np.sqrt(_spread(means[0], means[1]) * (size / (size - 1)))
+        sd = np.sqrt(_spread(means[0], means[1]) * _unbiasing(size))
         return sd / _sum(centre / scale, means[0])
 
     def gradient(means: Floats, value: Floats) -> tuple[Floats, Slopes]:
@@ -141,6 +141,10 @@ def _two_powers(x: Floats) -> Callable[[slice | Ints], list[Floats]]:
 def _spread(mean: Floats, mean_square: Floats) -> Floats:
     spread = mean_square - mean * mean
     return spread * (spread > CANCELLED * mean_square) + 0.0
+
+
+def _unbiasing(size: Size) -> Floats:
+    return np.divide(size, size - 1)
 
 
 def _log_spread_slopes(mean: Floats, mean_square: Floats) -> list[Floats]:

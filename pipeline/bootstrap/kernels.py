@@ -30,9 +30,10 @@ def splitmix(seed: np.uint64, position: int) -> np.uint64:
 
 @kernel
 def sum_draws(
-    columns: Floats, draws: Ints, key: np.uint64, first: int, last: int, sums: Floats
+    columns: Floats, draws: Ints, key: np.uint64, sums: Floats, replicates: tuple[int, int]
 ) -> None:
-    """For each replicate r from first to last, sum every column over `draws[r]` random units."""
+    """For each replicate r in a range, sum every column over `draws[r]` random units."""
+    first, last = replicates
     size = _U(np.uint32(columns.shape[1]))
     pairs: NDArray[np.uint64] = np.empty(draws[first:last].max() // 2 + 8, np.uint64)
     for replicate in range(first, last):
@@ -54,6 +55,25 @@ def sum_draws(
             for draw in range(count // 4 * 4, count):
                 a += table[pairs[_U(draw // 2)] >> (_HALF * _U(draw % 2)) & _LOW]
             sums[column, replicate] = (a + b) + (c + d)
+
+
+@kernel
+def sum_counts(rows: Floats, counts: Counts, first: int) -> Floats:
+    """Sum every column over the rows, from `first` on, that each replicate holds.
+
+    This is a matrix product, but BLAS would tie the last digit to its number of threads.
+    """
+    sums = np.empty((rows.shape[1], len(counts)))
+    running = np.empty(rows.shape[1])
+    for replicate in range(len(counts)):
+        running[:] = 0
+        for row in range(len(rows)):
+            count = float(counts[replicate, first + row])
+            for column in range(len(running) if count > 0 else 0):
+                running[column] += count * rows[row, column]
+        for column in range(len(running)):
+            sums[column, replicate] = running[column]
+    return sums
 
 
 @kernel

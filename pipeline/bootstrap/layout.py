@@ -66,7 +66,7 @@ class Layout:
         if pool.block:
             rows = np.arange(pool.first - 1, pool.last + pool.block - 1) % self.rows
             running = features(rows).cumsum(axis=-1)
-            return running[..., pool.block :] - running[..., : -pool.block]
+            return np.asarray(running[..., pool.block :] - running[..., : -pool.block])
         if self.edges is None:
             return features(slice(pool.first, pool.last))
         edges = self.edges[pool.first : pool.last + 1]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import combinations_with_replacement, pairwise
 
 import numpy as np
@@ -13,7 +14,7 @@ from ..samples import Floats, Ints
 from .compiled import thread_count, threads
 from .estimator import Estimates, Estimator, Jackknife
 from .formulas import CANCELLED, Formula, Size, Slopes
-from .kernels import sum_draws
+from .kernels import sum_counts, sum_draws
 from .layout import Layout, Pool
 from .streams import Stream
 
@@ -44,9 +45,9 @@ class Moments(Estimator):
         def weighted_sums(pool: Pool) -> Iterator[Floats]:
             for segment in pool.segments():
                 columns = self._columns(segment)
-                weights = counts[:, segment.first : segment.last].astype(float)
-                # BLAS is quicker, but its last digit is good enough for a simulation only.
-                yield np.einsum("fsu,ru->fsr", columns, weights, optimize=self._samples > 1)
+                by_row = np.ascontiguousarray(columns.reshape(-1, columns.shape[-1]).T)
+                sums = sum_counts(by_row, counts, segment.first)
+                yield sums.reshape(*columns.shape[:2], -1)
 
         return self._combine(weighted_sums, counts.sum(axis=-1, dtype=float))
 
@@ -63,7 +64,7 @@ class Moments(Estimator):
             columns = np.ascontiguousarray(self._columns(segment)[:, 0])
             key = np.uint64(stream.branch(segment.first, segment.block).key)
             sums = np.empty((len(columns), resamples))
-            list(each(lambda share: sum_draws(columns, draws, key, *share, sums), shares))
+            list(each(partial(sum_draws, columns, draws, key, sums), shares))
             return sums[:, None]
 
         def drawn_sums(pool: Pool) -> Iterator[Floats]:

@@ -48,7 +48,7 @@ class Quantiles(Estimator):
         rows = np.arange(samples)
 
         def order_statistic(rank: int) -> Floats:
-            return self._ordered.take(drawn[rank][rows % sets] + size * rows[:, None])
+            return np.asarray(self._ordered.take(drawn[rank][rows % sets] + size * rows[:, None]))
 
         return Estimates(self._value(size, order_statistic))
 
@@ -92,4 +92,4 @@ class Quantiles(Estimator):
 
     @cached_property
     def _order(self) -> Ints:
-        return self._values[0].argsort()
+        return np.asarray(self._values[0].argsort())

@@ -1,13 +1,18 @@
 """Statistics that need the order of a resample: each walks once over data that were sorted once."""
 
+from typing import TypeAlias
+
 import numpy as np
+from numpy.typing import NDArray
 
 from ..numerics import Counts, standardise
-from ..samples import Bools, Floats, Ints, Sample
+from ..samples import Bools, Floats, Sample
 from .compiled import kernel
 from .estimator import Estimates, Estimator
 from .formulas import CANCELLED
 from .layout import Layout
+
+Indices: TypeAlias = NDArray[np.uint32]  # unsigned, which spares each look-up a test of its sign
 
 
 class TrimmedMean(Estimator):
@@ -59,7 +64,7 @@ def _restored(
     return Estimates(centre + scale * means, scale * errors if layout.independent else None)
 
 
-def _dense_ranks(values: Floats) -> Ints:
+def _dense_ranks(values: Floats) -> Indices:
     order = values.argsort()
     ordered = np.take_along_axis(values, order, axis=-1)
     steps = np.diff(ordered, prepend=ordered[:, :1]) > 0
@@ -70,7 +75,7 @@ def _dense_ranks(values: Floats) -> Ints:
 
 @kernel
 def _trimmed_means(
-    ordered: Floats, order: Ints, counts: Counts, trim: float
+    ordered: Floats, order: Indices, counts: Counts, trim: float
 ) -> tuple[Floats, Floats]:
     """The standard error is Yuen's, from the winsorised sum of squares."""
     means = np.empty((len(ordered), len(counts)))
@@ -107,7 +112,7 @@ def _trimmed_means(
 
 @kernel
 def _kaplan_meier_means(
-    ordered: Floats, detected: Bools, order: Ints, counts: Counts
+    ordered: Floats, detected: Bools, order: Indices, counts: Counts
 ) -> tuple[Floats, Floats]:
     """Going up, each detect takes its share of all values so far; the variance is Greenwood's."""
     means = np.empty((len(ordered), len(counts)))
@@ -137,7 +142,7 @@ def _kaplan_meier_means(
 
 
 @kernel
-def _rank_correlations(x: Ints, y: Ints, counts: Counts) -> Floats:
+def _rank_correlations(x: Indices, y: Indices, counts: Counts) -> Floats:
     correlations = np.empty((len(x), len(counts)))
     x_ranks, y_ranks = np.empty(x.shape[1], np.int32), np.empty(x.shape[1], np.int32)
     for resample in range(len(counts)):
@@ -158,7 +163,7 @@ def _rank_correlations(x: Ints, y: Ints, counts: Counts) -> Floats:
 
 
 @kernel
-def _centred_ranks(dense: Ints, held: Counts, size: int, ranks: Counts) -> float:
+def _centred_ranks(dense: Indices, held: Counts, size: int, ranks: Counts) -> float:
     """Fill in twice each distinct value's mean rank, less their mean; return the sum of squares."""
     ranks[:] = 0
     for row in range(len(held)):

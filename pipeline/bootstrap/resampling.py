@@ -28,7 +28,7 @@ def layouts_for(samples: Sequence[Sample], question: Question) -> list[Layout]:
     block = question.keys.block
     length = max(map(block_length, samples)) if block == "auto" else block
     clusters = [sample.clusters for sample in samples if sample.clusters is not None]
-    if len(clusters) == 2 and np.isin(*clusters).any():
+    if len(clusters) == 2 and np.isin(clusters[0], clusters[1]).any():
         strata = [sample.strata for sample in samples if sample.strata is not None]
         both = Sample(
             np.concatenate([sample.values for sample in samples]),

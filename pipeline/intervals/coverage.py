@@ -15,29 +15,34 @@ from .evidence import Evidence
 from .methods import LIMITS
 from .populations import Population, draw, fit_populations
 
-_MOST_SAMPLES, _FEWEST_SAMPLES = 600, 150
-_FEWEST_RESAMPLES = 399
+_MOST_SAMPLES, _FEWEST_SAMPLES = 600, 100
+_RESAMPLES = (399, 199)  # for each simulated sample: the first that the budget allows
 
 # The number of samples follows from a model of the cost, never from a clock, so that it repeats.
 # Costs are in units of about a nanosecond, for each resample: a fixed part, and one for each value.
 _BUDGET = 45e6
 _COSTS = {
-    "correlation": (250, 0.5),
+    "correlation": (250, 1.5),
     "spearman": (60, 3.0),
     "trimmed_mean": (60, 0.8),
-    "censored": (60, 2.5),
+    "censored": (60, 2.0),
     "quantile": (40, 0.0),
     "iqr": (50, 0.0),
 }
-_USUAL_COST = (60, 0.08)
-_COST_OF_A_VALUE = 100
+_USUAL_COST = (60, 0.2)
+_COST_OF_A_VALUE = 120
 
 
 def check_coverage(evidence: Evidence, methods: Sequence[str], stream: Stream) -> CoverageCheck:
-    resamples = max(_FEWEST_RESAMPLES, math.ceil(round(5 / evidence.tail, 6)) - 1)
-    count = min(_MOST_SAMPLES, int(_BUDGET / _cost(evidence, resamples)))
+    for usual in _RESAMPLES:
+        resamples = max(usual, math.ceil(round(5 / evidence.tail, 6)) - 1)
+        count = min(_MOST_SAMPLES, int(_BUDGET / _cost(evidence, resamples)))
+        if count == _MOST_SAMPLES:
+            break
     if skipped := _why_skipped(evidence, count):
         return CoverageCheck(skipped=skipped)
+    # Having freed one large block, glibc keeps smaller ones for reuse: a third less time here.
+    np.empty(3 << 20)
     populations = fit_populations(evidence.samples, evidence.question.statistic)
     each = -(-count // len(populations))
     outcomes = np.concatenate(
@@ -92,7 +97,7 @@ def _simulate(
 
 def _shares(outcomes: Floats) -> Coverage | None:
     answered = int(np.isfinite(outcomes).sum())
-    if answered < _FEWEST_SAMPLES // 3:
+    if answered < _FEWEST_SAMPLES // 2:
         return None
     too_low, held, too_high = (int((outcomes == kind).sum()) / answered for kind in (-1, 0, 1))
     softened = (held * answered + 1) / (answered + 2)  # no miss at all is not proof of none

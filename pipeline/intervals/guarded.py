@@ -14,12 +14,14 @@ from scipy import special
 
 from ..numerics import dot, mean_and_sd, relative_logs
 from ..samples import Floats
+from ..summarize.censored import overstatement
 from ..summarize.fits import MOST_TESTED, l_skewness, lognormal_advantage, shapiro_wilk
 from .evidence import OUTWARD, Evidence, Limits
-from .resampled import pivot_reach
+from .resampled import percentile, pivot_reach
 
 _RESAMPLED_CEILING = 2  # times the skewed t reach
 _CEILING = 4  # times Student's reach
+_CEILING_AFTER_SCALING = 8  # the same, back on the statistic's own scale
 
 
 class _Scale(NamedTuple):
@@ -52,13 +54,24 @@ def guarded_t(evidence: Evidence) -> Limits:
     floor = np.maximum(np.fmax(skewed, _lognormal_reach(evidence)), evidence.z / 2)
     ceiling = _RESAMPLED_CEILING * np.maximum(skewed, t)
 
-    def limits(reach: Floats) -> Floats:
-        reach = np.minimum(np.maximum(np.minimum(reach, ceiling), floor), _CEILING * t)
-        return np.clip(scale.back(centre + OUTWARD * reach * error), *_range(evidence))
+    farthest = distribution.estimate + OUTWARD * _CEILING_AFTER_SCALING * t * evidence.error
+    nearest = Limits(distribution.estimate.repeat(2, axis=-1), np.zeros_like(noise))
+    if evidence.contrast or evidence.samples[0].paired is not None:
+        # With two columns one outlier can pull either way, and the skewness seen can mislead.
+        floor, nearest = np.maximum(floor, t), percentile(evidence)
+    assert nearest.errors is not None
 
-    noise = np.where(np.isfinite(noise), noise, 0)
-    swing = np.abs(limits(resampled + noise) - limits(resampled - noise))
-    return Limits(limits(resampled), swing / 2)
+    def limits(reach: Floats, least: Floats) -> Floats:
+        reach = np.minimum(np.maximum(np.minimum(reach, ceiling), floor), _CEILING * t)
+        outward = OUTWARD * scale.back(centre + OUTWARD * reach * error)
+        outward = np.maximum(np.minimum(outward, OUTWARD * farthest), OUTWARD * least)
+        return np.clip(_allow_for_nondetects(evidence, OUTWARD * outward), *_range(evidence))
+
+    # Each resampled part, moved by its own Monte Carlo error, shows that of the whole.
+    noise, drift = np.where(np.isfinite(noise), noise, 0), OUTWARD * nearest.errors
+    wider = limits(resampled + noise, nearest.values + drift)
+    narrower = limits(resampled - noise, nearest.values - drift)
+    return Limits(limits(resampled, nearest.values), np.abs(wider - narrower) / 2)
 
 
 def _scale(evidence: Evidence) -> _Scale:
@@ -82,7 +95,7 @@ def _bend(evidence: Evidence) -> Floats:
         4 * l_skewness(pull) / np.sqrt(pull.shape[-1]) * (part / whole) ** 1.5
         for pull, part in zip(pulls, parts, strict=True)
     )
-    return np.nan_to_num(bend)[:, None]
+    return np.asarray(np.nan_to_num(bend)[:, None])
 
 
 def _lognormal_reach(evidence: Evidence) -> Floats:
@@ -110,6 +123,19 @@ def _lognormal_reach(evidence: Evidence) -> Floats:
         ]
         reach[rows, side] = np.where(plausible, distance, np.nan)
     return reach
+
+
+def _allow_for_nondetects(evidence: Evidence, limits: Floats) -> Floats:
+    """Kaplan-Meier puts all that lies under the lowest limit at that limit; it may be at zero."""
+    if all(sample.detected is None for sample in evidence.samples):
+        return limits
+    own, *other = (overstatement(sample) for sample in evidence.samples)
+    if evidence.contrast == "ratio":
+        group, baseline = (side.estimate for side in evidence.distribution.sides)
+        return limits * np.hstack([1 - own / group, 1 / (1 - other[0] / baseline)])
+    if evidence.contrast == "difference":
+        return limits + np.hstack([-own, other[0]])
+    return limits + own * [-1, 0]
 
 
 def _range(evidence: Evidence) -> tuple[Floats | float, Floats | float]:

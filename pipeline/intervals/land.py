@@ -45,7 +45,7 @@ def _angles(sd: Floats, size: int, z: float) -> Floats:
         angle = angle + change
         before, miss = miss, _score(angle, sd, size) - wanted
         change = np.where(miss == before, 0, change * miss / (before - miss))
-    return angle
+    return np.asarray(angle)
 
 
 def _score(angle: Floats, sd: Floats, size: int) -> Floats:

@@ -97,7 +97,9 @@ def _extrapolate(ordered: Floats, probability: float, tail: float) -> Floats:
     count = tail_length(size)
     start = ordered[:, count]
     excess = (start[:, None] - ordered[:, :count]).mean(axis=-1)
-    return np.minimum(start - _tail_factor(size, probability, tail) * excess, ordered[:, 0])
+    return np.asarray(
+        np.minimum(start - _tail_factor(size, probability, tail) * excess, ordered[:, 0])
+    )
 
 
 def tail_length(size: int) -> int:

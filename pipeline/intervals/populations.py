@@ -91,7 +91,7 @@ def _lognormal(values: Floats, scores: Floats) -> Floats:
 def _gamma(values: Floats, scores: Floats) -> Floats:
     shape, nodes = gamma_shape(values), np.linspace(-4, 4, 65)
     logs = np.log(np.maximum(special.gammaincinv(shape, special.ndtr(nodes)) / shape, 1e-100))
-    return mean_and_sd(values)[0] * np.exp(np.interp(scores, nodes, logs))
+    return np.asarray(mean_and_sd(values)[0] * np.exp(np.interp(scores, nodes, logs)))
 
 
 def _own(values: Floats, scores: Floats) -> Floats:
@@ -120,7 +120,7 @@ _SHAPES: dict[str, tuple[str, Shape]] = {
 
 def _events(values: Floats) -> Floats:
     share = (values.sum() + 0.5) / (len(values) + 1)
-    return (np.arange(_SIZE) < share * _SIZE).astype(float)
+    return np.asarray((np.arange(_SIZE) < share * _SIZE).astype(float))
 
 
 def _without_nondetects(sample: Sample) -> Sample:

@@ -83,7 +83,8 @@ def quantiles(
 ) -> Limits:
     """Read limits at rank (B + 1)p. `variance` is B times that of the share that they cut off."""
     spread = np.sqrt((shares * (1 - shares) if variance is None else variance) / count)
-    ranks = (shares[..., None] + spread[..., None] * _NODES) * (count[..., None] + 1) - 1
+    nodes = _NODES if len(ordered) == 1 else np.zeros(2)  # a simulation has no use for the error
+    ranks = (shares[..., None] + spread[..., None] * nodes) * (count[..., None] + 1) - 1
     ranks = np.fmin(np.fmax(ranks, 0), count[..., None] - 1)
     below = (ranks + 1e-9).astype(np.int64)
     above = np.ceil(ranks - 1e-9).astype(np.int64)

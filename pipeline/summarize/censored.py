@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from ..numerics import relative_logs
-from ..samples import Bools, Floats
+from ..samples import Bools, Floats, Sample
 
 
 def kaplan_meier(values: Floats, detected: Bools) -> tuple[Floats, Floats, Bools]:
@@ -15,6 +15,15 @@ def kaplan_meier(values: Floats, detected: Bools) -> tuple[Floats, Floats, Bools
     shares = np.ones(values.shape)
     shares[..., :-1] = passing.cumprod(axis=-1)[..., ::-1]
     return np.take_along_axis(values, order, axis=-1), shares, flags
+
+
+def overstatement(sample: Sample) -> Floats:
+    """Give the most by which the Kaplan-Meier mean of non-negative values can be too high."""
+    values = np.atleast_2d(sample.values)
+    if sample.detected is None:
+        return np.zeros((len(values), 1))
+    ordered, shares, flags = kaplan_meier(values, np.atleast_2d(sample.detected))
+    return np.where(flags, 0, shares * np.maximum(ordered, 0))[:, :1]
 
 
 def censored_quantile(values: Floats, detected: Bools, probability: float) -> tuple[float, bool]:

@@ -38,18 +38,14 @@ def l_skewness(values: Floats) -> Floats:
 
 def gamma_shape(values: Floats) -> Floats:
     """Solve ln k - digamma(k) = ln mean - mean ln for the maximum likelihood shape k."""
-    gap = _log_gap(values)
-    shape = (3 - gap + np.sqrt((gap - 3) ** 2 + 24 * gap)) / (12 * gap)
-    for _ in range(3):
-        step = (np.log(shape) - special.digamma(shape) - gap) / (1 / shape - special.zeta(2, shape))
-        shape = np.where(shape < 1e5, shape - step, shape)  # beyond, the start is the more exact
-    return shape
+    return _shape_for(_log_gap(relative_logs(values)[1]))
 
 
 def lognormal_advantage(values: Floats) -> Floats:
     """Give the log likelihood of the lognormal fit less that of the better of gamma and normal."""
     logs = relative_logs(values)[1]
-    gap, shape = _log_gap(values), gamma_shape(values)
+    gap = _log_gap(logs)
+    shape = _shape_for(gap)
     mean, sd = mean_and_sd(values)
     size = values.shape[-1]
     # Each is a value's mean log likelihood, with the data in units of their geometric mean.
@@ -69,7 +65,7 @@ def gamma_scores(values: Floats) -> Floats:
         return np.cbrt(ratio)  # Wilson and Hilferty; exact enough, where gammainc is not
     below, above = special.gammainc(shape, shape * ratio), special.gammaincc(shape, shape * ratio)
     scores = special.ndtri(np.maximum(np.minimum(below, above), 1e-300))
-    return np.where(below < above, scores, -scores)
+    return np.asarray(np.where(below < above, scores, -scores))
 
 
 def shapiro_wilk(values: Floats) -> Floats:
@@ -101,7 +97,7 @@ def normal_scores(size: int) -> Floats:
 @lru_cache(maxsize=64)
 def _shapiro_weights(size: int) -> Floats:
     if size == 3:
-        return np.sqrt(0.5) * np.array([-1.0, 0, 1])
+        return np.asarray(np.sqrt(0.5) * np.array([-1.0, 0, 1]))
     scores = normal_scores(size)
     corrections = [
         [0, 0.221157, -0.147981, -2.07119, 4.434685, -2.706056],
@@ -116,11 +112,22 @@ def _shapiro_weights(size: int) -> Floats:
     return np.concatenate([-ends, inner, ends[::-1]])
 
 
-def _log_gap(values: Floats) -> Floats:
+def _log_gap(logs: Floats) -> Floats:
     """Give ln mean - mean ln, without the cancellation that a large offset would cause."""
-    logs = relative_logs(values)[1]
-    logs -= logs.mean(axis=-1, keepdims=True)
-    excess = np.expm1(logs)
-    excess -= logs
+    centred = logs - logs.mean(axis=-1, keepdims=True)
+    excess = np.expm1(centred)
+    excess -= centred
     gap: Floats = np.log1p(excess.mean(axis=-1))
     return gap
+
+
+def _shape_for(gap: Floats) -> Floats:
+    """Start from Minka's approximation, and divide out its error at each new guess."""
+
+    def roughly(gap: Floats) -> Floats:
+        return (3 - gap + np.sqrt((gap - 3) ** 2 + 24 * gap)) / (12 * gap)
+
+    shape = start = roughly(gap)
+    for _ in range(5):
+        shape = shape * start / roughly(np.log(shape) - special.digamma(shape))
+    return np.where(start < 1e4, shape, start)  # there the start is the more exact
