@@ -8,8 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from .errors import DataError, ManifestError
-from .load import DataFile, load_dataset, read_file
-from .manifest import Dataset
+from .load import read_file
 from .manifest.ids import id_from, id_key
 from .manifest.patterns import expand, is_pattern, stem_of
 
@@ -74,7 +73,7 @@ def _examples(folder: Path) -> dict[str, bytes]:
 
 
 def _manifest_for(files: Sequence[Path], folder: Path) -> str:
-    from .load.survey import survey
+    from .load.survey import survey, try_out
 
     entries: list[str] = []
     failures: list[str] = []
@@ -87,7 +86,7 @@ def _manifest_for(files: Sequence[Path], folder: Path) -> str:
             failures.append(str(error))
             continue
         location = {"file": _as_seen_from(folder, path)}
-        tried = [(keys, _fault_of(keys, data_file)) for keys in proposals[:_MOST_DATASETS]]
+        tried = [try_out(keys, data_file) for keys in proposals[:_MOST_DATASETS]]
         any_sound = any(fault is None for _, fault in tried)
         for keys, fault in tried:
             distinct = [
@@ -111,14 +110,6 @@ def _expanded(files: Sequence[Path]) -> Iterator[Path]:
     for file in map(Path, files):
         matches = expand(file, Path()) if is_pattern(file, Path()) else {}
         yield from matches.values() or [file]
-
-
-def _fault_of(keys: dict[str, str | list[str]], data_file: DataFile) -> str | None:
-    try:
-        load_dataset(Dataset.model_validate({"id": "trial", "file": "trial", **keys}), data_file)
-    except DataError as error:
-        return str(error)
-    return None
 
 
 def _as_seen_from(folder: Path, path: Path) -> str:

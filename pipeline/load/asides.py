@@ -5,14 +5,14 @@ import re
 import numpy as np
 
 from ..manifest.labels import folded, label_of
+from ..samples import Bools
 from .ledger import Ledger
-from .notation import Kind, is_blank, is_error, is_measurement, read_cell
+from .notation import Kind, is_blank, is_comment, is_measurement, read_cell
 from .numbers import Numbers
 from .table import Record, Table, filled
 from .totals import TOTALS_ROW, is_total
 
 _REMARK = "a comment or footnote"
-_COMMENT = re.compile(r"#(?!\d)|//|[-=_]{3,}$")
 _FOOTNOTE = re.compile(
     r"[*†‡©]+\s*[^\W\d]|\(?\d+ (rows?|records?)\b|(sources?|notes?|quelle|remarks?)\s*:"
     r"|(generated|exported|printed|created|downloaded) \w|end of \w|page \d",
@@ -26,15 +26,10 @@ def exclude_asides(ledger: Ledger, numbers: Numbers, unit: str | None) -> None:
     table, column = ledger.table, numbers.column
     text = numbers.are(Kind.TEXT)
     if text.any():
-        cells = table.pick(column, np.flatnonzero(text))
-        title = folded(table.header[column])
-        for reason, found in (
-            ("a repeated header", cells.where(lambda cell: folded(cell) == title)),
-            (_REMARK, cells.where(_is_comment)),
-        ):
-            marked = np.zeros_like(text)
-            marked[text] = found
-            ledger.exclude(marked, reason)
+        comments = np.zeros_like(text)
+        comments[text] = table.pick(column, np.flatnonzero(text)).where(is_comment)
+        ledger.exclude(comments, _REMARK)
+        ledger.exclude(_repeats_header(table, text, column), "a repeated header")
         if text[0] and _is_units_row(table.record(0), column, unit):
             ledger.exclude(np.arange(len(text)) == 0, "a row of units")
 
@@ -47,8 +42,14 @@ def exclude_asides(ledger: Ledger, numbers: Numbers, unit: str | None) -> None:
     _account_for_strays(ledger, int(table.rows[end - 1]) if end else 0)
 
 
-def _is_comment(text: str) -> bool:
-    return _COMMENT.match(text) is not None and not is_error(text)
+def _repeats_header(table: Table, suspects: Bools, first: int) -> Bools:
+    rows = suspects.copy()
+    for column in (first, *range(len(table.header))):
+        title = folded(table.header[column])
+        cells = table.pick(column, np.flatnonzero(rows))
+        same = [folded(text) == title for text in cells.texts()]
+        rows[rows] = np.array(same, dtype=np.bool_)[cells.codes]
+    return rows
 
 
 def _is_units_row(record: Record, column: int, unit: str | None) -> bool:
@@ -65,7 +66,7 @@ def _ends_table(table: Table, position: int, column: int) -> bool:
     first = label_of(cells[0]).strip()
     if any(map(is_measurement, cells)) or read_cell(first).kind != Kind.TEXT:
         return False
-    if _FOOTNOTE.match(first) or _is_comment(first):
+    if _FOOTNOTE.match(first) or is_comment(first):
         return True
     apart = table.rows[position] - table.rows[position - 1] > 1
     apart = apart or not filled(table.record(position - 1))
@@ -79,7 +80,7 @@ def _account_for_strays(ledger: Ledger, last_row: int) -> None:
     for row, record in table.strays.items():
         first = label_of(filled(record)[0]).strip()
         is_prose = not any(map(is_measurement, record)) and len(first.split()) > 1
-        if _is_comment(first) or (row > last_row and (is_prose or _FOOTNOTE.match(first))):
+        if is_comment(first) or (row > last_row and (is_prose or _FOOTNOTE.match(first))):
             remarks.append(row)
         elif row > last_row and is_total(first):
             totals.append(row)

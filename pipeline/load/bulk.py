@@ -78,7 +78,7 @@ def read_delimited(content: bytes, lines: int, separator: str, frame: Frame) -> 
             # Arrow numbers the rows that it skips only when it reads on one thread.
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False),
             pyarrow.csv.ParseOptions(
-                separator, ignore_empty_lines=False, invalid_row_handler=set_aside
+                delimiter=separator, ignore_empty_lines=False, invalid_row_handler=set_aside
             ),
             pyarrow.csv.ConvertOptions(
                 check_utf8=False, column_types=dict.fromkeys(names, pa.string())

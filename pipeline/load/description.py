@@ -43,5 +43,6 @@ def _values(groups: Sequence[Group]) -> list[str]:
         high = max(sample.values.max() for sample in samples)
         line = f"range: {low:.12g} to {high:.12g} {unit or ''}".rstrip()
         hidden = sum(int((~each.detected).sum()) for each in samples if each.detected is not None)
-        lines.append(f"{line}, with {hidden:,} non-detects at their limits" if hidden else line)
+        limits = "non-detect at its limit" if hidden == 1 else "non-detects at their limits"
+        lines.append(f"{line}, with {hidden:,} {limits}" if hidden else line)
     return lines

@@ -17,6 +17,8 @@ from .notation import is_error, listed, quoted
 from .table import Cells
 from .units import spelling
 
+UNITS_DIFFER = "The units differ within one group"
+
 
 def exclude_unlabelled(ledger: Ledger, columns: Columns) -> None:
     """Account for rows that cannot be placed. An empty `by` label makes a group of its own."""
@@ -139,7 +141,7 @@ def _unit(
         found = ", ".join(f"{quoted(text)} in row {row}" for text, row in [*firsts.values()][:5])
         example = listed([text for text, _ in firsts.values() if text][:1])
         raise DataError(
-            f"The units differ within one group: {found}. Give the unit to convert to, as in"
+            f"{UNITS_DIFFER}: {found}. Give the unit to convert to, as in"
             f" unit = {example}, or keep the kinds apart with `by` or `where`."
         )
     ((standard, _), (text, _)), *_ = firsts.items()

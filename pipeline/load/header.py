@@ -31,7 +31,17 @@ class Header(NamedTuple):
 
 
 def find_header(head: Sequence[Record], wanted: Wanted) -> Header | None:
-    return _by_name(head, wanted) or _by_shape(head)
+    return _by_name(head, wanted) or _by_shape(head, () if wanted.column else wanted.others)
+
+
+def has_row_names(header: Record, body: Sequence[Record]) -> bool:
+    """Tell R's write.table, which numbers the rows and gives that column no name."""
+    names = {label_of(record[0]) for record in body if len(record) == len(header) + 1}
+    return (
+        len(names) == len(body) > 1
+        and all(name.isdigit() for name in names)
+        and not all(is_blank(record[-1]) for record in body)
+    )
 
 
 def _by_name(head: Sequence[Record], wanted: Wanted) -> Header | None:
@@ -63,23 +73,26 @@ def _by_name(head: Sequence[Record], wanted: Wanted) -> Header | None:
     )
 
 
-def _by_shape(head: Sequence[Record]) -> Header | None:
+def _by_shape(head: Sequence[Record], names: Sequence[str]) -> Header | None:
     candidates = []
     numbers_above = 0
     for position, record in enumerate(head):
         if numbers_above >= _ROWS_JUDGED:
             break
-        if any(map(is_measurement, record)):
-            numbers_above += 1
-        elif _could_be_header(record):
-            below = _below(head, position)
-            header = Header(0, _fit(record, below), _numeric(below), position)
-            if header.fit >= 0.5 and not _amid_data(head, position, below):
-                over_another = bool(below) and _could_be_header(below[0], len(filled(record)))
-                rank = (header.numeric > 0, _named(record), not over_another, -position)
-                candidates.append((rank, header))
-    if candidates and (best := max(candidates)[1]).numeric + (not numbers_above):
-        return best
+        if not _could_be_header(record):
+            numbers_above += any(map(is_measurement, record))
+            continue
+        below = _below(head, position)
+        found = sum(bool(columns_named(record, name)) for name in names)
+        header = Header(found, _fit(record, below), _numeric(below), position)
+        if not header.numeric and (numbers_above or candidates):
+            continue
+        if header.fit >= 0.5 and not _amid_data(head, position, below):
+            preamble = header.numeric > 0 and _is_preamble(head, position)
+            rank = (header.numeric > 0, found, _named(record), not preamble, -position)
+            candidates.append((rank, header))
+    if candidates:
+        return max(candidates)[1]
     records = [record for record in head if not is_empty(record)]
     columns = {at for record in records for at, cell in enumerate(record) if not is_blank(cell)}
     if len(columns) == 1 and numbers_above:
@@ -87,13 +100,30 @@ def _by_shape(head: Sequence[Record]) -> Header | None:
     return None
 
 
-def _could_be_header(record: Record, width: int = 1) -> bool:
+def _could_be_header(record: Record) -> bool:
     titles = filled(record)
-    return (
-        len(titles) >= width
-        and all(read_cell(title).kind == Kind.TEXT for title in titles)
-        and any(map(_is_wordy, titles))
-    )
+    if len(titles) == 1:
+        return _is_text(titles) and _is_wordy(titles[0])
+    # Beside other names, "U" and "Na" are elements, not a non-detect and a missing value.
+    return not any(read_cell(title).has_digits for title in titles) and any(map(_is_wordy, titles))
+
+
+def _is_text(record: Record) -> bool:
+    return all(read_cell(cell).kind == Kind.TEXT for cell in filled(record))
+
+
+def _is_preamble(head: Sequence[Record], position: int) -> bool:
+    """Tell a title or a block of metadata, which has a likelier header below it."""
+    width = len(filled(head[position]))
+    numbers = 0
+    for above, record in pairwise(head[position : position + _ROWS_JUDGED]):
+        numbers += any(map(is_measurement, record))
+        if numbers > 1:
+            break
+        is_header = len(filled(record)) >= width and _is_text(record) and _could_be_header(record)
+        if is_header and record != head[position] and (is_empty(above) or not numbers):
+            return True
+    return False
 
 
 def _is_wordy(title: Cell) -> bool:
@@ -121,7 +151,8 @@ def _amid_data(head: Sequence[Record], position: int, below: Sequence[Record]) -
 
 def _below(head: Sequence[Record], position: int) -> list[Record]:
     records = (record for record in islice(head, position + 1, None) if not is_empty(record))
-    return list(islice(records, _ROWS_JUDGED))
+    below = list(islice(records, _ROWS_JUDGED))
+    return [record[1:] for record in below] if has_row_names(head[position], below) else below
 
 
 def _fit(header: Record, below: Sequence[Record]) -> float:

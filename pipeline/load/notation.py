@@ -28,6 +28,10 @@ class Entry(NamedTuple):
     with_comma: float = math.nan
     symbol: str = ""  # a percent or currency sign
 
+    @property
+    def has_digits(self) -> bool:
+        return not (math.isnan(self.with_point) and math.isnan(self.with_comma))
+
 
 _MISSING = re.compile(
     r"|n/?a|n\.a\.?|<na>|[-+]?nan|null|none|missing|\\n|[-–—−]+|\.{1,3}|…|\?|n/?s|nodata"
@@ -44,7 +48,7 @@ _LIMIT_AFTER_WORD = re.compile(
 )
 _CURRENCY = "[$€£¥₹]"
 _DECORATED = re.compile(
-    rf"(?P<bound><=?|>=?|[≤≥＜＞]|)\s*(?P<sign>[-+]?)(?P<before>{_CURRENCY}?)\s*"
+    rf"(?P<bound><=?|>=?|[≤≥]|)\s*(?P<sign>[-+]?)(?P<before>{_CURRENCY}?)\s*"
     rf"(?P<digits>[-+]?[\d.,][\d.,'’ ]*(?:[eE][-+]?\d+)?)\s*(?P<after>%|{_CURRENCY}|)\s*"
     r"(?P<flag>[Uu][JjB*]?|[JB]U|ND|[Jj][-+B*]?|BJ|U?R|)"
 )
@@ -52,9 +56,13 @@ _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("−–‐‑‒－", "-")
     | dict.fromkeys("\u00a0\u202f\u2009", " ")
     | dict.fromkeys("\ufeff\u200b\u200e\u200f")
+    | {chr(0xFEE0 + ord(char)): char for char in "0123456789.,+%<>"}  # full-width forms
 )
 _FORCED_TEXT = re.compile(r"'(.+?)'?|=\"(.*)\"")  # how spreadsheets are made to keep a text
+# How accounts write a negative. Bare brackets are left out: laboratories mean "estimated".
+_DEBIT = re.compile(rf"({_CURRENCY}? ?\d[\d.,' ]*[.,]\d+)-|(?=.*{_CURRENCY})(.? ?)\(([^-()]+)\)")
 _ERROR = re.compile(r"#(N/A|NV|N/D|DIV/0!|[A-ZÄÖÜ_¡¿ ]+[!?]|#+)|Err:\d+")
+_COMMENT = re.compile(r"#(?!\d)|//|[-=_`]{3,}$")
 _PLAIN = re.compile(r"-?\d{1,99}(\.\d+)?")
 
 
@@ -87,6 +95,8 @@ def read_cell(cell: Cell) -> Entry:
         return Entry(Kind.TEXT)
     if forced := _FORCED_TEXT.fullmatch(text):
         text = forced[1] or forced[2]
+    if debit := _DEBIT.fullmatch(text):
+        text = "-" + "".join(debit.groups(""))
     if parts := _DECORATED.fullmatch(text):
         entry = _decorated(parts)
         if entry.kind != Kind.TEXT:
@@ -113,6 +123,10 @@ def is_error(cell: Cell) -> bool:
     return isinstance(cell, str) and _ERROR.fullmatch(cell.strip()) is not None
 
 
+def is_comment(cell: Cell) -> bool:
+    return _COMMENT.match(str(cell).strip()) is not None and not is_error(cell)
+
+
 def quoted(cell: Cell) -> str:
     """Show a cell in a message: short, on one line, and harmless to a terminal."""
     text = " ".join(label_of(cell).split())
@@ -129,7 +143,7 @@ def _decorated(parts: re.Match[str]) -> Entry:
     flag = parts["flag"].upper()
     if "R" in flag:
         kind = Kind.REJECTED
-    elif parts["bound"].startswith((">", "≥", "＞")):
+    elif parts["bound"].startswith((">", "≥")):
         kind = Kind.ABOVE
     elif parts["bound"] or "U" in flag or flag == "ND":
         kind = Kind.BELOW
@@ -139,10 +153,8 @@ def _decorated(parts: re.Match[str]) -> Entry:
 
 
 def _entry(kind: Kind, digits: str, symbol: str = "") -> Entry:
-    with_point, with_comma = _number(digits, "."), _number(digits, ",")
-    if math.isnan(with_point) and math.isnan(with_comma):
-        return Entry(Kind.TEXT)
-    return Entry(kind, with_point, with_comma, symbol)
+    entry = Entry(kind, _number(digits, "."), _number(digits, ","), symbol)
+    return entry if entry.has_digits else Entry(Kind.TEXT)
 
 
 def _number(digits: str, mark: str) -> float:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -26,6 +28,19 @@ YES = frozenset({"1", "1.0", "y", "yes", "t", "true"})
 NO = frozenset({"0", "0.0", "n", "no", "f", "false"})
 _MARK_NAMES = {mark: name for name, mark in MARKS.items()}
 _CELLS_CONSULTED = 1000
+_UNREADABLE: tuple[tuple[Callable[[str], object], str, str], ...] = (
+    (is_error, "a spreadsheet error", "Repair the formula and save the workbook, or empty the cell."),
+    (
+        re.compile(r"\([\d.,]+\)").fullmatch,
+        "a number in brackets, which may be negative or only estimated,",
+        "Write it with a minus sign, or without the brackets.",
+    ),
+    (
+        lambda _: True,
+        "not a finite number",
+        "Correct the cell or, if it stands for no value, list its text under `missing`.",
+    ),
+)
 
 
 @dataclass(frozen=True)
@@ -67,12 +82,12 @@ def read_numbers(table: Table, column: int, dataset: Dataset, wanted: Bools) -> 
 
     symbols = Counter({"": int(np.count_nonzero(wanted & ~np.isnan(values)))})
     for code in present:
-        if _has_digits(entries[code]):
+        if entries[code].has_digits:
             symbols[entries[code].symbol] += int(counts[code])
     symbol = symbols.most_common(1)[0][0]
     read = [entry.with_comma if mark == "," else entry.with_point for entry in entries]
     clashes = [
-        _has_digits(entry) and (math.isnan(value) or (entry.symbol != symbol and value != 0))
+        entry.has_digits and (math.isnan(value) or (entry.symbol != symbol and value != 0))
         for entry, value in zip(entries, read, strict=True)
     ]
     kinds, clashing = np.zeros(len(values), np.int8), np.zeros(len(values), np.bool_)
@@ -95,12 +110,11 @@ def refuse_unreadable(ledger: Ledger, numbers: Numbers, among: Bools | bool = Tr
     )
     text = numbers.are(Kind.TEXT) & among & ledger.kept
     if text.any():
-        errors = np.zeros_like(text)
-        errors[text] = table.pick(column, np.flatnonzero(text)).where(is_error)
-        repair = "Repair the formula and save the workbook, or empty the cell."
-        ledger.unusable(errors, column, f"a spreadsheet error in {name}", repair)
-        correct = "Correct the cell or, if it stands for no value, list its text under `missing`."
-        ledger.unusable(text, column, f"not a finite number in {name}", correct)
+        cells = table.pick(column, np.flatnonzero(text))
+        for test, reason, remedy in _UNREADABLE:
+            rows = np.zeros_like(text)
+            rows[text] = cells.where(test)
+            ledger.unusable(rows, column, f"{reason} in {name}", remedy)
 
 
 def mark_name(numbers: Numbers) -> str | None:
@@ -126,16 +140,12 @@ class _CellReader:
         entry = read_cell(cell)
         if self.unit and isinstance(cell, str) and self.unit in cell:
             bare = read_cell(cell.strip().removesuffix(self.unit).removeprefix(self.unit))
-            entry = bare if _has_digits(bare) else entry
+            entry = bare if bare.has_digits else entry
         if self.missing_codes and entry.kind == Kind.NUMBER:
             comma = self.comma or math.isnan(entry.with_point)
             if (entry.with_comma if comma else entry.with_point) in self.missing_codes:
                 return Entry(Kind.MISSING)
         return entry
-
-
-def _has_digits(entry: Entry) -> bool:
-    return not (math.isnan(entry.with_point) and math.isnan(entry.with_comma))
 
 
 def _ambiguity(cell: Cell, entry: Entry, row: int) -> str:

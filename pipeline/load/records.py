@@ -8,8 +8,9 @@ from typing import Self
 import numpy as np
 
 from ..manifest.labels import label_of
+from .header import has_row_names
 from .limits import MAX_COLUMNS, check_count
-from .notation import Cell, is_blank, is_measurement
+from .notation import Cell, is_blank, is_comment, is_measurement
 from .table import Record, RecordTable, is_empty
 
 
@@ -33,7 +34,7 @@ class Frame:
             # Digits under no name are what unquoted decimal commas leave behind.
             while not header[-1] and _holds_only_digits(body, len(header) - 1):
                 header.pop()
-        elif _has_row_names(header, body):
+        elif has_row_names(header, body):
             header.insert(0, "")
         least = len(header)
         while least > 1 and not (separator or "").startswith(" ") and _optional(body, least - 1):
@@ -41,7 +42,9 @@ class Frame:
         return cls(header, position + 2, least)
 
     def fits(self, record: Record) -> bool:
-        return len(record) >= self.least and is_empty(record[len(self.header) :])
+        if len(record) < len(self.header):
+            return len(record) >= self.least and not is_comment(record[0])
+        return is_empty(record[len(self.header) :])
 
     @property
     def reading(self) -> dict[str, str]:
@@ -90,13 +93,3 @@ def _optional(body: Sequence[Record], column: int) -> bool:
 def _holds_only_digits(body: Sequence[Record], column: int) -> bool:
     cells = [label_of(record[column]) for record in body if len(record) > column]
     return "".join(cells).isdigit()
-
-
-def _has_row_names(header: list[str], body: Sequence[Record]) -> bool:
-    """Tell R's write.table, which numbers the rows and gives that column no name."""
-    names = {label_of(record[0]) for record in body if len(record) == len(header) + 1}
-    return (
-        len(names) == len(body) > 1
-        and all(name.isdigit() for name in names)
-        and not all(is_blank(record[-1]) for record in body)
-    )

@@ -4,11 +4,16 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+import numpy as np
+
 from ..errors import DataError
+from ..manifest import Dataset
 from ..manifest.labels import folded
-from .columns import WQP, find_named, is_wqp, numeric_columns
+from .columns import WQP, find_columns, find_named, is_wqp, numeric_columns, wanted_by
+from .dataset import load
 from .files import DataFile
-from .formats import open_document
+from .formats import open_document, read_table
+from .groups import UNITS_DIFFER
 from .header import Wanted
 from .notation import read_cell
 from .table import Table
@@ -43,6 +48,38 @@ def survey(data_file: DataFile) -> list[Proposal]:
     except DataError as error:
         raise DataError(f"{data_file.name}: {error}") from None
     return proposals
+
+
+def try_out(keys: Proposal, data_file: DataFile) -> tuple[Proposal, str | None]:
+    """Return the keys, amended if that makes the file load, and what is still wrong."""
+    fault = _fault_of(keys, data_file)
+    if fault is not None and UNITS_DIFFER in fault:
+        for amended in _with_one_unit(data_file, keys):
+            if _fault_of(amended, data_file) is None:
+                return amended, None
+    return keys, fault
+
+
+def _with_one_unit(data_file: DataFile, keys: Proposal) -> Iterator[Proposal]:
+    """Propose ways out for a dataset whose units differ: convert them, or keep them apart."""
+    dataset = _trial(keys)
+    table = read_table(data_file, dataset, wanted_by(dataset))
+    if (column := find_columns(table, dataset).roles.get("unit_column")) is not None:
+        units = table.cells(column)
+        yield keys | {"unit": units.texts()[np.bincount(units.codes).argmax()]}
+        yield keys | {"by": [*dataset.by, table.header[column]]}
+
+
+def _trial(keys: Proposal) -> Dataset:
+    return Dataset.model_validate({"id": "trial", "file": "trial", **keys})
+
+
+def _fault_of(keys: Proposal, data_file: DataFile) -> str | None:
+    try:
+        load(_trial(keys), data_file)
+    except DataError as error:
+        return str(error)
+    return None
 
 
 def _tables(data_file: DataFile) -> Iterator[tuple[Proposal, Table]]:

@@ -47,6 +47,8 @@ class TextFile:
     def _layout(self, wanted: Wanted, given: str | None) -> tuple[str, Header]:
         layouts = []
         for separator in [given, _NONE] if given else _TRIED:
+            if separator == _ALIGNED and any(_is_sound(header, wanted) for _, header in layouts):
+                break  # spaces are a last resort: they would close up the empty cells of a TSV
             if separator != _NONE and separator.strip(" ").encode() not in self._start():
                 continue
             head = self._head(separator)
@@ -58,8 +60,6 @@ class TextFile:
             loose = separator in (_SPACE, _ALIGNED) and not given and not _is_regular(head, header)
             if separator == _NONE or (width > 1 and not loose):
                 layouts.append((separator, header))
-            if layouts and layouts[-1][1].merit == (1 + len(wanted.others), 2):
-                break
         if not layouts:
             raise DataError(
                 f"No header row with numbers below it was found in the first {HEAD_ROWS:,} rows."
@@ -145,6 +145,11 @@ def _whole_rows(records: Iterator[list[str]], separator: str, frame: Frame) -> I
                         " would be taken for one cell. Close or remove the quote."
                     )
         yield record
+
+
+def _is_sound(header: Header, wanted: Wanted) -> bool:
+    named = header.names_found == (wanted.column is not None) + len(wanted.others)
+    return named and header.fit >= 0.9 and header.numeric > 0
 
 
 def _is_regular(head: list[Record], header: Header) -> bool:

@@ -11,6 +11,8 @@ from ..errors import ManifestError
 MAX_MANIFEST_BYTES = 16 * 2**20
 _QUOTED_PATH = re.compile(r'(?m)^([ \t]*(?:file|logo|templates)[ \t]*=[ \t]*")([^"\n]*)(?=")')
 _BACKSLASH = re.compile(r"\\\\|\\(?!u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})")
+# What comes along from a web page: code fences, and no-break spaces around a key.
+_PASTED = re.compile(r"\A```\w*$|^```\s*\Z|^(?=.*\u00a0)[ \u00a0]*\w+[ \u00a0]*=[ \u00a0]*", re.M)
 _HINTS = (
     (r"[“”‘’„]", 'Use straight quotes ("), not the curly ones of a word processor.'),
     (r"\u00a0", "Retype its spaces: one of them is a no-break space."),
@@ -30,6 +32,7 @@ def read_tables(path: Path) -> dict[str, Any]:
     text = _read_text(path)
     # To TOML the \n of "data\new.csv" is a line break, and the \s of "data\soil.csv" an error.
     repaired = _QUOTED_PATH.sub(lambda found: found[1] + _BACKSLASH.sub("/", found[2]), text)
+    repaired = _PASTED.sub(lambda found: "" if "`" in found[0] else " ".join(found[0].split()), repaired)
     try:
         return tomllib.loads(repaired)
     except (ValueError, RecursionError) as error:

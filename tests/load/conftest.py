@@ -1,0 +1,66 @@
+import hashlib
+import io
+
+import openpyxl
+import pytest
+
+from bootreport import DataError
+from bootreport.load import DataFile, formats, load_dataset, text
+from bootreport.manifest import Dataset
+
+
+@pytest.fixture
+def load():
+    """Load text or bytes under some manifest keys."""
+    formats.forget_files()
+
+    def load(content, **keys):
+        content = content.encode() if isinstance(content, str) else content
+        data_file = DataFile("data.csv", content, hashlib.sha256(content).hexdigest())
+        return load_dataset(Dataset(id="test", file="data.csv", **keys), data_file)
+
+    return load
+
+
+@pytest.fixture
+def values(load):
+    def values(content, **keys):
+        (group,) = load(content, **keys).groups
+        return group.sample.values.tolist()
+
+    return values
+
+
+@pytest.fixture
+def refusal(load):
+    def refusal(content, **keys):
+        with pytest.raises(DataError) as caught:
+            load(content, **keys)
+        assert str(caught.value).startswith("data.csv: ")
+        return str(caught.value)
+
+    return refusal
+
+
+@pytest.fixture(params=["small", "large"])
+def either_size(request, monkeypatch):
+    """Run a test again with the reader that large files get."""
+    if request.param == "large":
+        monkeypatch.setattr(text, "BULK_BYTES", 0)
+
+
+@pytest.fixture
+def xlsx():
+    def xlsx(edit=None, **sheets):
+        book = openpyxl.Workbook()
+        book.remove(book.active)
+        for name, rows in sheets.items():
+            sheet = book.create_sheet(name)
+            for row in rows:
+                sheet.append(row)
+        if edit:
+            edit(book)
+        book.save(saved := io.BytesIO())
+        return saved.getvalue()
+
+    return xlsx

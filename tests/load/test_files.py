@@ -1,0 +1,74 @@
+import gzip
+import pickle
+import subprocess
+import sys
+
+import pytest
+
+from bootreport import DataError
+from bootreport.load import files, formats, groups, read_file, text, workbook
+
+
+def test_a_file_travels_with_its_hash(tmp_path):
+    (tmp_path / "a.csv").write_bytes(b"abc")
+    data_file = pickle.loads(pickle.dumps(read_file(tmp_path / "a.csv")))
+    assert (data_file.name, data_file.bytes) == ("a.csv", b"abc")
+    assert data_file.sha256.startswith("ba7816bf8f01cfea")  # FIPS 180-2, example 1
+
+
+def test_an_absent_file_gets_the_nearest_name(tmp_path):
+    (tmp_path / "soil.csv").touch()
+    with pytest.raises(DataError, match=r'Did you mean "soil\.csv"'):
+        read_file(tmp_path / "Soil.cvs")
+    with pytest.raises(DataError, match="is a folder"):
+        read_file(tmp_path)
+
+
+def test_limits(monkeypatch, tmp_path, refusal, xlsx):
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 10)
+    monkeypatch.setattr(formats, "MAX_FILE_BYTES", 1000)
+    monkeypatch.setattr(workbook, "MAX_WORKBOOK_BYTES", 1000)
+    monkeypatch.setattr(text, "MAX_ROWS", 5)
+    monkeypatch.setattr(groups, "MAX_GROUPS", 2)
+    (tmp_path / "a.csv").write_text("x\n" + "1\n" * 9)
+    with pytest.raises(DataError, match="limit"):
+        read_file(tmp_path / "a.csv")
+    assert "Unpacked" in refusal(gzip.compress(b"1\n" * 1000))
+    assert "Unpacked" in refusal(gzip.compress(b"1\n" * 1000) + gzip.compress(b"1\n"))
+    assert "Unpacked" in refusal(xlsx(Data=[["x"], [1]]))
+    assert "9 rows, and the limit is 5" in refusal("x\n" + "1\n" * 9)
+    assert "3 groups, and the limit is 2" in refusal("g,x\na,1\nb,2\nc,3\n", by=["g"])
+
+
+def test_a_shared_file_is_parsed_once_and_left_unchanged(monkeypatch, values):
+    parsed = []
+    table_of = text.table_of
+    monkeypatch.setattr(text, "table_of", lambda *given: parsed.append(1) or table_of(*given))
+    content = "a,b,u\n1,2,g\n3,4,kg\n"
+    assert values(content, column="a", unit_column="u", unit="g") == [1, 3000]
+    assert values("other\n5\n") == [5]
+    assert values(content, column="b") == [2, 4]
+    assert values(content, column="a") == [1, 3]
+    assert len(parsed) == 2
+
+
+def test_a_file_large_enough_for_the_bulk_reader(load):
+    body = "".join(f"s{row % 3};{row},5\n" for row in range(200_000))
+    loaded = load(f"Title\nsite;x\n{body}s0;<0,5\ns1;\nSource: generated\n", by=["site"])
+    first = loaded.groups[0].sample
+    assert first.values.tolist() == [row + 0.5 for row in range(0, 200_000, 3)] + [0.5]
+    assert (first.rows[-1], first.detected.sum()) == (200_003, len(first.values) - 1)
+    assert sorted(left.rows for left in loaded.source.rows.excluded) == [(200_004,), (200_005,)]
+
+
+def test_a_small_file_needs_no_heavy_import(tmp_path):
+    (tmp_path / "a.csv").write_text("x,u\n1,ug/L\n2,UG/L\n")
+    script = """
+import sys, pathlib
+from bootreport import load, manifest
+data_file = load.read_file(pathlib.Path("a.csv"))
+assert "numpy" not in sys.modules
+load.load_dataset(manifest.Dataset(id="a", file="a.csv", unit_column="u", unit="µg/l"), data_file)
+assert not {"pandas", "pyarrow", "pint", "chardet", "python_calamine"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)

@@ -1,0 +1,130 @@
+import pytest
+
+from bootreport.load import describe
+
+pytestmark = pytest.mark.usefixtures("either_size")
+
+WELLS = "well,metal,year,x\nB,Lead,2020,1\nA,Lead,2021,2\nB,Zinc,2020,3\nB,Lead,2021,4\n"
+
+
+def contents(loaded):
+    return [(*group.labels.values(), group.sample.values.tolist()) for group in loaded.groups]
+
+
+def thresholds(loaded):
+    return [group.threshold for group in loaded.groups]
+
+
+def test_groups_come_in_order_of_appearance(load):
+    assert contents(load(WELLS, column="x", by=["well", "metal"])) == [
+        ("B", "Lead", [1, 4]),
+        ("A", "Lead", [2]),
+        ("B", "Zinc", [3]),
+    ]
+
+
+def test_labels_stay_text(load):
+    loaded = load("plot,x\n007,1\n7,2\nNA,3\n,4\n", by=["plot"])
+    assert contents(loaded) == [("007", [1]), ("7", [2]), ("NA", [3]), ("(blank)", [4])]
+
+
+def test_spellings_are_merged_with_a_note_unless_they_are_meant(load):
+    content = "well,x\nmw 1,1\nMW1,2\n MW1 ,3\n"
+    loaded = load(content, by=["well"])
+    assert contents(loaded) == [("MW1", [1, 2, 3])]
+    assert '"mw 1", "MW1"' in loaded.source.notes[0].text
+    assert contents(load(content, by=["well"], exact_labels=True)) == [("mw 1", [1]), ("MW1", [2, 3])]
+
+
+def test_where(load, values, refusal):
+    assert values(WELLS, where={"year": 2020, "metal": ["lead", "Zinc"]}) == [1, 3]
+    assert values("year,x\n2020.0,1\n2021.0,2\n", where={"year": 2020}) == [1]
+    assert values("plot,x\n007,1\n7,2\n", where={"plot": 7}) == [2]
+    assert values("a,x\nq,1.5\nr,oops\nr,2;5\n", where={"a": "q"}) == [1.5]
+    (left,) = load(WELLS, column="x", where={"well": "B"}).source.rows.excluded
+    assert (left.reason, left.rows) == ('well is not "B"', (3,))
+    assert 'Did you mean "Lead"' in refusal(WELLS, column="x", where={"metal": ["Zinc", "Laed"]})
+
+
+def test_every_absent_column_is_reported_at_once(refusal):
+    message = refusal(WELLS, column="x", by=["wel"], cluster="yaer")
+    assert 'Did you mean "well"' in message
+    assert 'Did you mean "year"' in message
+
+
+def test_thresholds(load):
+    keys = {"column": "x", "by": ["well", "metal"]}
+    assert thresholds(load(WELLS, threshold=5, **keys)) == [5, 5, 5]
+    assert thresholds(load(WELLS, threshold={"lead": 2.5, "Zinc": 9}, **keys)) == [2.5, 2.5, 9]
+    filtered = load(WELLS, threshold={"Lead": 2.5, "Zinc": 9}, where={"year": 2021}, **keys)
+    assert (thresholds(filtered), filtered.source.notes) == ([2.5, 2.5], ())
+
+
+def test_no_threshold_key_passes_in_silence(load, refusal):
+    keys = {"column": "x", "by": ["well", "metal"]}
+    assert 'Did you mean "Lead"' in refusal(WELLS, threshold={"Laed": 2, "Zinc": 9}, **keys)
+    assert '"Pb"' in refusal(WELLS, threshold={"Pb": 2}, **keys)
+    assert "different levels" in refusal(WELLS, threshold={"Lead": 2, "B": 9}, **keys)
+    loaded = load(WELLS, threshold={"Pb": 2, "Zinc": 9}, **keys)
+    assert thresholds(loaded) == [None, None, 9]
+    unused, lacking = loaded.source.notes
+    assert ('"Pb"' in unused.text, '"Lead"' in lacking.text, unused.caution) == (True, True, True)
+
+
+def test_each_other_group_meets_the_baseline(load, refusal):
+    content = "dose,x\n5,1\n0,2\n10,3\n0,4\n,9\n"
+    loaded = load(content, compare="dose", baseline=0)
+    assert contents(loaded) == [("5", [1]), ("10", [3])]
+    assert {(g.baseline_label, *g.baseline.values) for g in loaded.groups} == {("0", 2, 4)}
+    assert (loaded.source.rows.read, loaded.source.rows.used) == (5, 4)
+    assert '"control"' in refusal(content, compare="dose", baseline="control")
+    assert "compared" in refusal("g,x\na,1\n", compare="g", baseline="a")
+
+
+def test_a_comparison_within_groups_accounts_for_those_with_one_side(load):
+    loaded = load(WELLS, column="x", by=["metal"], compare="well", baseline="A")
+    assert contents(loaded) == [("Lead", "B", [1, 4])]
+    assert (loaded.source.rows.used, loaded.source.rows.excluded[0].rows) == (3, (4,))
+
+
+def test_pairs_stay_together(load, refusal):
+    sample = load("x,y\n1,10\n2,\n,30\n4,40\n", column="x", paired_with="y").groups[0].sample
+    assert (sample.values.tolist(), sample.paired.tolist()) == ([1, 4], [10, 40])
+    for row in ("<2,3", "2,<3", "2,oops"):
+        assert "row 3" in refusal(f"x,y\n1,10\n{row}\n", column="x", paired_with="y")
+
+
+def test_clusters_and_strata(load):
+    sample = load(WELLS, column="x", cluster="well", strata="year").groups[0].sample
+    assert (sample.clusters == sample.clusters[0]).tolist() == [True, False, True, True]
+    assert (sample.strata == sample.strata[0]).tolist() == [True, False, True, False]
+
+
+def test_values_that_a_statistic_cannot_take(values, refusal):
+    message = refusal("x\n1\n0\n-2\n", statistics=["geometric_mean"], skip_unusable=True)
+    assert all(words in message for words in ("positive", "row 3", "row 4"))
+    assert "row 3" in refusal("x\n1\n0.5\n", statistics=["proportion"])
+    assert values("a,x\nq,Yes\nr,no\ns,1\n", column="x", statistics=["proportion"]) == [1, 0, 1]
+
+
+def test_a_gap_inside_a_series_is_noted(load):
+    (note,) = load("t,x\na,1\nb,\nc,3\n", block=2).source.notes
+    assert "row 3" in note.text
+    assert not load("t,x\na,\nb,2\nc,3\nd,\n", block=2).source.notes
+    assert not load("t,x\na,1\nb,\nc,3\n").source.notes
+
+
+def test_description(load):
+    lines = describe(load("Title\nsite;x\na;1,5\na;<0,5\nb;\nb;12\n", by=["site"], unit="mg"))
+    assert lines == [
+        "file: data.csv",
+        "column: x",
+        "encoding: UTF-8",
+        "separator: semicolon",
+        "header row: 2",
+        "decimal mark: comma",
+        "rows: 4 read, 3 used",
+        "left out: 1, missing value (row 5)",
+        "groups: 2, of 1 to 2 values",
+        "range: 0.5 to 12 mg, with 1 non-detect at its limit",
+    ]

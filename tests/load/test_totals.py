@@ -1,0 +1,80 @@
+import pytest
+
+pytestmark = pytest.mark.usefixtures("either_size")
+
+BODY = "site,x\na,1\nb,2\nc,4\nd,9\n"
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "Total,16",
+        "TOTAL:,16",
+        "Grand Total,16",
+        "Summe,16",
+        "Total (4 sites),16",
+        "All sites,16",
+        "Average,4",
+        "\nTotal,16\nMean,4\nMax,9\nSD,3.56\nn,4",
+        "Total,16\nSource: the county",
+        ",16",
+    ],
+)
+def test_a_footer_is_left_out(load, footer):
+    loaded = load(f"{BODY}{footer}\n", column="x")
+    assert loaded.groups[0].sample.values.tolist() == [1, 2, 4, 9]
+    assert not loaded.source.notes
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "site,x\nTotal,16\na,1\nb,2\nc,4\nd,9\n",
+        "site,x\na,1\na,2\nSubtotal,3\nb,4\nb,9\nSubtotal,13\nTotal,16\n",
+        "site,x\na,1\na,2\nTotal,3\nb,4\nb,9\nTotal,13\nTotal,16\n",
+        "site,x\na,1\na,2\na,4\na Total,7\nb,9\nb Total,9\nGrand Total,16\n",
+        "n,site,x\n1,a,1\n2,b,2\n3,c,4\n4,d,9\n,Total,16\n",
+        "x,site\n1,a\n2,b\n4,c\n9,d\n16,Total\n",
+        "site,day,x\na,1,1\nb,2,2\nc,3,4\nd,4,9\nTotal,16\n",
+    ],
+)
+def test_totals_elsewhere_are_left_out(values, content):
+    assert values(content, column="x") == [1, 2, 4, 9]
+
+
+def test_a_total_that_does_not_add_up_is_left_out_with_a_note(load):
+    loaded = load(BODY + "Total,99\n")
+    assert loaded.source.rows.used == 4
+    assert "Row 6" in loaded.source.notes[0].text
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        BODY + "Max,9\n",
+        BODY + "Total phosphorus,3\n",
+        BODY + "Totalville,16\n",
+        "who,x\nAda,1\nMin,2\nLi,4\nMax,5\nN,7\n",
+        "well,fraction,x\na,Dissolved,1\na,Total,2\nb,Dissolved,4\nb,Total,5\nc,Total,7\n",
+        "well,fraction,x\na,Dissolved,1\nb,Dissolved,2\nc,Dissolved,4\nd,Dissolved,5\nd,Total,7\n",
+        "rating,x\nGood,1\nAverage,2\nPoor,4\nGood,5\nAverage,7\n",
+        "analyte,x\nTotal N,1\nTotal P,2\nLead,4\nZinc,5\nTotal Hg,7\n",
+    ],
+)
+def test_data_with_such_a_label_is_kept(values, content):
+    assert len(values(content, column="x")) == 5
+
+
+def test_a_category_that_is_the_sum_of_others_is_kept_where_it_is_asked_for(values):
+    content = "w,part,x\na,Dissolved,1\na,Solid,2\na,Total,3\nb,Dissolved,4\nb,Solid,5\nb,Total,9\n"
+    assert values(content, where={"part": "Total"}) == [3, 9]
+
+
+def test_a_sum_under_a_single_column_is_pointed_out(load):
+    loaded = load("x\n1\n2\n4\n9\n16\n")
+    assert (loaded.source.rows.used, loaded.source.notes[0].code) == (5, "totals_row")
+
+
+def test_subtotals_of_a_long_table(load):
+    content = "site,x\n" + ("a,1.5\n" * 10_000 + "Subtotal,15000\n") * 3
+    assert load(content).source.rows.used == 30_000
