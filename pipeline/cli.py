@@ -13,6 +13,7 @@ from . import __version__
 from .batch import ExitStatus, OutputError, run
 from .batch.console import Console, complain, count, labelled, say
 from .batch.environment import spare_the_collector
+from .batch.failure import failure_of
 from .batch.options import VERDICTS
 from .batch.runner import WAIT
 from .errors import BootreportError, did_you_mean
@@ -23,7 +24,8 @@ _EXIT_STATUSES = """exit status:
   2  bad manifest or usage; nothing was written
   3  a result has a verdict named by --fail-on
   4  a report is incomplete, such as one without its PDF
-  5  the output folder is busy or cannot be written"""
+  5  the output folder is busy or cannot be written
+  6  a fault in bootreport itself"""
 
 
 def main() -> NoReturn:
@@ -50,6 +52,11 @@ def execute(arguments: Sequence[str]) -> int:
     except BootreportError as error:
         complain(f"bootreport: {error}")
         return ExitStatus.OUTPUT if isinstance(error, OutputError) else ExitStatus.USAGE
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        complain(failure_of(error).message)
+        return ExitStatus.FAULT
 
 
 def _run(options: argparse.Namespace) -> ExitStatus:
@@ -74,7 +81,6 @@ def _run(options: argparse.Namespace) -> ExitStatus:
 
 
 def _check(options: argparse.Namespace) -> ExitStatus:
-    from .batch.tasks import failure_of
     from .load import describe, load_dataset, read_file
     from .manifest import read_manifest
     from .render import read_theme

@@ -4,6 +4,7 @@ import logging
 import queue
 import time
 import uuid
+import warnings
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -12,8 +13,9 @@ from ..effort import Effort
 from ..errors import ManifestError
 from .environment import prepare_environment
 from .executor import TICK, Progress, throttled
+from .failure import Failure
 from .fingerprint import program_digest
-from .tasks import Failure, Task, perform
+from .tasks import Task, perform
 
 _CONNECT_SECONDS = 10
 _CENSUS_SECONDS = 2
@@ -62,7 +64,8 @@ class ClusterExecutor:
         while self._waiting and not (self._jobs and len(self._running) >= self._jobs):
             key = f"{self._name}-{uuid.uuid4().hex}"
             arguments = self._waiting[0], program_digest(), self._name, key
-            future = self._client.submit(_perform, *arguments, key=key)
+            with warnings.catch_warnings(action="ignore"):  # Dask frowns on data sent with a task
+                future = self._client.submit(_perform, *arguments, key=key)
             self._running[key] = self._waiting.pop(0), future
             future.add_done_callback(lambda done: self._inbox.put((done.key, None)))
         if time.monotonic() - self._last_census > _CENSUS_SECONDS:

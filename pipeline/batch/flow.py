@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from .executor import Executor, Progress
-from .tasks import Analyse, Failure, Load, Render, Report, Split, Task
+from .failure import Failure
+from .tasks import Analyse, Load, Render, Report, Split, Task
 
 if TYPE_CHECKING:
     from ..load import DataFile

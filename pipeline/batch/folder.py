@@ -48,8 +48,12 @@ class Folder:
 
     def refuse_clashes(self, report_files: Iterable[str], inputs: Iterable[Path]) -> None:
         """Raise ManifestError where a run here would destroy a file of the user's."""
-        if os.path.lexists(self.path) and not self.path.is_dir():
-            raise ManifestError(f"--out {self.path} is a file. Name a folder.")
+        try:
+            if os.path.lexists(self.path) and not self.path.is_dir():
+                raise ManifestError(f"--out {self.path} is a file. Name a folder.")
+            used_before = self._listed or self._state.is_dir()
+        except OSError as error:
+            raise _unwritable(self.path, error) from None
         outputs = {name.casefold(): self.path / name for name in (*_BATCH_FILES, *report_files)}
         for source in inputs:
             for name in (source.name, Path(os.path.realpath(source)).name):
@@ -60,7 +64,7 @@ class Folder:
                             f"The output {output} would overwrite the input {source}. "
                             "Choose another folder with --out, or rename the input."
                         )
-        if not self._listed and not self._state.is_dir():
+        if not used_before:
             for name in _BATCH_FILES:
                 if os.path.lexists(self.path / name):
                     raise ManifestError(_foreign(self.path / name))

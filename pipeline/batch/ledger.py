@@ -12,12 +12,13 @@ from ..errors import DataError
 from ..load import read_file
 from ..manifest import Dataset
 from ..render import Entry, Theme, render_index
+from .failure import Failure
 from .fingerprint import digest_of, fingerprint, program_digest
 from .flow import Job
 from .folder import Folder, Record, Written
 from .options import FORMATS
 from .outcome import DatasetOutcome, OutputError
-from .tasks import Failure, Report
+from .tasks import Report
 
 
 class Ledger:

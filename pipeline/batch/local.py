@@ -7,6 +7,7 @@ that dies must cost only the task that it held.
 
 import multiprocessing
 import os
+import signal
 import sys
 import threading
 import time
@@ -17,7 +18,8 @@ from typing import Any
 import loky.backend
 
 from .executor import TICK, Progress
-from .tasks import Analyse, Failure, Render, Task
+from .failure import Failure
+from .tasks import Analyse, Render, Task
 from .worker import Order, WarmUp, serve
 
 _IMPORT_SECONDS = 0.8  # about what it costs a worker to take up another stage
@@ -41,9 +43,14 @@ class _Worker:
         with suppress(OSError):  # a dead worker is noticed when its answer is read
             self.pipe.send(order)
 
-    def stop(self) -> int:
-        """End the process and return its exit code. It holds nothing that needs saving."""
-        self.process.terminate()
+    def kill(self) -> None:
+        """It holds nothing that needs saving, and could miss a gentler signal while it starts."""
+        if self.process.is_alive():
+            os.kill(self.process.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+
+    def reap(self) -> int:
+        """Return its exit code."""
+        self.kill()
         self.process.join()
         self.pipe.close()
         return int(self.process.exitcode)
@@ -72,9 +79,9 @@ class LocalExecutor:
 
     def close(self) -> None:
         for worker in self._workers:
-            worker.process.terminate()
+            worker.kill()
         while self._workers:
-            self._workers.pop().stop()
+            self._workers.pop().reap()
 
     def _hear(self, worker: _Worker) -> tuple[Task, object] | None:
         order = worker.order
@@ -82,7 +89,7 @@ class LocalExecutor:
             message = worker.pipe.recv()
         except (EOFError, OSError):
             self._workers.remove(worker)
-            code = worker.stop()
+            code = worker.reap()
             return self._lost(order.task, code) if isinstance(order, Order) else None
         if not isinstance(message, Progress):
             worker.order = None

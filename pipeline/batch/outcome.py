@@ -18,6 +18,7 @@ class ExitStatus(IntEnum):
     VERDICT = 3
     INCOMPLETE = 4
     OUTPUT = 5
+    FAULT = 6
 
 
 class OutputError(BootreportError):

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import pickle
 import threading
-import traceback
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
@@ -16,7 +15,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from ..effort import Effort
-from ..errors import BootreportError
+from .failure import failure_of
 
 if TYPE_CHECKING:
     from ..load import DataFile
@@ -33,12 +32,6 @@ _PART = 0.25  # groups are handed out in parts of about this cost
 
 # Neither WeasyPrint nor the drawing code is safe in threads, and a Dask worker may have several.
 _rendering = threading.Lock()
-
-
-@dataclass(frozen=True)
-class Failure:
-    message: str
-    traceback: str | None = None
 
 
 @dataclass(frozen=True)
@@ -164,17 +157,6 @@ def perform(task: Task, effort: Effort) -> object:
         return task.run(effort)
     except BaseException as error:  # libraries written in Rust panic with a BaseException
         return failure_of(error)
-
-
-def failure_of(error: BaseException) -> Failure:
-    if isinstance(error, BootreportError):
-        return Failure(str(error))
-    if isinstance(error, MemoryError):
-        return Failure("Out of memory. Run with fewer --jobs, or on a machine with more memory.")
-    return Failure(
-        f"bootreport met a fault of its own ({type(error).__name__}: {error}). Please report it.",
-        "".join(traceback.format_exception(error)),
-    )
 
 
 def warm_up(stage: int, formats: Sequence[str]) -> None:

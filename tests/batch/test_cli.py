@@ -152,3 +152,9 @@ def test_help_and_an_idle_rerun_import_nothing_heavy(project, option):
     imported = set(done.stderr.split())
     assert "bootreport.cli" in imported
     assert not imported & {"numpy", "pandas", "matplotlib", "weasyprint", "rich", "loky"}
+
+
+def test_a_fault_outside_any_dataset_has_its_own_status(project, capsys, monkeypatch):
+    monkeypatch.setattr("bootreport.manifest.read_manifest", lambda path: 1 / 0)
+    assert project.command() == 6
+    assert "ZeroDivisionError" in capsys.readouterr().err

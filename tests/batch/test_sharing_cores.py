@@ -5,8 +5,9 @@ from dataclasses import replace
 import pytest
 
 from bootreport.batch import local
+from bootreport.batch.failure import Failure
 from bootreport.batch.flow import Job, build
-from bootreport.batch.tasks import Analyse, Failure, Load, Part
+from bootreport.batch.tasks import Analyse, Load, Part
 from bootreport.batch.worker import Order, WarmUp
 from bootreport.effort import Effort
 from bootreport.load import read_file
