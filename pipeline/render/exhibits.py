@@ -11,15 +11,16 @@ from .wording import Reading, capital, counted, titled, with_unit
 
 def data_figures(readings: Sequence[Reading], accent: str) -> list[Figure]:
     """The pictures of one group's data, each once however many statistics call for it."""
-    figures: dict[str, Figure] = {}
+    figures: dict[object, Figure | None] = {}
     for reading in readings:
-        for draw in (_design, _data_histogram, _quantile_plot):
-            # Two statistics can only differ in drawing logarithms, or differences.
-            kind = f"{draw.__name__} {_variant(reading, draw is _quantile_plot)}"
-            key = draw.__name__ if draw is _design else kind
-            if key not in figures and (figure := draw(reading, accent)):
-                figures[key] = figure
-    return list(figures.values())
+        differences = _of_differences(reading)
+        for key, draw in (
+            ("design", _design),
+            (("histogram", differences), _data_histogram),
+            (("scores", differences, reading.info.logarithmic), _quantile_plot),
+        ):
+            figures[key] = figures.get(key) or draw(reading, accent)
+    return [figure for figure in figures.values() if figure]
 
 
 def replicate_figure(reading: Reading, accent: str) -> Figure | None:
@@ -27,7 +28,7 @@ def replicate_figure(reading: Reading, accent: str) -> Figure | None:
     if result.shapes is None or (shape := result.shapes.replicates) is None:
         return None
     count = result.resamples - result.undefined_replicates
-    caption = f"The {reading.statistic} in each of {count:,} resamples."
+    caption = f"Estimates from {count:,} resamples."
     p90 = reading.digits.loose(shape.p90)
     drawing = plots.histogram(shape, f"90th percentile {p90}", accent, shape.p90)
     alt = (
@@ -43,10 +44,6 @@ def replicate_figure(reading: Reading, accent: str) -> Figure | None:
     )
 
 
-def _variant(reading: Reading, scored: bool) -> tuple[bool, bool]:
-    return _of_differences(reading), scored and reading.info.logarithmic
-
-
 def _of_differences(reading: Reading) -> bool:
     return reading.result.statistic == "mean_difference"
 
@@ -59,7 +56,7 @@ def _plotted(reading: Reading) -> str:
 
 def _data_histogram(reading: Reading, accent: str) -> Figure | None:
     result = reading.result
-    if result.shapes is None or result.n < 3:
+    if result.shapes is None or result.n < 3 or len(result.shapes.data.densities) < 2:
         return None
     shape = result.shapes.data
     # With non-detects the percentile is the summary's, which allows for them.
@@ -116,15 +113,13 @@ def _design(reading: Reading, accent: str) -> Figure | None:
     dataset, result, shapes = reading.dataset, reading.result, reading.result.shapes
     if shapes is None:
         return None
-    up = titled(_plotted(reading), result.unit)
+    up, sides = titled(_plotted(reading), result.unit), tuple[str, ...]()
     if shapes.sides and (comparison := result.comparison):
         summaries = (comparison.baseline_summary, result.summary)
         drawing = plots.side_by_side(shapes.sides[::-1], summaries, accent)
         title, across = "The groups side by side", ""
-        caption = (
-            f"{comparison.baseline} on the left, {reading.compared} on the right. Boxes span the"
-            " middle half of the values, with a line at the median."
-        )
+        caption = "Boxes span the middle half of the values, with a line at the median."
+        sides = (comparison.baseline, reading.compared)
     elif shapes.pairs:
         equality = result.statistic in ("mean_difference", "ratio_of_means")
         drawing = plots.scatter(shapes.pairs, accent, equality)
@@ -149,7 +144,7 @@ def _design(reading: Reading, accent: str) -> Figure | None:
         caption = f"One column for each {kind}.{_thinned(shapes.clusters)}"
     else:
         return None
-    return Figure(Picture(drawing, f"{title}: {up}. {caption}"), title, caption, across, up)
+    return Figure(Picture(drawing, f"{title}: {up}. {caption}"), title, caption, across, up, sides)
 
 
 def _across(name: str, unit: str | None, shape: Histogram) -> str:
@@ -163,7 +158,8 @@ def _density(shape: Histogram) -> str:
 def _left_out(shape: Histogram, noun: str) -> str:
     if not shape.outside:
         return ""
-    return f" {counted(shape.outside, noun)} {'lies' if shape.outside == 1 else 'lie'} beyond the axis."
+    verb = "lies" if shape.outside == 1 else "lie"
+    return f" {counted(shape.outside, noun)} {verb} beyond the axis."
 
 
 def _thinned(points: Points) -> str:

@@ -1,7 +1,7 @@
 """Numbers as text, with as many digits as their uncertainty supports."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
 
@@ -27,22 +27,43 @@ class Digits:
         number = Decimal(str(value))
         near = Decimal(1).scaleb(self.place - 4)
         marks = [Decimal(str(mark)) for mark in self.thresholds]
-        marks += [mark for mark in map(_decimal, self.landmarks) if not 0 < abs(number - mark) < near]
+        marks += [
+            mark for mark in map(_decimal, self.landmarks) if not 0 < abs(number - mark) < near
+        ]
         # Three figures are plenty for a wild limit that dwarfs all the others.
-        wild = bool(number) and number.adjusted() >= self.size + 5
+        wild = bool(number) and number.adjusted() >= self.size + (3 if self.factor else 5)
         place = number.adjusted() - 2 if wild else self.place
         while True:
             rounded = number.quantize(Decimal(1).scaleb(place), context=_EXACT)
             if all(rounded.compare(mark) == number.compare(mark) for mark in marks):
-                return _write(rounded, _power(number.adjusted(), place) if wild else _power(self.size, self.place))
+                return _write(
+                    rounded,
+                    _power(number.adjusted(), place) if wild else _power(self.size, self.place),
+                )
             place -= 1
+
+    @property
+    def factor(self) -> str:
+        """The power of ten that ends each number, if one does."""
+        return _write(Decimal(1).scaleb(power := _power(self.size, self.place)), power)[1:]
+
+    def error(self, value: float | None) -> str:
+        """One figure of a small error, with the same factor as the numbers it belongs to."""
+        if not value:
+            return MISSING if value is None else "0"
+        rounded = _to_figures(value, 1)
+        if rounded.adjusted() < self.place - 3:
+            return "0"
+        return _write(rounded, _power(self.size, self.place))
 
     def loose(self, value: float | None) -> str:
         """For a width, a bias or an error, which is not compared with the landmarks."""
         return Digits(self.place, self.size)(value)
 
 
-def digits_for(spread: float, size: float, thresholds: Iterable[float] = (), landmarks: Iterable[float] = ()) -> Digits:
+def digits_for(
+    spread: float, size: float, thresholds: Iterable[float] = (), landmarks: Iterable[float] = ()
+) -> Digits:
     """Resolve two figures of `spread` in numbers of about `size`."""
     size = abs(size)
     if not (math.isfinite(spread) and spread > size * 1e-14):
@@ -54,7 +75,9 @@ def digits_for(spread: float, size: float, thresholds: Iterable[float] = (), lan
         place = _decimal(spread).adjusted() - 1
         if spread < 1000:
             place = min(place, 0)
-    return Digits(place, _decimal(max(size, spread)).adjusted(), tuple(thresholds), tuple(landmarks))
+    return Digits(
+        place, _decimal(max(size, spread)).adjusted(), tuple(thresholds), tuple(landmarks)
+    )
 
 
 def result_digits(result: Result) -> Digits:
@@ -64,6 +87,8 @@ def result_digits(result: Result) -> Digits:
     if result.recommended is not None:
         limits = result.intervals[result.recommended].bounds
         spreads.append(max((abs(x - estimate) / 2 for x in limits if math.isfinite(x)), default=0))
+        # A lower limit far nearer to zero than the estimate would be left with a single figure.
+        spreads += [max(x, min(spreads) / 10) for x in limits if 0 < x < math.inf]
     spread = min((each for each in spreads if each > abs(estimate) * 1e-14), default=0.0)
     if not spread and result.status != "constant":
         spread = abs(estimate) / 10
@@ -77,8 +102,9 @@ def result_digits(result: Result) -> Digits:
 def data_digits(result: Result) -> Digits:
     """The format of the summary of a result's data."""
     summary = result.summary
-    spread = (summary.q3 - summary.q1) or summary.sd or 0.0
-    return digits_for(spread / 30, summary.median or summary.mean, _thresholds(result), [0.0])
+    spreads = ((summary.sd or 0.0) / math.sqrt(result.n), (summary.q3 - summary.q1) / 2)
+    spread = min(filter(None, spreads), default=0.0)
+    return digits_for(spread, summary.median or summary.mean, _thresholds(result), [0.0])
 
 
 def exact(value: float) -> str:
@@ -97,8 +123,16 @@ def measured(value: float | None, digits: Digits) -> str:
 
 def figures(value: float, count: int = 3) -> str:
     """Round to so many significant figures."""
-    number = Context(prec=count, rounding=ROUND_HALF_UP).create_decimal(_decimal(value))
+    number = _to_figures(value, count)
     return _write(number, _power(number.adjusted(), number.adjusted() - count + 1))
+
+
+def tick_labels(values: Sequence[float]) -> list[str]:
+    """Round numbers in even steps, all with the same power of ten or all without."""
+    ticks = [_decimal(value).normalize() for value in values]
+    largest = max(map(abs, ticks), default=Decimal(0))
+    place = min((int(tick.as_tuple().exponent) for tick in ticks if tick), default=0)
+    return [_write(tick, _power(largest.adjusted(), place)) for tick in ticks]
 
 
 def percent(share: float, decimals: int = 0) -> str:
@@ -124,6 +158,10 @@ def p_value(p: float) -> str:
 def _decimal(value: float) -> Decimal:
     # Fifteen figures drop the last-bit noise of arithmetic such as 0.1 + 0.2.
     return Decimal(f"{value:.15g}")
+
+
+def _to_figures(value: float, count: int) -> Decimal:
+    return Context(prec=count, rounding=ROUND_HALF_UP).create_decimal(_decimal(value))
 
 
 def _thresholds(result: Result) -> list[float]:

@@ -12,6 +12,7 @@ class Figure:
     caption: str
     across: str = ""  # the axes' titles
     up: str = ""
+    sides: tuple[str, ...] = ()  # names that stand under the left and the right half
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,23 @@ def across(
     stubs: tuple[str, ...],
     columns: dict[str, tuple[str, ...]],
     marked: str | None = None,
+    factor: str = "",
 ) -> tuple[Table, ...]:
     """Lay columns side by side, in as few tables of even size as will fit the page."""
+    # A power of ten that all the cells share is written once, at the head of each row.
+    scaled = [cell for column in columns.values() for cell in column if "×" in cell]
+    if factor and all(cell.count("×") == cell.count(factor) for cell in scaled):
+        rows = zip(stubs, *columns.values(), strict=True)
+        stubs = tuple(
+            stub + f" ({factor.strip()})" * any(factor in cell for cell in row)
+            for stub, *row in rows
+        )
+        columns = {
+            name: tuple(cell.replace(factor, "") for cell in column)
+            for name, column in columns.items()
+        }
     longest = max((len(cell) for column in columns.values() for cell in column), default=0)
-    room = max(1, min(8, int(550 / (12 + 5.7 * longest))))
+    room = max(1, min(8, int(550 / (9.5 + 5.3 * longest))))
     names = list(columns)
     tables = -(-len(names) // room)
     each = -(-len(names) // max(tables, 1))

@@ -10,24 +10,23 @@ from .svg import Axis
 
 WIDTH, HEIGHT = 320, 150
 _DASHED = ' stroke-dasharray="4 3"'
+_INKED = f' fill="{svg.INK}"'
 
 
 class _Frame:
     """A plotting area with its axes drawn."""
 
-    def __init__(
-        self, across: Axis, up: Axis | None, top: float = 6, numbered: bool = True
-    ) -> None:
+    def __init__(self, across: Axis, up: Axis | None, top: float = 6, ticks: int = 6) -> None:
         self.across, self.up = across, up or Axis(0, 1)
         levels = up.ticks(HEIGHT, 5, across=False) if up else []
         self.left = 7 + svg.LETTER * max((len(label) for _, label in levels), default=0)
-        self.right, self.top, self.bottom = WIDTH - 6.0, top, HEIGHT - 18.0
+        self.right, self.top, self.bottom = WIDTH - 6.0, top, HEIGHT - (18.0 if ticks else 3.0)
         heights = [(self.bottom - share * (self.bottom - top), label) for share, label in levels]
         grid = "".join(f"M{self.left:.1f} {y:.1f}H{self.right}" for y, _ in heights)
         self.marks = [svg.stroke(grid, svg.RULE, 0.7)]
         self.marks += [svg.text(self.left - 4, y + 3.4, label, "end") for y, label in heights]
         self._base = f"M{self.left:.1f} {self.bottom}H{self.right}"
-        for share, label in across.ticks(self.right - self.left) if numbered else ():
+        for share, label in across.ticks(self.right - self.left, ticks) if ticks else ():
             x, half = self.left + share * (self.right - self.left), len(label) * svg.LETTER / 2
             self._base += f"M{x:.1f} {self.bottom}v3"
             self.marks.append(svg.text(min(max(x, half), WIDTH - half), HEIGHT - 4, label))
@@ -64,7 +63,7 @@ class _Frame:
 def histogram(shape: Histogram, marker: str, accent: str, p90: float | None) -> str:
     """Bars, with a line at the 90th percentile that carries the label `marker`."""
     across = Axis.around((shape.edges[0], shape.edges[-1]), 0.02, shape.logarithmic)
-    frame = _Frame(across, Axis(0, max(shape.densities) * 1.04 or 1), top=17)
+    frame = _Frame(across, Axis(0, max(shape.densities) * 1.04 or 1), 17, min(6, len(shape.edges)))
     edges = [frame.x(edge) for edge in shape.edges]
     gap = min((edges[1] - edges[0]) * (0.2 if shape.discrete else 0.08), 12)
     width = round(min(edges[1] - edges[0] - gap, 48), 1)
@@ -85,7 +84,7 @@ def histogram(shape: Histogram, marker: str, accent: str, p90: float | None) -> 
     if p90 is not None and 0 <= across.share(p90) <= 1:
         x, half = frame.x(p90), len(marker) * svg.LETTER / 2
         frame.marks.append(svg.stroke(f"M{x:.1f} 14V{frame.bottom}", svg.INK, 1, _DASHED))
-        frame.marks.append(svg.text(min(max(x, half), WIDTH - half), 10, marker, colour=svg.INK))
+        frame.marks.append(svg.text(min(max(x, half), WIDTH - half), 10, marker, more=_INKED))
     return frame.finish()
 
 
@@ -121,7 +120,7 @@ def series(points: Points, accent: str) -> str:
 
 def columns(points: Points, accent: str) -> str:
     """One column of dots for each cluster or stratum."""
-    frame = _Frame(Axis(0.5, max(points.x) + 0.5), Axis.around(points.y), numbered=False)
+    frame = _Frame(Axis(0.5, max(points.x) + 0.5), Axis.around(points.y), ticks=0)
     places = frame.places(points)
     heights: dict[float, list[float]] = {}
     for x, y in places:
@@ -136,7 +135,7 @@ def side_by_side(sides: Sequence[Numbers], summaries: Sequence[Summary], accent:
     """The baseline's values and the group's, each over a box from quartile to quartile."""
     values = [value for side in sides for value in side]
     wide = min(values) > 0 and max(values) > 300 * min(values)
-    frame = _Frame(Axis(0, 2), Axis.around(values, logarithmic=wide), numbered=False)
+    frame = _Frame(Axis(0, 2), Axis.around(values, logarithmic=wide), ticks=0)
     for at, (side, summary) in enumerate(zip(sides, summaries, strict=True)):
         x, colour = frame.x(at + 0.5), accent if at else svg.GREY
         box = f"M{x:.1f} {frame.y(summary.q1):.1f}V{frame.y(summary.q3):.1f}"
@@ -148,7 +147,6 @@ def side_by_side(sides: Sequence[Numbers], summaries: Sequence[Summary], accent:
         offsets = (60 * (math.fmod(0.5 + 0.618034 * rank, 1) - 0.5) for rank in range(len(side)))
         places = [(x + offset, frame.y(value)) for offset, value in zip(offsets, side, strict=True)]
         frame.dots(places, colour, _dot_size(len(side)))
-        frame.marks.append(svg.text(x, HEIGHT - 4, "Compared group" if at else "Baseline"))
     return frame.finish()
 
 

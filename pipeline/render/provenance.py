@@ -17,23 +17,34 @@ _ROWS_NAMED = 8
 
 
 def meaning(readings: Sequence[Reading]) -> str:
-    """What the level promises, and what it does not."""
-    first = readings[0]
+    """What the level promises, and what the rows of the tables mean."""
+    first, results = readings[0], [reading.result for reading in readings]
+    side = first.result.side
     text = (
-        f"The bootstrap drew {first.result.resamples:,} new samples from the data, with"
-        f" replacement, to see how much the answer varies. A {first.interval_name} comes from a"
-        f" method meant to hold the true value in {level(first.result.level)} of samples. It allows"
-        " for chance in sampling, not for bias in how the data were collected, and it is not a"
-        " range for single values."
+        f"A {first.interval_name} comes from a method meant to hold the true value in"
+        f" {level(first.result.level)} of samples. It allows for chance in sampling, not for bias"
+        " in how the data were collected, and it is not a range for single values."
     )
-    if any(reading.result.cross_check for reading in readings):
+    if any(result.standard_error is not None for result in results):
+        limit = "the lower / upper limit" if side == "two-sided" else "a limit"
+        text += (
+            f" The bootstrap drew {first.result.resamples:,} resamples from the data; Monte Carlo"
+            f" error is how far {limit} would typically move with another set."
+        )
+    if any(result.coverage_check and result.coverage_check.methods for result in results):
+        text += {
+            "two-sided": " In the coverage check, “too low” means wholly under the true value.",
+            "upper": " In the coverage check, every miss is a limit that was too low.",
+            "lower": " In the coverage check, every miss is a limit that was too high.",
+        }[side]
+    if any(result.cross_check for result in results):
         text += " The check against SciPy ran scipy.stats.bootstrap on random draws of its own."
     return text
 
 
 def methods_used(readings: Sequence[Reading]) -> list[Remark]:
     names = {name for reading in readings for name in reading.result.intervals}
-    return [Remark(f"{m.label}.", m.description) for m in METHODS.values() if m.name in names]
+    return [Remark(m.label, m.description) for m in METHODS.values() if m.name in names]
 
 
 def provenance(readings: Sequence[Reading]) -> list[tuple[str, str]]:
@@ -50,7 +61,7 @@ def provenance(readings: Sequence[Reading]) -> list[tuple[str, str]]:
         facts.append(("Selection", f"Rows where {listed(kept)}"))
     facts += [("Left out", _exclusion(exclusion)) for exclusion in source.rows.excluded]
     facts += [("Note", note.text) for note in source.notes if not note.caution]
-    facts.append(("Resampling", f"{dataset.resamples:,} resamples, seed {dataset.seed}"))
+    facts.append(("Settings", f"{dataset.resamples:,} resamples, seed {dataset.seed}"))
     return [*facts, ("Software", _software())]
 
 

@@ -12,6 +12,7 @@ from .svg import Axis
 
 ROW = 17  # pixels; the style sheet gives rows of the chart of methods the same height
 RULER = 18
+_ON_A_PHONE = "<style>@media (max-width:260px){text:nth-of-type(even){display:none}}</style>"
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Span:
     strong: bool = False
     doubtful: bool = False
     maximum: float | None = None
+    undetected: bool = False  # the maximum is a detection limit
 
 
 def axis_for(core: Sequence[float], others: Iterable[float]) -> Axis:
@@ -38,11 +40,13 @@ def axis_for(core: Sequence[float], others: Iterable[float]) -> Axis:
 
 
 def chart(spans: Sequence[Span], axis: Axis, mark: float | None, pixels: float) -> str:
-    """Several rows over one ruler. `pixels` is the least width at which it will be shown."""
+    """Several rows over one ruler. `pixels` is its width on paper."""
     height = ROW * len(spans)
-    ticks = axis.ticks(pixels, 7)
+    ticks = axis.ticks(pixels * 0.8, 7)
     marks = [_upright(share, 0, height + 3, svg.RULE) for share, _ in ticks]
     marks += _ruler(ticks, height + RULER - 4, pixels)
+    if pixels > 300 and len(ticks) > 3:
+        marks.append(_ON_A_PHONE)
     marks += _reference(axis, mark, height + 3)
     for row, span in enumerate(spans):
         marks += _span(span, axis, ROW * (row + 0.5))
@@ -93,10 +97,13 @@ def _span(span: Span, axis: Axis, y: float) -> list[str]:
             elif share is not None and (left is None or right is None):
                 marks.append(_upright(share, y - 4, y + 4, span.colour, ' stroke-width="1.6"'))
     if span.maximum is not None:
-        marks.append(_symbol(axis.share(span.maximum), y, "M-3-3l6 6m0-6l-6 6", svg.INK))
+        path = "M3-3v6l-6-3z" if span.undetected else "M-2.5-2.5l5 5m0-5l-5 5"
+        marks.append(_symbol(axis.share(span.maximum), y, path, svg.GREY))
     if centre is not None and 0 <= centre <= 1:
         radius = 4 if span.strong else 2.6
         marks.append(f'<circle cx="{_at(centre)}" cy="{y}" r="{radius}" fill="{span.colour}"/>')
+    elif centre is not None:
+        marks.append(_arrow(centre, y, span.colour))
     return marks
 
 

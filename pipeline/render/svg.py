@@ -91,9 +91,9 @@ class Axis:
                 break
         return [float(f"{lead * index}e{power}") for index in range(first, last + 1)]
 
-    @staticmethod
-    def _labels(values: list[float]) -> list[str]:
-        return [numbers.exact(value).replace("\xa0", "") for value in values]
+    def _labels(self, values: list[float]) -> list[str]:
+        labels = map(numbers.exact, values) if self.logarithmic else numbers.tick_labels(values)
+        return [label.replace("\xa0", "") for label in labels]
 
 
 def data_uri(content: bytes, media_type: str) -> str:
@@ -107,10 +107,9 @@ def document(size: str, marks: Iterable[str]) -> str:
     )
 
 
-def text(x: float | str, y: float, words: str, anchor: str = "middle", colour: str = "") -> str:
+def text(x: float | str, y: float, words: str, anchor: str = "middle", more: str = "") -> str:
     across = x if isinstance(x, str) else f"{x:.1f}"
-    fill = f' fill="{colour}"' if colour else ""
-    return f'<text x="{across}" y="{y:.1f}" text-anchor="{anchor}"{fill}>{escape(words)}</text>'
+    return f'<text x="{across}" y="{y:.1f}" text-anchor="{anchor}"{more}>{escape(words)}</text>'
 
 
 def stroke(path: str, colour: str, width: float = 1, more: str = "") -> str:

@@ -30,6 +30,7 @@ STATUSES = {
     "not_detected": "Not detected",
     "unavailable": "Not available",
 }
+_CONTRASTS = {"difference": "difference in", "ratio": "ratio of"}
 
 
 @dataclass(frozen=True)
@@ -61,11 +62,13 @@ class Reading:
         return self.dataset.label or self.source.column
 
     @property
+    def labels(self) -> str:
+        return "\xa0· ".join(label or "(blank)" for label in self.result.group.values())
+
+    @property
     def group(self) -> str:
-        labels = [label or "(blank)" for label in self.result.group.values()]
-        if (comparison := self.result.comparison) and labels:
-            labels[-1] += f" against {comparison.baseline}"
-        return " · ".join(labels)
+        comparison = self.result.comparison
+        return f"{self.labels} against {comparison.baseline}" if comparison else self.labels
 
     @property
     def compared(self) -> str:
@@ -83,31 +86,50 @@ class Reading:
         return unit
 
     @property
+    def judges_values(self) -> bool:
+        """Whether single values can be held against the same threshold as the statistic."""
+        info = self.info
+        spread = info.name in ("sd", "iqr")
+        return info.unit == "same" and not (spread or info.paired or self.result.comparison)
+
+    @property
+    def no_effect(self) -> float | None:
+        """What a difference, a ratio or a correlation is when there is nothing to find."""
+        if self.result.comparison is not None:
+            return 1.0 if self.result.comparison.contrast == "ratio" else 0.0
+        return float(self.info.name == "ratio_of_means") if self.info.paired else None
+
+    @property
+    def label(self) -> str:
+        """Of the statistic itself, whatever it is compared with."""
+        trimmed = self.result.statistic == "trimmed_mean"
+        return f"{numbers.level(self.dataset.trim)} " * trimmed + self.info.label
+
+    @property
     def statistic(self) -> str:
-        """The short name: "mean", "difference in the mean"."""
-        label = self.info.label
-        if self.result.statistic == "trimmed_mean":
-            label = f"{numbers.level(self.dataset.trim)} {label}"
+        """The short name: "mean", "difference in means"."""
         if (comparison := self.result.comparison) is None:
-            return label
-        return (
-            f"{'difference in' if comparison.contrast == 'difference' else 'ratio of'} the {label}"
-        )
+            return self.label
+        head, of, tail = self.label.partition(" of ")
+        return f"{_CONTRASTS[comparison.contrast]} {head}s{of}{tail}"
 
     @property
     def quantity(self) -> str:
-        """The full name: "mean of lead concentration"."""
-        label, second = self.dataset.label, f"“{self.dataset.paired_with}”"
+        """The full name: "mean lead concentration"."""
+        label, name = self.dataset.label, self.result.statistic
         variable = _in_sentence(label) if label else f"“{self.source.column}”"
-        if self.result.statistic == "mean_difference":
-            return f"{self.statistic}, {variable} minus {second}"
-        if self.result.statistic == "ratio_of_means":
-            return f"{self.statistic}, {variable} over {second}"
-        if self.info.paired:
-            return f"{self.statistic} between {variable} and {second}"
-        if label and self.result.statistic.endswith(("mean", "median")):
-            return f"{self.statistic} {variable}"
-        return f"{self.statistic} of {variable}"
+        second = f"“{self.dataset.paired_with}”"
+        if name in ("mean_difference", "ratio_of_means"):
+            rest = f", {variable} {'minus' if name == 'mean_difference' else 'over'} {second}"
+        elif self.info.paired:
+            rest = f" between {variable} and {second}"
+        elif label and name.endswith(("mean", "median")):
+            rest = f" {variable}"
+        else:
+            rest = f" of {'ones in ' * (name == 'proportion' and not label)}{variable}"
+        comparison = self.result.comparison
+        opening = f"{_CONTRASTS[comparison.contrast]} the " if comparison else ""
+        return opening + self.label + rest
 
     @property
     def subject(self) -> str:
@@ -118,10 +140,14 @@ class Reading:
         return f"{self.quantity} ({self.compared} {link} {comparison.baseline})"
 
     @property
+    def threshold(self) -> str:
+        decision = self.result.decision
+        return with_unit(numbers.exact(decision.threshold), self.unit) if decision else ""
+
+    @property
     def question(self) -> str:
-        if decision := self.result.decision:
-            threshold = with_unit(numbers.exact(decision.threshold), self.unit)
-            return f"Is the {self.subject} above or below {threshold}?"
+        if self.threshold:
+            return f"Is the {self.subject} above or below {self.threshold}?"
         verb = {"two-sided": "What is", "upper": "How high could", "lower": "How low could"}
         ending = "?" if self.result.side == "two-sided" else " be?"
         return f"{verb[self.result.side]} the {self.subject}{ending}"
@@ -168,6 +194,14 @@ class Reading:
             return f"{name}: no interval ({STATUSES[result.status].lower()})"
         estimate = with_unit(self.digits(result.estimate), self.unit)
         return f"{name} {estimate} ({numbers.level(result.level)} confidence: {self.limits})"
+
+
+def needs_other_limit(result: Result) -> bool:
+    """Whether a verdict rests on the one-sided limit that was not asked for."""
+    decision = result.decision
+    if decision is None or result.side == "two-sided" or None in (decision.lower, decision.upper):
+        return False
+    return result.verdict in ("inconclusive", "above" if result.side == "upper" else "below")
 
 
 def title_of(dataset: Dataset) -> str:
@@ -224,7 +258,9 @@ def with_unit(text: str, unit: str | None) -> str:
 
 
 def titled(name: str, unit: str | None) -> str:
-    return f"{name} ({unit})" if unit else name
+    if not unit:
+        return name
+    return f"{name}, in {unit}" if "(" in unit else f"{name} ({unit})"
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

@@ -96,7 +96,7 @@ def _edges(ordered: Floats) -> tuple[Floats, bool]:
     on_grid = steps < 2000 and bool(np.allclose(gaps / step, np.round(gaps / step), atol=1e-3))
     if on_grid and len(gaps) < len(ordered) - 1:
         # Bins of a whole number of steps, or tied values would draw a comb.
-        each = 1 if steps <= min(_MOST_BINS, 3 * wanted) else math.ceil(steps / wanted)
+        each = 1 if steps <= max(15, 1.5 * wanted) else math.ceil(steps / wanted)
         return low - step / 2 + each * step * np.arange(steps // each + 2), each == 1
     decade = 10.0 ** math.floor(math.log10(span / wanted))
     width = decade * min(
@@ -118,7 +118,7 @@ def _quantile_plot(
         return None
     values = np.log(ordered) if logarithmic else ordered
     ranks = np.arange(n)
-    if n > _MOST_QUANTILES:
+    if n > _MOST_DOTS:
         # Even steps in the normal score keep every point of the tails.
         edge = _NORMAL.inv_cdf(0.5 / n)
         shares = [_NORMAL.cdf(score) for score in np.linspace(edge, -edge, _MOST_QUANTILES)]

@@ -1,5 +1,7 @@
 """What a report on many groups says."""
 
+from dataclasses import replace
+
 import pytest
 
 from bootreport.render import contents
@@ -39,7 +41,7 @@ def test_the_opening_counts_verdicts_and_comparisons(make, results):
         "1 of those with too few values has at least one value over the threshold",
         "4 comparisons",
         "holds for each group alone",
-        "Marked a, 1 group. Another sound method would give a different verdict.",
+        "Note a (1 group). Another sound method would give a different verdict.",
         "in multiples of each group’s threshold",
         "Reason for too_few.",
     ):
@@ -48,7 +50,7 @@ def test_the_opening_counts_verdicts_and_comparisons(make, results):
 
 def test_a_row_shows_the_maximum_and_the_exceedances(make, results):
     row = next(row for row in make.html(*results).rows if row[0].startswith("Sparse and high"))
-    assert row[-3:] == ["5", "22.34", "2"]
+    assert row[-4:] == ["5", "22.34", "2", "Too few"]
 
 
 @pytest.mark.parametrize(("details", "shown"), [(0, 0), (2, 2), ("all", 7)])
@@ -80,3 +82,13 @@ def test_the_table_heading_repeats_on_every_page(make):
     with_rows = [text for page in pdf.pages if "Site " in (text := page.extract_text())]
     assert len(with_rows) > 1
     assert all("Estimate" in text for text in with_rows)
+
+
+def test_a_long_table_is_summed_up_by_the_column_that_sets_the_threshold(make):
+    kinds = [("Lead", "above", 2.0), ("Zinc", "below", 50.0)]
+    results = [
+        replace(make.judged("", verdict, threshold), group={"site": str(site), "metal": metal})
+        for site in range(13)
+        for metal, verdict, threshold in kinds
+    ]
+    assert "Above: Lead (13 groups)." in make.html(*results, details=0).text

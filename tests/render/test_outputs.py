@@ -35,7 +35,8 @@ def test_json_has_the_promised_fields_and_is_strict(make):
         "excluded": [{"reason": "no value", "count": 2, "rows": [4, 9]}],
     }
     (found,) = document["results"]
-    promised = "group statistic n nondetects status summary estimate standard_error bias beyond_margin intervals recommended verdict notes"
+    promised = "group statistic n nondetects status summary estimate standard_error bias"
+    promised += " beyond_margin intervals recommended verdict notes"
     assert set(promised.split()) <= set(found)
     assert {"shapes", "replicates"}.isdisjoint(found)
     assert found["bias"] is None
@@ -109,7 +110,8 @@ def test_the_index_shows_headline_verdict_status_and_links(make):
 
 def test_the_index_imports_nothing_heavy():
     code = (
-        "import sys; from bootreport.render import *; render_index([Entry('a', 'failed')], Theme());"
+        "import sys; from bootreport.render import *;"
+        "render_index([Entry('a', 'failed')], Theme());"
         "print(sorted({'numpy', 'weasyprint', 'PIL'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"

@@ -29,7 +29,8 @@ def drawings(page):
 def test_the_answer_and_its_evidence(make):
     page = make.html()
     for words in (
-        "estimated at 4.22 mg/kg. With 95% confidence, its true value is between 3.23 and 5.83 mg/kg.",
+        "The mean is estimated at 4.22 mg/kg.",
+        "With 95% confidence, its true value is between 3.23 and 5.83 mg/kg.",
         "Recommended method: BCa. It held the truth most often.",
         "The values do not look lognormal.",
         "Lognormal rejected (Shapiro-Wilk, p = 0.022)",
@@ -128,9 +129,7 @@ def test_a_skipped_coverage_check_says_why(make):
 
 
 def test_a_verdict_is_never_contradicted_by_rounding(make):
-    decision = Decision(
-        5.83, "The upper limit is under it.", 22.34, 9, 0, 3.234, 5.827
-    )
+    decision = Decision(5.83, "The upper limit is under it.", 22.34, 9, 0, 3.234, 5.827)
     text = make.html(make.result(verdict="below", decision=decision)).text
     assert "between 3.23 and 5.827 mg/kg" in text
     assert "Below the threshold" in text
@@ -204,3 +203,30 @@ def test_users_text_stays_text(make):
     assert page.text.count(text) > 5
     assert "\x1b" not in page.text
     assert text in " ".join(make.pdf(result, **options).pages[0].extract_text().split())
+
+
+def test_many_statistics_share_one_table_that_hides_no_exceedance(make):
+    decision = Decision(5.0, "Too few.", 22.34, 9, 0)
+    results = [
+        make.result(statistic=name, verdict="too_few", decision=decision)
+        for name in ("mean", "median", "sd")
+    ]
+    page = make.html(*results)
+    assert ["Median", "4.22 mg/kg", "3.23 to 5.83 mg/kg", "BCa", "Too few values"] in page.rows
+    assert page.text.count("9 of the 55 values are over") == 1
+    assert page.text.index("9 of the 55") < page.text.index("The data")
+
+
+def test_a_verdict_that_rests_on_the_other_limit_shows_it(make):
+    decision = Decision(3.0, "The lower limit is over it.", 22.34, 20, 0, 3.4, 5.5)
+    result = make.result(
+        side="upper", intervals={"bca": Interval(None, 5.5)}, verdict="above", decision=decision
+    )
+    assert "The 95% lower limit is 3.40 mg/kg." in make.html(result).text
+
+
+def test_a_shared_power_of_ten_is_written_once_for_each_row(make):
+    intervals = {"bca": Interval(1.07e-7, 4.29e-7, 1.2e-9, 0.0)}
+    page = make.html(make.result(estimate=1.79e-7, standard_error=5e-8, intervals=intervals))
+    assert ["Lower (× 10⁻⁷)", "1.07"] in page.rows
+    assert ["Monte Carlo error (× 10⁻⁷)", "0.01 / 0"] in page.rows
