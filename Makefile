@@ -33,7 +33,7 @@ bench: $(VENV)/.has-bench pango ## Time resampling, loading and whole reports be
 	$(BIN)/python benchmarks/reports.py
 
 coverage: $(VENV)/.has-runtime ## Measure how often each interval holds the truth
-	$(BIN)/python benchmarks/coverage.py
+	$(BIN)/python benchmarks/true_coverage.py
 
 clean: ## Delete what bootreport wrote to OUT, and build leftovers; keep the environment
 	@if [ -x $(BIN)/bootreport ]; then $(BIN)/bootreport clean --out "$(OUT)"; fi

@@ -89,7 +89,7 @@ def quantiles(
     below = (ranks + 1e-9).astype(np.int64)
     above = np.ceil(ranks - 1e-9).astype(np.int64)
     rows = np.arange(len(ordered))[:, None, None]
-    found = blend(ordered[rows, below], ordered[rows, above], ranks - below)
+    found = blend(ordered[rows, below], ordered[rows, above], np.subtract(ranks, below))
     shifts = found[..., 1:] - found[..., :1]
     shifts -= shifts.sum(axis=-1, keepdims=True) / shifts.shape[-1]
     return Limits(found[..., 0], np.hypot.reduce(shifts, axis=-1) / shifts.shape[-1] ** 0.5)

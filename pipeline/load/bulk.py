@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,26 +22,31 @@ from .records import Frame
 from .table import Cells, Record, Table, is_empty
 
 _MOST_STRAYS = 10_000
-_PLAIN = {
-    None: r"^-?\d+$",
-    ".": r"^-?\d+(\.\d+)?([eE][-+]?\d+)?$",
-    ",": r"^-?\d+(,\d+)?([eE][-+]?\d+)?$",
-}
+_WHOLE, _DECIMAL = r"^-?\d+$", r"^-?\d+(\.\d+)?([eE][-+]?\d+)?$"
+_SWAP_MARKS = bytes.maketrans(b".,", b",.")
 
 
 @dataclass
 class ArrowTable(Table):
     columns: list[Any] = field(default_factory=list)  # chunked arrays
+    _encoded: dict[int, Cells] = field(default_factory=dict)
 
     def cells(self, column: int) -> Cells:
-        return _encoded(self.columns[column])
+        if column not in self._encoded:
+            self._encoded[column] = _encoded(self.columns[column])
+        return self._encoded[column]
 
     def pick(self, column: int, positions: Ints) -> Cells:
         if not len(positions):
             return Cells.of(())
-        # Taking from a chunked array first joins all its chunks.
-        span = self.columns[column][positions[0] : positions[-1] + 1]
-        return _encoded(span.take(positions - positions[0]))
+        # Taking from a chunked array would first copy all its chunks into one.
+        chunks = self.columns[column].chunks
+        starts = np.cumsum([0, *map(len, chunks)])
+        parts = np.split(positions, np.searchsorted(positions, starts[1:-1]))
+        pieces = zip(chunks, parts, starts, strict=False)
+        return _encoded(
+            pa.chunked_array(chunk.take(part - start) for chunk, part, start in pieces if len(part))
+        )
 
     def record(self, position: int) -> Record:
         return [_cell(column[position].as_py()) for column in self.columns]
@@ -50,9 +56,10 @@ class ArrowTable(Table):
         start = 0
         for chunk in self.columns[column].chunks:
             numbers = _converted(chunk, mark)
-            values[start : start + len(chunk)] = numbers.to_numpy(zero_copy_only=False)
+            part = values[start : start + len(chunk)]
+            part[:] = numbers.to_numpy(zero_copy_only=False)
+            part[np.isinf(part)] = np.nan
             start += len(chunk)
-        values[np.isinf(values)] = np.nan
         return values
 
 
@@ -139,31 +146,39 @@ def _simplified(column: Any) -> Any:
 
 def _not_blank(columns: list[Any], single: bool) -> Bools | None:
     """Mark the rows to keep, or return None for all."""
-    if any(pc.min(pc.binary_length(column)).as_py() for column in columns):
+    if any(all(_has_text(chunk).all() for chunk in column.chunks) for column in columns):
         return None
     kept: Bools = np.zeros(len(columns[0]), dtype=np.bool_)
     for column in columns:
-        kept |= pc.binary_length(column).to_numpy() > 0
+        kept |= np.concatenate([_has_text(chunk) for chunk in column.chunks])
     if single:
         kept = np.logical_or.accumulate(kept) & np.logical_or.accumulate(kept[::-1])[::-1]
     return None if kept.all() else kept
 
 
+def _has_text(chunk: Any) -> Bools:
+    ends = np.frombuffer(chunk.buffers()[1], np.int32, len(chunk) + 1, 4 * chunk.offset)
+    return ends[1:] > ends[:-1]
+
+
 def _converted(chunk: Any, mark: str | None) -> Any:
     if not pa.types.is_string(chunk.type):
         return chunk.cast(pa.float64(), safe=False)
-    if mark == ".":
-        try:
-            # A cast is slow to fail, so a short one goes first.
-            chunk[:500].cast(pa.float64())
-            return chunk.cast(pa.float64())
-        except pa.ArrowInvalid:
-            pass
-    elif pc.all(pc.ascii_is_decimal(chunk)).as_py():
-        return chunk.cast(pa.float64())
+    valid, offsets, text = chunk.buffers()
+    if mark == ",":
+        buffers = [valid, offsets, pa.py_buffer(text.to_pybytes().translate(_SWAP_MARKS))]
+        chunk = pa.Array.from_buffers(pa.string(), len(chunk), buffers, offset=chunk.offset)
+    # Arrow's integers include "0x1F", so a chunk with any letter goes the slow way.
+    if mark is not None or np.frombuffer(text, np.uint8).max(initial=0) <= ord("9"):
+        if not (present := _has_text(chunk)).all():
+            chunk = pc.if_else(present, chunk, None)
+        kind = pa.int64() if mark is None else pa.float64()
+        with suppress(pa.ArrowInvalid):
+            chunk[:500].cast(kind)  # a cast is slow to fail, so a short one goes first
+            return chunk.cast(kind)
     chunk = pc.ascii_trim_whitespace(chunk)
-    plain = pc.if_else(pc.match_substring_regex(chunk, _PLAIN[mark]), chunk, None)
-    return (pc.replace_substring(plain, ",", ".") if mark == "," else plain).cast(pa.float64())
+    plain = pc.match_substring_regex(chunk, _WHOLE if mark is None else _DECIMAL)
+    return pc.if_else(plain, chunk, None).cast(pa.float64())
 
 
 def _encoded(column: Any) -> Cells:

@@ -36,10 +36,10 @@ def check_values(ledger: Ledger, values: Floats, column: int, dataset: Dataset) 
             "neither 0 nor 1, as a proportion needs",
             'Give each row its outcome or, for a column of shares, choose "mean".',
         )
-    lowest = np.min(values, where=ledger.kept, initial=np.inf)
+    lowest = np.fmin.reduce(values, initial=np.inf)
     if lowest in _USUAL_CODES:
         coded = ledger.kept & (values == lowest)
-        if lowest / 3 < np.min(values, where=ledger.kept & ~coded, initial=np.inf):
+        if coded.any() and lowest / 3 < np.min(values, where=ledger.kept & ~coded, initial=np.inf):
             ledger.note(
                 "missing_code",
                 f"The value {lowest:g} ({ledger.name(coded)}) was used as a measurement. If it"

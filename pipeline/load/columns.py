@@ -78,7 +78,9 @@ def find_columns(table: Table, dataset: Dataset) -> Columns:
     where = {name: locate("where", name) for name in dataset.where}
     if dataset.layout or is_wqp(table, roles.get("column")):
         for role, name in WQP.items():
-            if role not in roles and (role in _WQP_ESSENTIALS or find_named(table, name) is not None):
+            if role not in roles and (
+                role in _WQP_ESSENTIALS or find_named(table, name) is not None
+            ):
                 roles[role] = locate("layout", name)
     if absent:
         raise DataError("\n".join(absent))

@@ -74,7 +74,7 @@ def _by_name(head: Sequence[Record], wanted: Wanted) -> Header | None:
 
 
 def _by_shape(head: Sequence[Record], names: Sequence[str]) -> Header | None:
-    candidates = []
+    candidates: list[tuple[tuple[int, ...], Header]] = []
     numbers_above = 0
     for position, record in enumerate(head):
         if numbers_above >= _ROWS_JUDGED:
@@ -129,6 +129,9 @@ def _is_preamble(head: Sequence[Record], position: int) -> bool:
 def _is_wordy(title: Cell) -> bool:
     # A slip such as "1.5x" or "inf" on the first line is a faulty value, not a header.
     text = label_of(title).strip()
+    # Nor is a whole row of data, such as "a,1.5", that was not split at its separator.
+    if re.search(r"[,;|\t]-?[\d.]+$", text):
+        return False
     faulty = re.fullmatch(r"[-+<>]?(inf(inity)?|[\d.,]+\s*\S{0,2}[\d.,]*)|#[A-Z/0]+[!?]?", text)
     return not faulty and any(char.isalpha() or char == "%" for char in text)
 

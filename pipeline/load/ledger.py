@@ -100,7 +100,7 @@ class Ledger:
         return Rows(used + sum(left.count for left in excluded), used, excluded)
 
     def _take(self, rows: Bools) -> Ints:
-        positions = np.flatnonzero(rows & self.kept)
+        positions = np.flatnonzero(rows & self.kept if rows.any() else ())
         self.kept[positions] = False
         return positions
 

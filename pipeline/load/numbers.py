@@ -29,7 +29,11 @@ NO = frozenset({"0", "0.0", "n", "no", "f", "false"})
 _MARK_NAMES = {mark: name for name, mark in MARKS.items()}
 _CELLS_CONSULTED = 1000
 _UNREADABLE: tuple[tuple[Callable[[str], object], str, str], ...] = (
-    (is_error, "a spreadsheet error", "Repair the formula and save the workbook, or empty the cell."),
+    (
+        is_error,
+        "a spreadsheet error",
+        "Repair the formula and save the workbook, or empty the cell.",
+    ),
     (
         re.compile(r"\([\d.,]+\)").fullmatch,
         "a number in brackets, which may be negative or only estimated,",
@@ -60,7 +64,9 @@ class Numbers:
 def read_numbers(table: Table, column: int, dataset: Dataset, wanted: Bools) -> Numbers:
     """Read every cell of a column, in the way that the wanted rows are written."""
     reader = _CellReader(dataset)
-    first = table.pick(column, np.flatnonzero(wanted)[:_CELLS_CONSULTED]).distinct
+    start = int(np.argmax(wanted)) if len(wanted) else 0
+    early = start + np.flatnonzero(wanted[start : start + 100 * _CELLS_CONSULTED])
+    first = table.pick(column, early[:_CELLS_CONSULTED]).distinct
     mark = dataset.decimal or proven_mark(map(reader.read, first))
     if mark is None and np.count_nonzero(wanted) > _CELLS_CONSULTED:
         mark = likely_mark(table, column, first)  # so that the bulk need not wait for proof
@@ -80,7 +86,7 @@ def read_numbers(table: Table, column: int, dataset: Dataset, wanted: Bools) -> 
             row = table.rows[positions[np.argmax(cells.codes == unsure[0])]]
             raise DataError(_ambiguity(cells.distinct[unsure[0]], entries[unsure[0]], row))
 
-    symbols = Counter({"": int(np.count_nonzero(wanted & ~np.isnan(values)))})
+    symbols = Counter({"": int(np.count_nonzero(wanted) - counts.sum())})
     for code in present:
         if entries[code].has_digits:
             symbols[entries[code].symbol] += int(counts[code])

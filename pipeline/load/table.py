@@ -53,7 +53,7 @@ class Table(ABC):
 
     @abstractmethod
     def pick(self, column: int, positions: Ints) -> Cells:
-        """Return a part of a column."""
+        """Return a part of a column. The positions ascend."""
 
     @abstractmethod
     def record(self, position: int) -> Record:

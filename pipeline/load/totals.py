@@ -168,16 +168,12 @@ def _rounds_to(exact: float, shown: float, *, loosely: bool = False) -> bool:
 def _check_last_row(ledger: Ledger, numbers: Numbers) -> None:
     """Look for a sum without a label."""
     usable = ledger.kept & ~np.isnan(numbers.values)
-    count = np.count_nonzero(usable)
-    last = len(usable) - 1 - int(np.argmax(usable[::-1]))
-    usable[last] = False
+    values = numbers.values if usable.all() else numbers.values[usable]
     with np.errstate(over="ignore", invalid="ignore"):
-        total = float(np.sum(numbers.values, where=usable))
-    value = numbers.values[last]
-    if count < 5 or value == 0 or not abs(total - value) <= 1e-9 * abs(value):
+        is_sum = len(values) > 4 and abs(values[:-1].sum() - values[-1]) < 1e-9 * abs(values[-1])
+    if not is_sum or np.count_nonzero(values) <= 4:
         return
-    if np.count_nonzero(numbers.values[usable]) < 4:
-        return
+    last = int(np.flatnonzero(usable)[-1])
     table = ledger.table
     if all(map(is_measurement, filled(table.record(last)))) and _is_sparse(table, last, -1):
         ledger.exclude(np.arange(len(usable)) == last, TOTALS_ROW)

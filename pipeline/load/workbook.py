@@ -11,7 +11,6 @@ from python_calamine import (
     CalamineError,
     CalamineWorkbook,
     CellError,
-    MergedCellsNotSupported,
     PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
@@ -36,6 +35,7 @@ _DIMENSION = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 
 class Workbook:
     def __init__(self, content: bytes) -> None:
+        self._is_ods = content.startswith(b"PK") and b"META-INF/manifest.xml" in content[-(2**16) :]
         try:
             self._uncalculated = dict(_inspect(content)) if content.startswith(b"PK") else {}
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(content))
@@ -117,7 +117,7 @@ class Workbook:
         return self._grids[name]
 
     def _read(self, name: str) -> list[list[Cell]]:
-        sheet = self._book.get_sheet_by_name(name)
+        sheet = self._book.get_sheet_by_name(name, load_merged_cells=not self._is_ods)
         _check_extent(*(sheet.end or (0, 0)))
         grid = [
             [cell if isinstance(cell, str | float) else _typed(cell) for cell in record]
@@ -129,11 +129,7 @@ class Workbook:
             grid = [[*record, *[""] * (width - len(record))] for record in grid]
             for row, column in uncalculated:
                 grid[row][column] = "#FORMULA NEVER CALCULATED!"
-        try:
-            merged = sheet.merged_cell_ranges
-        except MergedCellsNotSupported:
-            merged = []
-        for (top, left), (bottom, _) in merged:
+        for (top, left), (bottom, _) in [] if self._is_ods else sheet.merged_cell_ranges:
             # A label merged down several rows belongs to each; a number is still one value.
             cells = [record for record in grid[top : bottom + 1] if left < len(record)]
             if cells and not is_measurement(cells[0][left]):

@@ -32,7 +32,9 @@ def read_tables(path: Path) -> dict[str, Any]:
     text = _read_text(path)
     # To TOML the \n of "data\new.csv" is a line break, and the \s of "data\soil.csv" an error.
     repaired = _QUOTED_PATH.sub(lambda found: found[1] + _BACKSLASH.sub("/", found[2]), text)
-    repaired = _PASTED.sub(lambda found: "" if "`" in found[0] else " ".join(found[0].split()), repaired)
+    repaired = _PASTED.sub(
+        lambda found: "" if "`" in found[0] else " ".join(found[0].split()), repaired
+    )
     try:
         return tomllib.loads(repaired)
     except (ValueError, RecursionError) as error:

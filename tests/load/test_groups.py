@@ -33,7 +33,10 @@ def test_spellings_are_merged_with_a_note_unless_they_are_meant(load):
     loaded = load(content, by=["well"])
     assert contents(loaded) == [("MW1", [1, 2, 3])]
     assert '"mw 1", "MW1"' in loaded.source.notes[0].text
-    assert contents(load(content, by=["well"], exact_labels=True)) == [("mw 1", [1]), ("MW1", [2, 3])]
+    assert contents(load(content, by=["well"], exact_labels=True)) == [
+        ("mw 1", [1]),
+        ("MW1", [2, 3]),
+    ]
 
 
 def test_where(load, values, refusal):

@@ -35,7 +35,9 @@ def test_a_non_detect_takes_the_limit_column(load, refusal, cell):
     assert "without a limit" in message
 
 
-@pytest.mark.parametrize(("no", "yes"), ["01", "NY", ("FALSE", "true"), ("ND", "D"), ("0.0", "1.0")])
+@pytest.mark.parametrize(
+    ("no", "yes"), ["01", "NY", ("FALSE", "true"), ("ND", "D"), ("0.0", "1.0")]
+)
 def test_a_detected_column(load, no, yes):
     assert written(load(f"x,f\n0.5,{no}\n3,{yes}\n,\n", detected="f")) == "<0.5 3.0"
 

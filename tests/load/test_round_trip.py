@@ -69,7 +69,8 @@ def as_workbook(rng, rows):
                 sheet.write(row, column, cell)
         book.save(saved)
     else:
-        pd.DataFrame(records).to_excel(saved, engine=engine, header=False, index=False)
+        padded = [[*record, None, None, None][:3] for record in records]
+        pd.DataFrame(padded).to_excel(saved, engine=engine, header=False, index=False)
     return saved.getvalue(), numbers
 
 

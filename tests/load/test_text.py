@@ -14,7 +14,7 @@ SAVED = {
     "bars": "site|dose\na|1.5\nb|2.25\nc|10",
     "markdown": "| site | dose |\n|---|---|\n| a | 1.5 |\n| b | 2.25 |\n| c | 10 |\n",
     "spaces": "site dose\na 1.5\nb 2.25\nc 10\n",
-    "aligned": "  site name    dose\n  North Bay     1.5\n  South Bay    2.25\n  Cove           10\n",
+    "aligned": "  site name  dose\n  North Bay   1.5\n  South Bay  2.25\n  Cove         10\n",
     "write.table": '"site" "dose"\n"1" "a" 1.5\n"2" "b b" 2.25\n"3" "c" 10\n',
     "write.csv": '"","site","dose"\n"1","a",1.5\n"2","b",2.25\n"3","c",10\n',
     "savetxt": "# dose\n1.5e+00\n2.25e+00\n1.0e+01\n",
@@ -36,7 +36,7 @@ SAVED = {
     "joined files": "site,dose\na,1.5\nsite,dose\nb,2.25\nc,10\n",
     "footnote": "site,dose\na,1.5\nb,2.25\nc,10\nSource: our laboratory\n",
     "footnote under the values": "dose\n1.5\n2.25\n10\n\nMeasured by the county\n",
-    "kept as text": "site,dose\na,'1.5\nb,\"=\"\"2.25\"\"\"\nc,+10\n",
+    "kept as text": 'site,dose\na,\'1.5\nb,"=""2.25"""\nc,+10\n',
     "full-width digits": "dose\n１．５\n２.２５\n１０\n",
     "currency": "site,dose\na,$1.50\nb,$2.25\nc,$10\n",
 }
@@ -182,7 +182,9 @@ def test_a_comma_in_the_only_header_is_no_separator(values):
 
 
 def test_every_row_is_accounted_for_under_its_own_number(load):
-    loaded = load("Title\n\nsite,x\na,1\nb,\n\nc,n/a\n# later\nd,4\ne,-999\nTotal,5\n", missing=[-999])
+    loaded = load(
+        "Title\n\nsite,x\na,1\nb,\n\nc,n/a\n# later\nd,4\ne,-999\nTotal,5\n", missing=[-999]
+    )
     rows = loaded.source.rows
     assert (rows.read, rows.used) == (7, 2)
     assert loaded.groups[0].sample.rows.tolist() == [4, 9]
