@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from bootreport import analyze
+
+TWELVE = np.array([1.2, 3.4, 2.2, 5.9, 4.1, 2.8, 9.7, 3.3, 1.9, 6.4, 2.5, 4.6])  # mean 4, sd 2.4
+
+
+@pytest.mark.parametrize("side", ["two-sided", "upper", "lower"])
+@pytest.mark.parametrize(
+    ("threshold", "verdict", "over"), [(20, "below", 0), (4.2, "inconclusive", 4), (1, "above", 12)]
+)
+def test_each_direction_is_judged_whatever_the_side(side, threshold, verdict, over):
+    result = analyze(TWELVE, side=side, threshold=threshold)
+    assert (result.verdict, result.decision.exceedances) == (verdict, over)
+
+
+def test_a_one_sided_verdict_is_judged_at_the_one_sided_level():
+    between = 4 - stats.t.ppf(0.96, 11) * stats.sem(TWELVE)
+    pinned = {"threshold": between, "recommend": "student_t"}
+    assert analyze(TWELVE, side="upper", **pinned).verdict == "above"
+    assert analyze(TWELVE, **pinned).verdict == "inconclusive"
+
+
+def test_too_few_hides_no_exceedance():
+    result = analyze([1, 2, 3, 50, 2], threshold=20)
+    assert result.verdict == "too_few"
+    assert (result.decision.maximum, result.decision.exceedances) == (50, 1)
+    assert analyze([1, 2, 3, 2.5, 2], threshold=20, min_values=5).verdict == "below"
+
+
+@pytest.mark.parametrize(
+    ("limits", "verdict"), [([1, 5], "not_detected"), ([1, 6], "limit_too_high")]
+)
+def test_groups_without_a_detect(limits, verdict):
+    result = analyze(limits, detected=[0, 0], threshold=5)
+    assert (result.status, result.verdict, result.estimate) == ("not_detected", verdict, None)
+
+
+def test_nondetects_with_high_limits_do_not_make_up_the_numbers():
+    result = analyze([1, 2, 3, 2] + [50] * 8, detected=[1] * 4 + [0] * 8, threshold=20)
+    assert (result.verdict, result.decision.limits_over) == ("too_few", 8)
+
+
+def test_a_verdict_that_depends_on_the_method_is_flagged():
+    # The central limit bound is 5.13, and Chebyshev's 6.99.
+    result = analyze(TWELVE, side="upper", threshold=6.8, recommend="clt")
+    assert result.verdict == "below"
+    assert "chebyshev" in result.decision.dissenting
+    assert "method_dependent" in {note.code for note in result.notes}
+    assert analyze(TWELVE, side="upper", threshold=20).decision.dissenting == ()
+
+
+def test_a_percentile_is_not_cleared_by_extrapolation():
+    assert analyze(TWELVE, "p95", side="upper", threshold=1000).verdict == "inconclusive"
+    assert analyze(TWELVE, "p95", side="upper", threshold=2).verdict == "above"
