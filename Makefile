@@ -28,7 +28,7 @@ lint: $(VENV)/.has-dev ## Check style and types
 	$(BIN)/mypy --strict pipeline
 
 bench: $(VENV)/.has-bench pango ## Time resampling, loading and whole reports beside other tools
-	$(BIN)/python benchmarks/engine.py
+	$(BIN)/python benchmarks/engine.py --memory
 	$(BIN)/python benchmarks/loading.py
 	$(BIN)/python benchmarks/reports.py
 

@@ -82,15 +82,20 @@ def quantiles(
     ordered: Floats, count: Ints, shares: Floats, variance: Floats | None = None
 ) -> Limits:
     """Read limits at rank (B + 1)p. `variance` is B times that of the share that they cut off."""
-    spread = np.sqrt((shares * (1 - shares) if variance is None else variance) / count)
     nodes = _NODES if len(ordered) == 1 else np.zeros(2)  # a simulation has no use for the error
-    ranks = (shares[..., None] + spread[..., None] * nodes) * (count[..., None] + 1) - 1
-    ranks = np.fmin(np.fmax(ranks, 0), count[..., None] - 1)
+    share, last = shares[..., None], count[..., None] - 1
+    binomial = share * (1 - share)
+    spread = np.sqrt((binomial if variance is None else variance[..., None]) / count[..., None])
+    growth = np.expm1(nodes * spread / binomial)  # of the odds, whose logarithm is nearer normal
+    wanted = (share + binomial * growth / (1 + share * growth)) * (last + 2) - 1
+    ranks = np.fmin(np.fmax(wanted, 0), last)
     below = (ranks + 1e-9).astype(np.int64)
     above = np.ceil(ranks - 1e-9).astype(np.int64)
     rows = np.arange(len(ordered))[:, None, None]
     found = blend(ordered[rows, below], ordered[rows, above], np.subtract(ranks, below))
     shifts = found[..., 1:] - found[..., :1]
+    # Past the outermost replicate, the inward shift is all that there is to go by.
+    shifts = np.where((ranks == wanted)[..., 1:], shifts, -shifts[..., ::-1])
     shifts -= shifts.sum(axis=-1, keepdims=True) / shifts.shape[-1]
     return Limits(found[..., 0], np.hypot.reduce(shifts, axis=-1) / shifts.shape[-1] ** 0.5)
 
@@ -106,7 +111,9 @@ def _bca(distribution: Distribution, z: Floats | float) -> Limits:
     # Past the pole the formula would jump to the other tail.
     stretch = 1 / np.maximum(1 - distribution.acceleration * shifted, 1e-6)
     adjusted = bias + shifted * stretch
-    shares = special.ndtr(adjusted)
+    outermost = 1 / (count + 1)
+    wanted = special.ndtr(adjusted)
+    shares = np.minimum(np.maximum(wanted, outermost), 1 - outermost)
 
     # The bias term comes from the same replicates, and adds its own Monte Carlo error.
     gain = np.exp((bias * bias - adjusted * adjusted) / 2) * (1 + stretch * stretch)
@@ -117,7 +124,7 @@ def _bca(distribution: Distribution, z: Floats | float) -> Limits:
     limits.values[np.isinf(bias[:, 0])] = np.nan
     if np.isinf(bias[0, 0]):
         return limits._replace(reason="Every resample fell on one side of the estimate.")
-    if min(shares[0, 0], 1 - shares[0, 1]) * (count[0, 0] + 1) < 1:
+    if (shares[0] != wanted[0]).any():
         return limits._replace(
             reason="The correction reaches past the most extreme resample, which stands in for"
             " the limit: the interval may be too narrow."

@@ -80,7 +80,7 @@ def _by_shape(head: Sequence[Record], names: Sequence[str]) -> Header | None:
         if numbers_above >= _ROWS_JUDGED:
             break
         if not _could_be_header(record):
-            numbers_above += any(map(is_measurement, record))
+            numbers_above += any(is_measurement(cell) or _is_unsplit(cell) for cell in record)
             continue
         below = _below(head, position)
         found = sum(bool(columns_named(record, name)) for name in names)
@@ -95,7 +95,7 @@ def _by_shape(head: Sequence[Record], names: Sequence[str]) -> Header | None:
         return max(candidates)[1]
     records = [record for record in head if not is_empty(record)]
     columns = {at for record in records for at, cell in enumerate(record) if not is_blank(cell)}
-    if len(columns) == 1 and numbers_above:
+    if len(columns) == 1 and _numeric(records):
         return Header(0, 1.0, _numeric(records[:_ROWS_JUDGED]), None)
     return None
 
@@ -129,11 +129,13 @@ def _is_preamble(head: Sequence[Record], position: int) -> bool:
 def _is_wordy(title: Cell) -> bool:
     # A slip such as "1.5x" or "inf" on the first line is a faulty value, not a header.
     text = label_of(title).strip()
-    # Nor is a whole row of data, such as "a,1.5", that was not split at its separator.
-    if re.search(r"[,;|\t]-?[\d.]+$", text):
-        return False
     faulty = re.fullmatch(r"[-+<>]?(inf(inity)?|[\d.,]+\s*\S{0,2}[\d.,]*)|#[A-Z/0]+[!?]?", text)
-    return not faulty and any(char.isalpha() or char == "%" for char in text)
+    return not (faulty or _is_unsplit(title)) and any(c.isalpha() or c == "%" for c in text)
+
+
+def _is_unsplit(cell: Cell) -> bool:
+    """Tell a whole row of data, such as "a,1.5", that was not split at its separator."""
+    return bool(re.search(r"[,;|\t]-?[\d.]+$", label_of(cell).strip()))
 
 
 def _named(record: Record) -> int:

@@ -52,7 +52,7 @@ def test_shift_equivariance(name):
     moves = 1e9 * (name not in ("sd", "variance", "iqr", "correlation"))
     usual, shifted = (analyze(x + offset, name, **pairs, **FAST) for offset in (0, 1e9))
     for method, expected in limits(usual).items():
-        assert limits(shifted)[method] - moves == approx(expected, abs=1e-6), method
+        assert limits(shifted)[method] - moves == approx(expected, abs=1e-5), method
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -1,0 +1,234 @@
+"""Time a BCa interval from 9,999 resamples for every statistic and design, beside other tools.
+
+python benchmarks/engine.py [--sizes N ...] [--peers NAME ...] [JOB ...]
+
+Each time is the best of as many calls as fit in half a second, after compiling and importing.
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import time
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+from scipy import stats
+
+import bootreport
+
+RESAMPLES = 9999
+CELLS_IN_A_BATCH = 2_000_000  # SciPy is fastest, and fits in memory, in batches
+PEAK = """
+import resource, sys, time, numpy as np, bootreport
+values = np.random.default_rng(0).lognormal(size=10_000_000)
+start = time.perf_counter()
+bootreport.analyze(values, sys.argv[1], methods=["bca"])
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+"""
+
+
+@dataclass(frozen=True)
+class Job:
+    """Our keywords, and the same work as each peer's user would put it."""
+
+    keys: dict
+    function: Callable | None = None  # of `samples`, with an axis
+    samples: tuple = ()
+    paired: bool = False
+    foostrap: dict = field(default_factory=dict)
+    r: str | None = None
+
+
+def mean_log(x, axis):
+    return np.log(x).mean(axis)
+
+
+def lognormal_mean(x, axis):
+    logs = np.log(x)
+    return np.exp(logs.mean(axis) + logs.var(axis) / 2)
+
+
+def correlation(x, y, axis):
+    x, y = x - x.mean(axis, keepdims=True), y - y.mean(axis, keepdims=True)
+    return (x * y).sum(axis) / np.sqrt((x * x).sum(axis) * (y * y).sum(axis))
+
+
+def spearman(x, y, axis):
+    return correlation(stats.rankdata(x, axis=axis), stats.rankdata(y, axis=axis), axis)
+
+
+def ratio(x, y, axis):
+    return x.mean(axis) / y.mean(axis)
+
+
+def midrange(x, axis=None):
+    return (x.min(axis) + x.max(axis)) / 2
+
+
+def jobs(size):
+    rng = np.random.default_rng(size)
+    x = rng.lognormal(1, 0.8, size)
+    y = x + rng.gamma(2, 2, size)
+    events = (x > 4).astype(float)
+    plots, halves = np.arange(size) // 5, np.arange(size) % 2
+    totals = (np.bincount(plots, x), np.bincount(plots).astype(float))
+
+    def alone(name, function, **peers):
+        return Job({"values": x, "statistic": name}, function, (x,), **peers)
+
+    def pairs(name, function, **peers):
+        keys = {"values": x, "statistic": name, "paired_with": y}
+        return Job(keys, function, (x, y), paired=True, **peers)
+
+    def quantile(name, q):
+        foostrap = {"statistic": "quantile", "q": q}
+        return alone(name, partial(np.quantile, q=q), foostrap=foostrap, r=f"quantile(x[i], {q})")
+
+    return {
+        "mean": alone("mean", np.mean, foostrap={"statistic": "mean"}, r="mean(x[i])"),
+        "sd": alone("sd", partial(np.std, ddof=1), foostrap={"statistic": "std"}, r="sd(x[i])"),
+        "variance": alone("variance", partial(np.var, ddof=1)),
+        "cv": alone("cv", lambda x, axis: x.std(axis, ddof=1) / x.mean(axis)),
+        "geometric_mean": alone("geometric_mean", lambda x, axis: np.exp(mean_log(x, axis))),
+        "lognormal_mean": alone("lognormal_mean", lognormal_mean),
+        "proportion": Job(
+            {"values": events, "statistic": "proportion"},
+            np.mean,
+            (events,),
+            foostrap={"statistic": "mean"},
+        ),
+        "median": quantile("median", 0.5),
+        "p90": quantile("p90", 0.9),
+        "iqr": alone("iqr", lambda x, axis: np.ptp(np.quantile(x, [0.25, 0.75], axis), axis=0)),
+        "trimmed_mean": alone("trimmed_mean", partial(stats.trim_mean, proportiontocut=0.1)),
+        "own function": alone(midrange, midrange),
+        "mean_difference": pairs("mean_difference", lambda x, y, axis: (x - y).mean(axis)),
+        "ratio_of_means": pairs("ratio_of_means", ratio),
+        "correlation": pairs("correlation", correlation, foostrap={"statistic": "pearsonr"}),
+        "spearman": pairs("spearman", spearman),
+        "two groups": Job(
+            {"values": x, "baseline": y},
+            lambda x, y, axis: x.mean(axis) - y.mean(axis),
+            (x, y),
+            foostrap={"statistic": "mean"},
+        ),
+        "clusters": Job({"values": x, "cluster": plots}, ratio, totals, paired=True),
+        "strata": Job(
+            {"values": x, "strata": halves},
+            lambda a, b, axis: (a.sum(axis) + b.sum(axis)) / size,
+            (x[::2], x[1::2]),
+        ),
+        "median, strata": Job(
+            {"values": x, "statistic": "median", "strata": halves},
+            lambda a, b, axis: np.median(np.concatenate([a, b], axis), axis),
+            (x[::2], x[1::2]),
+        ),
+        "blocks": Job({"values": x, "block": 4}),
+        "non-detects": Job({"values": np.maximum(x, 2), "detected": x >= 2}),
+    }
+
+
+def seconds(call):
+    times = []
+    while sum(times) < 0.5:
+        start = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def time_ours(job):
+    return seconds(lambda: bootreport.analyze(**job.keys, methods=["bca"]))
+
+
+def time_scipy(job):
+    if job.function is None:
+        return None
+    return seconds(
+        lambda: stats.bootstrap(
+            job.samples,
+            lambda *samples, axis: job.function(*samples, axis=axis),
+            n_resamples=RESAMPLES,
+            batch=max(1, CELLS_IN_A_BATCH // len(job.samples[0])),
+            paired=job.paired,
+            vectorized=True,
+        )
+    )
+
+
+def time_foostrap(job):
+    from foostrap import foostrap
+
+    if not job.foostrap:
+        return None
+    samples = (np.column_stack(job.samples),) if job.paired else job.samples
+    return seconds(lambda: foostrap(*samples, **job.foostrap, boot_samples=RESAMPLES))
+
+
+def time_arch(job):
+    from arch.bootstrap import CircularBlockBootstrap, IIDBootstrap
+
+    if "block" in job.keys:
+        scheme, function = CircularBlockBootstrap(job.keys["block"], job.keys["values"]), np.mean
+    elif job.r:
+        scheme, function = IIDBootstrap(*job.samples), partial(job.function, axis=0)
+    else:
+        return None
+    return seconds(lambda: scheme.conf_int(function, RESAMPLES, method="bca"))
+
+
+def time_r(job):
+    """The jackknife is asked for, as boot's default needs more resamples than values."""
+    if not job.r or not shutil.which("Rscript"):
+        return None
+    program = (
+        f"library(boot); x <- scan('stdin', quiet = TRUE); f <- function(x, i) {job.r};"
+        f" cat(system.time({{b <- boot(x, f, {RESAMPLES});"
+        " boot.ci(b, type = 'bca', L = empinf(b, type = 'jack'))})[['elapsed']])"
+    )
+    values = " ".join(map(str, job.samples[0]))
+    done = subprocess.run(["Rscript", "-e", program], input=values, capture_output=True, text=True)
+    return None if done.returncode else float(done.stdout)
+
+
+PEERS = {"SciPy": time_scipy, "foostrap": time_foostrap, "arch": time_arch, "R": time_r}
+
+
+def shown(time):
+    return "" if time is None else f"{1000 * time:,.{2 if time < 0.01 else 0}f}"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("jobs", nargs="*", help=f"of {', '.join(jobs(30))} (default: all)")
+    parser.add_argument("--sizes", type=int, nargs="*", default=[30, 10_000])
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS))
+    parser.add_argument("--memory", action="store_true", help="also run ten million values")
+    options = parser.parse_args()
+    warnings.simplefilter("ignore")
+    for job in jobs(30).values():  # compiles
+        time_ours(job), "foostrap" in options.peers and time_foostrap(job)
+    print(f"Milliseconds on {os.cpu_count()} cores. The lead is over the fastest peer.\n")
+    print(f"| Job | n | bootreport | {' | '.join(options.peers)} | Lead |")
+    print("|---" + "|--:" * (3 + len(options.peers)) + "|")
+    for size in options.sizes:
+        for name, job in jobs(size).items():
+            if name in (options.jobs or [name]):
+                ours, theirs = time_ours(job), [PEERS[peer](job) for peer in options.peers]
+                best = min(filter(None, theirs), default=None)
+                lead = f"{best / ours:,.1f}x" if best else ""
+                times = " | ".join(map(shown, (ours, *theirs)))
+                print(f"| {name} | {size:,} | {times} | {lead} |", flush=True)
+    for name in ("mean", "median") if options.memory else ():
+        found = subprocess.check_output([sys.executable, "-c", PEAK, name], text=True)
+        wall, megabytes = map(float, found.split())
+        print(f"\nTen million values, {name}: {wall:.1f} s, {megabytes:.0f} MB at the peak")
+
+
+if __name__ == "__main__":
+    main()
