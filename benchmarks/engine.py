@@ -108,8 +108,8 @@ def jobs(size):
         "trimmed_mean": alone("trimmed_mean", partial(stats.trim_mean, proportiontocut=0.1)),
         "own function": alone(midrange, midrange),
         "mean_difference": pairs("mean_difference", lambda x, y, axis: (x - y).mean(axis)),
-        "ratio_of_means": pairs("ratio_of_means", ratio),
-        "correlation": pairs("correlation", correlation, foostrap={"statistic": "pearsonr"}),
+        "ratio_of_means": pairs("ratio_of_means", ratio, foostrap={"statistic": "ratio"}),
+        "correlation": pairs("correlation", correlation, foostrap={"statistic": "pearson"}),
         "spearman": pairs("spearman", spearman),
         "two groups": Job(
             {"values": x, "baseline": y},

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ..numerics import Counts
 from ..samples import Floats, Ints
 from .compiled import kernel
+from .lanes import add_1, add_2, add_4, add_8
 
 # With at most this many units, a 32-bit draw favours none by more than four parts in a million.
 # A table of this size also stays in the processor's cache.
@@ -30,12 +31,13 @@ def splitmix(seed: np.uint64, position: int) -> np.uint64:
 
 @kernel
 def sum_draws(
-    columns: Floats, draws: Ints, key: np.uint64, sums: Floats, replicates: tuple[int, int]
+    tables: Floats, draws: Ints, key: np.uint64, sums: Floats, replicates: tuple[int, int]
 ) -> None:
-    """For each replicate r in a range, sum every column over `draws[r]` random units."""
+    """For each replicate r in a range, sum every lane over `draws[r]` random units."""
     first, last = replicates
-    size = _U(np.uint32(columns.shape[1]))
-    pairs: NDArray[np.uint64] = np.empty(draws[first:last].max() // 2 + 8, np.uint64)
+    size, width = _U(np.uint32(tables.shape[1] - 1)), tables.shape[2]
+    total = np.empty(width)
+    pairs: NDArray[np.uint64] = np.empty(draws[first:last].max() // 2 + 9, np.uint64)
     for replicate in range(first, last):
         count = draws[replicate]
         seed = splitmix(key, replicate)
@@ -43,18 +45,22 @@ def sum_draws(
         for position in range((count + 15) // 16 * 8):
             word = splitmix(seed, position)
             pairs[position] = ((word & _LOW) * size >> _HALF) | ((word >> _HALF) * size & _HIGH)
-        for column in range(columns.shape[0]):
-            table = columns[column]
-            a = b = c = d = 0.0  # four chains of additions overlap in the processor
-            for quartet in range(count // 4):
-                left, right = pairs[_U(2 * quartet)], pairs[_U(2 * quartet + 1)]
-                a += table[left & _LOW]
-                b += table[left >> _HALF]
-                c += table[right & _LOW]
-                d += table[right >> _HALF]
-            for draw in range(count // 4 * 4, count):
-                a += table[pairs[_U(draw // 2)] >> (_HALF * _U(draw % 2)) & _LOW]
-            sums[column, replicate] = (a + b) + (c + d)
+        # The last quartet is filled up with the row of zeros.
+        odd = pairs[count // 2] & _LOW if count % 2 else size
+        pairs[count // 2], pairs[count // 2 + 1] = odd | size << _HALF, size | size << _HALF
+        quartets = (count + 3) // 4
+        for at in range(len(tables)):
+            table = tables[at]
+            if width == 1:
+                add_1(table, pairs, quartets, total)
+            elif width == 2:
+                add_2(table, pairs, quartets, total)
+            elif width == 4:
+                add_4(table, pairs, quartets, total)
+            else:
+                add_8(table, pairs, quartets, total)
+            for lane in range(min(width, len(sums) - at * width)):
+                sums[at * width + lane, replicate] = total[lane]
 
 
 @kernel

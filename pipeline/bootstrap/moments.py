@@ -15,8 +15,11 @@ from .compiled import thread_count, threads
 from .estimator import Estimates, Estimator, Jackknife
 from .formulas import CANCELLED, Formula, Size, Slopes
 from .kernels import sum_counts, sum_draws
+from .lanes import in_lanes
 from .layout import Layout, Pool
 from .streams import Stream
+
+_UNITS_WORTH_COUNTING = 300
 
 
 class Moments(Estimator):
@@ -61,10 +64,12 @@ class Moments(Estimator):
         done = 0.0
 
         def segment_sums(segment: Pool, draws: Ints) -> Floats:
-            columns = np.ascontiguousarray(self._columns(segment)[:, 0])
-            key = np.uint64(stream.branch(segment.first, segment.block).key)
-            sums = np.empty((len(columns), resamples))
-            list(each(partial(sum_draws, columns, draws, key, sums), shares))
+            columns = self._columns(segment)[:, 0]
+            branch = stream.branch(segment.first, segment.block)
+            if (sums := _sums_of_two_kinds(columns, draws, branch)) is None:
+                sums = np.empty((len(columns), resamples))
+                add = partial(sum_draws, in_lanes(columns), draws, np.uint64(branch.key), sums)
+                list(each(add, shares))
             return sums[:, None]
 
         def drawn_sums(pool: Pool) -> Iterator[Floats]:
@@ -145,6 +150,18 @@ def _add_up(parts: Iterable[Floats]) -> Floats:
     for part in remaining:
         total += part
     return total
+
+
+def _sums_of_two_kinds(columns: Floats, draws: Ints, stream: Stream) -> Floats | None:
+    """Where units are of two kinds, as zeros and ones are, one binomial draw is the resample."""
+    if columns.shape[1] < _UNITS_WORTH_COUNTING or len(set(columns[0, :8])) > 2:
+        return None
+    like_first = (columns == columns[:, :1]).all(axis=0)
+    other = columns[:, like_first.argmin(), None]
+    if not (like_first | (columns == other).all(axis=0)).all():
+        return None
+    firsts = stream.generator().binomial(draws, like_first.mean())
+    return np.asarray(columns[:, :1] * firsts + other * (draws - firsts))
 
 
 def _share_out(pool: Pool, stream: Stream, resamples: int) -> Iterator[tuple[Pool, Ints]]:

@@ -46,13 +46,13 @@ def test_other_statistics_come_closer_than_bca(name, truth):
     assert held["recommended"] > 0.85
 
 
-@pytest.mark.parametrize("limit", [0.43, 1])  # 20% and 50% of values lie under these
+@pytest.mark.parametrize("limit", [0.283, 1])  # 20% and 50% of values lie under these
 def test_the_upper_limit_with_nondetects_beats_kaplan_meier_t(limit):
     def arguments(rng):
-        x = rng.lognormal(size=20)
+        x = rng.lognormal(0, 1.5, 20)
         return {"values": np.maximum(x, limit), "detected": x >= limit}
 
-    held = coverage(arguments, np.exp(0.5), 150, side="upper")
+    held = coverage(arguments, np.exp(1.125), 150, side="upper")
     assert abs(held["recommended"] - 0.95) < abs(held["student_t"] - 0.95)
 
 

@@ -158,3 +158,27 @@ def test_an_own_function_of_pairs():
     assert result.estimate == approx(stats.linregress(y, x).slope)
     assert result.intervals[result.recommended].lower < result.estimate
     assert "own function" in result.coverage_check.skipped
+
+
+@pytest.mark.parametrize("size", [100, 2000, 40_000])
+def test_resampled_counts_of_events_are_binomial(size):
+    events = np.arange(size) % 10 < 3
+    counts = analyze(events, "proportion", methods=["percentile"]).replicates * size
+    assert counts == approx(counts.round())
+    for share in (0.05, 0.5, 0.95):
+        count = stats.binom.ppf(share, size, 0.3)
+        assert np.mean(counts < count + 0.5) == approx(stats.binom.cdf(count, size, 0.3), abs=0.015)
+
+
+def test_a_third_value_late_in_the_data_is_resampled_too():
+    values = np.append(np.arange(1000) % 2, 100)
+    found = analyze(values, methods=["normal"])
+    assert found.standard_error == approx(values.std() / len(values) ** 0.5, rel=0.03)
+
+
+@pytest.mark.parametrize("name", ["mean", "sd", "correlation"])
+def test_the_methods_asked_for_change_no_replicate(name):
+    x, y = np.random.default_rng(2).gamma(2, size=(2, 47))
+    pairs = {"paired_with": y} if name == "correlation" else {}
+    bare, studentized = (analyze(x, name, **pairs, methods=[m]) for m in ("bca", "bootstrap_t"))
+    assert np.array_equal(bare.replicates, studentized.replicates)
