@@ -95,19 +95,19 @@ POSITIVE = {name: GRID[name] for name in GRID if name not in ("normal(10, 2)", "
 FOR_MEANS = ("student_t", "percentile", "bca", "bootstrap_t", "guarded_t")
 STUDIES = {
     "mean": Study(plain(GRID), FOR_MEANS, 1),
-    "mean-elsewhere": Study(plain(OTHERS), FOR_MEANS, 0.25, (7, 15, 35, 100)),
-    "median": Study(plain(GRID, np.median), ("bca",), 0.25, options={"statistic": "median"}),
+    "mean-elsewhere": Study(plain(OTHERS), FOR_MEANS, 0.125, (7, 15, 35, 100)),
+    "median": Study(plain(GRID, np.median), ("bca",), 0.125, options={"statistic": "median"}),
     "p90": Study(
-        plain(GRID, lambda x: np.quantile(x, 0.9)), ("bca",), 0.25, options={"statistic": "p90"}
+        plain(GRID, lambda x: np.quantile(x, 0.9)), ("bca",), 0.125, options={"statistic": "p90"}
     ),
-    "sd": Study(plain(GRID, np.std), ("bca",), 0.25, options={"statistic": "sd"}),
+    "sd": Study(plain(GRID, np.std), ("bca",), 0.125, options={"statistic": "sd"}),
     "lognormal_mean": Study(
-        plain(POSITIVE, lognormal_mean), ("bca",), 0.25, options={"statistic": "lognormal_mean"}
+        plain(POSITIVE, lognormal_mean), ("bca",), 0.125, options={"statistic": "lognormal_mean"}
     ),
     "correlation": Study(
         {name: (partial(correlated, draw), lambda: 0.6) for name, (draw, _) in GRID.items()},
         ("bca",),
-        0.25,
+        0.125,
         options={"statistic": "correlation"},
     ),
     "difference": Study(
@@ -116,10 +116,10 @@ STUDIES = {
             for name, (draw, mean) in GRID.items()
         },
         ("bca",),
-        0.25,
+        0.125,
     ),
-    "censored-20": Study(censored(0.2), ("student_t",), 0.25, (15, 40)),
-    "censored-50": Study(censored(0.5), ("student_t",), 0.25, (15, 40)),
+    "censored-20": Study(censored(0.2), ("student_t",), 0.125, (15, 40)),
+    "censored-50": Study(censored(0.5), ("student_t",), 0.125, (15, 40)),
     "series-ignored": Study(at_zero(series), ("bca",), 0.5, (200,)),
     "series-in-blocks": Study(at_zero(partial(series, block="auto")), ("bca",), 0.5, (200,)),
     "clusters-ignored": Study(at_zero(partial(clustered, declared=False)), ("bca",), 0.5, (200,)),
