@@ -41,6 +41,7 @@ def analyze_statistic(group: Group, question: Question, stream: Stream, effort: 
         side=keys.side,
         resamples=keys.resamples,
         unit=group.unit,
+        paired_summary=None if sample.paired is None else summarize(Sample(sample.paired)),
         comparison=_comparison(group, samples, question),
         **{
             "design": layouts[0].design,

@@ -32,6 +32,11 @@ class StatisticInfo:
             return "function"
         return self.name if self.probability is None else "quantile"
 
+    @property
+    def locates(self) -> bool:
+        """Whether it says where the values lie, in their unit, as an action level does."""
+        return self.unit == "same" and self.name not in ("sd", "iqr")
+
 
 @dataclass(frozen=True)
 class MethodInfo:

@@ -80,7 +80,7 @@ def _obstacle_in_nondetects(
     plain = len(samples) == 1 and layouts[0].independent
     if not statistic.censorable or (statistic.probability and not plain):
         scope = " in this design" if statistic.censorable else ""
-        text = f"The {statistic.label} cannot be estimated from data with non-detects{scope}."
+        text = f"No interval for the {statistic.label} can allow for non-detects{scope}."
         return Obstacle("unavailable", Note("censored_statistic", text), False)
     if statistic.probability:
         assert samples[0].detected is not None

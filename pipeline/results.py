@@ -67,6 +67,7 @@ class Design:
     clusters: int | None = None
     strata: int | None = None  # may come with clusters, which are then resampled within strata
     block_length: int | None = None
+    shared: bool = False  # clusters hold rows of both sides of a comparison
 
 
 @dataclass(frozen=True)
@@ -160,6 +161,7 @@ class Result:
     side: Side
     resamples: int
     unit: str | None = None  # of the data
+    paired_summary: Summary | None = None  # of the second column
     design: Design = Design()
     comparison: Comparison | None = None
     estimate: float | None = None

@@ -25,11 +25,16 @@ def analyze_group(
     """Give a result for each statistic, with what its figures draw in place of its replicates."""
     stream = Stream.named(dataset.seed, dataset.id, *group.labels.values())
     cross_check = cross_checked(dataset, group, by_default=not dataset.by)
+    statistics = [statistic_info(name) for name in dataset.statistics]
+    # An action level for the mean is none for the spread that is listed beside it.
+    judged = [statistic for statistic in statistics if statistic.locates] or statistics
     results = []
-    for index, name in enumerate(dataset.statistics):
-        question = Question(statistic_info(name), dataset, cross_check=cross_check)
+    for index, statistic in enumerate(statistics):
         result = analyze_statistic(
-            group, question, stream, effort.part(index, len(dataset.statistics))
+            group if statistic in judged else replace(group, threshold=None),
+            Question(statistic, dataset, cross_check=cross_check),
+            stream,
+            effort.part(index, len(statistics)),
         )
         shapes = shapes_of(group, result) if pictures else None
         results.append(replace(result, replicates=None, shapes=shapes))

@@ -35,7 +35,8 @@ def layouts_for(samples: Sequence[Sample], question: Question) -> list[Layout]:
             clusters=np.concatenate(clusters),
             strata=np.concatenate(strata) if strata else None,
         )
-        return [lay_out(both)]
+        layout = lay_out(both)
+        return [replace(layout, design=replace(layout.design, shared=True))]
     return [lay_out(sample, length) for sample in samples]
 
 

@@ -92,6 +92,10 @@ def _simulate(
     answered = (lower <= upper) & math.isfinite(truth)
     if distribution and question.statistic.kind not in ("quantile", "proportion"):
         answered &= distribution.standard_error[:, 0] > 0  # or it would be reported as constant
+    for sample in samples:
+        if sample.detected is not None:  # without two different detects there is no interval
+            lowest = sample.values.min(axis=-1, where=sample.detected, initial=np.inf)
+            answered &= lowest < sample.values.max(axis=-1, where=sample.detected, initial=-np.inf)
     return np.where(answered, too_high.astype(float) - too_low, np.nan)
 
 

@@ -32,7 +32,9 @@ def judge(result: Result, sample: Sample, threshold: float, question: Question) 
     if result.recommended is not None:
         chosen = result.intervals[result.recommended]
         decision = replace(decision, lower=chosen.lower, upper=chosen.upper)
-        if reason == _REASONS.get(verdict) and (others := _dissenting(result, threshold, verdict)):
+        if reason == _REASONS.get(verdict) and (
+            others := _dissenting(result, threshold, verdict, question)
+        ):
             decision = replace(decision, dissenting=others)
             labels = ", ".join(METHODS[name].label for name in others)
             text = f"The verdict depends on the method: it would differ under {labels}."
@@ -81,11 +83,15 @@ def _rests_on_extrapolation(verdict: Verdict, result: Result, question: Question
     return bool(beyond_all > question.keys.tail)
 
 
-def _dissenting(result: Result, threshold: float, verdict: Verdict) -> tuple[str, ...]:
+def _dissenting(
+    result: Result, threshold: float, verdict: Verdict, question: Question
+) -> tuple[str, ...]:
+    """Chebyshev's bound is far wider than its level by design, so it counts only if asked for."""
     return tuple(
         name
         for name, interval in result.intervals.items()
         if not interval.rejected
+        and (name != "chebyshev" or question.keys.methods)
         and None not in (interval.lower, interval.upper)
         and _position(interval, threshold) != verdict
     )

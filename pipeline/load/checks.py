@@ -37,13 +37,12 @@ def check_values(ledger: Ledger, values: Floats, column: int, dataset: Dataset) 
             'Give each row its outcome or, for a column of shares, choose "mean".',
         )
     lowest = np.fmin.reduce(values, initial=np.inf)
-    if lowest in _USUAL_CODES:
+    if lowest in _USUAL_CODES and dataset.missing != ():
         coded = ledger.kept & (values == lowest)
         if coded.any() and lowest / 3 < np.min(values, where=ledger.kept & ~coded, initial=np.inf):
-            ledger.note(
-                "missing_code",
-                f"The value {lowest:g} ({ledger.name(coded)}) was used as a measurement. If it"
-                f" stands for no value, set missing = [{lowest:g}].",
+            ledger.fault(
+                f"The value {lowest:g} ({ledger.name(coded)}) looks like a code for no value. If it"
+                f" is, set missing = [{lowest:g}]; if it was measured, set missing = []."
             )
 
 
@@ -61,7 +60,7 @@ def note_gaps(ledger: Ledger, gaps: Bools, groups: Sequence[Group]) -> None:
         )
 
 
-def note_pooled_analytes(ledger: Ledger, columns: Columns, groups: Sequence[Group]) -> None:
+def check_pooling(ledger: Ledger, columns: Columns, groups: Sequence[Group]) -> None:
     """A Portal export holds many quantities in one column; their joint mean means nothing."""
     for role in ("analyte", "fraction"):
         column = columns.roles.get(role)
@@ -72,6 +71,11 @@ def note_pooled_analytes(ledger: Ledger, columns: Columns, groups: Sequence[Grou
             codes = np.unique(cells.codes[np.searchsorted(ledger.table.rows, rows)])
             if len(codes) > 1:
                 mixed = listed([str(cells.distinct[code]) for code in codes], 4)
-                text = f"Results for {mixed} were pooled. To keep them apart, add {name} to `by`."
-                ledger.note("pooled", text)
+                if role == "analyte":
+                    ledger.fault(
+                        f"Results for {mixed} would be pooled. Add {name} to `by`, or choose among"
+                        " them with `where`."
+                    )
+                else:
+                    ledger.note("pooled", f"Results for the fractions {mixed} were pooled.")
                 break

@@ -8,6 +8,7 @@ from ..manifest import Dataset
 from ..manifest.labels import folded, label_of
 from .header import Wanted
 from .notation import Kind, is_measurement, listed, quoted, read_cell
+from .numbers import NO, YES
 from .table import Table
 
 _ROLES = (
@@ -36,6 +37,7 @@ WQP = {
     "fraction": "ResultSampleFractionText",
 }
 _WQP_ESSENTIALS = ("column", "unit_column", "condition")
+DETECTED_TITLE = re.compile(r"(is_?)?detect(ed)?(_?flag)?")
 _QUALIFIER_TITLE = re.compile(r"(lab|result|data|validation)?_?qual(ifiers?)?")
 _UNIT_TITLE = re.compile(r"(result)?_?(units?|uom)")
 _QUANTITY = re.compile(r"\s*[<>]?\s*-?[\d.,]+ ?[^\d\s]{1,8}\s*")
@@ -90,7 +92,9 @@ def find_columns(table: Table, dataset: Dataset) -> Columns:
     unasked = {
         role: column
         for role, column in _companions(table, roles["column"], taken).items()
-        if role not in roles and not (role == "detected" and "censored" in roles)
+        if role not in roles
+        and not (role == "detected" and "censored" in roles)
+        and not (dataset.ignore_flags and role != "unit_column")
     }
     return Columns(roles | unasked, by, where, tuple(unasked))
 
@@ -149,6 +153,10 @@ def _companions(table: Table, value: int, taken: set[int]) -> dict[str, int]:
             found["detected"] = column
         elif column == value:
             continue
+        elif DETECTED_TITLE.fullmatch(title) and column not in taken:
+            flags = {folded(text) for text in table.cells(column).texts()} - {""}
+            if flags & NO and flags <= YES | NO and _is_only_result(table, value, column):
+                found.setdefault("detected", column)
         elif _QUALIFIER_TITLE.fullmatch(title) and column not in taken:
             texts = table.cells(column).texts()
             if {"U", "UJ", "ND", "<"} & set(texts) and _is_only_result(table, value, column):

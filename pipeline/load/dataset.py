@@ -10,7 +10,7 @@ from ..errors import DataError
 from ..manifest import Dataset
 from ..samples import Bools, Floats, Loaded, Sample, Source
 from .asides import exclude_asides
-from .checks import check_values, note_gaps, note_pooled_analytes
+from .checks import check_pooling, check_values, note_gaps
 from .columns import Columns, find_columns, wanted_by
 from .files import DataFile
 from .formats import read_table
@@ -66,7 +66,7 @@ def _load(dataset: Dataset, data_file: DataFile) -> Loaded:
     ]
     if dataset.block is not None:
         note_gaps(ledger, selected & ~ledger.kept, groups)
-    note_pooled_analytes(ledger, columns, groups)
+    check_pooling(ledger, columns, groups)
 
     rows = ledger.close()
     name = table.name(columns.value) if any(table.header) else "value"

@@ -78,7 +78,11 @@ def read_results(ledger: Ledger, numbers: Numbers, columns: Columns, dataset: Da
     ledger.exclude(numbers.are(Kind.MISSING) & ~below, "missing value")
     below &= ledger.kept
     limits = _limits(ledger, numbers, columns, dataset, below)
-    _note_unread_flags(ledger, columns, below)
+    _note_unknown_qualifiers(ledger, columns, below)
+    if not (
+        below.any() or dataset.ignore_flags or {"detected", "censored", "qualifier"} & roles.keys()
+    ):
+        _refuse_unread_flags(ledger, columns)
     return Measured(numbers.values, below, limits)
 
 
@@ -159,7 +163,7 @@ def _limits(
     return limits
 
 
-def _note_unread_flags(ledger: Ledger, columns: Columns, below: Bools) -> None:
+def _note_unknown_qualifiers(ledger: Ledger, columns: Columns, below: Bools) -> None:
     table, roles = ledger.table, columns.roles
     if "qualifier" in roles:
         cells = table.pick(roles["qualifier"], np.flatnonzero(ledger.kept & ~below))
@@ -170,16 +174,20 @@ def _note_unread_flags(ledger: Ledger, columns: Columns, below: Bools) -> None:
                 f"Values with the qualifiers {listed(odd)} were used as detects. Check that none"
                 " of these marks a non-detect or a rejected result.",
             )
-    if below.any() or {"detected", "censored", "qualifier"} & roles.keys():
-        return
-    used = {*roles.values(), *columns.by, *columns.where.values()}
+
+
+def _refuse_unread_flags(ledger: Ledger, columns: Columns) -> None:
+    """Using every value as a detect would be wrong if such a column is about these values."""
+    table = ledger.table
+    used = {*columns.roles.values(), *columns.by, *columns.where.values()}
     for column, title in enumerate(table.header):
         if column in used or not _FLAG_TITLE.fullmatch(folded(title)):
             continue
         flags = table.pick(column, np.flatnonzero(ledger.kept)).texts()
-        if any(map(_marks_non_detect, flags)) or ("flag" not in folded(title) and len(flags) > 1):
-            ledger.note(
-                "unused_flags",
-                f"The column {quoted(title)} seems to mark non-detects, but every value was used as"
-                " a detect. If it does, name it with `detected`, `censored` or `qualifier`.",
+        words = set(map(_flag, flags))
+        two_valued = words & YES and words & NO and not folded(title).startswith("flag")
+        if two_valued or any(map(_marks_non_detect, flags)):
+            ledger.fault(
+                f"The column {quoted(title)} seems to mark non-detects. If it does, name it with"
+                " `detected`, `censored` or `qualifier`; if not, set ignore_flags = true."
             )

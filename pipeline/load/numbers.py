@@ -131,8 +131,8 @@ class _CellReader:
     """Adds what the manifest knows to the general notation."""
 
     def __init__(self, dataset: Dataset) -> None:
-        self.missing = {folded(text) for text in dataset.missing}
-        codes = (read_cell(text) for text in dataset.missing)
+        self.missing = {folded(text) for text in dataset.missing or ()}
+        codes = (read_cell(text) for text in dataset.missing or ())
         self.missing_codes = {code.with_point for code in codes if code.kind == Kind.NUMBER}
         self.unit = dataset.unit if dataset.unit_column is None else None
         self.yes_or_no = "proportion" in dataset.statistics

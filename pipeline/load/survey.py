@@ -9,7 +9,15 @@ import numpy as np
 from ..errors import DataError
 from ..manifest import Dataset
 from ..manifest.labels import folded
-from .columns import WQP, find_columns, find_named, is_wqp, numeric_columns, wanted_by
+from .columns import (
+    DETECTED_TITLE,
+    WQP,
+    find_columns,
+    find_named,
+    is_wqp,
+    numeric_columns,
+    wanted_by,
+)
 from .dataset import load
 from .files import DataFile
 from .formats import open_document, read_table
@@ -22,7 +30,7 @@ from .text import TextFile
 Proposal = dict[str, str | list[str]]
 
 _COMPANIONS = {
-    "detected": r"(is_?)?detect(ed)?(_?flag)?",
+    "detected": DETECTED_TITLE.pattern,
     "censored": r"(is_?)?(cen(sored)?|non[-_]?detect)(_?flag)?",
     "qualifier": r"(lab|result|data)?_?qual(ifiers?)?",
     "limit": r"(method)?_?(detection|reporting|quantitation)_?limit|[mp]?[dr]l|lo[dq]|pql",

@@ -39,10 +39,11 @@ class SourceKeys(Keys):
     encoding: str | None = None
     separator: str | None = None
     decimal: Literal[".", ","] | None = None
-    missing: tuple[Label, ...] = ()
+    missing: tuple[Label, ...] | None = None
     skip_unusable: bool = False
     detected: Label | None = None
     censored: Label | None = None
+    ignore_flags: bool = False
     qualifier: Label | None = None
     limit: Label | None = None
     unit_column: Label | None = None

@@ -74,7 +74,8 @@ def notes_for(readings: Sequence[Reading], caution: bool) -> list[Remark]:
     for reading in readings:
         result = reading.result
         for note in result.notes[0 if result.status == "ok" else 1 :]:
-            if note.caution == caution:
+            # As a mere remark, this one only repeats the test of fit beside it.
+            if note.caution == caution and (caution or note.code != "not_lognormal"):
                 concerns.setdefault(note.text, []).append(reading.statistic)
     return [
         Remark("" if len(names) == len(readings) else f"{capital(listed(names))}.", text)

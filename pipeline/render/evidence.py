@@ -25,6 +25,7 @@ _SUMMARY = {
     "max": "Max",
     "sd": "SD",
 }
+_LONGEST_STUB = 40
 _HUNDREDTHS = numbers.Digits(-2)
 _CENSORED_MEANS = {
     "ros": "robust regression on order statistics",
@@ -101,9 +102,12 @@ def statistic_sections(
 def _summary(readings: Sequence[Reading]) -> tuple[Table, ...]:
     first = readings[0]
     result = first.result
-    rows = {(first.compared if result.comparison else first.variable): (result.n, result.summary)}
+    name = first.variable if len(first.variable) <= _LONGEST_STUB else "Values"
+    rows = {(first.compared if result.comparison else name): (result.n, result.summary)}
     if comparison := result.comparison:
         rows[comparison.baseline] = (comparison.baseline_n, comparison.baseline_summary)
+    elif result.paired_summary:
+        rows[str(first.dataset.paired_with)] = (result.n, result.paired_summary)
     columns = {"n": tuple(f"{n:,}" for n, _ in rows.values())}
     for field, heading in _SUMMARY.items():
         columns[heading] = tuple(_summary_cell(first, each, field) for _, each in rows.values())
@@ -148,7 +152,11 @@ def _neighbours(result: Result) -> str:
 def _shape_checks(reading: Reading) -> list[Remark]:
     if (checks := reading.result.checks) is None:
         return []
-    of = " of the differences" * (reading.result.statistic == "mean_difference")
+    of = ""
+    if reading.result.statistic == "mean_difference":
+        of = " of the differences"
+    elif reading.info.paired or reading.result.comparison:
+        of = f" of “{reading.compared if reading.result.comparison else reading.variable}”"
     remarks = []
     if (skewness := checks.skewness) is not None:
         tail = f"a long tail of {'high' if skewness > 0 else 'low'} values"
@@ -201,7 +209,8 @@ def _estimate_remarks(reading: Reading) -> list[Remark]:
         row = "" if influence.row is None else f" (row {influence.row})"
         without = with_unit(reading.digits(influence.estimate_without), reading.unit)
         lead = "One value drives the answer." if influence.drives else "Influence."
-        text = f"Without the most influential value, {value}{row}, the estimate would be {without}."
+        which = f"pair{row}" if reading.info.paired else f"value, {value}{row}"
+        text = f"Without the most influential {which}, the estimate would be {without}."
         remarks.append(Remark(lead, text + " It has been kept." * influence.drives))
     if result.censored_means:
         means = listed(

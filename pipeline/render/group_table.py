@@ -23,6 +23,7 @@ from .wording import (
 
 _PAGE = 660  # pixels across
 _PADDING = 7
+_FEW = 12
 _NO_INTERVAL = {
     "too_few": "An interval needs at least three values.",
     "constant": "The values do not vary, so they say nothing about uncertainty.",
@@ -55,6 +56,7 @@ class GroupTable:
     group_heading: str
     columns: tuple[tuple[str, int], ...]  # heading and pixels; the chart's heading is empty
     ruler: Picture | None
+    roomy: bool  # there are so few rows that they can be larger
     banded: bool  # some band has a verdict or a reason to show
     bands: tuple[Band, ...]
     left_out: int
@@ -74,8 +76,8 @@ def group_tables(
 ) -> list[GroupTable]:
     """One table for each statistic; and for each unit, where no threshold gives a common scale."""
     letters = flag_letters(readings)
-    judged = any(reading.result.decision for reading in readings)
-    parts = split(readings, lambda reading: (reading.statistic, judged or reading.unit))
+    judged = {reading.statistic for reading in readings if reading.result.decision}
+    parts = split(readings, lambda each: (each.statistic, each.statistic in judged or each.unit))
     each = None if most_rows is None else max(1, most_rows // len(parts))
     return [_table(part, anchors, letters, accent, each) for part in parts]
 
@@ -118,6 +120,7 @@ def _table(
         group_heading=f"Group, against {comparison.baseline}" if comparison else "Group",
         columns=tuple(zip(headings.values(), widths, strict=True)),
         ruler=ruler,
+        roomy=len(readings) <= _FEW and not any(reading.result.decision for reading in readings),
         banded=any(band.reason for band in bands),
         bands=tuple(bands),
         left_out=len(readings) - len(shown),

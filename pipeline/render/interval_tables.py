@@ -73,6 +73,10 @@ def interval_remarks(reading: Reading) -> list[Remark]:
         if reason := interval.reason or fallback:
             concerns.setdefault(reason, []).append(method_label(name) + "\xa0†" * interval.rejected)
     remarks = [Remark(f"{listed(labels)}:", reason) for reason, labels in concerns.items()]
+    guarded = result.intervals.get("guarded_t")
+    if guarded and 0 in (guarded.lower_mc_error, guarded.upper_mc_error):
+        text = "A limit without Monte Carlo error was set by a guard, and not by the resamples."
+        remarks.append(Remark(f"{method_label('guarded_t')}:", text))
     if check := result.coverage_check:
         remarks.append(Remark("Coverage check.", check.skipped or _coverage(check)))
     return remarks
@@ -117,5 +121,5 @@ def cross_check_finding(result: Result) -> str:
         )
         sentences.append(f"The two agree within Monte Carlo error for {which}.")
     if named(None):
-        sentences.append(f"SciPy gave no answer for {listed(named(None))}.")
+        sentences.append(f"There is nothing to compare for {listed(named(None))}.")
     return " ".join(sentences)

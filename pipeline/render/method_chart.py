@@ -59,14 +59,14 @@ def chart_key(readings: Sequence[Reading]) -> str:
 
 def _chart(reading: Reading, accent: str, pixels: int) -> Chart:
     result = reading.result
-    names = sorted(result.intervals, key=lambda name: name != result.recommended)
+    given = (name for name in result.intervals if _limits(result, name) != (None, None))
+    names = sorted(given, key=lambda name: name != result.recommended)
     spans, rows = [], []
     for name in names:
         interval, chosen = result.intervals[name], name == result.recommended
         limits = _limits(result, name)
-        estimate = None if limits == (None, None) else result.estimate
         colour = accent if chosen else svg.FAINT if interval.rejected else svg.GREY
-        spans.append(strips.Span(estimate, *limits, colour, chosen, interval.rejected))
+        spans.append(strips.Span(result.estimate, *limits, colour, chosen, interval.rejected))
         held = "" if interval.coverage is None else numbers.percent(interval.coverage)
         rows.append(ChartRow(method_heading(result, name), held, chosen))
     alt = (

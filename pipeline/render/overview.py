@@ -162,7 +162,9 @@ def _verdicts_in_words(readings: Sequence[Reading], verdicts: Counter[Verdict | 
     first, below = readings[0], verdicts["below"]
     above = [reading.labels for reading in readings if reading.result.verdict == "above"]
     confidence = f"{numbers.level(first.result.level)} confidence"
-    groups = counted(len(readings) - verdicts[None], "group") + " with one" * bool(verdicts[None])
+    groups = counted(len(readings) - verdicts[None], "group") + " that have one" * bool(
+        verdicts[None]
+    )
     if above:
         text = f"With {confidence}, the {first.statistic} is above the threshold"
         text += f" in {len(above):,} of the {groups}" + f" ({listed(above)})" * (len(above) <= 3)
@@ -195,9 +197,29 @@ def _estimates_in_words(readings: Sequence[Reading]) -> str:
         )
         sentences.append(f"The estimated {first.statistic} runs from {low} to {high}.")
     if (nothing := first.no_effect) is not None:
-        bounds = [reading.interval.bounds for reading in given if reading.interval]
-        apart = sum(not lower <= nothing <= upper for lower, upper in bounds) or "none"
-        sentences.append(f"The interval excludes {nothing:g} for {apart} of the {groups}.")
+        sentences.append(_effects_in_words(given, nothing))
     if len(given) < len(readings) or not sentences:
         sentences.append(f"An interval can be given for {len(given):,} of the {groups}.")
     return " ".join(sentences)
+
+
+def _effects_in_words(readings: Sequence[Reading], nothing: float) -> str:
+    """Say which intervals lie wholly to one side of no effect."""
+    first = readings[0]
+    sides: dict[str, list[str]] = {"above": [], "below": []}
+    for reading in readings:
+        assert reading.interval is not None
+        lower, upper = reading.interval.bounds
+        if not lower <= nothing <= upper:
+            sides["above" if lower > nothing else "below"].append(reading.labels)
+    claims = [f"{side} {nothing:g} for {_few(names)}" for side, names in sides.items() if names]
+    effect = "relation" if first.info.bounds == (-1, 1) else "difference"
+    if not claims:
+        return f"Every interval includes {nothing:g}, so no {effect} has been shown."
+    text = f"With {numbers.level(first.result.level)} confidence it is {', and '.join(claims)}"
+    others = len(readings) > sum(map(len, sides.values()))
+    return text + f"; elsewhere no {effect} has been shown" * others + "."
+
+
+def _few(names: Sequence[str]) -> str:
+    return listed(names) if len(names) <= 3 else counted(len(names), "group")

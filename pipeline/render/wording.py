@@ -58,8 +58,13 @@ class Reading:
         return self.result.intervals.get(self.result.recommended or "")
 
     @property
+    def named(self) -> str | None:
+        """What was measured, where there is a better name for it than its column's."""
+        return self.dataset.label or ("Result" if self.dataset.layout else None)
+
+    @property
     def variable(self) -> str:
-        return self.dataset.label or self.source.column
+        return self.named or self.source.column
 
     @property
     def labels(self) -> str:
@@ -88,9 +93,7 @@ class Reading:
     @property
     def judges_values(self) -> bool:
         """Whether single values can be held against the same threshold as the statistic."""
-        info = self.info
-        spread = info.name in ("sd", "iqr")
-        return info.unit == "same" and not (spread or info.paired or self.result.comparison)
+        return self.info.locates and not (self.info.paired or self.result.comparison)
 
     @property
     def no_effect(self) -> float | None:
@@ -116,7 +119,7 @@ class Reading:
     @property
     def quantity(self) -> str:
         """The full name: "mean lead concentration"."""
-        label, name = self.dataset.label, self.result.statistic
+        label, name = self.named, self.result.statistic
         variable = _in_sentence(label) if label else f"“{self.source.column}”"
         second = f"“{self.dataset.paired_with}”"
         if name in ("mean_difference", "ratio_of_means"):
@@ -237,7 +240,8 @@ def design_in_words(reading: Reading) -> str:
     else:
         text = f"The {things} were taken to be independent and resampled one by one"
     if reading.result.comparison:
-        text += ", each side of the comparison on its own"
+        sides = "both sides together" if design.shared else "each side on its own"
+        text += f", {sides}"
     return f"{text}."
 
 

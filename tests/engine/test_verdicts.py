@@ -3,6 +3,9 @@ import pytest
 from scipy import stats
 
 from bootreport import analyze
+from bootreport.manifest import Dataset
+from bootreport.samples import Group, Sample
+from bootreport.stages import analyze_group
 
 TWELVE = np.array([1.2, 3.4, 2.2, 5.9, 4.1, 2.8, 9.7, 3.3, 1.9, 6.4, 2.5, 4.6])  # mean 4, sd 2.4
 
@@ -45,13 +48,24 @@ def test_nondetects_with_high_limits_do_not_make_up_the_numbers():
 
 def test_a_verdict_that_depends_on_the_method_is_flagged():
     # The central limit bound is 5.13, and Chebyshev's 6.99.
-    result = analyze(TWELVE, side="upper", threshold=6.8, recommend="clt")
+    result = analyze(TWELVE, side="upper", threshold=6.8, methods=["clt", "chebyshev"])
     assert result.verdict == "below"
     assert "chebyshev" in result.decision.dissenting
     assert "method_dependent" in {note.code for note in result.notes}
+    assert "chebyshev" not in analyze(TWELVE, side="upper", threshold=6.8).decision.dissenting
     assert analyze(TWELVE, side="upper", threshold=20).decision.dissenting == ()
 
 
 def test_a_percentile_is_not_cleared_by_extrapolation():
     assert analyze(TWELVE, "p95", side="upper", threshold=1000).verdict == "inconclusive"
     assert analyze(TWELVE, "p95", side="upper", threshold=2).verdict == "above"
+
+
+@pytest.mark.parametrize(
+    ("statistics", "verdicts"),
+    [(["mean", "cv", "sd"], ["above", None, None]), (["sd"], ["above"])],
+)
+def test_a_threshold_for_the_mean_is_none_for_the_spread(statistics, verdicts):
+    dataset = Dataset(id="a", file="a.csv", statistics=statistics, cross_check=False)
+    group = Group(Sample(np.arange(10.0, 40)), threshold=0.01)
+    assert [result.verdict for result in analyze_group(group, dataset)] == verdicts

@@ -46,7 +46,31 @@ def test_a_censored_column_means_the_opposite(load, refusal):
     content = "x,Censored\n0.5,TRUE\n3,FALSE\n"
     assert written(load(content, censored="censored")) == "<0.5 3.0"
     assert 'censored = "Censored"' in refusal(content, detected="censored")
-    assert load(content).source.notes[0].code == "unused_flags"
+
+
+def test_flags_that_the_manifest_does_not_name_are_never_passed_over(load, refusal):
+    assert written(load("x,Detected\n0.5,0\n3,1\n", column="x")) == "<0.5 3.0"
+    for content in ("x,Censored\n0.5,TRUE\n3,FALSE\n", "x,y,detected\n0.5,7,N\n3,8,Y\n"):
+        assert "ignore_flags" in refusal(content, column="x")
+        assert written(load(content, column="x", ignore_flags=True)) == "0.5 3.0"
+    assert written(load("x,detected\n0.5,0\n3,1\n", column="x", ignore_flags=True)) == "0.5 3.0"
+
+
+def test_a_likely_code_for_no_value_is_not_used_unasked(values, refusal):
+    content = "x\n1.5\n-999\n2.5\n"
+    assert "row 3" in refusal(content) and "missing = [-999]" in refusal(content)
+    assert values(content, missing=[-999]) == [1.5, 2.5]
+    assert values(content, missing=[]) == [1.5, -999, 2.5]
+    assert values("x\n-80\n-99\n") == [-80, -99]
+
+
+def test_the_analytes_of_a_portal_export_are_not_pooled(load, refusal):
+    content = (
+        "CharacteristicName,ResultDetectionConditionText,ResultMeasureValue,"
+        "ResultMeasure/MeasureUnitCode\nLead,,1,ug/L\nZinc,,30,ug/L\n"
+    )
+    assert '"CharacteristicName" to `by`' in refusal(content, layout="wqp")
+    assert len(load(content, layout="wqp", by=["CharacteristicName"]).groups) == 2
 
 
 def test_flags_that_say_nothing_or_contradict_the_cell(refusal):
@@ -157,10 +181,8 @@ def test_water_quality_portal(load, keys):
     assert written(load(content, where=blanks, **keys)) == "0.1"
 
 
-def test_portal_results_above_the_range_fail_and_mixed_analytes_are_pointed_out(load, refusal):
+def test_portal_results_above_the_range_fail(refusal):
     lead = "Sample-Routine,Lead,1,ug/L,,,,,Final\n"
     above = "Sample-Routine,Lead,,,,Present Above Quantification Limit,9,ug/L,Final\n"
     assert "row 3" in refusal(WQP_HEADER + lead + above, layout="wqp")
-    (note,) = load(WQP_HEADER + lead + lead.replace("Lead", "Zinc"), layout="wqp").source.notes
-    assert "CharacteristicName" in note.text
     assert "ResultMeasureValue" in refusal("x\n1\n", layout="wqp")

@@ -202,11 +202,6 @@ def test_only_the_first_hundred_rows_are_listed(load):
     assert (left.count, left.rows) == (250, tuple(range(3, 103)))
 
 
-def test_a_code_for_missing_that_is_not_declared_is_pointed_out(load):
-    (note,) = load("x\n1\n-999\n2\n").source.notes
-    assert "missing = [-999]" in note.text
-
-
 def test_a_shared_symbol_becomes_the_unit(load, values):
     (group,) = load("x\n12%\n7.5 %\n").groups
     assert (group.sample.values.tolist(), group.unit) == ([12, 7.5], "%")

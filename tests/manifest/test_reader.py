@@ -1,0 +1,101 @@
+"""Manifests as people type and save them."""
+
+import pytest
+
+from bootreport import ManifestError
+from bootreport.manifest import read_manifest
+
+ENTRY = '[[dataset]]\nid = "a"\nfile = "a.csv"\n'
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, encoding="utf-8"):
+        (tmp_path / "manifest.toml").write_bytes(text.encode(encoding))
+        return read_manifest(tmp_path / "manifest.toml").datasets
+
+    return read
+
+
+@pytest.fixture
+def refusal(read):
+    def refusal(text):
+        with pytest.raises(ManifestError, match=r"manifest\.toml") as caught:
+            read(text)
+        return str(caught.value)
+
+    return refusal
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_notepad_may_have_saved_it(read, encoding):
+    (dataset,) = read(f'{ENTRY}unit = "µg/L"\n'.replace("\n", "\r\n"), encoding)
+    assert dataset.unit == "µg/L"
+
+
+def test_paths_start_at_the_manifest_and_may_have_backslashes(read, tmp_path):
+    (dataset,) = read(ENTRY.replace("a.csv", r"data\new\soil.csv"))
+    assert dataset.file == tmp_path / "data/new/soil.csv"
+
+
+def test_a_dataset_overrides_the_defaults(read):
+    first, second = read(
+        f"[defaults]\nlevel = 0.9\n{ENTRY}level = 0.8\n" + ENTRY.replace('"a"', '"b"')
+    )
+    assert (first.level, second.level) == (0.8, 0.9)
+
+
+def test_one_item_needs_no_list_and_a_label_may_hold_a_point(read):
+    (dataset,) = read(f'{ENTRY}statistics = "p99.5"\nby = "site"\nthreshold = {{PM2.5 = 35}}')
+    assert (dataset.statistics, dataset.by) == (("p99.5",), ("site",))
+    assert dataset.threshold == {"PM2.5": 35}
+
+
+def test_a_pattern_gives_a_dataset_for_each_file(read, refusal, tmp_path):
+    entry = '[[dataset]]\nid = "site"\nfile = "sites/*.csv"\n'
+    assert "matches no file" in refusal(entry)
+    (tmp_path / "sites").mkdir()
+    for name in ("south.csv", "north.csv", "notes.txt"):
+        (tmp_path / "sites" / name).touch()
+    assert [dataset.id for dataset in read(entry)] == ["site-north", "site-south"]
+
+
+@pytest.mark.parametrize("name", ["../a", "a/b", "/a", "..", "", "Index", "RUN", "results", "nul"])
+def test_an_id_stays_in_the_folder_and_off_the_batch_files(refusal, name):
+    assert "id =" in refusal(ENTRY.replace('"a"', f'"{name}"'))
+
+
+def test_ids_collide_in_any_letter_case(refusal):
+    assert "same files" in refusal(ENTRY + ENTRY.replace('"a"', '"A"'))
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        ('colum = "x"', '"column"'),
+        ("confidence = 0.9", '"level"'),
+        ('author = "Laboratory"', "[report]"),
+        ("level = 95", "write 0.95"),
+        ("level = 0,95", "decimal point"),
+        ("column = lead", "quotes"),
+        ("column = “lead”", "straight quotes"),
+        ('statistics = ["meen"]', '"mean"'),
+        ("level = 0.999\nresamples = 999", "at least 3999"),
+        ("resamples = 1_000_000_000", "10,000,000"),
+        ('statistics = ["correlation"]', "paired_with"),
+        ('paired_with = "y"', "one column"),
+        ('block = 5\ncluster = "plot"', "cannot go with"),
+        ('compare = "arm"', "baseline"),
+        ('contrast = "ratio"', "compare"),
+        ('statistics = ["median"]\nmethods = ["land"]', "applies"),
+        ("threshold = {Lead = 2}", "`by`"),
+        ('threshold = "5 mg/L"', "number"),
+    ],
+)
+def test_a_fault_is_named_with_its_remedy(refusal, keys, words):
+    assert words in refusal(f"{ENTRY}{keys}\n")
+
+
+def test_all_problems_come_at_once(refusal):
+    message = refusal(f'[report]\npaper = "A3"\n{ENTRY}levle = 0.9\nside = "up"\n')
+    assert "3 problems" in message and 'dataset "a"' in message

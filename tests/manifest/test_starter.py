@@ -1,0 +1,55 @@
+"""`bootreport init FILE...` writes a manifest that runs as it stands."""
+
+import json
+from pathlib import Path
+
+import pytest
+from pytest import approx
+
+from bootreport.cli import execute
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def estimates_after_init(files):
+    for name, content in files.items():
+        Path(name).write_text(content, encoding="utf-8")
+    assert execute(["init", *files]) == 0
+    assert execute(["run", "--format", "json", "--jobs", "1"]) == 0
+    documents = (json.loads(path.read_bytes()) for path in Path("outputs").glob("*.json"))
+    return {
+        document["id"]: [result["estimate"] for result in document["results"]]
+        for document in documents
+        if "id" in document
+    }
+
+
+def test_each_column_of_measurements_gets_a_report():
+    table = "Survey of 2026\n\nid;lead;zinc\n1;1,5;10\n2;2,5;20\n3;5,0;60\n"
+    found = estimates_after_init({"my soil.csv": table, "index.txt": "3\n4\n8\n"})
+    assert found == {
+        "my-soil-lead": [approx(3)],
+        "my-soil-zinc": [approx(30)],
+        "data-index": [approx(5)],
+    }
+
+
+def test_a_laboratory_table_is_grouped_by_analyte():
+    rows = "".join(f"A,Lead,{x},ug/L\nA,Zinc,{10 * x},ug/L\n" for x in (1, 2, 6))
+    found = estimates_after_init({"lab.csv": f"site,analyte,result,unit\n{rows}"})
+    assert found == {"lab": approx([3, 30])}
+
+
+def test_nothing_is_overwritten():
+    Path("manifest.toml").write_text("mine")
+    assert execute(["init"]) == 2
+    assert [path.read_text() for path in Path().iterdir()] == ["mine"]
+
+
+def test_a_file_without_numbers_leaves_no_manifest(capsys):
+    Path("names.csv").write_text("name\noak\nash\n")
+    assert execute(["init", "names.csv"]) == 2
+    assert "names.csv" in capsys.readouterr().err and not Path("manifest.toml").exists()
