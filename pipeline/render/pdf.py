@@ -7,6 +7,8 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from .theme import TEMPLATES
@@ -54,12 +56,15 @@ def _prepared(style: str) -> tuple[Any, Any, tuple[str, ...]]:
 
 
 def _fonts() -> Any:
-    """The system's fonts and ours.
+    """The system's fonts, ours, and matplotlib's DejaVu Sans for the characters that ours lacks.
 
     An @font-face rule would copy ours to a temporary folder, which a killed worker leaves behind.
     """
     fonts, native = engine().text.fonts.FontConfiguration(), engine().text.ffi
-    for path in sorted(TEMPLATES.glob("fonts/*.ttf")):
+    matplotlib = find_spec("matplotlib")  # located, as importing it is slow
+    assert matplotlib is not None and matplotlib.origin is not None
+    spare = Path(matplotlib.origin).with_name("mpl-data") / "fonts/ttf/DejaVuSans.ttf"
+    for path in (*sorted(TEMPLATES.glob("fonts/*.ttf")), spare):
         native.fontconfig.FcConfigAppFontAddFile(fonts._config, bytes(path))
     font_map = native.ffi.cast("PangoFcFontMap *", fonts.font_map)
     native.pangoft2.pango_fc_font_map_config_changed(font_map)

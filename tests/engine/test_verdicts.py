@@ -48,7 +48,9 @@ def test_nondetects_with_high_limits_do_not_make_up_the_numbers():
 
 def test_a_verdict_that_depends_on_the_method_is_flagged():
     # The central limit bound is 5.13, and Chebyshev's 6.99.
-    result = analyze(TWELVE, side="upper", threshold=6.8, methods=["clt", "chebyshev"])
+    result = analyze(
+        TWELVE, side="upper", threshold=6.8, methods=["clt", "chebyshev"], recommend="clt"
+    )
     assert result.verdict == "below"
     assert "chebyshev" in result.decision.dissenting
     assert "method_dependent" in {note.code for note in result.notes}
