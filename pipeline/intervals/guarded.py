@@ -13,7 +13,7 @@ import numpy as np
 from scipy import special
 
 from ..numerics import dot, mean_and_sd, relative_logs
-from ..samples import Floats
+from ..samples import Bools, Floats
 from ..summarize.censored import overstatement
 from ..summarize.fits import MOST_TESTED, l_skewness, lognormal_advantage, shapiro_wilk
 from .evidence import OUTWARD, Evidence, Limits
@@ -61,11 +61,13 @@ def guarded_t(evidence: Evidence) -> Limits:
         floor, nearest = np.maximum(floor, t), percentile(evidence)
     assert nearest.errors is not None
 
+    possible = _range(evidence, bend)
+
     def limits(reach: Floats, least: Floats) -> Floats:
         reach = np.minimum(np.maximum(np.minimum(reach, ceiling), floor), _CEILING * t)
         outward = OUTWARD * scale.back(centre + OUTWARD * reach * error)
         outward = np.maximum(np.minimum(outward, OUTWARD * farthest), OUTWARD * least)
-        return np.clip(_allow_for_nondetects(evidence, OUTWARD * outward), *_range(evidence))
+        return np.clip(_allow_for_nondetects(evidence, OUTWARD * outward), *possible)
 
     # Each resampled part, moved by its own Monte Carlo error, shows that of the whole.
     noise, drift = np.where(np.isfinite(noise), noise, 0), OUTWARD * nearest.errors
@@ -138,15 +140,35 @@ def _allow_for_nondetects(evidence: Evidence, limits: Floats) -> Floats:
     return limits + own * [-1, 0]
 
 
-def _range(evidence: Evidence) -> tuple[Floats | float, Floats | float]:
-    """Keep the mean of values that all have one sign on that side of zero."""
+def _range(evidence: Evidence, bend: Floats) -> tuple[Floats | float, Floats | float]:
+    """Values of one sign can have only so long a tail towards zero, whatever their skewness."""
     if not _is_plain_mean(evidence) or evidence.question.statistic.paired:
         return evidence.bounds
-    low, high = (
-        evidence.values.min(axis=-1, keepdims=True),
-        evidence.values.max(axis=-1, keepdims=True),
+    values, detected = evidence.values, evidence.samples[0].detected
+    if detected is not None:
+        values = np.where(detected, values, np.where(values < 0, -np.inf, 0))
+    lower, upper = (
+        _least_mean(sign * values, bend[:, side] > 0, evidence.tail)
+        for side, sign in enumerate(-OUTWARD)
     )
-    return np.where(low >= 0, 0.0, -np.inf), np.where(high <= 0, 0.0, np.inf)
+    return lower, -upper
+
+
+def _least_mean(values: Floats, wanted: Bools, tail: float) -> Floats:
+    """Give zero for values that are not negative or, where wanted, Gaffke's bound (2005).
+
+    That bound needs no other assumption. It is a quantile of the mean of the values and one zero
+    under flat Dirichlet weights, here read from the beta distribution with the same two moments.
+    """
+    least = np.where(values.min(axis=-1) >= 0, 0.0, -np.inf)
+    if (rows := wanted & (least == 0)).any():
+        largest = values[rows].max(axis=-1)
+        shares, count = values[rows] / largest[:, None], values.shape[-1] + 1
+        mean = shares.sum(axis=-1) / count
+        weight = (count + 1) * mean * (1 - mean) / (dot(shares, shares) / count - mean**2) - 1
+        bound = largest * special.betaincinv(mean * weight, (1 - mean) * weight, tail)
+        least[rows] = np.fmax(bound, 0)
+    return least[:, None]
 
 
 def _is_plain_mean(evidence: Evidence) -> bool:

@@ -268,8 +268,8 @@ def _scale(readings: Sequence[Reading]) -> _Scale | None:
     if min(core) > 0 and max(core) > 30 * min(core):
         near = [limit for limit in limits if min(core) / 3 < limit < max(core) * 10]
         if mark is not None:
-            # What is a thousand times off the threshold need not be placed exactly.
-            core, near = ([min(max(v, mark / 1e3), mark * 1e3) for v in vs] for vs in (core, near))
+            # What is a hundred times off the threshold need not be placed exactly.
+            core, near = ([min(max(v, mark / 100), mark * 100) for v in vs] for vs in (core, near))
         return _Scale(Axis.around([*core, *near], 0.05, True), mark, relative)
     typical = sorted(limits)
     core += typical[len(typical) // 4 : len(typical) - len(typical) // 4]

@@ -71,3 +71,18 @@ def test_a_threshold_for_the_mean_is_none_for_the_spread(statistics, verdicts):
     dataset = Dataset(id="a", file="a.csv", statistics=statistics, cross_check=False)
     group = Group(Sample(np.arange(10.0, 40)), threshold=0.01)
     assert [result.verdict for result in analyze_group(group, dataset)] == verdicts
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_one_low_value_does_not_hide_eight_high_ones(sign):
+    # With 8 of 9 values at 20, Clopper and Pearson's 95% bound on their share is 0.5709.
+    result = analyze(sign * np.array([20.0] * 8 + [0]), level=0.9, threshold=sign * 10)
+    nearest = min(map(abs, result.intervals["guarded_t"].bounds))
+    assert nearest == pytest.approx(20 * 0.5709, rel=1e-3)
+    assert result.verdict == ("above" if sign > 0 else "below")
+
+
+def test_nor_does_one_nondetect():
+    values = [2, 19, 19.5, 20, 18.5, 20.5, 19.8, 19.2, 20.1]
+    result = analyze(values, detected=np.arange(9) > 0, side="upper", threshold=10)
+    assert result.verdict == "above"
