@@ -70,6 +70,7 @@ def _influence(evidence: Evidence) -> Influence | None:
         row=None if sample.rows is None else sample.rows.item(index),
         estimate_without=without,
         drives=bool(share > _DRIVING_SHARE and sum(map(len, pulls)) >= _FEWEST_TO_JUDGE),
+        detected=sample.detected is None or sample.detected.item(index),
     )
 
 

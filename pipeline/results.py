@@ -98,6 +98,7 @@ class Influence:
     row: int | None
     estimate_without: float
     drives: bool
+    detected: bool = True
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from ..catalog import METHODS
 from ..results import Coverage, CoverageCheck, Interval, Note
 from .evidence import Evidence
@@ -106,28 +108,27 @@ def _better(
     coverages: dict[str, Coverage],
     short: set[str],
 ) -> str | None:
-    """Find a method that the check clearly favours, and that is wider here but not uselessly so."""
-    side = evidence.question.keys.side
-    centre = 0.0 if evidence.resampled is None else evidence.resampled.estimate.item()
+    """Find a method that the check clearly favours, and that is wider here but not uselessly so.
 
-    def reach(name: str) -> float:
-        lower, upper = intervals[name].bounds
-        return (centre if side == "lower" else upper) - (centre if side == "upper" else lower)
+    Both limits count for the latter, since a verdict reads both whichever side was asked for.
+    """
+    if evidence.resampled is None:
+        return None
+    centre = evidence.resampled.estimate.item()
+    asked = {"lower": [0], "upper": [1]}.get(evidence.question.keys.side, [0, 1])
 
-    def clearly_better(name: str) -> bool:
+    def is_better(name: str) -> bool:
         own, other = coverages[name], coverages[usual]
-        return own.held - other.held > 2 * math.hypot(own.error, other.error)
+        reach, usual_reach = (
+            np.abs(np.subtract(intervals[m].bounds, centre)) for m in (name, usual)
+        )
+        return bool(
+            own.held - other.held > 2 * math.hypot(own.error, other.error)
+            and reach[asked].sum() > usual_reach[asked].sum()
+            and (reach < _WIDEST_REPLACEMENT * usual_reach).all()
+        )
 
-    candidates = (name for name in sound if name in coverages and name not in short)
-    return next(
-        (
-            name
-            for name in candidates
-            if clearly_better(name)
-            and reach(usual) < reach(name) < _WIDEST_REPLACEMENT * reach(usual)
-        ),
-        None,
-    )
+    return next(filter(is_better, (m for m in sound if m in coverages and m not in short)), None)
 
 
 def _shortfall(coverage: Coverage, level: float, alone: bool) -> Note:

@@ -1,5 +1,6 @@
 """Dataset ids, which name files in the output folder on any file system."""
 
+import os
 import re
 import unicodedata
 
@@ -32,6 +33,10 @@ def check_id(name: str) -> str:
             "An id names the output files, so it holds only letters, digits and _, with spaces,"
             f" hyphens or points between them. {advice}"
         )
+    try:
+        os.fsencode(name)
+    except UnicodeError:
+        raise ValueError("This locale cannot spell it as a file name. Set PYTHONUTF8=1.") from None
     return name
 
 

@@ -206,6 +206,7 @@ def _estimate_remarks(reading: Reading) -> list[Remark]:
     result, remarks = reading.result, []
     if result.checks and (influence := result.checks.influence):
         value = with_unit(numbers.measured(influence.value, reading.data_digits), result.unit)
+        value = value if influence.detected else f"<{value}"
         row = "" if influence.row is None else f" (row {influence.row})"
         without = with_unit(reading.digits(influence.estimate_without), reading.unit)
         lead = "One value drives the answer." if influence.drives else "Influence."

@@ -153,3 +153,10 @@ def test_a_ratio_whose_denominator_may_be_zero_gets_no_verdict():
     result = analyze(TWELVE, "ratio_of_means", paired_with=noise, threshold=-1e6)
     assert "unstable_ratio" in codes(result)
     assert result.verdict == "inconclusive"
+
+
+def test_a_maximum_is_known_to_be_beyond_the_bootstrap():
+    x = np.random.default_rng(0).random(30)
+    for function, expected in ((np.max, True), (np.mean, False)):
+        notes = analyze(x, function, methods=["percentile"]).notes
+        assert ("extreme_statistic" in {note.code for note in notes}) == expected

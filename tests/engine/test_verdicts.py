@@ -86,3 +86,10 @@ def test_nor_does_one_nondetect():
     values = [2, 19, 19.5, 20, 18.5, 20.5, 19.8, 19.2, 20.1]
     result = analyze(values, detected=np.arange(9) > 0, side="upper", threshold=10)
     assert result.verdict == "above"
+
+
+def test_a_cautious_upper_limit_does_not_cost_the_lower_one():
+    # Every value is over the threshold. Chebyshev's lower limit is 0.01.
+    values = [4, 5.1, 5.3, 5.4, 5.6, 7.2, 8.1, 8.9, 9.6, 11.2, 12.4, 13, 13.9, 14.5, 45.3]
+    verdicts = {analyze(values, side="upper", threshold=3.9, seed=s).verdict for s in range(5)}
+    assert verdicts == {"above"}
