@@ -1,7 +1,7 @@
 """What a statistician checks: the data, the assumptions and every interval."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..results import Result, Summary
 from . import exhibits, interval_tables, numbers
@@ -103,24 +103,28 @@ def _summary(readings: Sequence[Reading]) -> tuple[Table, ...]:
     first = readings[0]
     result = first.result
     name = first.variable if len(first.variable) <= _LONGEST_STUB else "Values"
-    rows = {(first.compared if result.comparison else name): (result.n, result.summary)}
+    digits = first.data_digits
+    rows = {(first.compared if result.comparison else name): (result.n, result.summary, digits)}
     if comparison := result.comparison:
-        rows[comparison.baseline] = (comparison.baseline_n, comparison.baseline_summary)
-    elif result.paired_summary:
-        rows[str(first.dataset.paired_with)] = (result.n, result.paired_summary)
-    columns = {"n": tuple(f"{n:,}" for n, _ in rows.values())}
+        rows[comparison.baseline] = (comparison.baseline_n, comparison.baseline_summary, digits)
+    elif second := result.paired_summary:
+        own = numbers.data_digits(replace(result, summary=second))
+        rows[str(first.dataset.paired_with)] = (result.n, second, own)
+    columns = {"n": tuple(f"{n:,}" for n, _, _ in rows.values())}
     for field, heading in _SUMMARY.items():
-        columns[heading] = tuple(_summary_cell(first, each, field) for _, each in rows.values())
+        columns[heading] = tuple(
+            _summary_cell(each, field, write) for _, each, write in rows.values()
+        )
     return across(
         f"In {result.unit}" if result.unit else "Summary",
         tuple(rows),
         columns,
-        factor=first.data_digits.factor,
+        factor=digits.factor,
     )
 
 
-def _summary_cell(reading: Reading, summary: Summary, field: str) -> str:
-    value, digits = getattr(summary, field), reading.data_digits
+def _summary_cell(summary: Summary, field: str, digits: numbers.Digits) -> str:
+    value = getattr(summary, field)
     if field in summary.below_limit:
         return "<" + numbers.measured(value, digits)
     if field == "sd":

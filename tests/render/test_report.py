@@ -230,3 +230,18 @@ def test_a_shared_power_of_ten_is_written_once_for_each_row(make):
     page = make.html(make.result(estimate=1.79e-7, standard_error=5e-8, intervals=intervals))
     assert ["Lower (× 10⁻⁷)", "1.07"] in page.rows
     assert ["Monte Carlo error (× 10⁻⁷)", "0.01 / 0"] in page.rows
+
+
+def test_the_second_column_of_pairs_is_summarised_on_its_own_scale(make):
+    second = Summary(0.00011, 0.00022, 0.00033, 0.00034, 0.00044, 0.00055, 0.0001, 0.0005)
+    result = make.result(statistic="correlation", paired_summary=second)
+    (row,) = (row for row in make.html(result, paired_with="zinc").rows if row[0] == "zinc")
+    assert [float(cell) for cell in row[1:5]] == [55, 0.00011, 0.00022, 0.00033]
+
+
+def test_a_design_says_whether_the_sides_share_their_clusters(make):
+    sides = Comparison("difference", "control", 55, make.result().summary, 4.0, 8.2)
+    for shared, words in ((True, "both sides together"), (False, "each side on its own")):
+        design = Design("cluster", clusters=12, shared=shared)
+        result = make.result(labels={"arm": "treated"}, comparison=sides, design=design)
+        assert words in make.html(result, cluster="plot").text
