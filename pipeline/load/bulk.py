@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import csv
 import re
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -45,21 +47,22 @@ class ArrowTable(Table):
         parts = np.split(positions, np.searchsorted(positions, starts[1:-1]))
         pieces = zip(chunks, parts, starts, strict=False)
         return _encoded(
-            pa.chunked_array(chunk.take(part - start) for chunk, part, start in pieces if len(part))
+            pa.chunked_array(
+                chunk.take(_indices(part - start)) for chunk, part, start in pieces if len(part)
+            )
         )
 
     def record(self, position: int) -> Record:
         return [_cell(column[position].as_py()) for column in self.columns]
 
     def plain_numbers(self, column: int, mark: str | None) -> Floats:
-        values = np.empty(len(self.rows))
-        start = 0
-        for chunk in self.columns[column].chunks:
-            numbers = _converted(chunk, mark)
-            part = values[start : start + len(chunk)]
-            part[:] = numbers.to_numpy(zero_copy_only=False)
+        def convert(chunk: Any, part: Floats) -> None:
+            part[:] = _as_numpy(_converted(chunk, mark))
             part[np.isinf(part)] = np.nan
-            start += len(chunk)
+
+        values, chunks = np.empty(len(self.rows)), self.columns[column].chunks
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            list(pool.map(convert, chunks, np.split(values, np.cumsum([*map(len, chunks)]))))
         return values
 
 
@@ -79,19 +82,23 @@ def read_delimited(content: bytes, lines: int, separator: str, frame: Frame) -> 
         belongs = frame.fits(record) and not is_empty(record)
         return "error" if belongs or len(strays) > _MOST_STRAYS else "skip"
 
-    try:
-        columns = pyarrow.csv.read_csv(
-            pa.BufferReader(pa.py_buffer(content)[above.end() :]),
-            # Arrow numbers the rows that it skips only when it reads on one thread.
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False),
-            pyarrow.csv.ParseOptions(
-                delimiter=separator, ignore_empty_lines=False, invalid_row_handler=set_aside
-            ),
-            pyarrow.csv.ConvertOptions(
-                check_utf8=False, column_types=dict.fromkeys(names, pa.string())
-            ),
-        ).columns
-    except pa.ArrowInvalid:
+    def parse(on_stray: Callable[[Any], str] | None) -> list[Any]:
+        with suppress(pa.ArrowInvalid):
+            table = pyarrow.csv.read_csv(
+                pa.BufferReader(pa.py_buffer(content)[above.end() :]),
+                # Arrow numbers the rows that it skips only when it reads on one thread.
+                pyarrow.csv.ReadOptions(column_names=names, use_threads=on_stray is None),
+                pyarrow.csv.ParseOptions(
+                    delimiter=separator, ignore_empty_lines=False, invalid_row_handler=on_stray
+                ),
+                pyarrow.csv.ConvertOptions(
+                    check_utf8=False, column_types=dict.fromkeys(names, pa.string())
+                ),
+            )
+            return list(table.columns)
+        return []
+
+    if not (columns := (pa.cpu_count() > 1 and parse(None)) or parse(set_aside)):
         return None
     rows = np.arange(frame.first_row, lines + 1)
     if len(columns[0]) + len(strays) != len(rows):
@@ -156,6 +163,15 @@ def _not_blank(columns: list[Any], single: bool) -> Bools | None:
     return None if kept.all() else kept
 
 
+# Arrow's own conversions from and to NumPy import pandas, which takes as long as a large parse.
+def _indices(positions: Ints) -> Any:
+    return pa.Array.from_buffers(pa.int64(), len(positions), [None, pa.py_buffer(positions)])
+
+
+def _as_numpy(array: Any) -> Any:
+    return array.to_numpy(zero_copy_only=False) if array.null_count else np.from_dlpack(array)
+
+
 def _has_text(chunk: Any) -> Bools:
     ends = np.frombuffer(chunk.buffers()[1], np.int32, len(chunk) + 1, 4 * chunk.offset)
     return ends[1:] > ends[:-1]
@@ -184,7 +200,7 @@ def _converted(chunk: Any, mark: str | None) -> Any:
 def _encoded(column: Any) -> Cells:
     encoded = column.dictionary_encode(null_encoding="encode").combine_chunks()
     distinct = list(map(_cell, encoded.dictionary.to_pylist()))
-    return Cells(distinct, encoded.indices.to_numpy().astype(np.int64))
+    return Cells(distinct, _as_numpy(encoded.indices).astype(np.int64))
 
 
 def _cell(value: object) -> Cell:
