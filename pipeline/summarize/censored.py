@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from ..numerics import dot, relative_logs
+from ..numerics import relative_logs
 from ..samples import Bools, Floats, Sample
 
 
@@ -60,7 +60,7 @@ def imputed_by_regression(values: Floats, detected: Bools) -> Floats:
     )
     positions = shares[:-1].repeat(between) + np.diff(shares).repeat(between) * _spaced(between)
     centre, logs = relative_logs(detects)
-    slope, intercept = _fit_line(special.ndtri(positions), logs)
+    slope, intercept = np.polyfit(special.ndtri(positions), logs, 1)
     scores = special.ndtri(shares[1:-1].repeat(counts) * _spaced(counts))
     return np.concatenate([centre * np.exp(intercept + slope * scores), detects])
 
@@ -102,13 +102,6 @@ def censored_means(values: Floats, detected: Bools) -> dict[str, float]:
         "lognormal_mle": float(median * np.exp(log_sd**2 / 2)),
     }
     return {name: mean for name, mean in means.items() if np.isfinite(mean)}
-
-
-def _fit_line(x: Floats, y: Floats) -> tuple[float, float]:
-    """Least squares, in a fraction of the memory that np.polyfit takes."""
-    centred = x - x.mean()
-    slope = float(dot(centred, y) / dot(centred, centred))
-    return slope, float(y.mean() - slope * x.mean())
 
 
 def _spaced(sizes: np.ndarray) -> Floats:
