@@ -29,7 +29,8 @@ class ClusterExecutor:
             raise ManifestError(
                 '--scheduler needs Dask. Install it with: pip install "dask[distributed]"'
             ) from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for name in ("distributed", "distributed.client"):  # Dask gives each a level of its own
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         try:
             client: Any = distributed.Client
             self._client = client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
