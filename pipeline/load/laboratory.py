@@ -185,8 +185,8 @@ def _refuse_unread_flags(ledger: Ledger, columns: Columns) -> None:
             continue
         flags = table.pick(column, np.flatnonzero(ledger.kept)).texts()
         words = set(map(_flag, flags))
-        two_valued = words & YES and words & NO and not folded(title).startswith("flag")
-        if two_valued or any(map(_marks_non_detect, flags)):
+        varies = len(words) > 1 and words & (YES | NO) and not folded(title).startswith("flag")
+        if varies or any(map(_marks_non_detect, flags)):
             ledger.fault(
                 f"The column {quoted(title)} seems to mark non-detects. If it does, name it with"
                 " `detected`, `censored` or `qualifier`; if not, set ignore_flags = true."

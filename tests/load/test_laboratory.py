@@ -56,6 +56,11 @@ def test_flags_that_the_manifest_does_not_name_are_never_passed_over(load, refus
     assert written(load("x,detected\n0.5,0\n3,1\n", column="x", ignore_flags=True)) == "0.5 3.0"
 
 
+@pytest.mark.parametrize("content", ["x,censored\n0.5,1\n3,\n", "x,detected\n0.5,N\n3,D\n"])
+def test_unnamed_flags_need_not_be_a_yes_and_a_no(refusal, content):
+    assert "ignore_flags" in refusal(content, column="x")
+
+
 def test_a_likely_code_for_no_value_is_not_used_unasked(values, refusal):
     content = "x\n1.5\n-999\n2.5\n"
     assert "row 3" in refusal(content) and "missing = [-999]" in refusal(content)
