@@ -29,8 +29,8 @@ lint: $(VENV)/.has-dev ## Check style and types
 
 bench: $(VENV)/.has-bench pango ## Time resampling, loading and whole reports beside other tools
 	$(BIN)/python benchmarks/engine.py --memory
-	$(BIN)/python benchmarks/loading.py
 	$(BIN)/python benchmarks/reports.py
+	$(BIN)/python benchmarks/loading.py
 
 coverage: $(VENV)/.has-runtime ## Measure how often each interval holds the truth
 	$(BIN)/python benchmarks/true_coverage.py

@@ -1,4 +1,4 @@
-"""Time loading a CSV file beside pandas.read_csv.
+"""Time loading a CSV file beside pandas.read_csv, and exit non-zero if a clean one is too slow.
 
 Usage: python benchmarks/loading.py [--rows N] [--repeats N]
 
@@ -26,24 +26,26 @@ from bootreport.load import load_dataset, read_file
 from bootreport.load.formats import forget_files
 from bootreport.manifest import Dataset
 
+TARGET = 1.5  # times pandas, for a clean file
+TARGET_ROWS = 5_000_000
 ENTRY = '[[dataset]]\nid = "benchmark"\nfile = "data.csv"\ncolumn = "x"\n'
 
 
 def cases(rows):
-    """Yield a name, the columns, our keys and pandas' options."""
+    """Yield a name, whether the file is clean, its columns, our keys and pandas' options."""
     rng = np.random.default_rng(1)
     values = rng.lognormal(1, 1, rows)
     rounded = values.round(4)
     sites = pa.array([f"site {number}" for number in range(50)]).take(rng.integers(0, 50, rows))
-    yield "one column, all digits", {"x": values}, {}, {}
-    yield "one column, four decimals", {"x": rounded}, {}, {}
-    yield "one column, whole numbers", {"x": (100 * values).astype(int)}, {}, {}
-    yield "three columns", {"n": np.arange(rows), "site": sites, "x": rounded}, {}, {}
-    yield "50 groups", {"site": sites, "x": rounded}, {"by": ["site"]}, {}
+    yield "one column, all digits", True, {"x": values}, {}, {}
+    yield "one column, four decimals", True, {"x": rounded}, {}, {}
+    yield "one column, whole numbers", True, {"x": (100 * values).astype(int)}, {}, {}
+    yield "three columns", True, {"n": np.arange(rows), "site": sites, "x": rounded}, {}, {}
+    yield "50 groups", False, {"site": sites, "x": rounded}, {"by": ["site"]}, {}
     gaps = pa.array(rounded, mask=rng.random(rows) < 0.01)
-    yield "1% missing", {"site": sites, "x": gaps}, {}, {}
+    yield "1% missing", False, {"site": sites, "x": gaps}, {}, {}
     commas = pc.replace_substring(pa.array(rounded).cast(pa.string()), ".", ",")
-    yield "decimal commas", {"site": sites, "x": commas}, {}, {"sep": ";", "decimal": ","}
+    yield "decimal commas", False, {"site": sites, "x": commas}, {}, {"sep": ";", "decimal": ","}
 
 
 def load(dataset):
@@ -66,14 +68,15 @@ def seconds(call, repeats):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--rows", type=int, default=5_000_000)
+    parser.add_argument("--rows", type=int, default=TARGET_ROWS)
     parser.add_argument("--repeats", type=int, default=5)
     options = parser.parse_args()
     print(f"| {options.rows:,} rows | Call | pandas | Ratio | Process | pandas | Ratio |")
     print("|---" + "|--:" * 6 + "|")
+    missed = False
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "data.csv"
-        for name, columns, keys, peer_options in cases(options.rows):
+        for name, clean, columns, keys, peer_options in cases(options.rows):
             style = pyarrow.csv.WriteOptions(
                 delimiter=peer_options.get("sep", ","), quoting_style="none"
             )
@@ -91,9 +94,13 @@ def main():
                 ),
             ):
                 ours, theirs = (seconds(call, options.repeats) for call in calls)
-                cells += [f"{ours:.2f} s", f"{theirs:.2f} s", f"{ours / theirs:.2f}"]
+                slow = clean and options.rows >= TARGET_ROWS and ours > TARGET * theirs
+                missed |= slow
+                remark = f", over the target of {TARGET}" if slow else ""
+                cells += [f"{ours:.2f} s", f"{theirs:.2f} s", f"{ours / theirs:.2f}{remark}"]
             print(f"| {' | '.join(cells)} |", flush=True)
+    return int(missed)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())
