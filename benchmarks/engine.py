@@ -212,7 +212,9 @@ def main():
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     for job in jobs(30).values():  # compiles
-        time_ours(job), "foostrap" in options.peers and time_foostrap(job)
+        time_ours(job)
+        if "foostrap" in options.peers:
+            time_foostrap(job)
     print(f"Milliseconds on {os.cpu_count()} cores. The lead is over the fastest peer.\n")
     print(f"| Job | n | bootreport | {' | '.join(options.peers)} | Lead |")
     print("|---" + "|--:" * (3 + len(options.peers)) + "|")

@@ -57,7 +57,7 @@ def bootstrap(
     effort: Effort,
 ) -> Distribution:
     """Resample one sample, or a group and its baseline. Either may be a stack of samples."""
-    if len(layouts) < len(samples):
+    if layouts[0].design.shared:
         estimators = [_shared_clusters(samples, layouts[0], question)]
     else:
         estimators = [

@@ -63,8 +63,9 @@ def _about_resampling(evidence: Evidence) -> Iterator[Note]:
             " left out, which can make the intervals too narrow.",
             caution=undefined > 0.1 * evidence.tail * total,
         )
-    ends = resampled.ordered[0, [0, resampled.defined.item() - 1]]
-    if evidence.question.statistic.function is not None and resampled.estimate.item() in ends:
+    if evidence.question.statistic.function is not None and (
+        resampled.estimate.item() in resampled.ordered[0, [0, resampled.defined.item() - 1]]
+    ):
         yield Note(
             "extreme_statistic",
             "No resample gave a value beyond the estimate on one side, as happens for a maximum."

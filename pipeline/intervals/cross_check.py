@@ -62,8 +62,7 @@ def cross_check(
 def _compare(
     name: str, ours: Interval, theirs: tuple[float, float], resamples: int, evidence: Evidence
 ) -> PeerInterval:
-    side = evidence.question.keys.side
-    asked = {"lower": [0], "upper": [1]}.get(side, [0, 1])
+    asked = evidence.asked
     lower, upper = (
         float(limit) if index in asked and math.isfinite(limit) else None
         for index, limit in enumerate(theirs)

@@ -49,6 +49,11 @@ class Evidence:
     def tail(self) -> float:
         return self.question.keys.tail
 
+    @property
+    def asked(self) -> list[int]:
+        """Give the limits that were asked for: 0 is the lower, and 1 the upper."""
+        return {"lower": [0], "upper": [1]}.get(self.question.keys.side, [0, 1])
+
     @cached_property
     def z(self) -> float:
         return float(-special.ndtri(self.tail))

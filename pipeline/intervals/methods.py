@@ -60,8 +60,7 @@ def interval(name: str, evidence: Evidence, fits: tuple[Fit, ...]) -> Interval:
             return Interval(None, None, reason="The data vary too little for this method.")
         lower, upper = sorted((lower, upper))
         reasons = ["So many values are tied that both limits fall on the same one."]
-    side = evidence.question.keys.side
-    asked = {"lower": [lower], "upper": [upper]}.get(side, [lower, upper])
+    asked = [(lower, upper)[index] for index in evidence.asked]
     low, high = evidence.bounds
     if not all(map(math.isfinite, asked)):
         reasons = reasons or ["The data do not bound a limit of this method."]

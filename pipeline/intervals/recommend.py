@@ -114,8 +114,7 @@ def _better(
     """
     if evidence.resampled is None:
         return None
-    centre = evidence.resampled.estimate.item()
-    asked = {"lower": [0], "upper": [1]}.get(evidence.question.keys.side, [0, 1])
+    centre, asked = evidence.resampled.estimate.item(), evidence.asked
 
     def is_better(name: str) -> bool:
         own, other = coverages[name], coverages[usual]

@@ -105,8 +105,7 @@ def _reference_in_words(reading: Reading) -> str:
     if reading.result.decision:
         place = "is the dashed upright" if drawn else "lies off the scale"
         return f"The threshold, {reading.threshold}, {place}."
-    kind = "relation" if reading.info.bounds == (-1, 1) else "difference"
-    return f"The dashed upright stands for no {kind}." * drawn
+    return f"The dashed upright stands for no {reading.effect}." * drawn
 
 
 def _axis(reading: Reading) -> Axis:

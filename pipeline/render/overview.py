@@ -213,12 +213,11 @@ def _effects_in_words(readings: Sequence[Reading], nothing: float) -> str:
         if not lower <= nothing <= upper:
             sides["above" if lower > nothing else "below"].append(reading.labels)
     claims = [f"{side} {nothing:g} for {_few(names)}" for side, names in sides.items() if names]
-    effect = "relation" if first.info.bounds == (-1, 1) else "difference"
     if not claims:
-        return f"Every interval includes {nothing:g}, so no {effect} has been shown."
+        return f"Every interval includes {nothing:g}, so no {first.effect} has been shown."
     text = f"With {numbers.level(first.result.level)} confidence it is {', and '.join(claims)}"
     others = len(readings) > sum(map(len, sides.values()))
-    return text + f"; elsewhere no {effect} has been shown" * others + "."
+    return text + f"; elsewhere no {first.effect} has been shown" * others + "."
 
 
 def _few(names: Sequence[str]) -> str:

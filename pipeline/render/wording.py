@@ -103,6 +103,11 @@ class Reading:
         return float(self.info.name == "ratio_of_means") if self.info.paired else None
 
     @property
+    def effect(self) -> str:
+        """What there is none of at `no_effect`."""
+        return "relation" if self.info.bounds == (-1, 1) else "difference"
+
+    @property
     def label(self) -> str:
         """Of the statistic itself, whatever it is compared with."""
         trimmed = self.result.statistic == "trimmed_mean"
