@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -35,6 +36,7 @@ _EXIT_STATUSES = """exit status:
 def main() -> NoReturn:
     signal.signal(signal.SIGTERM, _stop)
     limit_thread_pools()
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"  # or it reads every installed package's metadata
     spare_the_collector(300_000)  # more than the imports make, which saves `check` 0.03 s of 0.55
     try:
         status = execute(sys.argv[1:])

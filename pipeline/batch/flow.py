@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -13,33 +12,15 @@ from ..render import Rendered, with_numbers
 from ..render.wording.description import reasons_withheld
 from .executors import Executor, Progress
 from .outcome import Failure, failure_of
+from .plan import Built, Job
 from .tasks import Analyse, Load, Render, Task
 
 if TYPE_CHECKING:
-    from ..load import DataFile
-    from ..manifest import Dataset
     from ..render import Theme
 
 # Only so many datasets are under way at once, so memory does not grow with the manifest.
 _OPEN_PER_CORE = 4
 _OPEN_BYTES_PER_CORE = 32_000_000
-
-
-@dataclass(frozen=True)
-class Job:
-    dataset: Dataset
-    data_file: DataFile
-    fingerprint: str
-
-
-@dataclass(frozen=True)
-class Built:
-    """A report, and what the exit status needs to know of its results."""
-
-    rendered: Rendered
-    verdicts: dict[str, int]
-    attention: int | None
-    withheld: tuple[str, ...]
 
 
 def _steps(

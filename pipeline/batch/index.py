@@ -1,15 +1,19 @@
 """The files that cover all datasets, made again only where something in them has changed."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from ..errors import DataError
 from ..render import IndexEntry, Theme, render_index
-from ..render.formats.spreadsheet import results_xlsx
 from .fingerprint import digest_of, program_digest
 from .folder import INDEX, BuildRecord, Folder, file_records
 from .outcome import DatasetOutcome, Failure, OutputError
-from .tasks import Bind, Task
+
+if TYPE_CHECKING:
+    from .tasks import Task
 
 # People give these names to their own copies of the other two files, which are then left alone.
 _YIELDING = _WORKBOOK, _BOUND = "results.xlsx", "index.pdf"
@@ -40,6 +44,11 @@ class Index:
             for name in self._names
             if name not in intact or intact[name].fingerprint != self._fingerprint
         ]
+        if not due and (_BOUND in self._names or _BOUND not in self._folder.record(INDEX).files):
+            return
+        from ..render.formats.spreadsheet import results_xlsx
+        from .tasks import Bind
+
         pdfs, made_from = self._pdfs() if _BOUND in due else ({}, "")
         binding = start(Bind(self._entries, self._theme, pdfs)) if _BOUND in due else lambda: None
         if "index.html" in due or "results.csv" in due:

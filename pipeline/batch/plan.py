@@ -4,18 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from ..load import read_source
+from ..load import DataFile, read_source
 from ..manifest import Dataset
-from ..render import Theme, mark_failed
+from ..render import Rendered, Theme, mark_failed
 from .fingerprint import digest_of, program_digest
-from .flow import Built, Job
 from .folder import BuildRecord, Folder, file_records
 from .outcome import FORMATS, DatasetOutcome, Failure, OutputError, failure_of
 
 _STOPPED = Failure("The run was stopped before this report was built.")
+
+
+@dataclass(frozen=True)
+class Job:
+    dataset: Dataset
+    data_file: DataFile
+    fingerprint: str
+
+
+@dataclass(frozen=True)
+class Built:
+    """A report, and what the exit status needs to know of its results."""
+
+    rendered: Rendered
+    verdicts: dict[str, int]
+    attention: int | None
+    withheld: tuple[str, ...]
 
 
 class Plan:

@@ -80,7 +80,6 @@ def run(
     # Imported here because `--help` needs none of them.
     from ..manifest import read_manifest
     from ..render import read_theme
-    from .flow import build
     from .folder import INDEX, Folder
     from .index import Index
     from .plan import Plan
@@ -127,6 +126,8 @@ def run(
         try:
             due = plan.jobs(force)
             if first := next(due, None):
+                from .flow import build
+
                 work = chain([first], due)
                 for job, ending in build(work, theme, formats, executor(), watcher.working):
                     plan.accept(job, ending)

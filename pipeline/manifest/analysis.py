@@ -5,10 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import StrictBool, StrictInt, WrapValidator, field_validator, model_validator
 
-from ..errors import ManifestError, did_you_mean
-from ..intervals.catalogue import METHODS, applicable
-from ..intervals.classical import PROUCL, PROUCL_METHODS
-from ..intervals.method import Setting
+from ..errors import ManifestError
 from ..model.results import Better, Side
 from ..statistics import STATISTICS, Statistic, contrast_named, statistic_named
 from ..statistics.contrasts import DIFFERENCE
@@ -48,8 +45,10 @@ class AnalysisKeys(Keys):
 
     def question(self, statistic: Statistic, compared: bool = False) -> Question:
         methods = self.methods
-        if methods and self.recommend == PROUCL:
-            methods = tuple(dict.fromkeys(methods + PROUCL_METHODS))
+        if methods and self.recommend:
+            from .methods import with_candidates
+
+            methods = with_candidates(methods, self.recommend)
         return Question(
             statistic,
             contrast_named(self.contrast) if compared else None,
@@ -92,29 +91,10 @@ class AnalysisKeys(Keys):
         if self.contrast != DIFFERENCE.name and not compared:
             raise ManifestError("contrast needs groups to compare: add compare and baseline.")
         if self.methods or self.recommend:
-            self._check_methods(
-                questions, independent=not (cluster or strata or self.block or weighted)
-            )
+            from .methods import check_methods
 
-    def _check_methods(self, questions: list[Question], independent: bool) -> None:
-        offered: dict[str, None] = {}
-        for question in questions:
-            names = applicable(Setting.planned(question.statistic, question.contrast, independent))
-            offered.update(dict.fromkeys(names))
-            if set(names).issuperset(PROUCL_METHODS):
-                offered[PROUCL] = None
-            if self.methods and set(self.methods).isdisjoint(names):
-                raise ManifestError(
-                    f"No method of {', '.join(self.methods)} applies to"
-                    f' "{question.statistic.name}" under this design.'
-                    f" Choose from {', '.join(names)}."
-                )
-        for name in (*(self.methods or ()), self.recommend):
-            if name and name not in offered:
-                raise ManifestError(
-                    f'The method "{name}" applies to none of these statistics under this design.'
-                    f" Choose from {', '.join(offered)}."
-                )
+            independent = not (cluster or strata or self.block or weighted)
+            check_methods(self.methods or (), self.recommend, questions, independent)
 
     @field_validator("contrast")
     @classmethod
@@ -124,19 +104,25 @@ class AnalysisKeys(Keys):
     @field_validator("statistics")
     @classmethod
     def _known_statistics(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        for name in names:
-            statistic_named(name)
-        return _distinct(names, "statistic")
+        return known_statistics(names)
 
     @field_validator("methods")
     @classmethod
     def _known_methods(cls, names: tuple[str, ...] | None) -> tuple[str, ...] | None:
-        return None if names is None else _distinct(tuple(map(_method, names)), "method")
+        if names is None:
+            return None
+        from .methods import known_method
+
+        return _distinct(tuple(map(known_method, names)), "method")
 
     @field_validator("recommend")
     @classmethod
     def _known_method(cls, name: str | None) -> str | None:
-        return name if name in (None, PROUCL) else _method(str(name))
+        if name is None:
+            return None
+        from .methods import known_recommendation
+
+        return known_recommendation(name)
 
     @field_validator("level")
     @classmethod
@@ -197,9 +183,13 @@ class AnalysisKeys(Keys):
                 f"{self.resamples} resamples cannot resolve a level of {100 * self.level:.10g}%:"
                 f" it needs at least {needed}. Raise resamples or lower level."
             )
-        if self.methods and self.recommend not in (None, PROUCL, *self.methods):
-            raise ValueError(f'recommend names "{self.recommend}": add it to methods.')
         return self
+
+
+def known_statistics(names: tuple[str, ...]) -> tuple[str, ...]:
+    for name in names:
+        statistic_named(name)
+    return _distinct(names, "statistic")
 
 
 def fewest_resamples(tail: float) -> int:
@@ -233,15 +223,6 @@ def _check_contrast(question: Question) -> None:
         raise ManifestError(
             f'The contrast "{contrast.name}" cannot go with block. Remove one of them.'
         )
-
-
-def _method(name: str) -> str:
-    if name not in METHODS:
-        raise ValueError(
-            f'"{name}" is not a method.{did_you_mean(name, METHODS)}'
-            f" Choose from {', '.join(METHODS)}."
-        )
-    return name
 
 
 def _distinct(names: tuple[str, ...], noun: str) -> tuple[str, ...]:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import ValidationError, field_validator, model_validator
+from pydantic import field_validator, model_validator
 
-from .analysis import AnalysisKeys
+from .analysis import AnalysisKeys, known_statistics
 from .columns import EVERY_COLUMN, MEASURE, ColumnKeys, Measure
 from .ids import check_id
 from .presentation import PresentationKeys, ReportKeys
@@ -80,9 +80,9 @@ class Dataset(SourceKeys, ColumnKeys, AnalysisKeys, PresentationKeys):
     def _measure_faults(self) -> Iterator[str]:
         yield from self._faults()
         try:
-            AnalysisKeys(statistics=self.statistics)
-        except ValidationError as error:
-            yield error.errors()[0]["msg"].removeprefix("Value error, ")
+            known_statistics(self.statistics)
+        except ValueError as error:
+            yield str(error)
             return
         if (self.success or self.trials) and not all(each.binary for each in self.definitions()):
             yield (

@@ -183,6 +183,7 @@ def test_help_and_an_idle_rerun_import_nothing_heavy(project, option):
     imported = set(done.stderr.split())
     assert "bootreport.cli" in imported
     heavy = {"pandas", "scipy.special", "numba", "matplotlib", "weasyprint", "rich", "loky"}
+    heavy |= {"bootreport.stages", "bootreport.intervals"}
     heavy |= {"numpy"} if option == "--help" else set()
     assert not imported & heavy
 

@@ -6,8 +6,9 @@ import pytest
 
 from bootreport.batch.executors import local
 from bootreport.batch.executors.worker import Order, WarmUp
-from bootreport.batch.flow import Job, build
+from bootreport.batch.flow import build
 from bootreport.batch.outcome import Failure
+from bootreport.batch.plan import Job
 from bootreport.batch.tasks import Analyse, Load
 from bootreport.load import read_file
 from bootreport.manifest import read_manifest

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -35,6 +34,8 @@ def spare_the_collector(objects: int = 100_000) -> None:
 
 def _cache_home() -> Path:
     """The user's cache folder or, under a read-only home, a private one that outlasts the run."""
+    import tempfile
+
     with suppress(OSError, RuntimeError):
         usual = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
         usual.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,57 @@
+"""Checks of `methods` and `recommend`. Few manifests set them, so only those import the methods."""
+
+from collections.abc import Iterable
+
+from ..errors import ManifestError, did_you_mean
+from ..intervals.catalogue import METHODS, applicable
+from ..intervals.classical import PROUCL, PROUCL_METHODS
+from ..intervals.method import Setting
+from ..statistics.question import Question
+
+
+def known_method(name: str) -> str:
+    if name not in METHODS:
+        raise ValueError(
+            f'"{name}" is not a method.{did_you_mean(name, METHODS)}'
+            f" Choose from {', '.join(METHODS)}."
+        )
+    return name
+
+
+def known_recommendation(name: str) -> str:
+    return name if name == PROUCL else known_method(name)
+
+
+def with_candidates(methods: tuple[str, ...], recommend: str) -> tuple[str, ...]:
+    """Add the methods that ProUCL's rules choose among. Any other headline must be listed."""
+    if recommend == PROUCL:
+        return tuple(dict.fromkeys(methods + PROUCL_METHODS))
+    if recommend not in methods:
+        raise ValueError(f'recommend names "{recommend}": add it to methods.')
+    return methods
+
+
+def check_methods(
+    methods: tuple[str, ...],
+    recommend: str | None,
+    questions: Iterable[Question],
+    independent: bool,
+) -> None:
+    offered: dict[str, None] = {}
+    for question in questions:
+        names = applicable(Setting.planned(question.statistic, question.contrast, independent))
+        offered.update(dict.fromkeys(names))
+        if set(names).issuperset(PROUCL_METHODS):
+            offered[PROUCL] = None
+        if methods and set(methods).isdisjoint(names):
+            raise ManifestError(
+                f"No method of {', '.join(methods)} applies to"
+                f' "{question.statistic.name}" under this design.'
+                f" Choose from {', '.join(names)}."
+            )
+    for name in (*methods, recommend):
+        if name and name not in offered:
+            raise ManifestError(
+                f'The method "{name}" applies to none of these statistics under this design.'
+                f" Choose from {', '.join(offered)}."
+            )
