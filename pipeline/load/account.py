@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -133,7 +134,7 @@ class RowAccount:
 
     def close(self, forks: Sequence[RowAccount]) -> Rows:
         """Balance the account. A row is used if any measure uses it."""
-        used = np.logical_or.reduce([fork.kept for fork in forks])
+        used = used_by(forks)
         left_out = list(self._left_out)
         for reason, numbers in forks[0]._left_out:
             left_out.append((reason, numbers[~used[np.searchsorted(self.table.rows, numbers)]]))
@@ -180,9 +181,17 @@ class RowAccount:
         return f"row {name_row(int(number), self.table.parts)}"
 
 
-def members_of(codes: Ints) -> dict[int, Ints]:
+def used_by(accounts: Iterable[RowAccount]) -> Bools:
+    """Mark the rows that any of the accounts keeps."""
+    return reduce(np.logical_or, (account.kept for account in accounts))
+
+
+def members_of(codes: Ints) -> dict[int, Ints | slice]:
     """Give the places at which each code stands, in order of appearance."""
     counts = np.bincount(codes)
+    if (codes[:-1] <= codes[1:]).all():  # as in most exports; a slice copies nothing
+        ends = enumerate(np.cumsum(counts).tolist())
+        return {code: slice(end - counts[code], end) for code, end in ends if counts[code]}
     narrow = codes.astype(np.uint16) if len(counts) <= 2**16 else codes  # for a radix sort
     parts = np.split(np.argsort(narrow, kind="stable"), np.cumsum(counts[counts > 0])[:-1])
     members = zip(np.flatnonzero(counts).tolist(), parts, strict=False)

@@ -12,7 +12,7 @@ from ..manifest import Dataset
 from ..manifest.columns import MEASURE
 from ..model.messages import Note, note
 from ..model.samples import Group, Ints, Loaded, Sample, Source
-from .account import RowAccount, UnsettledError
+from .account import RowAccount, UnsettledError, used_by
 from .clean.checks import note_gaps, refuse_unnamed_weights
 from .clean.columns import PERIOD, Columns, find_columns, made_labels, wanted_by
 from .clean.companions import Ownership
@@ -78,7 +78,7 @@ def _load(dataset: Dataset, data_file: DataFile) -> Loaded:
         _exclude_unused(measures, sides, "no partner on the other side", "unmatched")
     _withhold(account, measures, sides)
 
-    used = np.logical_or.reduce([measured.account.kept for measured in measures])
+    used = used_by(measured.account for measured in measures)
     span = timeline.span(used) if timeline else None
     incomplete = period_notes(span)
     finished = [_group(both, account, design, dataset, incomplete) for both in sides]
@@ -212,8 +212,11 @@ def _group(
 
 def _numbered(sample: Sample, numbers: Ints) -> Sample:
     """Turn positions in the table into the numbers that the user sees."""
-    is_whole = sample.counts is None and len(sample.values) == len(numbers)
-    return replace(sample, rows=numbers if is_whole else numbers[sample.rows])
+    assert sample.rows is not None
+    if sample.counts is None and len(sample.rows) == len(numbers):
+        return replace(sample, rows=numbers)
+    has_gaps = numbers[-1] - numbers[0] >= len(numbers)
+    return replace(sample, rows=numbers[sample.rows] if has_gaps else sample.rows + numbers[0])
 
 
 def _note_reading(account: RowAccount, measures: list[Measured], columns: Columns) -> None:

@@ -19,7 +19,7 @@ from .clean.spelling import read_unit
 from .measures import Measured
 from .notation import is_error, listed, quoted
 from .sources.caps import MAX_GROUPS
-from .sources.table import Cells
+from .sources.table import Cells, consecutive
 
 
 @dataclass(frozen=True)
@@ -66,8 +66,9 @@ def partition(keys: list[Labels], selected: Bools, measures: int) -> Partition:
     group_of = np.zeros(len(selected), np.int64)
     if not keys:
         return Partition(keys, group_of, [{}])
-    positions = np.flatnonzero(selected)
-    group_of[positions] = codes = combined_codes([key.codes[positions] for key in keys])
+    rows = slice(None) if selected.all() else selected
+    positions = consecutive(len(selected))[rows]
+    group_of[rows] = codes = combined_codes([key.codes[rows] for key in keys])
     count = codes.max(initial=-1) + 1
     _check_groups(count * measures, MAX_GROUPS)
     firsts = np.zeros(count, np.int64)

@@ -22,7 +22,7 @@ from .clean.results import Results, read_results
 from .clean.samples import Duplicates
 from .clean.units import target_units
 from .notation import Kind, quoted
-from .sources.table import Cells
+from .sources.table import Cells, consecutive
 
 _MAX_COUNT = 2**53  # beyond which a double no longer holds every whole number
 
@@ -61,7 +61,7 @@ class MeasureReader:
         refuse_pooling(account, self.groups.group_of, self.columns, keys)
         whole = Sample(
             results.values,
-            np.arange(len(account.kept)),
+            consecutive(len(account.kept)),
             None if second is None else second.values,
             detected=~results.below if results.below.any() else None,
             overrange=results.above if results.above.any() else None,

@@ -277,6 +277,8 @@ def test_the_header_is_found_without_a_name_to_look_for(content, header):
         "site,x\nA,1\nB,2\nA,3\nB,4\n# a remark\nA,5\n",
         "site,x\nA,1.5\nB,2\nA,3\nB,4\nA,NaN\nTotal,10.5\n",
         "site;x\nA;1,5\nB;2\nA;3,250\n",
+        'x,site\n1,A\n,B\n\n,\n"",A\n2,B\n3,A\n,\n\n',
+        "site,x\nA,1\nA,\nA,2\nB,3\nB,4\nTotal,10\n",
     ],
 )
 def test_a_large_file_is_read_as_a_small_one_is(load, monkeypatch, content):
@@ -292,3 +294,12 @@ def test_a_large_file_is_read_as_a_small_one_is(load, monkeypatch, content):
     formats.forget_files()
     monkeypatch.setattr("bootreport.load.sources.delimited._LARGE", 0)
     assert (read(column="x"), read(column="x", by=["site"])) == small
+
+
+def test_an_empty_line_in_a_large_single_column_is_a_missing_value(load, monkeypatch):
+    monkeypatch.setattr("bootreport.load.sources.delimited._LARGE", 0)
+    loaded = load("x\n1\n\n2\n3\n\n\n", column="x")
+    assert loaded.groups[0].sample.rows.tolist() == [2, 4, 5]
+    assert [(left.reason, left.rows) for left in loaded.source.rows.excluded] == [
+        ("missing value", (3,))
+    ]

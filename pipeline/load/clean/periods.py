@@ -168,7 +168,7 @@ def _cut(timeline: Timeline, found: TimeColumn, dataset: Dataset, selected: Bool
     if dataset.period is None:
         return timeline
     unit, length, shift = _LENGTHS[dataset.period]
-    numbers = (days.astype(f"datetime64[{unit}]").astype(np.int64) + shift) // length
+    numbers = (days.astype(f"datetime64[{unit}]", copy=False).view(np.int64) + shift) // length
     first, last = (
         (int(numbers[inside].min()), int(numbers[inside].max())) if inside.any() else (0, 0)
     )

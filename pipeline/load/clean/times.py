@@ -16,7 +16,7 @@ from ...manifest.labels import label_of
 from ...manifest.time import EPOCHS
 from ...model.samples import Bools, Floats, Times
 from ..notation import Kind, quoted, read_cell
-from ..sources.table import Column, Table
+from ..sources.table import Column, Table, convert_into
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -127,7 +127,9 @@ def _iso(cells: Column) -> Dates | None:
         texts = pa.array(cells)
         with suppress(pa.ArrowInvalid):
             texts[:_CELLS_CONSULTED].cast(pa.timestamp("us"))  # a long cast is slow to fail
-            return np.asarray(texts.cast(pa.timestamp("us")))
+            instants = np.empty(len(texts), _INSTANT)
+            convert_into(instants, texts, lambda part: part.cast(pa.timestamp("us")))
+            return instants
     return None
 
 

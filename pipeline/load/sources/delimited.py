@@ -19,7 +19,7 @@ from ..notation import is_measurement, quoted
 from .asides import is_remark
 from .caps import MAX_ROW_BYTES
 from .outline import Outline
-from .table import Record, Table, filled, is_empty
+from .table import Record, Table, consecutive, filled, is_empty
 from .totals import is_summary
 
 _PIECE = 2**17
@@ -93,18 +93,15 @@ def _parse(
                 ignore_empty_lines=False,
                 invalid_row_handler=None if threads else set_aside,  # threads cannot number rows
             ),
-            pyarrow.csv.ConvertOptions(check_utf8=False, column_types=types, null_values=[]),
+            pyarrow.csv.ConvertOptions(check_utf8=False, column_types=types, null_values=[""]),
         )
 
     # Threads, and then reading numbers as such, each take a tenth off five million clean rows.
     for numbers in dict.fromkeys([tuple(numeric), ()]) if len(content) > _LARGE else ():
         with suppress(pa.ArrowInvalid):  # a cell is no number, or a row is ragged or very long
             parsed = parse(True, numbers, skipped=outline.first_row - 1)
-            return (
-                _frame(parsed),
-                np.arange(outline.first_row, outline.first_row + parsed.num_rows),
-                {},
-            )
+            pa.default_memory_pool().release_unused()  # twice as much as the table holds
+            return _frame(parsed), consecutive(parsed.num_rows, outline.first_row), {}
     try:
         parsed = parse(threads=False)
     except pa.ArrowInvalid:

@@ -51,7 +51,9 @@ class Outline:
         empty = np.ones(len(rows), np.bool_)
         for column in table.numbers_first():
             if empty.any():
-                empty &= table.search(column, _are_blank)
+                cells = table.columns[column]
+                is_text = cells.dtype.kind == "O"
+                empty &= table.search(column, _are_blank) if is_text else cells.isna().to_numpy()
         if empty.any() and self._single:
             empty &= np.logical_and.accumulate(empty) | np.logical_and.accumulate(empty[::-1])[::-1]
         return table.take(~empty)

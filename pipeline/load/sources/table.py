@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,8 +18,9 @@ from ...errors import DataError, did_you_mean
 from ...manifest.labels import folded, label_of
 from ...model.messages import Note
 from ...model.origins import SourcePart, name_row
-from ...model.samples import Bools, Floats, Ints
+from ...model.samples import Bools, Floats, Ints, Times
 from ..notation import Cell, is_blank, listed, quoted
+from .caps import HEAD_ROWS
 
 Record: TypeAlias = Sequence[Cell]
 Column: TypeAlias = "pd.Series[Any]"
@@ -127,7 +128,9 @@ class Table:
         cells = self.columns[column]
         found = np.zeros(len(cells), np.bool_)
         if cells.dtype.kind == "O":
-            _fill(found, pa.array(cells.astype("str")), lambda texts: test(texts, *arguments))
+            convert_into(
+                found, pa.array(cells.astype("str")), lambda texts: test(texts, *arguments)
+            )
         return found
 
     def plain_numbers(self, column: int, mark: str | None) -> Floats:
@@ -135,13 +138,13 @@ class Table:
         cells = self.columns[column]
         values = np.empty(len(cells))
         if isinstance(cells.dtype, pd.ArrowDtype) and cells.dtype.kind == "f":
-            _fill(values, pa.array(cells), lambda numbers: numbers)
+            convert_into(values, pa.array(cells), lambda numbers: numbers)
         elif cells.dtype.kind in "fiu":
             values[:] = cells.to_numpy(np.float64, na_value=np.nan)
         elif cells.dtype == object:
             values[:] = [cell if isinstance(cell, float) else np.nan for cell in cells.tolist()]
         elif isinstance(cells.dtype, pd.StringDtype):
-            _fill(values, pa.array(cells), partial(_as_numbers, mark=mark))
+            convert_into(values, pa.array(cells), partial(_as_numbers, mark=mark))
         else:
             values[:] = np.nan
         values[np.isinf(values)] = np.nan
@@ -190,7 +193,19 @@ class Table:
         return (self.separator or " ").join(map(label_of, record))
 
 
-def _fill(target: Bools | Floats, cells: Any, convert: Callable[[Any], Any]) -> None:
+def consecutive(count: int, first: int = 0) -> Ints:
+    """Number rows from one near the top. A table's numbers and positions share their memory."""
+    return _from_zero(count + HEAD_ROWS + 1)[first : first + count]
+
+
+@lru_cache(maxsize=1)
+def _from_zero(count: int) -> Ints:
+    numbers = np.arange(count)
+    numbers.flags.writeable = False
+    return numbers
+
+
+def convert_into(target: Bools | Times, cells: Any, convert: Callable[[Any], Any]) -> None:
     """Work through a column in the pieces in which Arrow holds it, on every core."""
     chunks = pa.chunked_array(cells).chunks
 
