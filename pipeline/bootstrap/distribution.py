@@ -87,6 +87,25 @@ class Distribution:
         spread = self.ordered[rows, self.defined - 1 - quarter] - self.ordered[rows, quarter]
         return np.asarray(1e-9 * spread + 4 * EPSILON * (np.abs(self.estimate) + size))
 
+    @cached_property
+    def pivots(self) -> Floats:
+        """Sort the replicates' distances from the estimate, each in its own standard errors."""
+        values, errors = self.replicates
+        assert errors is not None
+        return self.pivots_from(values - self.estimate, errors)
+
+    def pivots_from(self, shifts: Floats, errors: Floats) -> Floats:
+        """Give `pivots` on another scale."""
+        values = self.replicates.values
+        pivots = shifts / errors  # infinite for a resample without spread, and kept so
+        pivots[np.abs(values - self.estimate) <= self.rounding] = 0
+        if (lost := np.isnan(pivots)).any():
+            pivots[lost] = np.copysign(np.inf, shifts[lost])
+        if not self._complete:
+            pivots[~np.isfinite(values)] = np.nan
+        pivots.sort()
+        return pivots
+
     @property
     def influences(self) -> list[Floats]:
         """Give each unit's influence, on one arbitrary scale; zeros where the estimate is flat."""

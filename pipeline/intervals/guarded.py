@@ -11,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 import scipy
 
+from ..bootstrap.distribution import Distribution
 from ..bootstrap.streams import Stream
 from ..model.effort import Effort
 from ..model.samples import Bools, Floats, Ints, Sample
@@ -69,16 +70,12 @@ def _guarded(evidence: Evidence, one_signed: bool = False) -> Limits:
     """Distances from the estimate are in cautious standard errors, on the working scale."""
     distribution, t = evidence.distribution, evidence.effective_t
     estimate, freedom = distribution.estimate, distribution.freedom
-    values, errors = distribution.replicates
-    assert errors is not None
     scale = _scale(evidence)
     centre, error = (
         scale.forward(estimate),
         distribution.cautious_error * scale.derivative(estimate),
     )
-    resampled, noise, _ = pivot_reach(
-        evidence, scale.forward(values) - centre, errors * scale.derivative(values)
-    )
+    resampled, noise, _ = pivot_reach(evidence, _pivots(distribution, scale))
     assert noise is not None
     # A pivot is in the formula's standard errors.
     of_formula = evidence.error * np.sqrt(distribution.inflation) / distribution.cautious_error
@@ -102,6 +99,15 @@ def _guarded(evidence: Evidence, one_signed: bool = False) -> Limits:
     noise = np.where(np.isfinite(noise), noise, 0)
     moved = np.abs(limits(resampled + noise) - limits(resampled - noise)) / 2
     return Limits(limits(resampled), moved)
+
+
+def _pivots(distribution: Distribution, scale: Scale) -> Floats:
+    if scale is LINEAR:
+        return distribution.pivots  # which bootstrap-t sorts too
+    values, errors = distribution.replicates
+    assert errors is not None
+    shifts = scale.forward(values) - scale.forward(distribution.estimate)
+    return distribution.pivots_from(shifts, errors * scale.derivative(values))
 
 
 def _ceiling(evidence: Evidence) -> Floats:

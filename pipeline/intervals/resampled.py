@@ -64,9 +64,7 @@ def expanded_bca(evidence: Evidence) -> Limits:
 
 def bootstrap_t(evidence: Evidence) -> Limits:
     distribution = evidence.distribution
-    assert distribution.replicates.errors is not None
-    shifts = distribution.replicates.values - distribution.estimate
-    reach, errors, _ = pivot_reach(evidence, shifts, distribution.replicates.errors)
+    reach, errors, _ = pivot_reach(evidence, distribution.pivots)
     assert errors is not None
     flaw = first_flaws((np.isinf(reach), message("unbounded_pivot")))
     return Limits(
@@ -74,17 +72,9 @@ def bootstrap_t(evidence: Evidence) -> Limits:
     )
 
 
-def pivot_reach(evidence: Evidence, shifts: Floats, errors: Floats) -> Limits:
+def pivot_reach(evidence: Evidence, pivots: Floats) -> Limits:
     """Say how many standard errors below and above the estimate the bootstrap-t limits lie."""
-    distribution = evidence.distribution
-    values = distribution.replicates.values
-    pivots = shifts / errors  # infinite for a resample without spread, and kept so
-    pivots[np.abs(values - distribution.estimate) <= distribution.rounding] = 0
-    if (lost := np.isnan(pivots)).any():
-        pivots[lost] = np.copysign(np.inf, shifts[lost])
-    pivots[~np.isfinite(values)] = np.nan
-    pivots.sort()
-    limits = quantiles(pivots, distribution.defined, tails(evidence)[::-1])
+    limits = quantiles(pivots, evidence.distribution.defined, tails(evidence)[::-1])
     return limits._replace(values=-OUTWARD * limits.values)
 
 
