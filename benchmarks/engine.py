@@ -12,7 +12,6 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -21,6 +20,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from scipy import stats
+from timing import least_seconds
 
 import bootreport
 from bootreport import stages
@@ -202,15 +202,6 @@ def jobs(size):
     }
 
 
-def seconds(call):
-    times = []
-    while sum(times) < 0.2:
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    return min(times)
-
-
 def time_ours(job):
     if name := job.keys.get("matched"):  # which only a manifest can ask for
         group = Group(
@@ -219,8 +210,8 @@ def time_ours(job):
         question = Question(
             statistic_named(name), CONTRASTS["difference"], methods=("bca",), thorough=False
         )
-        return seconds(lambda: stages.analyse(group, question))
-    return seconds(lambda: bootreport.analyze(**job.keys, methods=["bca"]))
+        return least_seconds(lambda: stages.analyse(group, question))
+    return least_seconds(lambda: bootreport.analyze(**job.keys, methods=["bca"]))
 
 
 def scaled(time_peer):
@@ -236,7 +227,7 @@ def scaled(time_peer):
 def time_scipy(job, resamples, method):
     if job.function is None:
         return None
-    return seconds(
+    return least_seconds(
         lambda: stats.bootstrap(
             job.samples,
             lambda *samples, axis: job.function(*samples, axis=axis),
@@ -255,7 +246,7 @@ def time_foostrap(job):
     if not job.foostrap:
         return None
     samples = (np.column_stack(job.samples),) if job.paired else job.samples
-    return seconds(lambda: foostrap(*samples, **job.foostrap, boot_samples=RESAMPLES))
+    return least_seconds(lambda: foostrap(*samples, **job.foostrap, boot_samples=RESAMPLES))
 
 
 def time_arch(job, resamples, method):
@@ -267,7 +258,7 @@ def time_arch(job, resamples, method):
         scheme, function = IIDBootstrap(*job.samples), partial(job.function, axis=0)
     else:
         return None
-    return seconds(lambda: scheme.conf_int(function, resamples, method=method))
+    return least_seconds(lambda: scheme.conf_int(function, resamples, method=method))
 
 
 def time_in_r(setup, work, columns):

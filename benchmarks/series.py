@@ -8,25 +8,18 @@ with `--sizes 10000000`, take about a minute in all.
 
 import argparse
 import time
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 from scipy import stats
+from timing import least_seconds
 
 import bootreport
 
 LARGEST_FOR_SCIPY = 10_000  # it then needs 2 GB
 
 
-def timed(call: Callable[[], object]) -> float:
-    """Give the best of as many calls as fit in half a second."""
-    times = []
-    while sum(times) < 0.5:
-        start = time.process_time()
-        call()
-        times.append(time.process_time() - start)
-    return min(times)
+timed = partial(least_seconds, budget=0.5, clock=time.process_time)
 
 
 def main() -> None:

@@ -12,7 +12,7 @@ from bootreport.manifest import Dataset
 @pytest.fixture
 def load():
     """Load text or bytes under some manifest keys."""
-    formats.forget_files()
+    formats._cache.clear()
 
     def load(content, **keys):
         content = content.encode() if isinstance(content, str) else content

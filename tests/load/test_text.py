@@ -291,7 +291,7 @@ def test_a_large_file_is_read_as_a_small_one_is(load, monkeypatch, content):
         return samples, loaded.source.rows
 
     small = read(column="x"), read(column="x", by=["site"])
-    formats.forget_files()
+    formats._cache.clear()
     monkeypatch.setattr("bootreport.load.sources.delimited._LARGE", 0)
     assert (read(column="x"), read(column="x", by=["site"])) == small
 

@@ -81,11 +81,6 @@ def open_document(data_file: DataFile, encoding: str | None = None) -> Document:
     return entry[0]
 
 
-def forget_files() -> None:
-    """Let go of every parsed file."""
-    _cache.clear()
-
-
 def _open(content: bytes, encoding: str | None) -> Document:
     if content.startswith(_WORKBOOK):
         return Workbook(content)
