@@ -1,7 +1,7 @@
 """Sources whose columns have types: Parquet and Arrow files, DataFrames and rows of a query."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -44,18 +44,24 @@ def read_arrow(content: bytes) -> Table:
 
 
 def pack_frame(frame: pd.DataFrame) -> bytes:
-    """Write a DataFrame as an Arrow file. An index of dates, or one with a name, is a column."""
-    if any(name is not None for name in frame.index.names) or frame.index.dtype.kind == "M":
-        levels = frame.index.to_frame(index=False)
-        levels.columns = pd.Index([name or "index" for name in frame.index.names])
-        own = levels.loc[:, ~levels.columns.isin(frame.columns)]
-        columns = [*own.items(), *frame.items()]
-    else:
-        columns = list(frame.items())
-    names = [
-        " ".join(map(label_of, name if isinstance(name, tuple) else [name])) for name, _ in columns
-    ]
+    """Write a DataFrame as an Arrow file. An index is a column, unless it only numbers the rows."""
+    columns: list[tuple[Hashable, Any]] = list(frame.items())
+    for at, name in reversed(list(enumerate(frame.index.names))):
+        level = frame.index.get_level_values(at)
+        if isinstance(level, pd.PeriodIndex) and level.freqstr.startswith("W"):
+            level = level.start_time  # its text, "first day/last day", is no date
+        if name is None and level.dtype.kind not in "iuf":
+            alone = frame.index.nlevels == 1 and "index" not in frame.columns
+            name = "index" if alone else f"level_{at}"  # as `reset_index` calls it
+        if name is not None and name not in frame.columns:
+            columns.insert(0, (name, pd.Series(level)))
+    names = [title_of(name) for name, _ in columns]
     return pack(names, (cells for _, cells in columns), {"format": "DataFrame"})
+
+
+def title_of(name: Hashable) -> str:
+    """Spell the name of a DataFrame's column, which may be a number or have several levels."""
+    return " ".join(map(label_of, name if isinstance(name, tuple) else [name])).strip()
 
 
 def pack(names: Sequence[str], columns: Iterable[Any], reading: dict[str, str]) -> bytes:
@@ -88,28 +94,35 @@ def _table(columns: Any, reading: dict[str, str], first_row: int) -> Table:
     header = [columns.column_names[at].strip() for at in flat]
     header = ["" if name.startswith("__index_level_") else name for name in header]
     frame = pd.DataFrame(dict(enumerate(_simplified(columns[at]) for at in flat)), copy=False)
-    return Table(header, frame, np.arange(first_row, columns.num_rows + first_row), reading)
+    durations = [at for at, own in enumerate(flat) if pa.types.is_duration(columns[own].type)]
+    rows = np.arange(first_row, columns.num_rows + first_row)
+    return Table(header, frame, rows, reading, units=dict.fromkeys(durations, "s"))
+
+
+def as_doubles(numbers: Any) -> Any:
+    """By way of text, so that a single-precision 0.1 does not become 0.10000000149."""
+    column = pa.chunked_array([numbers]) if isinstance(numbers, np.ndarray) else numbers
+    exact = column if pa.types.is_float64(column.type) else column.cast(pa.string())
+    return exact.cast(pa.float64()).to_numpy()
 
 
 def _simplified(column: Any) -> Any:
-    """Leave only doubles, integers, times by the local clock, and text."""
+    """Leave only doubles, integers, times by the local clock, and text. Durations are seconds."""
     if pa.types.is_dictionary(column.type):
         column = column.cast(column.type.value_type)
     kind = column.type
     if pa.types.is_integer(kind):
         return pd.arrays.ArrowExtensionArray(column) if column.null_count else column.to_numpy()
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
-        # By way of text, so that a single-precision 0.1 does not become 0.10000000149.
-        exact = column if pa.types.is_float64(kind) else column.cast(pa.string())
-        return exact.cast(pa.float64()).to_numpy()
+        return as_doubles(column)
+    if pa.types.is_duration(kind):
+        return column.to_numpy() / np.timedelta64(1, "s")
     if pa.types.is_date(kind):
         return column.cast(pa.timestamp("ms")).to_numpy()
     if pa.types.is_timestamp(kind):
         with suppress(pa.ArrowInvalid):
             return pc.local_timestamp(column).to_numpy()
         column = column.cast(pa.timestamp(kind.unit, "UTC"))  # its own zone is not known here
-    elif pa.types.is_duration(kind):
-        column = pc.binary_join_element_wise(column.cast(pa.string()), kind.unit, " ")
     elif "binary" in str(kind) or "interval" in str(kind) or isinstance(kind, pa.BaseExtensionType):
         column = pa.chunked_array([list(map(label_of, column.to_pylist()))], pa.string())
     return pd.array(column.cast(pa.large_string()).fill_null(""), dtype="str")
