@@ -56,7 +56,8 @@ def test_a_path_gives_what_the_command_does(tmp_path):
     FRAME.to_csv(tmp_path / "a.csv", index=False)
     (tmp_path / "m.toml").write_text('[[dataset]]\nid = "report"\nfile = "a.csv"\nby = "site"\n')
     bootreport.run(tmp_path / "m.toml", tmp_path / "out", formats=["json"], jobs=1)
-    saved = bootreport.report(tmp_path / "a.csv", by="site").save(tmp_path / "own.json")
+    report = bootreport.report(tmp_path / "a.csv", id="report", by="site")
+    saved = report.save(tmp_path / "own.json")
     assert saved.read_bytes() == (tmp_path / "out/report.json").read_bytes()
 
 
@@ -98,7 +99,6 @@ def test_a_result_can_be_stored_even_if_its_function_cannot():
         (FRAME, {"colum": "x"}, 'Did you mean "column"'),
         (FRAME, {"column": "y"}, "no column"),
         ([1, 2, 3], {}, "DataFrame or a path"),
-        (FRAME, {"statistics": [lambda x: x.min(), lambda x: x.max()]}, "one name"),
     ],
 )
 def test_a_bad_call_says_what_is_wrong(data, keys, words):

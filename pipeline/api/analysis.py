@@ -12,9 +12,10 @@ from ..decide.questions import question_for
 from ..manifest import AnalysisKeys, Dataset
 from ..model.effort import ALL_CORES
 from ..model.results import Result
-from ..model.samples import Floats, Group
+from ..model.samples import Floats, Group, Source
 from ..render.shapes import shapes_of
 from ..render.wording.messages import worded
+from ..render.wording.view import UNNAMED
 from ..statistics import statistic_named
 
 if TYPE_CHECKING:
@@ -26,12 +27,21 @@ class Analysis(Result):
     """One statistic of one group. It keeps its data, to redraw the resamples on demand."""
 
     _data: Group | None = None  # None after `dataclasses.replace`
-    _keys = AnalysisKeys.model_construct()
+    _keys: AnalysisKeys = AnalysisKeys.model_construct()
+    _source: Source = UNNAMED
+    _second: str | None = None  # the name of `paired_with`, where the keys are no dataset's
 
     @classmethod
-    def of(cls, result: Result, data: Group, keys: AnalysisKeys) -> Analysis:
+    def of(
+        cls,
+        result: Result,
+        data: Group,
+        keys: AnalysisKeys,
+        source: Source,
+        second: str | None = None,
+    ) -> Analysis:
         analysis = cls(**vars(worded(result)))
-        analysis._data, analysis._keys = data, keys
+        vars(analysis).update(_data=data, _keys=keys, _source=source, _second=second)
         if result.replicates is None:
             del vars(analysis)["replicates"]
         return analysis
@@ -54,26 +64,33 @@ class Analysis(Result):
         """Draw the data and the bootstrap distribution, with the estimate and its limits."""
         from ..render.display import result_figure
 
-        shapes = (
-            self.shapes
-            if self._data is None
-            else shapes_of(self._data, self, self._dataset, full=True)
-        )
-        return result_figure(replace(self, shapes=shapes), self._dataset)
+        return result_figure(self._shown(full=True), self._dataset, self._source)
 
     def __repr__(self) -> str:
         from ..render.display import result_text
 
-        return result_text(self, self._dataset)
+        return result_text(self._shown(), self._dataset, self._source)
 
     def _repr_html_(self) -> str:
         from ..render.display import result_html
 
-        return result_html(self, self._dataset)
+        return result_html(self._shown(), self._dataset, self._source)
+
+    def _shown(self, full: bool = False) -> Result:
+        result = replace(plain(self), replicates=self.replicates if full else None)
+        if self._data is None:
+            return result
+        return replace(result, shapes=shapes_of(self._data, result, self._dataset, full))
 
     @property
     def _dataset(self) -> Dataset:
-        return Dataset.model_construct(id="analysis").model_copy(update=vars(self._keys))
+        keys = {"paired_with": self._second} | vars(self._keys)
+        return Dataset.model_construct(id="analysis").model_copy(update=keys)
+
+
+def plain(analysis: Analysis) -> Result:
+    """Give the result alone. Copying an Analysis, as render does, would redraw its resamples."""
+    return Result(**{key: value for key, value in vars(analysis).items() if key[0] != "_"})
 
 
 def frame_of(results: Iterable[Result]) -> pd.DataFrame:

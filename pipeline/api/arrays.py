@@ -11,12 +11,14 @@ from pydantic import ValidationError
 from .. import stages
 from ..decide.questions import question_for
 from ..errors import ManifestError
-from ..load.sources.arrays import sample_from
+from ..load.sources.arrays import dates_in_index, sample_from
 from ..manifest.analysis import AnalysisKeys
 from ..model.effort import Effort
 from ..model.results import Better, Side
 from ..model.samples import Group, Threshold
-from ..statistics.own import own_name
+from ..render.wording.view import UNNAMED
+from ..statistics import CONTRASTS
+from ..statistics.own import own_names
 from .analysis import Analysis
 
 
@@ -95,9 +97,10 @@ def analyze(
     count : array of int, optional
         How many times each row occurred.
     time : array, optional
-        Dates or numbers. They serve "trend" and "latest", and allow for serial dependence.
+        Dates or numbers. They serve "trend" and "latest", and allow for serial dependence. By
+        default, the index of `values` if that holds dates.
     threshold : float, optional
-        The level against which a verdict is given.
+        The level against which a verdict is given. For a proportion, a share of one.
     better : "lower" or "higher", optional
         Which side is the good one. `side="upper"` implies "lower".
     min_values : int
@@ -120,9 +123,8 @@ def analyze(
     DataError
         If the values cannot be analysed.
     """
-    name = own_name(statistic, paired_with is not None) if callable(statistic) else statistic
     keys = _validated(
-        statistics=(name,),
+        statistics=own_names([statistic], paired_with is not None),
         level=level,
         side=side,
         resamples=resamples,
@@ -158,21 +160,43 @@ def analyze(
         raise ManifestError(
             f"baseline cannot go with {named[0]} here: use bootreport.report with compare."
         )
-    if definition.timed and time is None:
+    dates = dates_in_index(values), dates_in_index(baseline)
+    dated = time is None and dates[0] is not None and (baseline is None or dates[1] is not None)
+    columns["time"], baseline_time = dates if dated else (time, None)
+    if definition.timed and columns["time"] is None:
         raise ManifestError(f'"{definition.name}" needs the time of each value: add time.')
-    if threshold is not None and not math.isfinite(threshold):
-        raise ManifestError(f"threshold must be a finite number, not {threshold}.")
+    if threshold is not None:
+        _check_threshold(threshold, definition.binary and CONTRASTS[keys.contrast].keeps_unit)
     sample, notes = sample_from({"values": values, **columns}, definition)
     other, more = (
-        (None, ()) if baseline is None else sample_from({"baseline": baseline}, definition)
+        (None, ())
+        if baseline is None
+        else sample_from({"baseline": baseline, "time": baseline_time}, definition)
     )
-    thresholds = () if threshold is None else (Threshold(threshold),)
+    thresholds = () if threshold is None else (Threshold(float(threshold)),)
     group = Group(sample, baseline=other, thresholds=thresholds, notes=notes + more)
 
     thorough = keys.methods is None or len(keys.methods) > 1
     question = question_for(group, keys, definition, detailed=thorough, cross_check=thorough)
     result = stages.analyse(group, replace(question, thorough=thorough), Effort(threads))
-    return Analysis.of(result, group, keys)
+    name, second = _name_of(values), None
+    if paired_with is not None:
+        name, second = name or "values", _name_of(paired_with) or "paired_with"
+    return Analysis.of(result, group, keys, replace(UNNAMED, column=name), second)
+
+
+def _name_of(column: object) -> str:
+    name = getattr(column, "name", None)
+    return name if isinstance(name, str) else ""
+
+
+def _check_threshold(threshold: Any, is_share: bool) -> None:
+    if not (hasattr(threshold, "__float__") and math.isfinite(threshold)):
+        raise ManifestError(f"threshold must be a finite number, not {threshold!r}.")
+    if is_share and abs(threshold) > 1:
+        raise ManifestError(
+            f"The threshold {threshold:g} is more than any proportion. Write 5% as 0.05."
+        )
 
 
 def _validated(**keys: Any) -> AnalysisKeys:

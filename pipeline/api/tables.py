@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,11 +13,12 @@ from ..errors import ManifestError
 from ..load import read_source
 from ..manifest import Dataset, read_keys
 from ..model.effort import Effort
+from ..model.results import Result
 from ..model.samples import Source
 from ..render import Theme, read_theme
 from ..render.wording.messages import worded_source
-from ..statistics.own import own_name
-from .analysis import Analysis, frame_of
+from ..statistics.own import own_names
+from .analysis import Analysis, frame_of, plain
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,7 +44,7 @@ class Report:
         """Draw the picture of the report's first page."""
         from ..render.display import report_figure
 
-        return report_figure(self.dataset, self.source, self.results)
+        return report_figure(self.dataset, self.source, self._plain)
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write the report, and return its path.
@@ -59,9 +60,7 @@ class Report:
         path = Path(path).expanduser()
         if (kind := path.suffix.lower().removeprefix(".")) not in _FORMATS:
             raise ManifestError(f"{path.name} must end in one of .{', .'.join(_FORMATS)}.")
-        made = stages.render(
-            self.dataset, self.source, self.results, self.theme, [kind], alone=True
-        )
+        made = stages.render(self.dataset, self.source, self._plain, self.theme, [kind], alone=True)
         if made.incomplete:
             raise OutputError(made.incomplete)
         for text in made.warnings:
@@ -73,16 +72,20 @@ class Report:
     def __repr__(self) -> str:
         from ..render.display import report_text
 
-        return report_text(self.dataset, self.source, self.results)
+        return report_text(self.dataset, self.source, self._plain)
 
     def _repr_html_(self) -> str:
         from ..render.display import report_html
 
-        return report_html(self.dataset, self.source, self.results)
+        return report_html(self.dataset, self.source, self._plain)
+
+    @property
+    def _plain(self) -> list[Result]:
+        return list(map(plain, self.results))
 
 
 def report(
-    data: pd.DataFrame | str | os.PathLike[str] | None = None,
+    data: pd.DataFrame | pd.Series[Any] | str | os.PathLike[str] | None = None,
     *,
     threads: int | None = None,
     **keys: Any,
@@ -91,8 +94,8 @@ def report(
 
     Parameters
     ----------
-    data : DataFrame or path
-        The table. Leave it out to name a `database`.
+    data : DataFrame, Series or path
+        The table; a Polars or Arrow one will do. Leave it out to name a `database`.
     threads : int, optional
         The most threads to use; by default, all cores. It changes no digit.
     **keys
@@ -112,42 +115,101 @@ def report(
     DataError
         If the table cannot be read or is in doubt. The message names the key that settles it.
     """
-    import pandas as pd
-
     given = {key: value for key, value in keys.items() if value is not None}
-    frame = None
+    is_path = isinstance(data, str | os.PathLike)
+    frame = None if is_path or data is None else _frame(data)
+    for key in ("file", "database") if is_path else ("file", "database", "query"):
+        if key in given and data is not None:
+            raise ManifestError(f"`{key}` names other data than those given. Leave one out.")
     if isinstance(data, str | os.PathLike):
         given["file"] = os.fspath(data)
-    elif isinstance(data, pd.DataFrame | pd.Series):
-        frame = pd.DataFrame(data)
-    elif data is not None:
-        raise ManifestError(f"report takes a DataFrame or a path, not {type(data).__name__}.")
+    elif frame is not None and frame.shape[1] == 1 and "measure" not in given:
+        given.setdefault("column", frame.columns[0])  # whatever numbers its index holds
+    given = {key: _as_in_manifest(key, value, frame) for key, value in given.items()}
     dataset, look = read_keys({"id": "report"} | _with_own_names(given), Path.cwd())
     theme = read_theme(look)
     loaded, results = stages.run(dataset, read_source(dataset, frame), Effort(threads))
+    if not given.keys() & {"id", "title", "label"}:
+        title = "Report" if dataset.several_measures else loaded.source.column
+        dataset = dataset.model_copy(update={"title": title})
     groups = {group.key: group for group in loaded.groups}
+    origin = replace(loaded.source, notes=())  # those are the report's to show
     analyses = [
-        Analysis.of(result, groups[result.key], dataset.for_group(result.group))
+        Analysis.of(result, groups[result.key], dataset.for_group(result.group), origin)
         for result in results
     ]
     return Report(analyses, worded_source(loaded.source), dataset, theme)
 
 
+def _frame(data: Any) -> pd.DataFrame:
+    import pandas as pd
+
+    table = data.to_pandas() if hasattr(type(data), "to_pandas") else data
+    if isinstance(table, pd.Series):
+        return table.to_frame("value" if table.name is None else table.name)
+    if not isinstance(table, pd.DataFrame):
+        raise ManifestError(
+            f"report takes a DataFrame or a path, not {type(data).__name__}. Name groups with `by`,"
+            " and give a list or an array to bootreport.analyze."
+        )
+    return table
+
+
+def _as_in_manifest(key: str, value: Any, frame: pd.DataFrame | None) -> Any:
+    """Spell pandas' tables and names of columns as a manifest would."""
+    import pandas as pd
+
+    if isinstance(value, pd.Series) and key in ("threshold", "unit"):
+        if not value.index.is_unique:
+            raise ManifestError(f"The index of `{key}` repeats a label. Give each group one.")
+        return value.dropna().to_dict()
+    if frame is None:
+        return value
+    is_column = hasattr(value, "dtype") and getattr(value, "shape", ()) == (len(frame),)
+    if is_column and key != "missing" and not frame.columns.isin(value).any():
+        raise ManifestError(
+            f"`{key}` takes the names of columns, not their values. Add those as a column first."
+        )
+    return _flattened(value, frame.columns) if frame.columns.nlevels > 1 else value
+
+
+def _flattened(value: Any, columns: pd.Index[Any]) -> Any:
+    """Replace each tuple that names a column of several levels by its title."""
+    from ..load.sources.columnar import title_of
+
+    if isinstance(value, tuple) and value in list(columns):
+        return title_of(value)
+    if isinstance(value, dict):
+        return {_flattened(key, columns): _flattened(item, columns) for key, item in value.items()}
+    if isinstance(value, list | tuple | type(columns)):
+        return [_flattened(item, columns) for item in value]
+    return value
+
+
+def _holds_function(value: Any) -> bool:
+    return any(map(_holds_function, value.values())) if isinstance(value, dict) else callable(value)
+
+
 def _with_own_names(keys: dict[str, Any], paired: bool = False) -> dict[str, Any]:
     """Name each of the user's functions, in the dataset and in its measures."""
     keys, paired = dict(keys), paired or "paired_with" in keys
-    if isinstance(keys.get("measure"), list | tuple):
-        keys["measure"] = [
-            _with_own_names(each, paired) if isinstance(each, dict) else each
-            for each in keys["measure"]
-        ]
     statistics = keys.get("statistics")
     statistics = [statistics] if callable(statistics) else statistics
-    if isinstance(statistics, list | tuple):
-        keys["statistics"] = [
-            own_name(each, paired) if callable(each) else each for each in statistics
+    for key, value in keys.items():
+        if key not in ("statistics", "measure") and _holds_function(value):
+            raise ManifestError(
+                f"`{key}` takes no function. A condition is a label, a list of labels, or a table"
+                ' such as {"above": 50}.'
+            )
+    inherited = {}
+    if isinstance(statistics, list | tuple) and any(map(callable, statistics)):
+        keys["statistics"] = own_names(statistics, paired)
+        inherited = {"statistics": statistics}  # a function of pairs, where a measure has them
+    if isinstance(keys.get("measure"), list | tuple):
+        keys["measure"] = [
+            _with_own_names(inherited | each if "paired_with" in each else each, paired)
+            if isinstance(each, dict)
+            else each
+            for each in keys["measure"]
         ]
-        functions = {each for each in statistics if callable(each)}
-        if len({own_name(each, paired) for each in functions}) < len(functions):
-            raise ManifestError("Two of your functions have one name. Define each with its own.")
     return keys

@@ -13,6 +13,7 @@ from ..manifest import Dataset
 from ..model.results import Result
 from ..model.samples import Source
 from .sections import answers, brief, cautions, overview
+from .sections.parts import Remark
 from .sections.standing import STANDINGS, current, histories, natural, standing, urgency
 from .theme import Theme
 from .wording.controls import inert
@@ -27,43 +28,39 @@ if TYPE_CHECKING:
 _MOST_LINES, _MOST_ROWS = 10, 30
 
 
-def result_text(result: Result, dataset: Dataset) -> str:
-    (view,) = views_of(dataset, UNNAMED, [result])
-    lines = [_line(view), *(f"  Caution: {each.text}" for each in cautions.for_brief([view]))]
+def result_text(result: Result, dataset: Dataset, source: Source = UNNAMED) -> str:
+    (view,) = views_of(dataset, source, [result])
+    lines = [_line(view)]
     if result.best is None and result.notes:
-        lines.insert(1, f"  {view.result.notes[0].text}")
-    return _plain(lines)
+        lines.append(f"  {view.result.notes[0].text}")
+    return _plain(lines, cautions.for_brief([view]))
 
 
 def report_text(dataset: Dataset, source: Source, results: Sequence[Result]) -> str:
     views = views_of(dataset, source, results)
-    shown = _most_pressing(views, _MOST_LINES)
+    fit = len(views) <= _MOST_LINES
+    shown = sorted(views, key=natural) if fit else _most_pressing(views, _MOST_LINES)
     lines = [f"{views[0].title}: {brief.sample_in_words(views)}"]
     lines += [f"  {_line(view)}" for view in shown]
     if len(shown) < len(views):
         lines.append(f"  and {counted(len(views) - len(shown), 'more result')}")
-    return _plain(
-        lines
-        + [
-            f"  Caution: {each.text}"
-            for each in brief.source_cautions(views[0].source, for_author=True)
-        ]
-    )
+    doubts = brief.source_cautions(views[0].source, for_author=True)
+    return _plain(lines, doubts + ([] if overview.is_many(views) else cautions.for_brief(views)))
 
 
-def result_html(result: Result, dataset: Dataset) -> str:
-    return _html(views_of(dataset, UNNAMED, [result]), titled=False)
+def result_html(result: Result, dataset: Dataset, source: Source = UNNAMED) -> str:
+    return _html(views_of(dataset, source, [result]), titled=False)
 
 
 def report_html(dataset: Dataset, source: Source, results: Sequence[Result]) -> str:
     return _html(views_of(dataset, source, results), titled=True)
 
 
-def result_figure(result: Result, dataset: Dataset) -> Figure:
+def result_figure(result: Result, dataset: Dataset, source: Source = UNNAMED) -> Figure:
     """The picture of the first page, beside the bootstrap distribution."""
     from .figures import exhibits
 
-    views = views_of(dataset, UNNAMED, [result])
+    views = views_of(dataset, source, [result])
     replicates = exhibits.of_replicates(views[0], Theme.accent)
     return _figure([*exhibits.for_brief(views, Theme.accent), replicates], views[0].heading)
 
@@ -99,7 +96,8 @@ def _line(view: ResultView) -> str:
     return f"{view.heading}: {text}" if view.name else text
 
 
-def _plain(lines: Sequence[str]) -> str:
+def _plain(lines: Sequence[str], doubts: Sequence[Remark]) -> str:
+    lines = [*lines, *(f"  Caution: {each.text}" for each in doubts)]
     return inert("\n".join(lines).replace("\xa0", " "))
 
 

@@ -55,6 +55,16 @@ def sample_from(arguments: dict[str, Any], statistic: Statistic) -> tuple[Sample
     return sample, (note("missing_values", caution=False, count=count, total=total, name=first),)
 
 
+def dates_in_index(values: Any) -> Any:
+    """Give the index of a Series or a DataFrame, if it has a date for every row."""
+    pandas = sys.modules.get("pandas")
+    if not (pandas and isinstance(values, pandas.Series | pandas.DataFrame)):
+        return None
+    index = values.index
+    dated = index.inferred_type in ("datetime64", "datetime", "date", "period")
+    return index if dated and not index.hasnans else None
+
+
 def _aligned(arguments: dict[str, Any]) -> dict[str, Any]:
     """Match Series by their index. Only rows that share no label go by position."""
     pandas = sys.modules.get("pandas")
@@ -87,11 +97,20 @@ def _numbers(name: str, data: Any) -> Any:
         array = np.asarray(data if hasattr(data, "__len__") else list(data))
         if array.dtype.kind == "O" and pandas:
             array = np.where(pandas.isna(array), np.nan, array)
+        if array.dtype.kind == "m":
+            raise TypeError("divide durations by their unit, such as pandas.Timedelta(hours=1)")
         if array.dtype.kind not in "biufO":
             raise TypeError(f"not {array.dtype.name.rstrip('0123456789')}")
+        if array.dtype == np.float32:
+            from .columnar import as_doubles  # slow to import
+
+            array = as_doubles(array.ravel()).reshape(array.shape)
         numbers: Floats = array.astype(float, copy=False)
     except (TypeError, ValueError, OverflowError) as error:
-        raise DataError(f"{name} must be a list, array or Series of numbers: {error}.") from None
+        raise DataError(
+            f"{name} must be a list, array or Series of numbers: {error}."
+            ' For a table, groups or text such as "<0.5", use bootreport.report.'
+        ) from None
     if numbers.ndim != 1 and numbers.shape[1:] != (1,):
         raise DataError(f"{name} must be one column of numbers, not of shape {numbers.shape}.")
     numbers = numbers.reshape(-1)
@@ -128,12 +147,18 @@ def _codes(name: str, labels: Any) -> Ints:
 
 
 def _times(name: str, data: Any) -> Times:
-    if np.asarray(data).dtype.kind in "biuf":
+    """Dates are taken by the local clock, and a period as its start, as in a table."""
+    if not hasattr(data, "tz") and np.asarray(data).dtype.kind in "biufm":
         return np.asarray(_numbers(name, data))
     import pandas as pd
 
     try:
-        dates = pd.to_datetime(pd.Series(data), format="ISO8601", utc=True)
+        times = pd.Series(data)
+        if pd.api.types.infer_dtype(times) in ("integer", "floating", "mixed-integer-float"):
+            return np.asarray(_numbers(name, times))
+        if isinstance(times.dtype, pd.PeriodDtype):
+            times = times.dt.start_time
+        dates = pd.to_datetime(times, format="ISO8601", utc=times.dtype.kind != "M")
     except (TypeError, ValueError, OverflowError):
         raise DataError(
             f"{name} must hold numbers, dates, or text such as 2026-03-31. Convert other text with"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -91,7 +92,8 @@ class ResultView:
 
     @property
     def heading(self) -> str:
-        return f"{self.name} against {self.baseline}" if self.result.comparison else self.name
+        compared = self.result.comparison and self.name
+        return f"{self.name} against {self.baseline}" if compared else self.name
 
     @property
     def period(self) -> str | None:
@@ -182,14 +184,13 @@ class ResultView:
         label, contrast = self.definition.label, self.contrast
         if contrast is None:
             return label
-        head, of, tail = label.partition(" of ")
         # Not "difference in mean differences".
         form = (
             "comparison of {statistics}"
             if self.definition.no_effect is not None
             else contrast.label
         )
-        return form.format(statistics=f"{head}s{of}{tail}")
+        return form.format(statistics=re.sub(r"(?= of | \(| \d+$|$)", "s", label, count=1))
 
     @property
     def contrast_noun(self) -> str:
@@ -211,6 +212,8 @@ class ResultView:
                 return f"share of {x} values {dataset.success}"
             cases = x if self.named else "cases"
             return f"share of {cases} (“{self.column}” is {dataset.success})"
+        if definition.binary and not (self.column or dataset.label):
+            return "share of ones"
         if definition.binary and not self.named:
             return (
                 f"share of {x} in “{dataset.trials}”" if dataset.trials else f"share of yes in {x}"
