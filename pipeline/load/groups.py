@@ -18,8 +18,9 @@ from .clean.labels import BLANK, Labels, Partition, combined_codes, label_cells,
 from .clean.spelling import read_unit
 from .measures import Measured
 from .notation import is_error, listed, quoted
+from .sources.buffers import consecutive
 from .sources.caps import MAX_GROUPS
-from .sources.table import Cells, consecutive
+from .sources.table import Cells
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,8 @@ from .clean.results import Results, read_results
 from .clean.samples import Duplicates
 from .clean.units import target_units
 from .notation import Kind, quoted
-from .sources.table import Cells, consecutive
+from .sources.buffers import consecutive
+from .sources.table import Cells
 
 _MAX_COUNT = 2**53  # beyond which a double no longer holds every whole number
 

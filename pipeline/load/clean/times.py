@@ -16,7 +16,8 @@ from ...manifest.labels import label_of
 from ...manifest.time import EPOCHS
 from ...model.samples import Bools, Floats, Times
 from ..notation import Kind, quoted, read_cell
-from ..sources.table import Column, Table, convert_into
+from ..sources.buffers import convert_into
+from ..sources.table import Column, Table
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -17,9 +17,10 @@ from ...errors import DataError
 from ...model.samples import Ints
 from ..notation import is_measurement, quoted
 from .asides import is_remark
+from .buffers import consecutive, lent_to_arrow
 from .caps import MAX_ROW_BYTES
 from .outline import Outline
-from .table import Record, Table, consecutive, filled, is_empty
+from .table import Record, Table, filled, is_empty
 from .totals import is_summary
 
 _PIECE = 2**17
@@ -80,7 +81,7 @@ def _parse(
     def parse(threads: bool, numbers: Sequence[int] = (), skipped: int = 0) -> Any:
         types = dict.fromkeys(names, pa.large_string()) | {str(at): pa.float64() for at in numbers}
         return pyarrow.csv.read_csv(
-            pa.BufferReader(content),
+            lent_to_arrow(content),
             pyarrow.csv.ReadOptions(
                 column_names=names,
                 skip_rows_after_names=skipped,

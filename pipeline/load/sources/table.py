@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,9 +17,9 @@ from ...errors import DataError, did_you_mean
 from ...manifest.labels import folded, label_of
 from ...model.messages import Note
 from ...model.origins import SourcePart, name_row
-from ...model.samples import Bools, Floats, Ints, Times
+from ...model.samples import Bools, Floats, Ints
 from ..notation import Cell, is_blank, listed, quoted
-from .caps import HEAD_ROWS
+from .buffers import convert_into
 
 Record: TypeAlias = Sequence[Cell]
 Column: TypeAlias = "pd.Series[Any]"
@@ -191,30 +190,6 @@ class Table:
 
     def spelt(self, record: Record) -> str:
         return (self.separator or " ").join(map(label_of, record))
-
-
-def consecutive(count: int, first: int = 0) -> Ints:
-    """Number rows from one near the top. A table's numbers and positions share their memory."""
-    return _from_zero(count + HEAD_ROWS + 1)[first : first + count]
-
-
-@lru_cache(maxsize=1)
-def _from_zero(count: int) -> Ints:
-    numbers = np.arange(count)
-    numbers.flags.writeable = False
-    return numbers
-
-
-def convert_into(target: Bools | Times, cells: Any, convert: Callable[[Any], Any]) -> None:
-    """Work through a column in the pieces in which Arrow holds it, on every core."""
-    chunks = pa.chunked_array(cells).chunks
-
-    def fill(chunk: Any, part: Any) -> None:
-        part[:] = convert(chunk).to_numpy(zero_copy_only=False)
-
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        run = pool.map if len(chunks) > 1 else map
-        list(run(fill, chunks, np.split(target, np.cumsum([*map(len, chunks)], dtype=int))))
 
 
 def _as_numbers(texts: Any, mark: str | None) -> Any:
