@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -46,48 +46,67 @@ def with_thresholds(
 ) -> list[Group]:
     """Look up each group by its labels, and put its thresholds into its unit."""
     keys = [dataset.for_group(group.labels) for group in groups]
+    sharing: dict[Hashable, list[int]] = {}
+    for at, own in enumerate(keys):
+        given = own.threshold
+        sharing.setdefault(given if isinstance(given, Path) else id(given), []).append(at)
+    judged = any(own.threshold is not None for own in keys)
+    indexes = _label_indexes(groups, account, columns, dataset.exact_labels) if judged else {}
+    statistics = {name for each in dataset.each_measure() for name in each.statistics}
+    finished = list(groups)
+    for members in sharing.values():
+        given = keys[members[0]].threshold
+        found: list[list[Rule]] = [[] for _ in members]
+        if given is not None:
+            rules = _rules(given, indexes, statistics, account, data)
+            alike = [groups[at] for at in members]
+            found = _look_up(alike, rules, indexes, account, isinstance(given, Path))
+        for at, own_rules in zip(members, found, strict=True):
+            finished[at] = _with_rules(groups[at], own_rules, keys[at], account, columns)
+    return finished
+
+
+def _label_indexes(
+    groups: Sequence[Group], account: RowAccount, columns: Columns, exact: bool
+) -> dict[str, LabelIndex]:
     # A label is not unknown just because `where` left its rows out.
     in_file = {account.table.name(at): account.table.cells(at).texts() for at in columns.grouping}
     in_file[MEASURE] = list(columns.measures)
-    sharing: dict[int, list[int]] = {}
-    for at, own in enumerate(keys):
-        sharing.setdefault(id(own.threshold), []).append(at)
-    finished = list(groups)
-    for members in sharing.values():
-        found = _look_up([groups[at] for at in members], keys[members[0]], in_file, account, data)
-        for at, rules in zip(members, found, strict=True):
-            finished[at] = _with_rules(groups[at], rules, keys[at], account, columns)
-    return finished
+    return {
+        title: LabelIndex(
+            list({*in_file.get(title, ()), *(g.labels[title] for g in groups)}), exact
+        )
+        for title in groups[0].labels
+    }
+
+
+def _rules(
+    given: float | dict[str, float] | Path,
+    indexes: dict[str, LabelIndex],
+    statistics: set[str],
+    account: RowAccount,
+    data: DataFile,
+) -> list[Rule]:
+    if isinstance(given, dict):
+        return list(_rules_in_table(given, indexes, statistics))
+    if not isinstance(given, Path):
+        return [Rule("", {}, Threshold(given))]
+    file = data.thresholds.get(str(given)) or read_file(given)
+    try:
+        return list(_rules_in_file(file, indexes, account))
+    except DataError as error:
+        raise DataError(f"The thresholds in {file.name}: {error}") from None
 
 
 def _look_up(
     groups: Sequence[Group],
-    keys: Dataset,
-    in_file: dict[str, list[str]],
+    rules: list[Rule],
+    indexes: dict[str, LabelIndex],
     account: RowAccount,
-    data: DataFile,
+    is_file: bool,
 ) -> list[list[Rule]]:
-    if keys.threshold is None:
-        return [[] for _ in groups]
-    indexes = {
-        title: LabelIndex(
-            list({*in_file.get(title, ()), *(g.labels[title] for g in groups)}), keys.exact_labels
-        )
-        for title in groups[0].labels
-    }
-    if isinstance(keys.threshold, Path):
-        file = data.thresholds.get(str(keys.threshold)) or read_file(keys.threshold)
-        try:
-            rules = list(_rules_in_file(file, indexes, account))
-        except DataError as error:
-            raise DataError(f"The thresholds in {file.name}: {error}") from None
-    elif isinstance(keys.threshold, dict):
-        rules = list(_rules_in_table(keys.threshold, indexes, keys))
-    else:
-        rules = [Rule("", {}, Threshold(keys.threshold))]
-
     # By the titles that they depend on, the most particular first, and then by those labels.
-    lookup: dict[tuple[str, ...], dict[tuple[str, ...], list[Rule]]] = {}
+    lookup: dict[tuple[str, ...], dict[tuple[str, ...], dict[Hashable, Rule]]] = {}
     unknown = []
     for rule in sorted(rules, key=lambda rule: -len(rule.labels)):
         places = [
@@ -102,12 +121,15 @@ def _look_up(
         labels = tuple(
             index.key(index.names[at[0]]) for index, at in zip(chosen, places, strict=True)
         )
-        lookup.setdefault(tuple(rule.labels), {}).setdefault(labels, []).append(rule)
+        distinct = lookup.setdefault(tuple(rule.labels), {}).setdefault(labels, {})
+        distinct.setdefault((rule.threshold.statistic, rule.threshold.value, rule.unit), rule)
     found = [
         _most_particular(
             rule
             for titles, by_labels in lookup.items()
-            for rule in by_labels.get(tuple(indexes[t].key(group.labels[t]) for t in titles), ())
+            for rule in by_labels.get(
+                tuple(indexes[t].key(group.labels[t]) for t in titles), {}
+            ).values()
         )
         for group in groups
     ]
@@ -117,7 +139,6 @@ def _look_up(
         for group, own in zip(groups, found, strict=True)
         if not own
     )
-    is_file = isinstance(keys.threshold, Path)
     _report(account, [*dict.fromkeys(unknown)], [*dict.fromkeys(lacking)], any(found), is_file)
     _refuse_two_units(groups, found)
     return found
@@ -180,10 +201,9 @@ def _refuse_two_units(groups: Sequence[Group], found: Sequence[list[Rule]]) -> N
 
 
 def _rules_in_table(
-    levels: dict[str, float], indexes: dict[str, LabelIndex], keys: Dataset
+    levels: dict[str, float], indexes: dict[str, LabelIndex], statistics: set[str]
 ) -> Iterator[Rule]:
     """A key is a label, a statistic, or both, as TOML spells {Lead = {p95 = 3}}: Lead.p95."""
-    statistics = {name for each in keys.each_measure() for name in each.statistics}
     for key, level in levels.items():
         label, statistic = key, None
         if not any(index.find(key) for index in indexes.values()):

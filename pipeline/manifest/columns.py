@@ -1,11 +1,19 @@
 """The keys that say what the columns mean."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, cast
 
-from pydantic import BeforeValidator, PlainValidator, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    PlainValidator,
+    field_validator,
+    model_validator,
+)
 
 from ..errors import did_you_mean
 from .analysis import StatisticName
@@ -71,9 +79,21 @@ class Measure(Keys):
         return {key: value for key, value in self if value is not None}
 
 
+class Measures(tuple[Measure, ...]):
+    """A dataset's measures. Its copies share them, and so name them only once."""
+
+    @cached_property
+    def by_name(self) -> dict[str, Measure]:
+        uses = Counter(measure.column for measure in self)
+        return {
+            (measure.label if uses[measure.column] > 1 else None) or measure.column: measure
+            for measure in self
+        }
+
+
 class ColumnKeys(Keys):
     column: Label | None = None
-    measure: tuple[Measure, ...] = ()
+    measure: Annotated[tuple[Measure, ...], AfterValidator(Measures)] = Measures()
     unit: str | dict[str, str] | None = None
     paired_with: Label | None = None
     success: Success | None = None
@@ -109,6 +129,11 @@ class ColumnKeys(Keys):
         return bool(self.measure) or self.column == EVERY_COLUMN
 
     @property
+    def measures(self) -> dict[str, Measure]:
+        """Name each measure by its column or, where two share one, by its label."""
+        return cast(Measures, self.measure).by_name
+
+    @property
     def conditions(self) -> dict[str, Condition]:
         """Give `where` in one form."""
         return {column: read_condition(kept) for column, kept in self.where.items()}
@@ -125,7 +150,7 @@ class ColumnKeys(Keys):
             path = keys.threshold
             return {"threshold": folder / path.expanduser()} if isinstance(path, Path) else {}
 
-        measures = tuple(measure.model_copy(update=moved(measure)) for measure in self.measure)
+        measures = Measures(measure.model_copy(update=moved(measure)) for measure in self.measure)
         return self.model_copy(update=moved(self) | {"measure": measures})
 
     @model_validator(mode="before")

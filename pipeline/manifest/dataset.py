@@ -1,6 +1,5 @@
 """A manifest once it has been read."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any, Self
 from pydantic import field_validator, model_validator
 
 from .analysis import AnalysisKeys, known_statistics
-from .columns import EVERY_COLUMN, MEASURE, ColumnKeys, Measure
+from .columns import EVERY_COLUMN, MEASURE, ColumnKeys, Measure, Measures
 from .ids import check_id
 from .presentation import PresentationKeys, ReportKeys
 from .source import SourceKeys
@@ -38,15 +37,6 @@ class Dataset(SourceKeys, ColumnKeys, AnalysisKeys, PresentationKeys):
         return {key: value for key, value in keys.items() if key not in ("compare", "baseline")}
 
     @property
-    def measures(self) -> dict[str, Measure]:
-        """Name each measure by its column or, where two share one, by its label."""
-        uses = Counter(measure.column for measure in self.measure)
-        return {
-            (measure.label if uses[measure.column] > 1 else None) or measure.column: measure
-            for measure in self.measure
-        }
-
-    @property
     def has_outcomes(self) -> bool:
         """Whether the values are yes and no."""
         return any(each.binary for each in self.definitions())
@@ -58,7 +48,7 @@ class Dataset(SourceKeys, ColumnKeys, AnalysisKeys, PresentationKeys):
         name = labels[MEASURE]
         measure = self.measures.get(name) or Measure(column=name)
         label = "value" if self.compare == MEASURE else name
-        inherited = {"label": self.label or label, "measure": self.measure or (measure,)}
+        inherited = {"label": self.label or label, "measure": self.measure or Measures([measure])}
         return self.model_copy(update=inherited | measure.own_keys)
 
     def each_measure(self) -> list[Self]:
