@@ -1,10 +1,12 @@
 """Compiling kernels, and running them on several threads."""
 
+import pickle
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any, TypeAlias, TypeVar, cast
+from zlib import crc32
 
 import numpy as np
 
@@ -26,12 +28,39 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+class _CheckedFiles:
+    """Numba's files of machine code, which it would run unseen, with a checksum and their key.
+
+    The key is for two workers that compile one kernel for different types, and pick the same file.
+    """
+
+    def __init__(self, files: Any) -> None:
+        self._files, self.flush = files, files.flush
+
+    def save(self, key: object, code: object) -> None:
+        from numba.core.serialize import dumps
+
+        body = dumps((key, code))
+        self._files.save(key, (crc32(body), body))
+
+    def load(self, key: object) -> object:
+        checksum, body = self._files.load(key) or (None, b"")
+        if crc32(body) != checksum:
+            return None
+        stored_key, code = pickle.loads(body)
+        return code if stored_key == key else None
+
+
 @cache
 def _healing_cache() -> type:
-    """Numba's own cache raises on every run once a power cut has left one of its files empty."""
+    """Numba's own cache fails on every run once a power cut has damaged one of its files."""
     from numba.core.caching import FunctionCache
 
     class HealingCache(FunctionCache):  # type: ignore[misc]
+        def __init__(self, function: Callable[..., Any]) -> None:
+            super().__init__(function)
+            self._cache_file: Any = _CheckedFiles(self._cache_file)
+
         def load_overload(self, *arguments: Any) -> Any:
             try:
                 return super().load_overload(*arguments)
