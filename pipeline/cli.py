@@ -95,7 +95,7 @@ def _check(options: argparse.Namespace) -> ExitStatus:
     from .render import read_theme
     from .render.wording.description import describe, reasons_withheld
 
-    manifest = read_manifest(options.manifest.expanduser())
+    manifest = read_manifest(options.manifest)
     read_theme(manifest.report)
     failed = 0
     for dataset in manifest.datasets:
@@ -138,7 +138,7 @@ def _init(options: argparse.Namespace) -> ExitStatus:
 def _clean(options: argparse.Namespace) -> ExitStatus:
     from .batch.folder import Folder
 
-    folder = Folder(Path(options.out).expanduser())
+    folder = Folder(options.out)
     removed = folder.clean(WAIT, lambda: Console(quiet=False).waiting(folder.path))
     say(f"Removed {count(removed, 'file')} from {folder.path}")
     return ExitStatus.OK

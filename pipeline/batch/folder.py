@@ -1,6 +1,5 @@
 """The output folder: its lock, its records of what was written, and writes that cannot tear."""
 
-import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -13,10 +12,13 @@ import filelock
 import orjson
 
 from ..errors import ManifestError
+from ..manifest.ids import id_key
+from ..manifest.patterns import check_path, with_home
 from .outcome import FORMATS, OutputError
 
 INDEX = "index"  # names the record of the files that cover all datasets; no dataset has this id
 _ESSENTIAL = ("index.html", "results.csv", "run.json")
+INDEX_FILES = ("index.html", "results.csv", "results.xlsx", "index.pdf")
 _STATE = ".bootreport"
 _UNREADABLE = (OSError, ValueError, TypeError, KeyError, AttributeError)
 
@@ -53,10 +55,16 @@ def file_records(
 
 
 class Folder:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._state = path / _STATE
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        if path == "":  # as from a shell variable that was never set
+            raise ManifestError('--out is empty. Name a folder, or "." for this one.')
+        try:
+            self.path = check_path(with_home(path))
+        except ValueError as error:
+            raise ManifestError(f"--out: {error}") from None
+        self._state = self.path / _STATE
         self._records: dict[str, BuildRecord] = {}  # read once the lock is held
+        self._checksums: dict[str, str] = {}  # of the files on disk, as far as they are known
 
     def refuse_clashes(self, report_files: Iterable[str], inputs: Iterable[Path]) -> None:
         """Raise ManifestError where a run here would destroy a file of the user's."""
@@ -122,16 +130,18 @@ class Folder:
         return {
             name: file
             for name, file in self.record(owner).files.items()
-            if sha256(self.read(name) or b"").hexdigest() == file.sha256
+            if self._checksum(name) == file.sha256
         }
 
     def in_the_way(self, owner: str, names: Iterable[str]) -> str | None:
         """Say so if one of these names belongs to a file that bootreport did not write."""
         for name in names:
-            if name not in self.record(owner).files and os.path.lexists(self.path / name):
+            if name in self.record(owner).files or not os.path.lexists(self.path / name):
+                continue
+            if not self._is_ours_in_other_case(name):
                 return (
-                    f"{self.path / name} is in the way, and bootreport did not write it. "
-                    "Move it, or choose another folder with --out."
+                    f"{self.path / name} is in the way, and bootreport did not write it or has"
+                    " lost its record of that. Move it, or choose another folder with --out."
                 )
         return None
 
@@ -148,6 +158,7 @@ class Folder:
         except OutputError:
             self._records[owner] = before
             raise
+        self._checksums |= {name: record.files[name].sha256 for name in files}
 
     def write_run_json(self, content: bytes) -> None:
         self._put({self.path / "run.json": content})
@@ -161,17 +172,33 @@ class Folder:
 
     def clean(self, wait: float, on_wait: Callable[[], None]) -> int:
         """Delete what bootreport wrote, but no report that was edited since. Return how many."""
-        if not self._state.is_dir():
-            return 0
-        with self.locked(wait, on_wait):
-            doomed = {name for name in _ESSENTIAL if (self.path / name).is_file()}
-            doomed.update(*map(self.intact, self._records))
-            self.delete(doomed)
-            self.delete(Path(_STATE, name) for name in os.listdir(self._state) if name != "turn")  # noqa: PTH208
+        try:
+            if not self._state.is_dir():
+                return 0
+            with self.locked(wait, on_wait):
+                state = [Path(_STATE, file.name) for file in self._state.iterdir()]
+                doomed = {name for name in _ESSENTIAL if (self.path / name).is_file()}
+                doomed.update(*map(self.intact, self._records))
+                self.delete([*doomed, *(path for path in state if path.name != "turn")])
+        except OSError as error:
+            raise _unwritable(self.path, error) from None
         with suppress(OSError):
             (self._state / "turn").unlink(missing_ok=True)
             self._state.rmdir()
         return len(doomed)
+
+    def _checksum(self, name: str) -> str:
+        if name not in self._checksums:
+            self._checksums[name] = sha256(self.read(name) or b"").hexdigest()
+        return self._checksums[name]
+
+    def _is_ours_in_other_case(self, name: str) -> bool:
+        """On Windows and macOS, the id "Lead" finds the files that were written for "lead"."""
+        recorded = (file for record in self._records.values() for file in record.files)
+        with suppress(OSError):
+            alike = (self.path / file for file in recorded if id_key(file) == id_key(name))
+            return any(path.samefile(self.path / name) for path in alike)
+        return False
 
     def _put(self, files: Mapping[Path, bytes]) -> None:
         """Replace all of these files or none.
@@ -219,14 +246,15 @@ class Folder:
     def _listed_in_run_json(self) -> dict[str, list[str]]:
         """Our files by the last run's account, which outlives a copy that drops hidden folders."""
         try:
-            last = json.loads((self.path / "run.json").read_bytes())
+            last = orjson.loads((self.path / "run.json").read_bytes())
             listed = {
                 owner: [file for end in FORMATS if (file := f"{owner}.{end}") in dataset["files"]]
                 for owner, dataset in last["datasets"].items()
-                if Path(owner).name == owner
             }
-            index = [Path(name).name for name in last.get("files", ())]
-            return listed | {INDEX: index} if "bootreport" in last else {}
+            listed[INDEX] = [name for name in INDEX_FILES if name in last.get("files", ())]
+            present = set(os.listdir(self.path))  # noqa: PTH208
+            found = {owner: [n for n in names if n in present] for owner, names in listed.items()}
+            return found if "bootreport" in last else {}
         except _UNREADABLE:
             return {}
 
@@ -242,7 +270,13 @@ def _decode(owner: str, content: bytes) -> BuildRecord:
     if "record" not in stored:
         # Version 0.1.0 wrote no checksum, so its reports count as ours and as out of date.
         files = {f"{owner}.{end}": FileRecord(f["sha256"]) for end, f in stored["files"].items()}
-        return BuildRecord(files, stored["digest"], error=stored["error"])
+        digest, error = stored["digest"], stored["error"]
+        texts = [error or "", *(file.sha256 for file in files.values())]
+        if digest is not None:
+            texts += [digest["title"], digest["sample"], *digest["headlines"], *digest["warnings"]]
+        if not all(isinstance(text, str) for text in texts):
+            raise ValueError("the record is damaged")
+        return BuildRecord(files, digest, error=error)
     files = {name: FileRecord(**file) for name, file in stored["record"].pop("files").items()}
     record = BuildRecord(files, **stored["record"])
     if _encode(owner, record) != content:

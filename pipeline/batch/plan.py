@@ -135,9 +135,7 @@ class Plan:
         if record.error:
             self._settle(name, "failed", None, failure=Failure(record.error))
         elif record.files:
-            # A kill can leave a record ahead of its files; those are then out of date.
-            whole = f"{name}.json" in self._folder.intact(name)
-            self._settle(name, "unchanged", fingerprint if whole else None)
+            self._settle(name, "unchanged", fingerprint)
 
     def _fail(self, name: str, failure: Failure) -> None:
         # It may quote a path whose bytes are no text.
@@ -172,19 +170,26 @@ class Plan:
         incomplete: str | None = None,
         failure: Failure | None = None,
     ) -> None:
-        """Files that were made from another fingerprint count as out of date."""
+        """Files that were made from another fingerprint count as out of date.
+
+        So do altered ones, since a kill can leave a record ahead of its files.
+        """
         record = self._folder.record(name)
+        intact = self._folder.intact(name) if fingerprint else {}
+        current = {file for file, made in intact.items() if made.fingerprint == fingerprint}
         files = tuple(
             file
             for file in (f"{name}.{extension}" for extension in FORMATS)
             if file in record.files and (self._folder.path / file).is_file()
         )
+        if f"{name}.json" not in current:
+            current.clear()  # the index's numbers are those of the JSON, whatever a page says
         outcome = DatasetOutcome(
             status,
             error=failure.message if failure else None,
             problem=incomplete,
             files=files,
-            stale_files=tuple(f for f in files if record.files[f].fingerprint != fingerprint),
+            stale_files=tuple(file for file in files if file not in current),
             selected=name in self._selected,
             traceback=failure.traceback if failure else None,
         )

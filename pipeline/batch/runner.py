@@ -86,14 +86,14 @@ def run(
 
     began, clock = datetime.now(UTC), time.monotonic()
     watcher = watcher or Watcher()
-    _check_options(out=out, jobs=jobs, wait=wait, scheduler=scheduler)
+    _check_options(jobs=jobs, wait=wait, scheduler=scheduler)
     formats = _choose("--format", [*_choose("--format", formats, FORMATS), "json"], FORMATS)
     flags = _choose("--fail-on", fail_on, FLAGS)
-    listing = read_manifest(Path(manifest).expanduser())
+    listing = read_manifest(manifest)
     ids = [dataset.id for dataset in listing.datasets]
     selected = _choose("--only", only, ids) or ids
     theme = read_theme(listing.report)
-    folder = Folder(Path(out).expanduser())
+    folder = Folder(out)
     folder.refuse_clashes((f"{name}.{end}" for name in ids for end in FORMATS), _inputs(listing))
 
     def conclude(plan: Plan, start: Callable[[Task], Callable[[], object]]) -> Outcome:
@@ -176,9 +176,7 @@ def _choose(option: str, given: str | Iterable[str], known: Sequence[str]) -> tu
     return tuple(name for name in known if name in chosen)
 
 
-def _check_options(*, out: object, jobs: int | None, wait: float, scheduler: str | None) -> None:
-    if out == "":  # as from a shell variable that was never set
-        raise ManifestError('--out is empty. Name a folder, or "." for this one.')
+def _check_options(*, jobs: int | None, wait: float, scheduler: str | None) -> None:
     if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
         raise ManifestError(f"--jobs must be 1 or more, not {jobs}. Leave it out to use all cores.")
     if not wait >= 0:

@@ -20,6 +20,7 @@ from .analysis import StatisticName
 from .conditions import Condition, is_number, read_condition, undotted
 from .keys import Keys
 from .labels import Label
+from .patterns import check_path, resolve
 
 MEASURE = "measure"  # the label that tells several measures apart
 EVERY_COLUMN = "*"
@@ -29,7 +30,7 @@ def _read_threshold(value: object) -> float | dict[str, float] | Path | None:
     if value is None or isinstance(value, Path):
         return value
     if isinstance(value, str) and re.search(r"\.[A-Za-z]\w*$", value):
-        return Path(value)
+        return check_path(Path(value))
     levels: dict[str, Any] = dict(undotted(value)) if isinstance(value, dict) else {"": value}
     if not (levels and all(map(is_number, levels.values()))):
         raise ValueError(
@@ -148,7 +149,7 @@ class ColumnKeys(Keys):
 
         def moved(keys: Measure | ColumnKeys) -> dict[str, Any]:
             path = keys.threshold
-            return {"threshold": folder / path.expanduser()} if isinstance(path, Path) else {}
+            return {"threshold": resolve(path, folder)} if isinstance(path, Path) else {}
 
         measures = Measures(measure.model_copy(update=moved(measure)) for measure in self.measure)
         return self.model_copy(update=moved(self) | {"measure": measures})

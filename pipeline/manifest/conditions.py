@@ -1,6 +1,6 @@
 """What `where` keeps and what `success` counts: labels, or a range of numbers."""
 
-import math
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +11,7 @@ from .labels import label_of
 _BOUNDS = ("above", "at_least", "below", "at_most")
 _KEYS = (*_BOUNDS, "not")
 _LABELS_SHOWN = 5
+_LARGEST = sys.float_info.max
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,8 @@ def read_condition(value: object) -> Condition:
 
 
 def is_number(value: object) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
+    # math.isfinite would raise for a whole number that no float can hold.
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) <= _LARGEST
 
 
 def undotted(table: dict[Any, object]) -> Iterator[tuple[str, object]]:

@@ -1,8 +1,10 @@
 """Dataset ids, which name files in the output folder on any file system."""
 
-import os
 import re
 import unicodedata
+from pathlib import Path
+
+from .patterns import check_path
 
 MAX_ID_BYTES = 120
 _BATCH_OUTPUTS = {"index", "results", "run"}
@@ -33,10 +35,7 @@ def check_id(name: str) -> str:
             "An id names the output files, so it holds only letters, digits and _, with spaces,"
             f" hyphens or points between them. {advice}"
         )
-    try:
-        os.fsencode(name)
-    except UnicodeError:
-        raise ValueError("This locale cannot spell it as a file name. Set PYTHONUTF8=1.") from None
+    check_path(Path(name))
     return name
 
 

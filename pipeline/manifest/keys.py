@@ -1,6 +1,13 @@
 """What all tables of the manifest have in common."""
 
-from pydantic import BaseModel, ConfigDict
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict
+
+from .patterns import check_path
+
+FilePath = Annotated[Path, AfterValidator(check_path)]
 
 
 class Keys(BaseModel):

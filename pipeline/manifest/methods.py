@@ -37,21 +37,23 @@ def check_methods(
     questions: Iterable[Question],
     independent: bool,
 ) -> None:
-    offered: dict[str, None] = {}
-    for question in questions:
-        names = applicable(Setting.planned(question.statistic, question.contrast, independent))
-        offered.update(dict.fromkeys(names))
-        if set(names).issuperset(PROUCL_METHODS):
-            offered[PROUCL] = None
-        if methods and set(methods).isdisjoint(names):
+    settings = [Setting.planned(each.statistic, each.contrast, independent) for each in questions]
+    for setting in settings:
+        if methods and not any(_applies(name, setting) for name in methods):
             raise ManifestError(
                 f"No method of {', '.join(methods)} applies to"
-                f' "{question.statistic.name}" under this design.'
-                f" Choose from {', '.join(names)}."
+                f' "{setting.statistic.name}" under this design.'
+                f" Choose from {', '.join(applicable(setting))}."
             )
     for name in (*methods, recommend):
-        if name and name not in offered:
+        if name and not any(_applies(name, setting) for setting in settings):
+            offered = (n for n in (*METHODS, PROUCL) if any(_applies(n, s) for s in settings))
             raise ManifestError(
                 f'The method "{name}" applies to none of these statistics under this design.'
                 f" Choose from {', '.join(offered)}."
             )
+
+
+def _applies(name: str, setting: Setting) -> bool:
+    needed = PROUCL_METHODS if name == PROUCL else (name,)
+    return all(METHODS[each].applies(setting) for each in needed)

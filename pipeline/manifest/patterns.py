@@ -3,15 +3,33 @@
 import glob
 import os
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 _WILDCARD = re.compile(r"[*?]|\[.+\]")
 
 
 def resolve(written: str | Path, folder: Path) -> Path:
-    text = str(written).strip().replace("\\", "/")
+    return folder / with_home(str(written).strip().replace("\\", "/"))
+
+
+def with_home(path: str | os.PathLike[str]) -> Path:
     # Path.expanduser would raise for a file whose name only starts with a tilde.
-    return folder / os.path.expanduser(text)  # noqa: PTH111
+    with suppress(ValueError):
+        path = os.path.expanduser(path)  # noqa: PTH111
+    return Path(path)
+
+
+def check_path(path: Path) -> Path:
+    """Raise ValueError for what the system cannot take as a path."""
+    if "\0" in str(path):
+        raise ValueError("A path cannot hold the character NUL.")
+    try:
+        os.fsencode(path)
+    except UnicodeError:
+        raise ValueError("This locale cannot spell it as a file name. Set PYTHONUTF8=1.") from None
+    return path
 
 
 def is_pattern(path: Path) -> bool:
@@ -20,17 +38,36 @@ def is_pattern(path: Path) -> bool:
 
 
 def expand(pattern: Path) -> dict[str, Path]:
-    """Return the matching files in natural order, each under its path from the first wildcard."""
+    """Return the matching files in natural order, each under its path from the first wildcard.
+
+    A broken link or a folder that cannot be searched counts as a match, so that reading it fails:
+    to pass over it would leave data out unseen.
+    """
     root = _root(pattern)
-    matches = glob.glob(str(pattern.relative_to(root)), root_dir=root, recursive=True)  # noqa: PTH207
-    return {
-        Path(match).as_posix(): root / match
-        for match in sorted(
-            matches, key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(20), name)
-        )
+    relative = pattern.relative_to(root)
+    matches = [
+        match
+        for match in _glob(relative, root)
         # Excel keeps a lock file, ~$name.xlsx, beside an open workbook.
-        if (root / match).is_file() and not Path(match).name.startswith("~$")
-    }
+        if not os.path.isdir(root / match) and not match.name.startswith("~$")  # noqa: PTH112
+    ]
+    names = {match.as_posix() for match in (*matches, *_closed(relative, root))}
+    ordered = sorted(names, key=lambda name: (re.sub(r"\d+", lambda n: n[0].zfill(20), name), name))
+    return {name: root / name for name in ordered}
+
+
+def _closed(pattern: Path, root: Path) -> Iterator[Path]:
+    """Give the rest of the pattern under each folder that `glob` would pass over in silence."""
+    for level in pattern.parents:
+        rest = pattern.relative_to(level)
+        needed = os.X_OK | (os.R_OK if _WILDCARD.search(rest.parts[0]) else 0)
+        for folder in _glob(level, root):
+            if os.path.isdir(root / folder) and not os.access(root / folder, needed):  # noqa: PTH112
+                yield folder / rest
+
+
+def _glob(pattern: Path, root: Path) -> Iterator[Path]:
+    return map(Path, glob.glob(str(pattern), root_dir=root, recursive=True))  # noqa: PTH207
 
 
 def _root(path: Path) -> Path:

@@ -2,12 +2,11 @@
 
 import datetime
 import re
-from pathlib import Path
 from typing import Literal
 
 from pydantic import field_validator
 
-from .keys import Keys
+from .keys import FilePath, Keys
 
 
 class PresentationKeys(Keys):
@@ -30,10 +29,10 @@ class ReportKeys(Keys):
 
     organisation: str | None = None
     author: str | None = None
-    logo: Path | None = None
+    logo: FilePath | None = None
     accent: str | None = None
     paper: Literal["A4", "Letter"] = "A4"
-    templates: Path | None = None
+    templates: FilePath | None = None
     date: datetime.date | None = None
 
     @field_validator("accent")

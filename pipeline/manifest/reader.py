@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cache
+from os import PathLike
 from pathlib import Path
 from types import UnionType
 from typing import Any, TypeVar, Union, get_args, get_origin
@@ -14,7 +15,7 @@ from .faults import KeyFault, as_toml, faults_of
 from .ids import id_from, id_key
 from .keys import Keys
 from .labels import label_of
-from .patterns import expand, is_pattern, readable, resolve, stem_of
+from .patterns import expand, is_pattern, readable, resolve, stem_of, with_home
 from .presentation import ReportKeys
 from .syntax import read_tables
 
@@ -26,8 +27,9 @@ _FAULTS_SHOWN = 50
 _Model = TypeVar("_Model", bound=Keys)
 
 
-def read_manifest(path: Path) -> Manifest:
+def read_manifest(written: str | PathLike[str]) -> Manifest:
     """Read and validate a manifest. Paths come back absolute, and file patterns expanded."""
+    path = with_home(written)
     try:
         reader = _Reader(read_tables(path), path.absolute().parent)
         report, datasets = reader.report(), reader.datasets()
@@ -48,7 +50,7 @@ def read_keys(given: Mapping[str, Any], folder: Path) -> tuple[Dataset, ReportKe
     own = {key: keys.pop(key) for key in ReportKeys.model_fields if key in keys}
     (dataset, faults), (report, more) = _dataset(keys, folder), _report(own, folder)
     if dataset is None or report is None or faults or more:
-        raise ManifestError("\n".join(fault.text for fault in faults + more))
+        raise ManifestError("\n".join(dict.fromkeys(fault.text for fault in faults + more)))
     return dataset, report
 
 
@@ -111,6 +113,7 @@ class _Reader:
         file = resolve(keys["file"], self.folder) if isinstance(keys.get("file"), str) else None
         pattern = file if file and is_pattern(file) and not keys.get("combine") else None
         dataset, faults = _dataset({"id": "id"} | keys if pattern else keys, self.folder)
+        pattern = None if any(fault.key == "file" for fault in faults) else pattern
         files = expand(pattern) if pattern else {}
         if not _SOURCES & keys.keys():
             faults.append(

@@ -6,6 +6,7 @@ from typing import Literal, Self
 
 from pydantic import PrivateAttr, SecretStr, ValidationInfo, field_validator, model_validator
 
+from .keys import FilePath
 from .labels import Label
 from .patterns import resolve
 from .time import TimeKeys
@@ -16,7 +17,7 @@ _ALIASES = {"whitespace": "space", "pipe": "bar", "\\t": "tab", "dot": "point", 
 
 
 class SourceKeys(TimeKeys):
-    file: Path | None = None
+    file: FilePath | None = None
     sheet: Label | list[Label] | None = None
     combine: bool = False
     query: str | None = None

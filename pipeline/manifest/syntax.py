@@ -9,7 +9,9 @@ from ..errors import ManifestError
 from .decoding import encoding_of
 
 MAX_MANIFEST_BYTES = 16 * 2**20
-_QUOTED_PATH = re.compile(r'(?m)^([ \t]*(?:file|logo|templates)[ \t]*=[ \t]*")([^"\n]*)(?=")')
+_QUOTED_PATH = re.compile(
+    r'(?m)^([ \t]*(?:file|logo|templates|threshold)[ \t]*=[ \t]*")([^"\n]*)(?=")'
+)
 _BACKSLASH = re.compile(r"\\\\|\\(?!u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})")
 # What comes along from a web page: code fences, and no-break spaces around a key.
 _PASTED = re.compile(r"\A```\w*$|^```\s*\Z|^(?=.*\u00a0)[ \u00a0]*\w+[ \u00a0]*=[ \u00a0]*", re.M)

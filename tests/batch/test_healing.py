@@ -149,3 +149,59 @@ def test_an_open_workbook_holds_up_nothing_else(project, hold_open, capsys):
     hold_open.clear()
     assert project.run().ok
     assert project.snapshot()["results.xlsx"] != before
+
+
+def test_numbers_of_other_data_do_not_pass_as_current_beside_a_page_that_is(project):
+    project.run(formats="html")
+    project.write_data("b", 500)
+    project.run()
+    project.write_data("b", 100)  # which b.html was made from, but not b.json
+    assert project.run(only="a").datasets["b"].out_of_date
+    assert estimates(project)["b"] == ""
+
+
+@pytest.mark.parametrize("only", [(), "a"])
+def test_the_index_does_not_link_to_a_page_that_a_kill_left_old(project, only):
+    project.run(formats="html")
+    old = (project.out / "b.html").read_bytes()
+    project.write_data("b", 500)
+    project.run(formats="html")
+    (project.out / "b.html").write_bytes(old)
+    assert project.run(only=only).datasets["b"].stale_files == ("b.html",)
+    assert "b.html" not in project.read("index.html")
+
+
+@pytest.mark.parametrize("name", ["x" * 300, "a\0", "../a", "b.csv"])
+def test_an_edited_run_json_claims_no_file_that_cannot_be_ours(project, name):
+    project.run()
+    good = project.snapshot()
+    last = json.loads(project.read("run.json"))
+    last["files"].append(name)
+    last["datasets"][name] = {"files": [f"{name}.json"]}
+    (project.out / "run.json").write_text(json.dumps(last))
+    assert project.run().ok
+    assert project.snapshot() == good
+
+
+@pytest.mark.parametrize("damage", [{"digest": 5}, {"digest": {"x": 1}}, {"error": [1]}])
+def test_a_damaged_record_of_the_first_release_counts_as_lost(released, damage):
+    record = released.out / ".bootreport/b.record"
+    record.write_text(json.dumps(json.loads(record.read_text()) | damage))
+    assert released.run(only="a").datasets["b"].out_of_date
+    assert released.built() == "b"
+
+
+def test_an_id_may_change_its_letter_case_where_file_names_have_none(project):
+    project.write_manifest("a")
+    project.run()
+    if not (project.out / "A.json").exists():
+        (project.out / "A.json").hardlink_to(project.out / "a.json")
+    project.manifest.write_text(project.manifest.read_text().replace('id = "a"', 'id = "A"'))
+    assert project.built() == "A"
+
+
+@pytest.mark.parametrize(("out", "status"), [("", 2), ("a\0", 2), ("x" * 300, 5), ("~nobody9", 0)])
+def test_run_and_clean_take_an_odd_folder_alike(project, monkeypatch, out, status):
+    monkeypatch.chdir(project.folder)
+    assert execute(["run", "--format", "json", "--out", out]) == status
+    assert execute(["clean", "--out", out]) == status

@@ -141,3 +141,46 @@ def test_keys_from_python_are_read_as_a_manifest_is(tmp_path):
     assert report.author == "Laboratory"
     with pytest.raises(ManifestError, match='Did you mean "level"'):
         read_keys({"id": "a", "levle": 0.9}, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "key", ["threshold = @", "threshold = {mean = @}", "success = {above = @}"]
+)
+def test_a_whole_number_too_large_for_a_float_is_refused(refusal, key):
+    assert "number" in refusal(ENTRY + key.replace("@", "9" * 400))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [ENTRY.replace("a.csv", r"a\u0000/*.csv"), ENTRY + r'threshold = "a\u0000.csv"'],
+)
+def test_a_path_that_no_system_takes_is_refused(refusal, text):
+    assert "NUL" in refusal(text)
+
+
+@pytest.mark.parametrize("name", [r"limits\new.csv", r"limits\soil.csv", "~levels.csv"])
+def test_a_file_of_thresholds_is_a_path_like_the_others(read, tmp_path, name):
+    (dataset,) = read(f'{ENTRY}threshold = "{name}"')
+    assert dataset.threshold == tmp_path / name.replace("\\", "/")
+
+
+def test_a_pattern_passes_over_no_broken_link_and_no_closed_folder(read, tmp_path, monkeypatch):
+    for site in ("s1", "s2", "s3"):
+        (tmp_path / site).mkdir()
+    (tmp_path / "s1/a.csv").touch()
+    (tmp_path / "s2/a.csv").symlink_to("unmounted")
+    monkeypatch.setattr(os, "access", lambda path, mode: path.name != "s3")  # root may open any
+    datasets = read(ENTRY.replace("a.csv", "s*/*.csv"))
+    assert [dataset.file.parent.name for dataset in datasets] == ["s1", "s2", "s3"]
+
+
+def test_measures_are_named_once_for_all_groups(read):
+    (dataset,) = read(f'{ENTRY}column = ["x", "y"]')
+    assert list(dataset.measures) == ["x", "y"]
+    assert dataset.for_group({"measure": "y"}).measures is dataset.measures
+
+
+def test_a_fault_from_python_is_said_once(tmp_path):
+    with pytest.raises(ManifestError) as caught:
+        read_keys({"id": "a", "column": ["x", "y"], "contrast": "ratio"}, tmp_path)
+    assert str(caught.value).count("contrast needs groups") == 1
