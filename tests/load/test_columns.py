@@ -308,3 +308,8 @@ def test_shuffled_and_renamed_columns_give_the_same_result_or_a_refusal(load):
         assert written(loaded) == known, content
         outcomes["read"] += 1
     assert outcomes["read"] > 60
+
+
+def test_a_column_of_yes_and_no_is_pointed_to_proportion(load):
+    with pytest.raises(DataError, match=r'statistics = \["proportion"\]'):
+        load("id,late\n1,True\n2,False\n3,True\n", column="late")

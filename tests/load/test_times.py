@@ -160,3 +160,32 @@ def test_a_week_of_working_days_is_complete_on_friday(end, complete):
     dates = days("2031-03-03", end)
     periods = span_of(dates[np.is_busday(dates)], period="week").periods
     assert [period.complete for period in periods] == [True, True, True, complete]
+
+
+@pytest.mark.parametrize(
+    ("cells", "first"),
+    [
+        (["2031Q2", "2031Q3"], "2031-04-01"),
+        (["2031-Q2", "2031-Q3"], "2031-04-01"),
+        (["Q2 2031", "Q3 2031"], "2031-04-01"),
+        (["2031-W09", "2031-W10"], str(datetime.date.fromisocalendar(2031, 9, 1))),
+    ],
+)
+def test_quarters_and_weeks_are_found_unasked(cells, first):
+    assert timeline_of(cells).times[0] == np.datetime64(first)
+
+
+@pytest.mark.parametrize(
+    ("others", "found"),
+    [
+        (["2031-03", "2031-01", "2031-01", "2031-02"], "day"),
+        (["2031-03-01", "2031-01-01", "", "2031-02-01"], "day"),
+        (["2032-01-01"] * 4, "day"),
+        (["2031-04-01", "2031-04-09", "2031-04-02", "2031-04-03"], None),
+    ],
+)
+def test_of_dates_in_one_order_the_most_exact_is_the_time(load, others, found):
+    days = ["2031-03-05", "2031-01-20", "2031-01-27", "2031-02-11"]
+    rows = (f"{a},{b},{x}\n" for x, (a, b) in enumerate(zip(others, days, strict=True)))
+    span = load("booked,day,x\n" + "".join(rows), column="x").source.span
+    assert (span and span.column) == found

@@ -45,6 +45,11 @@ _UNREADABLE: tuple[tuple[Callable[[str], object], str, str], ...] = (
         "Give that unit as `unit`, or move the units to a column of their own.",
     ),
     (
+        re.compile(r"(?i)true|false|yes|no").fullmatch,
+        "a yes or a no",
+        'For the share of them, set statistics = ["proportion"]. Otherwise correct the cell.',
+    ),
+    (
         lambda _: True,
         "not a finite number",
         "Correct the cell or, if it stands for no value, list its text under `missing`.",

@@ -138,13 +138,29 @@ def _time_column(table: Table, dataset: Dataset, needed: bool) -> int | None:
             raise DataError(table.absence("time", name))
         return column
     dated = time_columns(table, dataset.ignore_columns)
-    if len(dated) == 1 or not needed:
-        return dated[0] if len(dated) == 1 else None
+    if len(dated) == 1:
+        return dated[0]
+    if not needed:
+        return _finest(table, dated)
     names = [table.name(column) for column in dated or range(len(table.header))]
     found = "Several columns hold dates" if dated else "No column was found to hold dates"
     raise DataError(
         f"{found}, and this dataset needs its time. Set `time` to one of {listed(names)}."
     )
+
+
+def _finest(table: Table, columns: list[int]) -> int | None:
+    """Of dates that put the rows in one order, as a day and its month do, find the most exact."""
+    try:
+        times = {column: read_times(table, column, None).times for column in columns}
+    except DataError:
+        return None
+    if (finest := max(times, key=lambda at: pd.Series(times[at]).nunique(), default=None)) is None:
+        return None
+    order = times[finest].argsort(kind="stable")
+    dated = order[~np.isnan(times[finest][order])]
+    steps = (np.diff(own[dated][~np.isnan(own[dated])]).astype(float) for own in times.values())
+    return finest if all((own >= 0).all() for own in steps) else None
 
 
 def _cut(timeline: Timeline, found: TimeColumn, dataset: Dataset, selected: Bools) -> Timeline:

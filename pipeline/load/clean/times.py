@@ -30,7 +30,8 @@ _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _WEEKDAY = r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*"
 _DATE = re.compile(
     rf"({_WEEKDAY},? )?(\d{{4}}([-/.])\d\d?\4\d\d?|\d\d?([-/.])\d\d?\5(\d\d){{1,2}}"
-    rf"|\d{{4}}-(0\d|1[0-2])$|(\d\d?(st|nd|rd|th)?[-/. ]*)?({_MONTH})[a-z]*[-/., ]*"
+    rf"|\d{{4}}(-(0\d|1[0-2]|w\d\d)|[- ]?q[1-4])$|q[1-4][- ]\d{{4}}$"
+    rf"|(\d\d?(st|nd|rd|th)?[-/. ]*)?({_MONTH})[a-z]*[-/., ]*"
     r"(\d\d?(st|nd|rd|th)?[-/., ]+)?(\d\d){1,2})([T\s,_]+\d\d?:\d\d.*)?",
     re.IGNORECASE,
 )

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from ...errors import DataError
 from ...manifest.labels import label_of
+from .buffers import lent_to_arrow
 from .caps import MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROWS, check_count, check_size
 from .table import Table
 
@@ -22,7 +23,7 @@ def read_parquet(content: bytes) -> Table:
     from pyarrow.parquet import ParquetFile
 
     try:
-        file = ParquetFile(pa.BufferReader(content))
+        file = ParquetFile(lent_to_arrow(content))
         about = file.metadata
         check_count(about.num_rows, MAX_ROWS, "rows")
         encoded = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
