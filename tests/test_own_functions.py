@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from scipy import stats
+from scipy import signal, stats
 
 import bootreport
 
@@ -92,3 +92,27 @@ def test_a_function_takes_pairs_where_its_measure_has_them():
 def test_its_error_says_how_it_was_called():
     with pytest.raises(AttributeError, match="NumPy array"):
         bootreport.analyze(pd.Series(X), lambda x: x.median())
+
+
+@pytest.mark.parametrize("memory", [0, 0.2, 0.8])
+def test_a_function_of_the_order_needs_blocks(memory):
+    def lag_one(x):
+        return np.dot(x[1:] - x.mean(), x[:-1] - x.mean()) / len(x) / x.var()
+
+    series = signal.lfilter([1], [1, -memory], np.random.default_rng(2).normal(size=400))
+    alone = bootreport.analyze(series, lag_one, resamples=999)
+    assert (alone.status, alone.notes[0].code) == ("unavailable", "depends_on_order")
+    blocked = bootreport.analyze(series, lag_one, resamples=999, block=20)
+    assert blocked.best.lower < memory < blocked.best.upper
+
+
+def test_a_little_noise_is_no_dependence_on_order():
+    noise = np.random.default_rng(3)
+    result = bootreport.analyze(X, lambda x: x.mean() + 0.05 * noise.normal(), resamples=999)
+    assert result.standard_error == approx(stats.sem(X), rel=0.1)
+
+
+def test_an_estimate_that_no_resample_reaches_has_no_interval():
+    result = bootreport.analyze(X, lambda x: len(set(x)), resamples=999)
+    assert (result.estimate, result.intervals) == (len(X), {})
+    assert result.notes[0].code == "resamples_miss_estimate"

@@ -3,6 +3,9 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
+from ..bootstrap.streams import Stream
 from ..intervals.catalogue import answers
 from ..intervals.evidence import Evidence
 from ..model.messages import Note, note
@@ -11,6 +14,7 @@ from ..model.results import Interval, Status
 from ..model.samples import Group
 
 _FEWEST = 3
+_SHUFFLES, _SHUFFLES_WITHOUT_CHANGE = 50, 3
 
 
 class Obstacle(NamedTuple):
@@ -52,7 +56,24 @@ def obstacle_in_replicates(evidence: Evidence) -> Obstacle | None:
     perfect = statistic.is_correlation and not question.contrast and abs(estimate) > 1 - 1e-13
     if perfect or is_flat(low, high, size):
         return Obstacle("constant", note("constant", resampled=True))
+    if statistic.is_own and evidence.independent and _depends_on_order(evidence):
+        return Obstacle("unavailable", note("depends_on_order"))
+    rounding = distribution.rounding.item()
+    if statistic.is_own and not low - rounding <= estimate <= high + rounding:
+        return Obstacle("unavailable", note("resamples_miss_estimate"))
     return None
+
+
+def _depends_on_order(evidence: Evidence) -> bool:
+    """Say whether shuffling alone moves the estimate by over half of its standard error."""
+    distribution, generator = evidence.distribution, Stream(0).generator()
+    shifts = np.zeros(_SHUFFLES)
+    for at in range(_SHUFFLES):
+        shuffled = [own.take(generator.permutation(len(own.values))) for own in evidence.samples]
+        shifts[at] = (evidence.resampler.estimate(shuffled) - distribution.estimate).item()
+        if at + 1 == _SHUFFLES_WITHOUT_CHANGE and np.abs(shifts).max() <= distribution.rounding:
+            return False
+    return bool(np.nanmean((shifts / distribution.standard_error) ** 2) > 1 / 4)
 
 
 def obstacle_in_intervals(intervals: dict[str, Interval], side: str) -> Obstacle | None:

@@ -98,6 +98,10 @@ SENTENCES: dict[str, str | Callable[..., str]] = {
     "undefined_estimate": "The statistic is undefined for these data: it divides by zero or is too"
     " large.",
     "undefined_replicates": _undefined_replicates,
+    "depends_on_order": "The statistic depends on the order of the values, which resampling them"
+    " one by one destroys. For a series, set `block`.",
+    "resamples_miss_estimate": "Every resample lies on one side of the estimate, as happens for a"
+    " count of distinct values. The bootstrap gives no interval for such a statistic.",
     "no_interval": "No method gives a finite limit for these data.",
     # Cautions.
     "missing_values": "{count:,} of the {total:,} entries of {name} were missing and left out.",
