@@ -1,5 +1,7 @@
 """Random streams that depend on names alone, never on the order or the place of the work."""
 
+from __future__ import annotations
+
 import hashlib
 from dataclasses import dataclass
 
@@ -12,11 +14,11 @@ class Stream:
     sets: int = 1  # of draws for a stack to share. With one, each sample gets its own digits
 
     @staticmethod
-    def named(*names: object) -> "Stream":
+    def named(*names: object) -> Stream:
         digest = hashlib.blake2b(ascii(names).encode(), digest_size=8).digest()
         return Stream(int.from_bytes(digest, "little"))
 
-    def branch(self, *names: object) -> "Stream":
+    def branch(self, *names: object) -> Stream:
         return Stream(Stream.named(self.key, *names).key, self.sets)
 
     def generator(self) -> np.random.Generator:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Iterator, Sequence
 from importlib import resources
 from itertools import count
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from ..errors import DataError, ManifestError
 from ..manifest.ids import id_from, id_key
-from ..manifest.patterns import expand, is_pattern, stem_of
+from ..manifest.patterns import expand, is_pattern, readable, stem_of
 from . import read_file
 
 if TYPE_CHECKING:
@@ -84,6 +85,8 @@ def _manifest_for(files: Sequence[Path], folder: Path) -> str:
     taken: set[str] = set()
     for path in dict.fromkeys(_expanded(files)):
         try:
+            if re.search(r"[\\\x00-\x1f\udc80-\udcff]", _as_seen_from(folder, path)):
+                raise DataError(f"A manifest cannot spell the name {readable(path)}. Rename it.")
             data_file = read_file(path)
             proposals = survey(data_file)
         except DataError as error:

@@ -117,7 +117,7 @@ def _is_image(content: bytes, vector: bool) -> bool:
 
 
 def _files_in(folder: Path) -> dict[str, Path]:
-    if not folder.is_dir():
+    if not os.path.isdir(folder):  # noqa: PTH112  # Path.is_dir raises under a closed folder
         raise ManifestError(
             f"[report] templates: {folder} is not a folder."
             " Give its path from the manifest's folder."

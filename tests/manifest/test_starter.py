@@ -1,6 +1,7 @@
 """`bootreport init FILE...` writes a manifest that runs as it stands."""
 
 import json
+import sys
 import tomllib
 from pathlib import Path
 
@@ -93,3 +94,11 @@ def test_outcomes_are_offered_and_bookkeeping_is_not():
 def test_where_the_result_is_not_clear_the_candidates_are_listed():
     assert "column" not in manifest_after_init("analyte,a,b\nLead,1.5,2.5\nZinc,3.5,4.5\n")
     assert 'one of "a", "b"' in Path("manifest.toml").read_text(encoding="utf-8")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+@pytest.mark.parametrize("name", ["caf\udce9.csv", "a\\b.csv", "a\nb.csv"])
+def test_a_name_that_no_manifest_can_spell_is_refused(name, capsys):
+    Path(name).write_text("value\n1\n2\n3\n")
+    assert execute(["init", name]) == 2
+    assert "Rename it" in capsys.readouterr().err

@@ -180,3 +180,6 @@ def test_a_damaged_cache_of_compiled_templates_changes_nothing(make, tmp_path, m
     for at, file in enumerate(kept):
         file.write_bytes(file.read_bytes()[: 10 * at])
     assert fresh_page() == page
+    for file in kept:
+        file.write_bytes(file.read_bytes().replace(b"<div", b"<xyz"))
+    assert fresh_page() == page

@@ -62,6 +62,8 @@ def read_file(path: Path, name: str | None = None) -> DataFile:
 
 def check_is_file(path: Path) -> None:
     shown = readable(path)
+    if path.is_symlink() and not path.exists():
+        raise DataError(f"{shown} is a link to {readable(path.readlink())}, which does not exist.")
     if not path.exists():
         beside = [readable(other.name) for other in path.parent.glob("*")]
         raise DataError(

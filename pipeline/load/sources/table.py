@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -221,11 +221,21 @@ def _cell(value: Any) -> Cell:
 
 def columns_named(header: Record, name: str) -> list[int]:
     """Find a name in a header; letter case and spaces count only where they have to."""
-    wanted, titles = folded(name), [label_of(cell).strip() for cell in header]
-    matches = [column for column, title in enumerate(titles) if folded(title) == wanted]
-    if not matches and titles and folded(titles[0]) == f"#{wanted}":
+    wanted, titles = folded(name), _titles(tuple(header))
+    matches = titles.get(wanted, {})
+    if not matches and 0 in titles.get(f"#{wanted}", {}):
         return [0]  # a header written as a comment, as NumPy does
-    return [column for column in matches if titles[column] == name] or matches
+    return [column for column, title in matches.items() if title == name] or list(matches)
+
+
+@lru_cache(maxsize=8)
+def _titles(header: tuple[Cell, ...]) -> dict[str, dict[int, str]]:
+    """Index a header once, since a manifest may name thousands of its columns."""
+    titles: dict[str, dict[int, str]] = {}
+    for column, cell in enumerate(header):
+        title = label_of(cell).strip()
+        titles.setdefault(folded(title), {})[column] = title
+    return titles
 
 
 def is_empty(record: Record) -> bool:

@@ -114,13 +114,19 @@ def _compiled_templates() -> jinja2.BytecodeCache | None:
 
 
 class _ForgivingCache(jinja2.FileSystemBytecodeCache):
+    """Damaged bytecode can crash Python, so each file starts with a checksum of the rest."""
+
     def load_bytecode(self, bucket: Bucket) -> None:
-        with suppress(Exception):  # a damaged file is compiled and written again
-            super().load_bytecode(bucket)
+        with suppress(OSError):
+            stored = Path(self.directory, self.pattern % bucket.key).read_bytes()
+            if hashlib.sha256(stored[32:]).digest() == stored[:32]:
+                bucket.bytecode_from_string(stored[32:])
 
     def dump_bytecode(self, bucket: Bucket) -> None:
+        code = bucket.bytecode_to_string()
         with suppress(OSError):
-            super().dump_bytecode(bucket)
+            file = Path(self.directory, self.pattern % bucket.key)
+            file.write_bytes(hashlib.sha256(code).digest() + code)
 
 
 def _fingerprint(script: str) -> str:
