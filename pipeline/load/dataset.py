@@ -12,7 +12,7 @@ from ..manifest import Dataset
 from ..manifest.columns import MEASURE
 from ..model.messages import Note, note
 from ..model.samples import Group, Ints, Loaded, Sample, Source
-from .account import RowAccount, UnsettledError, used_by
+from .account import RowAccount, used_by
 from .clean.checks import note_gaps, refuse_unnamed_weights
 from .clean.columns import PERIOD, Columns, find_columns, made_labels, wanted_by
 from .clean.companions import Ownership
@@ -44,8 +44,8 @@ def load(dataset: Dataset, data_file: DataFile) -> Loaded:
     try:
         return _load(dataset, data_file)
     except DataError as error:
-        keys = error.keys if isinstance(error, UnsettledError) else None
-        raise UnsettledError(f"{data_file.name}: {error}", keys) from None
+        error.args = (f"{data_file.name}: {error}",)
+        raise error.with_traceback(None) from None
 
 
 def _load(dataset: Dataset, data_file: DataFile) -> Loaded:

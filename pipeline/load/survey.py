@@ -276,9 +276,9 @@ def _settled(proposal: Proposal, data_file: DataFile) -> Proposal:
         try:
             proposal.fault = None
             proposal.remarks += _remarks(load(_trial(proposal.keys), data_file))
-        except UnsettledError as error:
+        except DataError as error:
             proposal.fault = str(error)
-            if error.keys and proposal.keys | error.keys != proposal.keys:
+            if isinstance(error, UnsettledError) and proposal.keys | error.keys != proposal.keys:
                 proposal.keys |= error.keys
                 continue
             if "time" in proposal.keys and "time_format" in proposal.fault:
