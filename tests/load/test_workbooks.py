@@ -86,6 +86,16 @@ def test_a_merged_label_belongs_to_all_its_rows(load, xlsx):
     assert [g.sample.values.tolist() for g in load(book, by=["site"]).groups] == [[1, 2], [3]]
 
 
+def test_empty_rows_move_neither_a_merged_label_nor_a_row_number(load, refusal, xlsx):
+    rows = [["site", "dose"], ["a", 1], [], [], ["b", 2], [], [None, 3], ["c", 4]]
+    book = xlsx(lambda book: book["Data"].merge_cells("A5:A7"), Data=rows)
+    groups = load(book, by=["site"]).groups
+    assert [group.sample.values.tolist() for group in groups] == [[1], [2, 3], [4]]
+    assert 'row 6 ("oops")' in refusal(
+        xlsx(Data=[*rows[:5], ["b", "oops"], rows[-1]]), column="dose"
+    )
+
+
 def test_a_cell_in_the_far_corner_is_refused_before_the_sheet_is_filled(refusal, xlsx):
     book = xlsx(lambda book: book["Data"].cell(1_000_000, 16_000, "x"), Data=TABLE)
     assert "row 1000000" in refusal(book)

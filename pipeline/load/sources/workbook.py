@@ -18,6 +18,7 @@ from python_calamine import (
 
 from ...errors import DataError, did_you_mean
 from ...manifest.labels import label_of
+from ...model.samples import Bools
 from ..notation import Cell, is_measurement, listed, quoted
 from .appearance import Appearance, appearances, check_extent, shown
 from .caps import HEAD_ROWS
@@ -48,15 +49,18 @@ class Workbook:
         grid, look = self._grid(name), self._looks[name]
         outline = Outline.at(grid[:HEAD_ROWS], header.position, None)
         start = outline.first_row - 1
-        cells = np.array(grid[start:], object).reshape(-1, len(outline.header))
+        rows = np.arange(start, len(grid))
+        if len(outline.header) > 1 and header.position is not None:
+            rows = rows[_in_use(grid, look)[start:]]  # the table would drop the others in any case
+        cells = np.array([grid[row] for row in rows], object).reshape(-1, len(outline.header))
         measured = wanted.measured(outline.header)
         for (top, left), (bottom, _) in look.merged:
             # A label merged down several rows belongs to each; a measurement is still one value.
             if start <= top < len(grid) and left < cells.shape[1]:
                 cell = grid[top][left]
                 if not (left in measured and is_measurement(cell)):
-                    cells[top - start : bottom + 1 - start, left] = cell
-        table = outline.table(pd.DataFrame(cells).infer_objects(), np.arange(start, len(grid)) + 1)
+                    cells[slice(*rows.searchsorted([top, bottom + 1])), left] = cell
+        table = outline.table(pd.DataFrame(cells).infer_objects(), rows + 1)
         percent = (
             column
             for (row, column), code in look.formats.items()
@@ -150,20 +154,35 @@ class Workbook:
         sheet = self._book.get_sheet_by_name(name, load_merged_cells=not self._is_ods)
         check_extent(*(sheet.end or (0, 0)))
         look.merged += [] if self._is_ods else sheet.merged_cell_ranges
+        records = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        places = [*look.uncalculated, *look.formats]
+        width = max([len(records[0]) if records else 0, *(column + 1 for _, column in places)])
+        # Empty rows share one list, since a stray cell may lie a million of them below the table.
+        empty: list[Cell] = [""] * width
         grid = [
             [cell if isinstance(cell, str | float) else _typed(cell) for cell in record]
-            for record in sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            + empty[len(record) :]
+            if record.count("") < len(record)
+            else empty
+            for record in records
         ]
-        if places := [*look.uncalculated, *look.formats]:
-            width = max([len(grid[0]) if grid else 0, *(column + 1 for _, column in places)])
-            grid += [[] for _ in range(len(grid), max(places)[0] + 1)]
-            grid = [[*record, *[""] * (width - len(record))] for record in grid]
+        for row in {row for row, _ in places}:
+            grid += [empty] * (row + 1 - len(grid))
+            grid[row] = grid[row].copy()
         for row, column in look.uncalculated:
             grid[row][column] = "#FORMULA NEVER CALCULATED!"
         for (row, column), code in look.formats.items():
             if isinstance(value := grid[row][column], float):
                 grid[row][column] = shown(value, code)
         return grid
+
+
+def _in_use(grid: _Grid, look: Appearance) -> Bools:
+    """Mark the rows that hold a cell, or lie under a merged one."""
+    used = np.array([record.count("") < len(record) for record in grid], np.bool_)
+    for (top, _), (bottom, _) in look.merged:
+        used[top : bottom + 1] = True
+    return used
 
 
 def _typed(cell: object) -> Cell:
