@@ -71,3 +71,17 @@ load.read_source(manifest.Dataset(id="a", file="a.csv"))
 assert "pandas" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+
+
+@pytest.mark.parametrize("kind", ["date32", "timestamp[us]"])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_databases_infinite_date_is_no_date(values, refusal, kind, sign):
+    import pyarrow as pa
+    from pyarrow.parquet import write_table
+
+    infinity = sign * (2 ** (31 if kind == "date32" else 63) - 1)
+    ends = pa.array([0, infinity, infinity], pa.type_for_alias(kind))
+    write_table(pa.table({"dose": [1.5, 2, 4], "end": ends}), file := pa.BufferOutputStream())
+    content = bytes(file.getvalue())
+    assert values(content, column="dose") == [1.5, 2, 4]
+    assert "Not a date" in refusal(content, column="dose", time="end")

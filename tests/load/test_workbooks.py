@@ -223,8 +223,9 @@ def test_an_ods_file_shows_its_formats_merged_cells_and_hidden_rows():
     assert [note.code for note in table.notes] == ["hidden_rows"]
 
 
-def test_a_far_cell_of_an_ods_file_is_refused_before_the_sheet_is_filled(refusal):
-    gap = '<table:table-cell table:number-columns-repeated="16000"/>'
+@pytest.mark.parametrize("columns", [40, 16_000])
+def test_a_far_cell_of_an_ods_file_is_refused_before_the_sheet_is_filled(refusal, columns):
+    gap = f'<table:table-cell table:number-columns-repeated="{columns}"/>'
     rows = [ods_row(ods_cell("dose")), ods_row(gap, more='table:number-rows-repeated="999998"')]
     assert "row 1000000" in refusal(ods(*rows, ods_row(gap, ods_cell("x"))))
 

@@ -14,7 +14,7 @@ from typing import TypeAlias
 from xml.etree import ElementTree
 
 from ..notation import Cell, Kind, read_cell
-from .caps import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, check_count, check_size
+from .caps import MAX_ODS_CELLS, MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, check_count, check_size
 
 Place: TypeAlias = tuple[int, int]  # a row and a column, from zero
 
@@ -88,10 +88,10 @@ def appearances(content: bytes) -> dict[str, Appearance]:
         return dict(_xlsx(archive)) if "xl/workbook.xml" in archive.namelist() else {}
 
 
-def check_extent(bottom: int, right: int) -> None:
+def check_extent(bottom: int, right: int, cap: int | None = None) -> None:
     """One stray cell in the far corner would have calamine fill all that lies between."""
     things = f"cells on a sheet, which is filled as far as row {bottom + 1}, column {right + 1}"
-    check_count((bottom + 1) * (right + 1), MAX_SHEET_CELLS, things)
+    check_count((bottom + 1) * (right + 1), MAX_SHEET_CELLS if cap is None else cap, things)
 
 
 def _xlsx(archive: zipfile.ZipFile) -> Iterator[tuple[str, Appearance]]:
@@ -166,10 +166,12 @@ def _place(reference: str) -> Place:
 
 def _ods(archive: zipfile.ZipFile) -> Iterator[tuple[str, Appearance]]:
     look, row, right = Appearance(), 0, 0
+    room, filled = MAX_ODS_CELLS, 0
     for _, element in ElementTree.iterparse(archive.open("content.xml")):
         if element.tag == f"{_TABLE}table":
             yield element.get(f"{_TABLE}name", ""), look
             look, row, right = Appearance(), 0, 0
+            room, filled = room - filled, 0
         elif element.tag == f"{_TABLE}table-row":
             rows = range(row, row + int(element.get(f"{_TABLE}number-rows-repeated", 1)))
             column = 0
@@ -179,7 +181,8 @@ def _ods(archive: zipfile.ZipFile) -> Iterator[tuple[str, Appearance]]:
                 )
                 column = columns.stop
                 if len(cell) or {f"{_OFFICE}value-type", f"{_TABLE}formula"} & cell.attrib.keys():
-                    check_extent(rows.stop - 1, right := max(right, column - 1))
+                    check_extent(rows.stop - 1, right := max(right, column - 1), room)
+                    filled = rows.stop * (right + 1)
                     _ods_cell(look, cell, rows, columns)
                     if element.get(f"{_TABLE}visibility", "visible") != "visible":
                         look.hidden.update(rows)

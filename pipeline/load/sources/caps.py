@@ -5,6 +5,7 @@ from ...errors import DataError
 MAX_FILE_BYTES = 2 * 2**30  # on disk, and once a gzip or Parquet file is unpacked
 MAX_WORKBOOK_BYTES = 2**30  # unpacked
 MAX_SHEET_CELLS = 50_000_000  # in the rectangle that holds everything on a sheet
+MAX_ODS_CELLS = 20_000_000  # on all sheets together, which calamine fills at once, and copies
 MAX_ROW_BYTES = 2**24
 MAX_ROWS = 50_000_000
 MAX_COLUMNS = 20_000

@@ -119,11 +119,21 @@ def _simplified(column: Any) -> Any:
     if pa.types.is_duration(kind):
         return column.to_numpy() / np.timedelta64(1, "s")
     if pa.types.is_date(kind):
-        return column.cast(pa.timestamp("ms")).to_numpy()
+        return _in_calendar(column.cast(pa.timestamp("ms")).to_numpy())
     if pa.types.is_timestamp(kind):
         with suppress(pa.ArrowInvalid):
-            return pc.local_timestamp(column).to_numpy()
+            return _in_calendar(pc.local_timestamp(column).to_numpy())
         column = column.cast(pa.timestamp(kind.unit, "UTC"))  # its own zone is not known here
     elif "binary" in str(kind) or "interval" in str(kind) or isinstance(kind, pa.BaseExtensionType):
         column = pa.chunked_array([list(map(label_of, column.to_pylist()))], pa.string())
     return pd.array(column.cast(pa.large_string()).fill_null(""), dtype="str")
+
+
+def _in_calendar(times: Any) -> Any:
+    """Make text of a column with a year outside 1 to 9999, such as a database's "infinity"."""
+    days = times.astype("datetime64[D]")
+    outside = (days < np.datetime64("0001-01-01")) | (days > np.datetime64("9999-12-31"))
+    if not outside.any():
+        return times
+    texts = np.where(np.isnat(times), "", np.datetime_as_string(times, "auto"))
+    return pd.array(np.where(outside, "outside the calendar", texts), dtype="str")
