@@ -132,13 +132,14 @@ class LocalExecutor:
             return False
         for task in self._queue:
             if not self._able(task.stage):
-                return self._start(task, self._spare(idle))
+                return self._start(task, self._spare(idle, task.stage))
         if self._cold:
-            self._spare(idle).give(WarmUp(self._cold.pop(0), self._formats))
+            stage = self._cold.pop(0)
+            self._spare(idle, stage).give(WarmUp(stage, self._formats))
             return True
         for task in {task.stage: task for task in reversed(self._queue)}.values():
             if self._needs_help(task.stage):
-                return self._start(task, self._spare(idle))
+                return self._start(task, self._spare(idle, task.stage))
         return False
 
     def _start(self, task: Task, worker: _Worker) -> bool:
@@ -149,10 +150,10 @@ class LocalExecutor:
         worker.give(Order(task, threads))
         return True
 
-    def _spare(self, idle: list[_Worker]) -> _Worker:
+    def _spare(self, idle: list[_Worker], stage: int) -> _Worker:
         """Give an idle worker or a new one, and one that only renders last of all."""
         others = [worker for worker in idle if worker.stages != {Render.stage}]
-        if others or len(self._workers) == self._most_workers:
+        if (others and stage != Render.stage) or len(self._workers) == self._most_workers:
             return (others or idle)[0]
         self._workers.append(_Worker(self._scratch.name, self.cores))
         return self._workers[-1]
@@ -175,7 +176,8 @@ class LocalExecutor:
         return [worker.order for worker in self._workers if isinstance(worker.order, Order)]
 
     def _free_cores(self) -> int:
-        return self.cores - sum(order.threads for order in self._running())
+        warming = sum(isinstance(worker.order, WarmUp) for worker in self._workers)
+        return self.cores - warming - sum(order.threads for order in self._running())
 
     def _threads_for(self, task: Task) -> int:
         """As large a share of the cores as this task has of the work in hand."""
