@@ -60,10 +60,11 @@ def test_many_analyses_get_a_core_each(orders):
     assert threads(orders(8, analyses(*[5] * 50))) == [1] * 8
 
 
-@pytest.mark.parametrize("cores", [2, 64])
-def test_one_small_report_starts_one_worker_for_each_stage(orders, project, cores):
+@pytest.mark.parametrize("cores", [2, 3, 64])
+def test_one_small_report_starts_a_worker_for_each_stage_on_a_free_core(orders, project, cores):
     load = Load(None, read_file(project.folder / "a.csv"))
-    assert orders(cores, [load]) == [Order(load, 1), WarmUp(1, FORMATS), WarmUp(2, FORMATS)]
+    stages = [Order(load, 1), WarmUp(1, FORMATS), WarmUp(2, FORMATS)]
+    assert orders(cores, [load]) == stages[:cores]
 
 
 def test_the_groups_of_one_dataset_become_several_tasks(project):

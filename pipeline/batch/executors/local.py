@@ -63,7 +63,7 @@ class LocalExecutor:
         self.cores: int = jobs or loky.cpu_count()
         self._formats = formats
         self._workers: list[_Worker] = []
-        # One more keeps to rendering: its imports start at once, and a long report is laid out
+        # One more keeps to rendering: its imports start early, and a long report is laid out
         # without the 200 MB that loading and analysis leave behind.
         self._most_workers = self.cores + (self.cores > 1 and formats != ("json",))
         self._queue: list[Task] = []
@@ -133,7 +133,8 @@ class LocalExecutor:
         for task in self._queue:
             if not self._able(task.stage):
                 return self._start(task, self._spare(idle, task.stage))
-        if self._cold:
+        warming = sum(isinstance(worker.order, WarmUp) for worker in self._workers)
+        if self._cold and self._free_cores() > warming:  # or it would slow an earlier stage
             stage = self._cold.pop(0)
             self._spare(idle, stage).give(WarmUp(stage, self._formats))
             return True
@@ -176,8 +177,7 @@ class LocalExecutor:
         return [worker.order for worker in self._workers if isinstance(worker.order, Order)]
 
     def _free_cores(self) -> int:
-        warming = sum(isinstance(worker.order, WarmUp) for worker in self._workers)
-        return self.cores - warming - sum(order.threads for order in self._running())
+        return self.cores - sum(order.threads for order in self._running())
 
     def _threads_for(self, task: Task) -> int:
         """As large a share of the cores as this task has of the work in hand."""
