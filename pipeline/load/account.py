@@ -58,6 +58,7 @@ class RowAccount:
         self.unplaced = 0  # skipped rows that may belong to any group
         self._skip_unusable = skip_unusable
         self._left_out: list[tuple[str, Ints]] = []  # by row number
+        self._unselected: set[str] = set()  # of its reasons
 
     def fork(self) -> RowAccount:
         """Go on apart for one measure. Notes and the reading stay shared."""
@@ -69,6 +70,11 @@ class RowAccount:
     def exclude(self, rows: Bools, reason: str) -> None:
         """Leave out those of the marked rows that are still kept."""
         self.exclude_numbered(self.table.rows[self._take(rows)], reason)
+
+    def pass_over(self, rows: Bools, reason: str) -> None:
+        """Exclude rows that the manifest did not ask for, and so are no loss."""
+        self._unselected.add(reason)
+        self.exclude(rows, reason)
 
     def exclude_numbered(self, numbers: Ints | Sequence[int], reason: str) -> None:
         if len(numbers):
@@ -145,7 +151,8 @@ class RowAccount:
         excluded = []
         for reason, parts in by_reason.items():
             first = np.sort(np.concatenate([part[:_ROWS_LISTED] for part in parts]))[:_ROWS_LISTED]
-            excluded.append(Exclusion(reason, sum(map(len, parts)), tuple(first.tolist())))
+            unselected, count = reason in self._unselected, sum(map(len, parts))
+            excluded.append(Exclusion(reason, count, tuple(first.tolist()), unselected))
         if self.unplaced or any(fork.skipped for fork in forks):
             self.note("unusable_rows")
         count = int(np.count_nonzero(used))

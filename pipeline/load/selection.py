@@ -45,7 +45,7 @@ def selected_rows(columns: Columns, dataset: Dataset) -> tuple[RowAccount, Timel
     else:
         account.reading.update(timeline.reading)
         for reason, rows in timeline.left_out.items():
-            account.exclude(rows, reason)
+            (account.exclude if reason == timeline.no_time else account.pass_over)(rows, reason)
         refuse = account.unplaceable_at if timeline.periods else account.unusable
         refuse(timeline.unreadable, timeline.column, timeline.reason, timeline.remedy)
     return account, timeline
@@ -89,7 +89,7 @@ def group_labels(
         labels.append(Labels(PERIOD, timeline.periods.texts(), timeline.periods.codes))
         if condition := dataset.conditions.get(PERIOD):
             chosen = choose_labels(account, labels[-1].names, PERIOD, condition, exact=False)
-            account.exclude(~chosen[labels[-1].codes], f"the period is not {condition}")
+            account.pass_over(~chosen[labels[-1].codes], f"the period is not {condition}")
     return labels, [n if n in made else account.table.name(columns.named[n]) for n in names]
 
 

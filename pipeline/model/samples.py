@@ -122,6 +122,7 @@ class Exclusion:
     reason: str  # plain words, fit for a report
     count: int
     rows: tuple[int, ...]  # the first hundred
+    unselected: bool = False  # `where`, `since`, `until` or `last` did not ask for them
 
 
 @dataclass(frozen=True)

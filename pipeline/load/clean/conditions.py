@@ -37,7 +37,7 @@ def select_rows(account: RowAccount, columns: Columns, dataset: Dataset) -> None
         if condition.one_of or condition.none_of:
             cells = label_cells(account, column, dataset.exact_labels)
             chosen = choose_labels(account, cells.texts(), title, condition, dataset.exact_labels)
-            account.exclude(~chosen[cells.codes], _reason(title, condition))
+            account.pass_over(~chosen[cells.codes], _reason(title, condition))
         if condition.bounds:
             plain = dataset.model_copy(update={"statistics": (), "unit": None})
             numbers = read_numbers(account.table, column, plain, account.kept)
@@ -51,7 +51,7 @@ def select_rows(account: RowAccount, columns: Columns, dataset: Dataset) -> None
                 "Write a number or, if the text stands for no value, list it under `missing`.",
             )
             account.exclude(numbers.are(Kind.MISSING), f"no value in {quoted(title)}")
-            account.exclude(~inside, _reason(title, condition))
+            account.pass_over(~inside, _reason(title, condition))
 
 
 def choose_labels(

@@ -70,6 +70,11 @@ class Timeline:
     def reason(self) -> str:
         return f"not a {'date' if self.times.dtype.kind == 'M' else 'time'} in {quoted(self.name)}"
 
+    @property
+    def no_time(self) -> str:
+        """The one reason in `left_out` that the manifest did not ask for."""
+        return f"no time in {quoted(self.name)}"
+
     def span(self, used: Bools) -> Timespan | None:
         """Describe the time that the rows in use cover."""
         used = used & ~np.isnan(self.times)
@@ -112,7 +117,7 @@ def read_timeline(table: Table, dataset: Dataset, selected: Bools) -> Timeline |
         reading["empty dates"] = f"the row above ({undated.sum():,} in all)"
     unreadable = absent & ~found.missing
     timeline = Timeline(column, name, dataset.time is not None, found.times, unreadable, reading)
-    timeline.left_out[f"no time in {quoted(name)}"] = found.missing
+    timeline.left_out[timeline.no_time] = found.missing
     return _cut(timeline, found, dataset, selected & ~absent) if cuts else timeline
 
 
