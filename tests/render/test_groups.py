@@ -10,6 +10,7 @@ from bootreport.manifest import Dataset
 from bootreport.model.messages import Note
 from bootreport.model.results import Interval
 from bootreport.render.sections import contents
+from bootreport.render.wording.order import in_order
 
 
 @pytest.fixture(scope="module")
@@ -150,3 +151,28 @@ def test_the_brief_stays_on_one_page_with_several_statistics(make, metals, stati
     results = [replace(result, statistic=name) for result in metals[:6] for name in names]
     first = make.pdf(*results, details=0, theme=render.Theme(paper="Letter")).pages[0]
     assert "Left out" in first.extract_text()
+
+
+@pytest.mark.parametrize(
+    ("given", "shown"),
+    [
+        ("low,mid,high", "low,mid,high"),
+        ("Sept.,February,dec,APR", "February,APR,Sept.,dec"),
+        ("Sun,Sat,Thur,Fri", "Thur,Fri,Sat,Sun"),
+        ("May,Abe,June", "May,Abe,June"),
+        ("Site C,Site A,Site B", "Site A,Site B,Site C"),
+        ("MW-10,,Spring,MW-2", "MW-2,MW-10,Spring,"),
+        ("0.5,-1,10,-20,.25", "-20,-1,.25,0.5,10"),
+        ("mm,ll,kk,jj,ii,hh,gg,ff,ee,dd,cc,bb,aa", "aa,bb,cc,dd,ee,ff,gg,hh,ii,jj,kk,ll,mm"),
+    ],
+)
+def test_labels_are_in_the_order_that_a_reader_expects(given, shown):
+    assert in_order(given.split(",") * 2) == shown.split(",")
+
+
+def test_the_grid_and_the_table_share_that_order(make):
+    groups = [{"dose": d, "day": day} for d in ("low", "mid", "high") for day in ("Fri", "Mon")]
+    rows = make.html(*(make.result(labels=each, notes=()) for each in groups), details=0).rows
+    assert rows[0] == ["Dose", "Mon", "Fri"]
+    assert [row[0] for row in rows[1:4]] == ["low", "mid", "high"]
+    assert [row[:2] for row in rows[5:8]] == [["low", "Mon"], ["low", "Fri"], ["mid", "Mon"]]

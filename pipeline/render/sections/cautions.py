@@ -9,7 +9,7 @@ from ...model.messages import Note
 from ..wording.text import capital, first_few, listed, sentences
 from ..wording.view import ResultView
 from .parts import Remark
-from .standing import split
+from .standing import natural, split
 
 MOST_IN_BRIEF = 3  # of the cautions on many groups; the others stand under the whole table
 _CLEAR_BY = 3  # a verdict that would stand with an interval so many times as wide is safe
@@ -192,7 +192,7 @@ def for_groups(views: Sequence[ResultView]) -> list[Remark]:
     for code, letter in letters(views).items():
         flagged = [view for view in views if code in flags(view)]
         notes = [note for view in flagged for note in pressing(view) if note.code == code]
-        names = list(dict.fromkeys(view.series_name for view in flagged))
+        names = list(dict.fromkeys(view.series_name for view in sorted(flagged, key=natural)))
         if len({note.text for note in notes}) == 1:
             text = in_plain_words(notes[0])
         elif wording := _WORDINGS.get(code):

@@ -8,7 +8,7 @@ from ..wording import numbers
 from ..wording.text import capital, sentences, titled
 from ..wording.view import PERIOD, ResultView
 from .parts import PAGE_WIDTH
-from .standing import STANDINGS, anchor, natural_label, rank, split, standing, tone
+from .standing import STANDINGS, anchor, rank, split, standing, tone
 
 _FONT = 10.8
 _FILLED = 0.3  # a grid with fewer of its cells filled says less than the table
@@ -68,8 +68,8 @@ def grid_of(views: Sequence[ResultView], listed: set[tuple[str, ...]]) -> Grid |
     """Lay out one statistic. A cell links to its group where that is among those `listed`."""
     first = views[0]
     levels = {
-        column: sorted({view.labels[column] for view in views}, key=natural_label)
-        for column in first.labels
+        column: [x for _, x in sorted({(view.places[at], view.labels[column]) for view in views})]
+        for at, column in enumerate(first.labels)
         if not (first.period and column == PERIOD)
     }
     varying = [column for column, names in levels.items() if len(names) > 1]

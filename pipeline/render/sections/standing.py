@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Literal, TypeVar
 from urllib.parse import quote_plus
 
 from ..wording import numbers
-from ..wording.view import MEASURE, ResultView
+from ..wording.view import ResultView
 
 Tone = Literal["bad", "unsure", "neutral", "quiet", "good"]
 Item = TypeVar("Item")
@@ -120,17 +119,9 @@ def _has_effect(view: ResultView) -> bool:
     return view.result.effect in ("lower", "higher") and not view.result.verdict
 
 
-def natural(view: ResultView) -> list[list[str]]:
-    """Sorts MW-2 before MW-10. Measures stay in the order in which they were given."""
-    return [
-        natural_label(str(view.measure) if column == MEASURE else label)
-        for column, label in view.result.group.items()
-    ]
-
-
-def natural_label(label: str) -> list[str]:
-    parts = re.split(r"(?<![\d.])(\d+)", label.casefold())
-    return [part.zfill(20) if at % 2 else part for at, part in enumerate(parts)]
+def natural(view: ResultView) -> tuple[int, ...]:
+    """Sorts groups by their labels. Measures stay in the order in which they were given."""
+    return view.places
 
 
 def split(items: Iterable[Item], key: Callable[[Item], object]) -> list[list[Item]]:

@@ -5,7 +5,10 @@ from collections.abc import Iterable, Sequence
 
 from .controls import CONTROLS
 
-_MONTHS = "January February March April May June July August September October November December"
+MONTHS = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
 _CURRENCIES = ("$", "£", "€", "¥", "₹")
 
 
@@ -16,6 +19,10 @@ def printable(text: str) -> str:
 def shortened(text: str, most: int = 100) -> str:
     """Keep both ends, since labels that start alike often differ at the end."""
     return text if len(text) <= most else f"{text[: most - 21]}…{text[-20:]}"
+
+
+def is_number(label: str) -> bool:
+    return re.fullmatch(r"[-+]?(\d+(\.\d*)?|\.\d+)", label) is not None
 
 
 def is_money(unit: str) -> bool:
@@ -85,4 +92,4 @@ def in_sentence(label: str) -> str:
 
 def day(year: int, month: int, number: int) -> str:
     """Write a date in English, whatever the locale."""
-    return f"{number} {_MONTHS.split()[month - 1]} {year}"
+    return f"{number} {MONTHS[month - 1]} {year}"

@@ -16,6 +16,7 @@ from ...statistics import CONTRASTS, Contrast, Statistic, statistic_named
 from . import numbers
 from .messages import worded, worded_source
 from .messages.censoring import method_label
+from .order import in_order
 from .text import in_sentence, is_money, shortened, with_unit
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ class ResultView:
     source: Source
     result: Result
     title: str = ""  # of the report
-    measure: int = 0  # its measure's place among the report's
+    places: tuple[int, ...] = ()  # of each of its labels, among those of their column
     lapsed: bool = False  # its group has no data since, though others have
     last_complete: ResultView | None = None  # the period before, where this one is not yet over
 
@@ -85,6 +86,10 @@ class ResultView:
     def _shown(self, column: str | None, label: str) -> str:
         measure = self.dataset.measures.get(label) if column == MEASURE else None
         return shortened((measure and measure.label) or label or "(blank)")
+
+    @property
+    def measure(self) -> str | None:
+        return self.result.group.get(MEASURE)
 
     @property
     def name(self) -> str:
@@ -281,7 +286,7 @@ class ResultView:
     def kind(self) -> tuple[str, str, str | None]:
         """Results of one kind can be read on one scale. Measures are alike only by their unit."""
         apart = self.dataset.compare != MEASURE and (self.contrast or not self.unit)
-        return self.result.statistic, self.unit, self.result.group.get(MEASURE) if apart else None
+        return self.result.statistic, self.unit, self.measure if apart else None
 
     @property
     def own_shift(self) -> int:
@@ -449,20 +454,23 @@ def unworded_views(dataset: Dataset, source: Source, results: Sequence[Result]) 
     title = dataset.title or dataset.label or dataset.id
     measures = {result.group.get(MEASURE): result.group for result in results}
     keys = {name: dataset.for_group(labels) for name, labels in measures.items()}
-    places = {name: at for at, name in enumerate(measures)}
+    places = {}
+    for column in results[0].group:
+        labels = measures if column == MEASURE else in_order(r.group[column] for r in results)
+        places[column] = {label: at for at, label in enumerate(labels)}
     views = [
-        ResultView(keys[name], source, result, title, places[name])
+        ResultView(keys[result.group.get(MEASURE)], source, result, title, own)
         for result in results
-        for name in [result.group.get(MEASURE)]
+        for own in [tuple(places[column][label] for column, label in result.group.items())]
     ]
     if not dataset.period:
         return views
-    in_order = sorted(views, key=lambda view: view.period or "")
-    last = {view.series: view.period for view in in_order}
+    by_period = sorted(views, key=lambda view: view.period or "")
+    last = {view.series: view.period for view in by_period}
     newest = max(filter(None, last.values()))
     complete = {
         (view.series, view.result.statistic): view
-        for view in in_order
+        for view in by_period
         if view.result.n and not view.incomplete
     }
     return [
