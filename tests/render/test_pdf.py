@@ -135,6 +135,7 @@ def test_the_index_binds_each_brief_with_its_tags_and_a_bookmark(make):
     cover, first, second = (page.extract_text() for page in book.pages)
     assert cover.index("No such file.") < cover.index("High") < cover.index("Fine")
     assert (first[:4], second[:4]) == ("High", "Fine")
+    assert "Page " not in cover + first + second
     marks = [(item.title, book.get_destination_page_number(item)) for item in book.outline[1]]
     assert marks == [("High", 1), ("Fine", 2)]
     links = [link.get_object()["/Dest"][0] for link in book.pages[0]["/Annots"]]

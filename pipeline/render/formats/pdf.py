@@ -126,10 +126,11 @@ def _parts(html: str) -> list[str]:
 
 def _continued(first: int) -> Any:
     """A part knows at which page it starts, but not how many follow it."""
-    style = '@page { @bottom-right { content: "Page " counter(page) } }'
+    foot = '@bottom-right { content: "Page " counter(page) }'
+    style = f"@page {{ {foot} }}"
     if first > 1:
         heads = "@top-left { content: string(title) } @top-right { content: string(owner) }"
-        style += f"@page :first {{ counter-reset: page {first}; margin-top: 17mm; {heads} }}"
+        style += f"@page :first {{ counter-reset: page {first}; margin-top: 17mm; {heads} {foot} }}"
     return engine().CSS(string=style)
 
 
