@@ -72,11 +72,14 @@ def report_figure(dataset: Dataset, source: Source, results: Sequence[Result]) -
     views = views_of(dataset, source, results)
     if not overview.is_many(views):
         return _figure(exhibits.for_brief(views, Theme.accent), views[0].title)
-    series = histories(views)
+    series = histories(sorted(views, key=natural))
     if len(series) < len(views) and len(series) <= _MOST_LINES:
         return _figure(exhibits.of_periods(series, Theme.accent), views[0].title)
     shown = sorted(_most_pressing(views, 2 * _MOST_ROWS), key=natural)
-    return _figure(exhibits.of_groups(shown, Theme.accent), views[0].title)
+    title = views[0].title
+    if len(shown) < len(views):
+        title += f": {len(shown):,} of {len(views):,} results"
+    return _figure(exhibits.of_groups(shown, Theme.accent), title)
 
 
 def _most_pressing(views: Sequence[ResultView], count: int) -> list[ResultView]:

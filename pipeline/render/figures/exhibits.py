@@ -40,7 +40,7 @@ class Exhibit:
         """Add the words that a page would set around the picture."""
         self.draw(axes)
         axes.set(xlabel=self.across, ylabel=self.up)
-        axes.set_title(self.title, loc="left", pad=18)
+        axes.set_title(self.title, loc="left", pad=21)
         named = {line.get_label(): line for line in axes.lines}
         if keyed := {kind: named[kind] for kind in ("estimate", "limit") if kind in named}:
             axes.legend(keyed.values(), keyed.keys(), frameon=False)
@@ -108,6 +108,7 @@ def of_periods(histories: Sequence[Sequence[ResultView]], accent: str) -> list[E
     shown, size = first.calendar[-_MOST_PERIODS:], WIDE if len(histories) == 1 else (320, 130)
     key = sentences(
         f"A dot is one {first.dataset.period}’s estimate, and its line the {first.limits_name}.",
+        f"The last {len(shown)} are drawn." if len(shown) < len(first.calendar) else "",
         "An open dot is not yet complete."
         if any(v.incomplete for each in histories for v in each)
         else "",
@@ -150,7 +151,12 @@ def of_groups(views: Sequence[ResultView], accent: str) -> list[Exhibit]:
         scale = _scale_for(list(spans.values()), marks, first.shift)
         draw = partial(plots.groups, spans=spans, scale=scale, marks=marks)
         across, size = titled(capital(first.statistic), first.unit), (WIDE[0], 16 * len(spans) + 40)
-        exhibits.append(Exhibit(draw, f"{first.interval_name}s", "", across, size=size))
+        one_limit = any(None in view.bounds for view in same if view.result.best)
+        both = first.result.side != "two-sided" and not one_limit
+        title = capital(first.limits_name) if both else f"{first.interval_name}s"
+        if first.contrast and len({view.baseline for view in same}) == 1:
+            title += f", against {first.baseline}"
+        exhibits.append(Exhibit(draw, title, "", across, size=size))
     return exhibits
 
 

@@ -15,17 +15,19 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch, Polygon
 from matplotlib.path import Path
+from matplotlib.transforms import Affine2D
 from numpy.typing import ArrayLike
 
 from ...model.numerics import quantile
 from ...model.samples import Bools, Floats, Ints
 from ...model.shapes import Band, DotColumns, Histogram, Points, QuantilePlot
-from .canvas import frame, inches
+from .canvas import frame, inches, text_width
 from .scales import AxisScale, positions
 from .strips import Span
-from .svg import FAINT, GREY, INK, tint
+from .svg import FAINT, FONT_SIZE, GREY, INK, tint
 
 ROW = 32  # pixels for an interval under the values
+_TICK_ROOM = 45  # pixels of a figure's width that the labels of its ticks may take
 LINES: dict[str, dict[str, Any]] = {
     "threshold": {"color": INK, "dashes": (4.5, 2.5), "linewidth": 1.2},
     "percentile": {"color": INK, "dashes": (1, 1.6), "linewidth": 1.2},
@@ -289,7 +291,7 @@ def _uprights(axes: Axes, scale: AxisScale, marks: Sequence[Mark]) -> None:
     for mark in marks:
         if not scale.holds(mark.value):
             continue
-        height = 1.02 if mark.label else 0.96
+        height = 1 if mark.label else 0.96
         _line(
             axes,
             [mark.value] * 2,
@@ -299,9 +301,10 @@ def _uprights(axes: Axes, scale: AxisScale, marks: Sequence[Mark]) -> None:
             **LINES[mark.kind],
         )
         if mark.label:
-            share = scale.share(mark.value)
-            side = "left" if share < 0.15 else "right" if share > 0.8 else "center"
-            axes.text(mark.value, height, mark.label, transform=top, ha=side, va="bottom")
+            # Over its line, unless it would then overhang the plot.
+            half = text_width(mark.label, FONT_SIZE) / 2 / (72 * inches(axes)[0] - _TICK_ROOM)
+            share = min(max(scale.share(mark.value), half), 1 - half)
+            _label(axes, mark.label, share, "center")
 
 
 def _levels(axes: Axes, scale: AxisScale, marks: Sequence[Mark]) -> None:
@@ -310,6 +313,10 @@ def _levels(axes: Axes, scale: AxisScale, marks: Sequence[Mark]) -> None:
         if scale.holds(mark.value):
             _line(axes, (0, 1), [mark.value] * 2, transform=across, **LINES[mark.kind])
         if scale.holds(mark.value) and mark.label:  # above the plot, where it hides no data
-            axes.text(
-                1, 1.02, f"{mark.label} (dashed)", transform=axes.transAxes, ha="right", va="bottom"
-            )
+            _label(axes, f"{mark.label} (dashed)", 1, "right")
+
+
+def _label(axes: Axes, text: str, share: float, side: str) -> None:
+    """Write just above a plot, however tall that is."""
+    above = axes.transAxes + Affine2D().translate(0, 2)
+    axes.text(share, 1, text, transform=above, ha=side, va="bottom")

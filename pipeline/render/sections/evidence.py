@@ -75,8 +75,10 @@ def data_section(views: Sequence[ResultView], accent: str, compact: bool) -> Dat
     remarks += [remark for view in views for remark in _shape_checks(view)]
     remarks += cautions.for_evidence(views)
     figures = exhibits.of_data(views, accent)
-    in_row = min(4, max(2, len(figures))) if compact or len(figures) == 3 else 2
-    sized = tuple(_sized(figure, in_row, compact) for figure in figures)
+    fitting = (n for n in (4, 3) if len(figures) >= n and len(figures) % n < 2)
+    in_row = next(fitting, 2) if compact or len(figures) == 3 else 2
+    lone = len(figures) % in_row  # it stands beside the remarks, at half width
+    sized = tuple(_sized(x, 2 if at < lone else in_row, compact) for at, x in enumerate(figures))
     return DataSection(_summary(views), tuple(dict.fromkeys(remarks)), sized, in_row)
 
 
