@@ -192,6 +192,17 @@ def relative_change(view: ResultView) -> str:
     return signed(digits(change)) + "%" if math.isfinite(change) else ""
 
 
+def subject_of(views: Sequence[ResultView], quantity: str) -> str:
+    """What is held against a threshold. A contrast says which way round it is."""
+    first = views[0]
+    if first.contrast is None:
+        return quantity
+    arm = first.compared if len({view.compared for view in views}) == 1 else "each group"
+    baseline = first.baseline if len({view.baseline for view in views}) == 1 else "its baseline"
+    direction = f"{arm} {first.contrast.link} {baseline}"
+    return f"{first.contrast_noun} ({direction}) {first.contrast_link} the {quantity}"
+
+
 def signed(number: str) -> str:
     return f"+{number}" if number[:1].isdigit() and number.strip("0.") else number
 
@@ -214,10 +225,7 @@ def _smallest(view: ResultView) -> str:
 
 
 def _subject(view: ResultView) -> str:
-    if view.contrast is None:
-        return view.quantity
-    direction = f"{view.compared} {view.contrast.link} {view.baseline}"
-    return f"{view.contrast_noun} ({direction}) {view.contrast_link} the {view.quantity}"
+    return subject_of([view], view.quantity)
 
 
 def _verdict(view: ResultView) -> str:

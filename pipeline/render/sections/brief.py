@@ -166,7 +166,7 @@ def _names(some: Sequence[ResultView], among: Sequence[ResultView]) -> list[str]
     """Name groups by one label alone, such as the analyte, where that tells them from the rest."""
     some, rest = sorted(some, key=natural), set(among) - set(some)
     for column in some[0].labels:
-        names = dict.fromkeys(view.labels[column] for view in some)
-        if not any(view.labels[column] in names for view in rest):
+        names = dict.fromkeys(view.names[column] for view in some)
+        if not any(view.names[column] in names for view in rest):
             return list(names)
     return list(dict.fromkeys(view.name for view in some))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ...model.shapes import Range
 from ..wording import numbers
 from ..wording.text import capital, shortened, with_unit
-from ..wording.view import ResultView, span_in_words
+from ..wording.view import ResultView
 from . import answers
 from .marks import MOST_PERIODS, data_mark, extreme, history_mark, interval_marks
 from .parts import Column
@@ -41,7 +41,10 @@ def scorecard(views: Sequence[ResultView], accent: str) -> Iterator[Column]:
     baselines, arms = {view.baseline for view in views}, {view.compared for view in views}
     yield _side(views, baselines.pop() if len(baselines) == 1 else "Baseline", baseline=True)
     yield _side(views, arms.pop() if len(arms) == 1 else "Compared", baseline=False)
-    key = "Data: the baseline (grey) over the group, as box plots with a dot at the mean, or bars."
+    forms = sorted(
+        {"bars" if v.definition.binary else "box plots with a dot at the mean" for v in views}
+    )
+    key = f"Data: the baseline (grey) over the group, scaled row by row, as {' or '.join(forms)}."
     yield Column("Data", [data_mark(view, accent) for view in views], kind="plot", key=[key])
     yield from _estimate_and_limits(views, capital(first.contrast_noun), units=True)
     if any(relative := [answers.relative_change(view) for view in views]):
@@ -186,21 +189,15 @@ def _estimate_and_limits(
             )
             for view, cell in zip(views, cells, strict=True)
         ]
-    yield Column(heading, cells, values)
+    together = f"The {first.level} holds for all the intervals at once."
+    yield Column(heading, cells, values, key=[together] if first.result.family > 1 else [])
     lowers, uppers = zip(*(view.bounds for view in views), strict=True)
     if first.result.side == "two-sided":
         cells = [
-            span_in_words(best.lower, best.upper, digits) or "no limits"
-            if (best := view.result.best)
-            else ""
+            view.limits_to(digits) or ("no limits" if view.result.best else "")
             for view, digits in zip(views, formats, strict=True)
         ]
-        together = (
-            [f"The {first.level} holds for all the intervals at once."]
-            if first.result.family > 1
-            else []
-        )
-        yield Column(f"{first.level} interval", cells, uppers, key=together)
+        yield Column(f"{first.level} interval", cells, uppers)
         return
     # Each is one-sided, so the two together are no interval of that level.
     for side, limits in (("lower", lowers), ("upper", uppers)):
@@ -277,7 +274,7 @@ def _changes(views: Sequence[ResultView]) -> Iterator[Column]:
             continue
         result, size = change.result, digits(change.result.estimate)
         arrow = {"higher": "↑ ", "lower": "↓ "}.get(result.effect or "", "")
-        limits = span_in_words(result.best.lower, result.best.upper, digits) if result.best else ""
+        limits = change.limits_to(digits)
         size = answers.signed(size) if change.no_effect == 0 else size
         cells.append(f"{arrow}{size}" + (f" ({limits})" if limits else ""))
     key = "Change is from the period before; an arrow marks a clear one."

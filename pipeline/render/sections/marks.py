@@ -60,12 +60,15 @@ def interval_marks(views: Sequence[ResultView], accent: str) -> Iterator[Column]
     kinds = split(views, lambda view: view.kind)
     alike = len(thresholds) == 1 == len(kinds) and all(view.result.decision for view in views)
     relative = not alike and not first.contrast and min(thresholds, default=0) > 1e-280
-    kinds = [list(views)] if relative else kinds
+    if relative:
+        kinds = [list(views)]
+    elif len(kinds) > 1:  # with no ruler, nothing would show which measures share a scale
+        kinds = split(views, lambda view: (view.kind, view.measure))
     if len(kinds) == len(views) > 1 and first.no_effect is None and not thresholds:
         return  # each would fill a scale of its own, and so say nothing
     cells: dict[int, Cell] = {}
     order: dict[int, float | None] = {}
-    scales = []
+    scales, beyond = [], False
     for same in kinds:
         spans = [_span(view, accent, relative) for view in same]
         marks = [1.0 if relative else v.mark for v in same]
@@ -73,6 +76,7 @@ def interval_marks(views: Sequence[ResultView], accent: str) -> Iterator[Column]
             continue
         scale = replace(scale, shift=0 if relative else same[0].shift)
         scales.append(scale)
+        beyond |= any(s.maximum is not None and not scale.holds(s.maximum) for s in spans)
         for view, span, mark in zip(same, spans, marks, strict=True):
             if span.estimate is not None or span.maximum is not None:
                 drawing = strips.strip(span, scale, mark, None if relative else view.no_effect)
@@ -86,7 +90,7 @@ def interval_marks(views: Sequence[ResultView], accent: str) -> Iterator[Column]
         hidden = (
             ", a triangle if it is a non-detect" if any(extreme(v)[1] == "<" for v in views) else ""
         )
-        key.append(f"The cross is the {worst} value{hidden}.")
+        key.append(f"The cross is the {worst} value{' if on the scale' if beyond else ''}{hidden}.")
     if relative:
         key.append("The scale is in multiples of each threshold (dashed).")
     elif thresholds:
@@ -94,7 +98,9 @@ def interval_marks(views: Sequence[ResultView], accent: str) -> Iterator[Column]
     if first.no_effect is not None and not relative:
         key.append(f"The solid upright is no {first.effect}.")
     if len(kinds) > 1:
-        key.append("Each measure has its own scale.")
+        varied = {"measure": len({v.measure for v in views}), "unit": len({v.unit for v in views})}
+        each = next((name for name, count in varied.items() if count > 1), "statistic")
+        key.append(f"Each {each} has its own scale.")
     elif scales[0].kind == "log":
         key.append("It is logarithmic." if relative else "The scale is logarithmic.")
 

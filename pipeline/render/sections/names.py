@@ -19,7 +19,7 @@ def short_name(view: ResultView, among: Sequence[ResultView], arm: bool = True) 
         PERIOD if view.period else None,
         MEASURE if one_measure else None,
     )
-    labels = [label for column, label in view.labels.items() if column not in apart]
+    labels = [label for column, label in view.names.items() if column not in apart]
     if any(
         other.result.statistic != view.result.statistic for other in among if other.key == view.key
     ):
@@ -53,8 +53,11 @@ def named(
     return first_few(names, most, len(some))
 
 
-def named_or_counted(some: Sequence[ResultView], among: Sequence[ResultView]) -> str:
-    return named(some, among) if len(some) <= FEW else counted(len(some), "group")
+def named_or_counted(
+    some: Sequence[ResultView], among: Sequence[ResultView], more: bool = False
+) -> str:
+    noun = "more group" if more else "group"
+    return named(some, among) if len(some) <= FEW else counted(len(some), noun)
 
 
 def _sizes(views: Sequence[ResultView], among: Sequence[ResultView]) -> Iterator[str]:

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..wording import numbers
 from ..wording.phrases import STATUSES
 from ..wording.text import are, capital, counted, first_few, listed, sentences, with_unit
 from ..wording.view import MEASURE, ResultView
@@ -13,8 +12,10 @@ from .names import FEW, named, named_or_counted, short_name
 from .parts import Remark, Tile
 from .standing import (
     STANDINGS,
+    natural,
     overtaken,
     rank,
+    shared_digits,
     split,
     standing,
     stands_out,
@@ -66,11 +67,7 @@ def _finding(views: Sequence[ResultView]) -> Conclusion:
     when = f" in {newest}" if newest and not all(view.lapsed for view in views) else ""
     if any(view.result.decision for view in views):
         side = "below" if {view.result.better for view in views} == {"higher"} else "above"
-        subject = (
-            f"{first.contrast_noun} {first.contrast_link} the {quantity}"
-            if first.contrast
-            else quantity
-        )
+        subject = answers.subject_of(views, quantity)
         verb = "exceed" if side == "above" else "fall short of"
         question = f"Where does the {subject} {verb} {_threshold(views, 'its')}{when}?"
         text = _verdicts(views, side)
@@ -169,7 +166,7 @@ def _verdicts(views: Sequence[ResultView], side: str) -> str:
         "a fault in the data leaves no result": "withheld",
     }
     if rest := [
-        f"{words} in {named_or_counted(kinds[kind], views)}"
+        f"{words} in {named_or_counted(kinds[kind], views, bool(few) and kind == 'too_few')}"
         for words, kind in others.items()
         if kinds[kind]
     ]:
@@ -217,29 +214,30 @@ def _claim(same: Sequence[ResultView], among: Sequence[ResultView]) -> str:
 
 
 def _range(views: Sequence[ResultView]) -> str:
-    given = [view for view in views if view.limits and view.result.estimate is not None]
-    if len(given) <= FEW + 1:
+    """Give each estimate or else the two extremes, which need have no interval."""
+    given = sorted((view for view in views if view.result.estimate is not None), key=natural)
+    digits = dict(zip(given, shared_digits(given), strict=True))
+
+    def size(view: ResultView) -> str:
+        return with_unit(view.estimate_in_cell(digits[view]), view.unit)
+
+    if len(limited := [view for view in given if view.limits]) <= FEW + 1:
         each = (
-            f"{short_name(view, views)}: {with_unit(view.estimate, view.unit)}"
-            f" ({view.level} confidence: {view.limits})."
-            for view in given
+            f"{short_name(view, views)}: {size(view)}"
+            f" ({view.level} confidence: {view.limits_to(digits[view])})."
+            for view in limited
         )
         return sentences(*each)
     if len({view.kind for view in given}) > 1:
         return ""
     given.sort(key=lambda view: view.result.estimate or 0.0)
-    low, high = (
-        f"{with_unit(digits(end.result.estimate), end.unit)} ({short_name(end, views)})"
-        for end, digits in zip(
-            (given[0], given[-1]), numbers.aligned([given[0].digits, given[-1].digits]), strict=True
-        )
-    )
+    low, high = (f"{size(end)} ({short_name(end, views)})" for end in (given[0], given[-1]))
     text = f"The estimated {views[0].noun} runs from {low} to {high}."
-    if views[0].result.side != "upper":
+    top = max(limited, key=lambda view: view.bounds[1] or 0.0)
+    if top.result.side != "upper" or top.finite_bounds[1] is None:
         return text
-    top = max(given, key=lambda view: view.bounds[1] or 0.0)
-    limit = f"{top.amount(top.bounds[1])} ({short_name(top, views)})"
-    return f"{text} The highest {top.interval_name} is {limit}." if top.finite_bounds[1] else text
+    limit = f"{with_unit(digits[top](top.bounds[1]), top.unit)} ({short_name(top, views)})"
+    return f"{text} The highest {top.interval_name} is {limit}."
 
 
 def _without_interval(views: Sequence[ResultView]) -> str:
@@ -325,11 +323,14 @@ def _where(views: Sequence[ResultView]) -> list[Remark]:
     def counts(column: str) -> Counter[str]:
         return Counter(view.labels[column] for view in pressing)
 
-    def spread(column: str) -> float:
-        return len(counts(column)) / len({view.labels[column] for view in views})
+    def excess(column: str) -> float:
+        """How much more of them its commonest labels hold than of all the groups."""
+        top = dict(counts(column).most_common(FEW))
+        every = Counter(view.labels[column] for view in views)
+        return sum(max(0, n / len(pressing) - every[x] / len(views)) for x, n in top.items())
 
     columns = [c for c in views[0].labels if len({view.labels[c] for view in views}) > 1]
-    column = min(columns, key=lambda column: (spread(column), len(counts(column))))
+    column = max(columns, key=lambda column: (excess(column), -len(counts(column))))
     names = [f"{name} ({count:,})" for name, count in counts(column).most_common()]
     return [
         Remark(f"The {len(pressing):,} that stand out, by {column}:", f"{first_few(names, 6)}.")

@@ -17,7 +17,7 @@ from . import numbers
 from .messages import worded, worded_source
 from .messages.censoring import method_label
 from .order import in_order
-from .text import in_sentence, is_money, shortened, with_unit
+from .text import in_sentence, is_money, is_number, shortened, with_unit
 
 if TYPE_CHECKING:
     from ...manifest import Dataset
@@ -87,13 +87,23 @@ class ResultView:
         measure = self.dataset.measures.get(label) if column == MEASURE else None
         return shortened((measure and measure.label) or label or "(blank)")
 
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """The labels as a sentence gives them."""
+        return {column: self._spoken(column, label) for column, label in self.labels.items()}
+
+    def _spoken(self, column: str | None, label: str) -> str:
+        """A bare number would be taken for a count or a value: "below in dose 2", not "in 2"."""
+        bare = column and column not in (MEASURE, PERIOD) and is_number(label)
+        return f"{shortened(str(column), 40)}\xa0{label}" if bare else label
+
     @property
     def measure(self) -> str | None:
         return self.result.group.get(MEASURE)
 
     @property
     def name(self) -> str:
-        return "\xa0· ".join(self.labels.values())
+        return "\xa0· ".join(self.names.values())
 
     @property
     def heading(self) -> str:
@@ -119,18 +129,18 @@ class ResultView:
     @property
     def series_name(self) -> str:
         return "\xa0· ".join(
-            x for column, x in self.labels.items() if column != PERIOD or not self.period
+            x for column, x in self.names.items() if column != PERIOD or not self.period
         )
 
     @property
     def compared(self) -> str:
         """The group that is held against the baseline."""
-        return next(reversed(self.labels.values()), "the group")
+        return next(reversed(self.names.values()), "the group")
 
     @property
     def baseline(self) -> str:
-        comparison = self.result.comparison
-        return self._shown(self.dataset.compare, comparison.baseline) if comparison else ""
+        comparison, column = self.result.comparison, next(reversed(self.result.group), None)
+        return self._spoken(column, self._shown(column, comparison.baseline)) if comparison else ""
 
     # What it is of.
 
@@ -382,8 +392,11 @@ class ResultView:
     @property
     def limits(self) -> str:
         """The interval that was asked for, without its unit: "3.2 to 5.8", "at most 5.8"."""
+        return self.limits_to(self.digits)
+
+    def limits_to(self, digits: numbers.Digits) -> str:
         best = self.result.best
-        return span_in_words(best.lower, best.upper, self.digits) if best else ""
+        return span_in_words(best.lower, best.upper, digits) if best else ""
 
     @property
     def estimate(self) -> str:

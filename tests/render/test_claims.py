@@ -1,0 +1,107 @@
+"""What a report's sentences, keys and figures claim is what its numbers say."""
+
+import io
+import re
+
+import numpy as np
+import pytest
+from matplotlib.text import Text
+from pypdf import PdfReader
+
+from bootreport import render
+from bootreport.manifest import Dataset
+from bootreport.render import display
+from bootreport.render.figures import canvas, exhibits, plots
+from bootreport.render.figures.svg import FONT_SIZE
+from bootreport.render.sections import evidence
+from bootreport.render.wording.view import views_of
+
+SWING = np.tile([-1.0, 1, -0.5, 0.5, 0], 2)  # ten values around zero
+
+
+def around(*means):
+    return np.concatenate([mean + SWING for mean in means])
+
+
+def test_a_label_that_is_a_number_is_not_read_as_a_count(make):
+    table = {"x": around(9, 5, 1), "dose": np.repeat([0.5, 1, 2], 10)}
+    page = make.told(table, column="x", by="dose", threshold=5, details=0)
+    assert "cannot settle it for dose 1. It is below in dose 2." in page.brief
+    page = make.told(table, column="x", compare="dose", baseline="1", threshold=2, details=0)
+    assert "the difference (each group minus dose 1) in the average" in page.brief
+
+
+def test_the_range_of_estimates_counts_groups_without_an_interval(make):
+    table = {"x": [*around(3, 4, 5, 6, 7), *[0] * 10], "site": np.repeat(list("ABCDEF"), 10)}
+    brief = make.told(table, column="x", by="site", details=0).brief
+    assert "runs from 0.00 (F) to 7.00 (E)" in brief
+
+
+def test_groups_with_too_few_values_add_up(make):
+    results = [make.judged(f"S{at}", "too_few", exceedances=at < 2) for at in range(7)]
+    assert "too few values to judge in 5 more groups" in make.html(*results).brief
+
+
+def test_those_that_stand_out_are_counted_by_the_label_that_they_share(make):
+    results = [
+        make.result(
+            labels={"site": f"S{site}", "metal": metal},
+            effect="higher",
+            attention=site == at if at else site > 15,
+            statistic="mean_difference",
+        )
+        for site in range(30)
+        for at, metal in enumerate(("Lead", "Zinc", "Iron"))
+    ]
+    assert "by metal: Lead (14), Zinc (1) and Iron (1)" in make.html(*results, details=0).brief
+
+
+def test_measures_that_are_said_to_have_their_own_scale_have_it(make):
+    table = {"a_mm": around(3, 9), "b_mm": around(303, 309), "c_g": around(3, 9)}
+    keys = {"column": list(table), "by": "site", "details": 0}
+    page = make.told(table | {"site": np.repeat(["A", "B"], 10)}, **keys)
+    assert "Each measure has its own scale" in page.brief
+    marks = [each["src"] for each in page.all("img") if each["alt"].startswith("Mean")]
+    assert marks[0] == marks[1] != marks[3] == marks[4]
+
+
+def test_a_report_saved_alone_sends_nobody_to_other_files(make):
+    table = {"x": around(3, 4), "site": np.repeat(["A", "B"], 10)}
+    analysed = make.analysed(table, column="x", by="site", side="upper", details=0)
+    for alone in (True, False):
+        made = render.render_pages(*analysed, render.Theme(), ["pdf"], alone).files["pdf"]
+        text = "".join(page.extract_text() for page in PdfReader(io.BytesIO(made)).pages)
+        assert ("results.xlsx" in text) is not alone
+
+
+def test_a_plot_of_many_groups_says_what_it_shows_and_overprints_nothing(make):
+    results = [make.judged(f"S{at}", "above", 3.0, side="upper") for at in range(70)]
+    figure = display.report_figure(Dataset(id="a", file="a.csv"), make.source, results)
+    assert figure.get_suptitle() == "a: 60 of 70 results"
+    (axes,) = figure.axes
+    assert axes.get_title("left") == "One-sided 95% limits"
+    title = next(each for each in axes.findobj(Text) if each.get_text() == axes.get_title("left"))
+    assert axes.texts[0].get_window_extent().y1 <= title.get_window_extent().y0
+
+
+@pytest.mark.parametrize("share", [0.02, 0.2, 0.75, 0.98])
+def test_the_label_of_a_line_stays_within_a_narrow_figure(make, share):
+    shape = make.result().shapes.data
+    value = np.interp(share, [0, 1], shape.edges[[0, -1]])
+    marks = [plots.Mark("percentile", value, "90th percentile 1,234.5")]
+    drawn = canvas.as_svg(lambda axes: plots.histogram(axes, shape, marks, "#123456"), (160, 105))
+    middle = float(re.search(r' x="([\d.]+)"[^>]*>90th', drawn)[1])
+    half = canvas.text_width(marks[0].label, FONT_SIZE) / 2
+    assert half <= middle <= 160 - half
+
+
+@pytest.mark.parametrize("count", range(1, 9))
+def test_every_figure_of_the_data_has_a_place_of_its_size(make, monkeypatch, count):
+    figures = [exhibits.Exhibit(None, str(at), "") for at in range(count)]
+    monkeypatch.setattr(exhibits, "of_data", lambda *_: figures)
+    views = views_of(Dataset(id="a", file="a.csv"), make.source, [make.result()])
+    section = evidence.data_section(views, "#123456", compact=True)
+    lone = count % section.across
+    assert lone <= 1  # the template has one place beside the remarks
+    widths = [each.size[0] for each in section.figures]
+    assert widths == [320] * lone + [640 // section.across] * (count - lone)
