@@ -1,5 +1,6 @@
 """What a report's sentences, keys and figures claim is what its numbers say."""
 
+import base64
 import io
 import re
 
@@ -62,7 +63,9 @@ def test_measures_that_are_said_to_have_their_own_scale_have_it(make):
     page = make.told(table | {"site": np.repeat(["A", "B"], 10)}, **keys)
     assert "Each measure has its own scale" in page.brief
     marks = [each["src"] for each in page.all("img") if each["alt"].startswith("Mean")]
-    assert marks[0] == marks[1] != marks[3] == marks[4]
+    drawings = (base64.b64decode(mark.partition(",")[2]).decode() for mark in marks)
+    dots = [float(re.search(r'cx="([\d.]+)', drawing)[1]) for drawing in drawings]
+    assert max(dots[:3]) < 25 < 75 < min(dots[3:])  # in percent of the width
 
 
 def test_a_report_saved_alone_sends_nobody_to_other_files(make):
