@@ -13,6 +13,8 @@ from .scales import AxisScale
 
 ROW = 17  # pixels; the style sheet gives the rows of the chart of methods the same height
 _PAIR = (8, 22)  # the heights of two marks in a row of two lines
+_ANCHORS = {"start": 0, "middle": 0.5, "end": 1}  # how much of a label lies left of its tick
+_GAP = 7  # pixels between two labels
 _DASHED = ' stroke-dasharray="3 2"'
 
 
@@ -52,16 +54,13 @@ def chart(
 
 def ruler(scale: AxisScale, pixels: float, suffix: str = "") -> str:
     """Label as many ticks as fit, those nearest to 1 first: in multiples, that is the threshold."""
-    ticks: list[tuple[float, str]] = []
+    ticks: dict[tuple[float, str], tuple[float, float]] = {}  # with the pixels that each takes
     offered = scale.ticks(2 * pixels, 7 if scale.kind == "log" else 5)
     for share, label in sorted(offered, key=lambda tick: abs(tick[0] - scale.share(1))):
         width = text_width(label + suffix, svg.FONT_SIZE)
-        gaps = (
-            abs(share - other) * pixels - text_width(text, svg.FONT_SIZE) / 2
-            for other, text in ticks
-        )
-        if all(gap > width for gap in gaps):
-            ticks.append((share, label + suffix))
+        left = share * pixels - width * _ANCHORS[_anchor(share)]
+        if all(left > stop + _GAP or left + width + _GAP < start for start, stop in ticks.values()):
+            ticks[share, label + suffix] = left, left + width
     marks = [_line(share, ROW - 4, share, ROW, svg.FAINT) for share, _ in ticks]
     return _document(marks + _labels(ticks, 10))
 
@@ -117,9 +116,14 @@ def history(spans: Sequence[Span], threshold: float | None) -> str:
 def _labels(ticks: Iterable[tuple[float, str]], y: float) -> list[str]:
     marks = [f'<g font-family="{svg.FONTS}" font-size="{svg.FONT_SIZE}" fill="{svg.GREY}">']
     for share, label in ticks:
-        anchor = "start" if share < 0.08 else "end" if share > 0.92 else "middle"
+        anchor = _anchor(share)
         marks.append(f'<text x="{_at(share)}" y="{y}" text-anchor="{anchor}">{label}</text>')
     return [*marks, "</g>"]
+
+
+def _anchor(share: float) -> str:
+    """Keep the labels at the ends within the picture."""
+    return "start" if share < 0.08 else "end" if share > 0.92 else "middle"
 
 
 def _uprights(
