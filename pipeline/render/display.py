@@ -17,7 +17,7 @@ from .sections.parts import Remark
 from .sections.standing import STANDINGS, current, histories, natural, standing, urgency
 from .theme import Theme
 from .wording.controls import inert
-from .wording.text import counted
+from .wording.text import capital, counted
 from .wording.view import UNNAMED, ResultView, views_of
 
 if TYPE_CHECKING:
@@ -84,11 +84,14 @@ def report_figure(dataset: Dataset, source: Source, results: Sequence[Result]) -
 
 def _most_pressing(views: Sequence[ResultView], count: int) -> list[ResultView]:
     chosen = views if len(views) <= count else current(views)
-    return sorted(sorted(chosen, key=natural), key=urgency)[:count]
+    # A caution names the groups that are withheld, and they have no numbers to show.
+    return sorted(chosen, key=lambda view: (view.withheld, urgency(view), natural(view)))[:count]
 
 
 def _line(view: ResultView) -> str:
     result = view.result
+    if view.withheld:
+        return f"{view.heading}: {capital(view.statistic)} withheld, for a fault in the data."
     text = f"{answers.headline(view, deciding=True)}, n = {result.n:,}"
     text += f" and {result.comparison.baseline_n:,}" if result.comparison else ""
     text += f", by {view.method}." if result.best else "."

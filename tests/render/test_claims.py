@@ -2,6 +2,7 @@
 
 import base64
 import io
+import itertools
 import re
 
 import numpy as np
@@ -12,7 +13,8 @@ from pypdf import PdfReader
 from bootreport import render
 from bootreport.manifest import Dataset
 from bootreport.render import display
-from bootreport.render.figures import canvas, exhibits, plots
+from bootreport.render.figures import canvas, exhibits, plots, strips
+from bootreport.render.figures.scales import AxisScale
 from bootreport.render.figures.svg import FONT_SIZE
 from bootreport.render.sections import evidence
 from bootreport.render.wording.view import views_of
@@ -108,3 +110,38 @@ def test_every_figure_of_the_data_has_a_place_of_its_size(make, monkeypatch, cou
     assert lone <= 1  # the template has one place beside the remarks
     widths = [each.size[0] for each in section.figures]
     assert widths == [320] * lone + [640 // section.across] * (count - lone)
+
+
+def test_rows_that_were_not_selected_are_not_left_out(make):
+    days = np.arange("2031-01-01", "2031-01-31", dtype="datetime64[D]").astype(str)
+    table = {"x": [*around(3, 4, 5)[:-1], None], "site": np.tile(["A", "B"], 15), "day": days}
+    page = make.told(table, column="x", where={"site": "B"}, time="day", since="2031-01-11")
+    assert "Rows where site is B, from 11 January 2031: 10 of 30." in page.brief
+    assert "Left out 1 of 10 selected rows (10%): missing value." in page.brief
+    assert "Not selected: Before 2031-01-11: 5 rows" in page.text
+
+
+def test_withheld_groups_are_neither_empty_nor_clear(make):
+    values = around(*[3] * 12).astype(str)
+    values[:100:10] = "spilt"
+    table = {"x": values, "site": np.repeat([f"S{at}" for at in range(12)], 10)}
+    analysed = make.analysed(table, column="x", by="site", threshold=9, side="upper", details=0)
+    page = make.page(render.render_pages(*analysed, render.Theme(), ["html"]).files["html"])
+    assert "threshold of 9 in either group with a result." in page.brief
+    assert "triangle" not in page.text
+    assert next(row for row in page.rows if row[0] == "S0")[1] == ""
+    lines = display.report_text(*analysed).splitlines()
+    assert lines[1].startswith("  S10: Mean 3.0")
+    assert lines[3] == "  S0: Mean withheld, for a fault in the data."
+
+
+@pytest.mark.parametrize("pixels", [70, 105, 140, 300])
+def test_the_labels_of_a_ruler_stand_apart(pixels):
+    drawn = strips.ruler(AxisScale(40, 530), pixels)
+    ends = []
+    for at, anchor, label in re.findall(r'x="([\d.]+)%" y="10" text-anchor="(\w+)">(\d+)', drawn):
+        width = canvas.text_width(label, FONT_SIZE)
+        left = float(at) / 100 * pixels - width * ["start", "middle", "end"].index(anchor) / 2
+        ends.append((left, left + width))
+    assert len(ends) > 1
+    assert all(after[0] - before[1] > 5 for before, after in itertools.pairwise(sorted(ends)))

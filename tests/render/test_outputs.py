@@ -32,7 +32,7 @@ def test_json_has_the_promised_fields_and_is_strict(make):
     assert document["rows"] == {
         "read": 57,
         "used": 55,
-        "excluded": [{"reason": "no value", "count": 2, "rows": [4, 9]}],
+        "excluded": [{"reason": "no value", "count": 2, "rows": [4, 9], "unselected": False}],
     }
     (found,) = document["results"]
     promised = "group statistic n nondetects status summary estimate standard_error bias"

@@ -184,7 +184,7 @@ def test_a_period_just_begun_does_not_hide_the_bad_one_before_it(make):
     assert alone.digest["pressing"][0]["label"] == "Above"
     both = pd.concat([pd.DataFrame(table), pd.DataFrame(table | {"site": "B", "x": x - level})])
     brief = make.told(both.reset_index(drop=True), by="site", **keys).brief
-    assert "The last complete period, 2031-W03: above for A (" in brief
+    assert "More pressing in 2031-W03, the last complete period: above for A (" in brief
 
 
 def test_advice_on_the_manifest_is_kept_off_the_first_page(make):

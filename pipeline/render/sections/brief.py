@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...model.origins import Timespan
-from ...model.samples import Source
+from ...model.samples import Rows, Source
 from ..wording import numbers
 from ..wording.text import are, counted, day, first_few, listed, sentences
 from ..wording.view import MEASURE, PERIOD, ResultView
@@ -18,16 +18,14 @@ FIRST_PAGE_NOTES = ("columns_used", "hidden_rows", "duplicates_merged", "unmatch
 def facts(views: Sequence[ResultView]) -> list[Remark]:
     """What was selected, over which dates, how much was left out, and whose threshold it is."""
     first, source = views[0], views[0].source
-    dataset, span = first.dataset, source.span
-    selection = [f"{column} is {condition}" for column, condition in dataset.conditions.items()]
-    selected = f"Rows where {listed(selection)}." if selection else f"All of {source.name}."
+    span = source.span
     notes = (
         without_keys(note.text, instead="")
         for note in source.notes
         if not note.caution and note.code in FIRST_PAGE_NOTES
     )
     found = {
-        "Selected": sentences(selected, _design(views), *notes),
+        "Selected": sentences(_selected(first), _design(views), *notes),
         "Dates" if span and span.dated else "Times": _dates(span) if span else "",
         "Left out": _left_out(source),
         "Threshold": _thresholds(views),
@@ -86,6 +84,24 @@ def sample_in_words(views: Sequence[ResultView]) -> str:
     return f"{text}, including {listed(censored)}" if censored else text
 
 
+def _selected(view: ResultView) -> str:
+    dataset, rows = view.dataset, view.source.rows
+    wanted = [f"{column} is {condition}" for column, condition in dataset.conditions.items()]
+    parts = [f"where {listed(wanted)}"] if wanted else []
+    ends = (("from", dataset.since), ("up to", dataset.until))
+    parts += [f"{word} {_day(str(date))}" for word, date in ends if date]
+    if dataset.last:
+        periods = counted(dataset.last, str(dataset.period)).removeprefix("1 ")
+        parts.append(f"in the last {periods}")
+    if not parts:
+        return "All rows."
+    return f"Rows {', '.join(parts)}: {_selected_count(rows):,} of {rows.read:,}."
+
+
+def _selected_count(rows: Rows) -> int:
+    return rows.read - sum(each.count for each in rows.excluded if each.unselected)
+
+
 def _design(views: Sequence[ResultView]) -> str:
     first = views[0]
     result, dataset = first.result, first.dataset
@@ -136,13 +152,15 @@ def _left_out(source: Source) -> str:
     cells = sentences(
         *(n.text for n in source.notes if n.code == "cells_left_out" and not n.caution)
     )
-    if not (count := sum(each.count for each in rows.excluded)):
-        return cells or "Nothing: every row was used."
-    largest = sorted(rows.excluded, key=lambda each: -each.count)
+    selected = _selected_count(rows)
+    noun = "selected row" if selected < rows.read else "row"
+    largest = sorted((x for x in rows.excluded if not x.unselected), key=lambda each: -each.count)
+    if not (count := sum(each.count for each in largest)):
+        return cells or f"Nothing: every {noun} was used."
     reasons = [f"{each.reason} ({each.count:,})" for each in largest]
     why = first_few(reasons) if len(reasons) > 1 else largest[0].reason
-    share = numbers.percent(count / max(rows.read, count))
-    return sentences(f"{count:,} of {counted(rows.read, 'row')} ({share}): {why}.", cells)
+    share = numbers.percent(count / max(selected, count))
+    return sentences(f"{count:,} of {counted(selected, noun)} ({share}): {why}.", cells)
 
 
 def _thresholds(views: Sequence[ResultView]) -> str:

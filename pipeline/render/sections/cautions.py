@@ -32,7 +32,7 @@ _WORDINGS = {
         widens=False,
     ),
     "unsound_method": _Wording(
-        "The data contradict what the method that was asked for assumes.",
+        "The data contradict what the method behind these limits assumes.",
         "Compare its limits with the others in the evidence before relying on them.",
         technical=True,
         widens=False,

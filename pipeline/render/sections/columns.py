@@ -158,6 +158,13 @@ def _units(views: Sequence[ResultView]) -> Iterator[Column]:
 
 
 def _sizes(views: Sequence[ResultView]) -> Column:
+    """A withheld group's rows were not counted, which is not to say that it has none."""
+    column = _counts(views)
+    cells = ["" if view.withheld else cell for view, cell in zip(views, column.cells, strict=True)]
+    return replace(column, cells=cells)
+
+
+def _counts(views: Sequence[ResultView]) -> Column:
     results = [view.result for view in views]
     order = [result.n for result in results]
     if any(view.events for view in views):
@@ -215,7 +222,8 @@ def _side(views: Sequence[ResultView], heading: str, baseline: bool) -> Column:
         value = comparison.baseline_estimate if baseline else comparison.group_estimate
         n = comparison.baseline_n if baseline else view.result.n
         number = numbers.MISSING if value is None else with_unit(digits(value), view.own_unit)
-        cells.append(f"{number}\n{view.events_among(value, n) or f'n = {n:,}'}")
+        size = view.events_among(value, n) or f"n = {n:,}"
+        cells.append("" if view.withheld else f"{number}\n{size}")
         values.append(value)
     return Column(heading, cells, values)
 

@@ -92,7 +92,8 @@ def contents(
     pages = [GroupPages(group, accent, many) for group in detailed(views)]
     tabulator = Tabulator(views, {page.views[0].key for page in pages if many}, accent)
     most_rows = None if dataset.details == "all" else MOST_ROWS
-    sample = f"{brief.sample_in_words(views)}, from {source.name}"
+    origin = f", from {source.name}" if dataset.file or dataset.query else ""  # or a DataFrame
+    sample = brief.sample_in_words(views) + origin
     lettered = cautions.for_groups(current(views)) if many else []
     own_cautions = (
         lettered[: cautions.MOST_IN_BRIEF] + cautions.multiplicity(current(views))

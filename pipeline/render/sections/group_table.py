@@ -283,6 +283,8 @@ def _band(rows: Sequence[GroupRow]) -> VerdictBand:
     reasons, kind = split(views, _reason), standing(views[0])
     if kind == "lapsed":
         reason = "This is the last period that has any."
+    elif kind == "withheld":
+        reason = "A fault in the data leaves no result."
     elif len(reasons) == 1:
         reason = _reason(views[0])
     else:

@@ -23,7 +23,7 @@ def extreme(view: ResultView) -> tuple[float, str]:
         return summary.min, "<" if "min" in summary.below_limit else ""
     if result.decision and result.decision.maximum is not None:
         return result.decision.maximum, ">" if result.overrange else ""
-    hidden = "max" in summary.below_limit or result.nondetects == result.n
+    hidden = "max" in summary.below_limit or 0 < result.nondetects == result.n
     return summary.max, "<" if hidden else ">" if result.overrange else ""
 
 

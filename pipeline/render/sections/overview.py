@@ -130,8 +130,12 @@ def _verdicts(views: Sequence[ResultView], side: str) -> str:
     first, other = views[0], "below" if side == "above" else "above"
     kinds = defaultdict(list, {standing(same[0]): same for same in split(views, standing)})
     noun = first.contrast_noun if first.contrast else first.noun
-    judged = sum(bool(view.result.decision) for view in views)
-    which = " with a threshold" if judged < len(views) else ""
+    judged = sum(bool(view.result.decision) and not view.withheld for view in views)
+    lacks = {
+        "a result": kinds["withheld"],
+        "a threshold": judged + len(kinds["withheld"]) < len(views),
+    }
+    which = f" with {listed(has)}" if (has := [x for x, some in lacks.items() if some]) else ""
     groups = counted(judged, "group") + which
     every, any_one = {
         1: (f"the one group{which}",) * 2,
@@ -143,8 +147,11 @@ def _verdicts(views: Sequence[ResultView], side: str) -> str:
             f"With {first.level} confidence, the {noun} is {side} {_threshold(views)} in {share}:"
             f" {named(found, views, sized=True)}."
         )
+    elif not judged:
+        opening = ""
     elif len(kinds["too_few"]) == judged:
-        return f"There are too few values to judge the {noun} in {any_one}."
+        opening = f"There are too few values to judge the {noun} in {any_one}."
+        del kinds["too_few"]
     else:
         opening = f"The {noun} is not shown to be {side} {_threshold(views)} in {any_one}."
     parts = [opening]
@@ -278,7 +285,7 @@ def _scope(views: Sequence[ResultView]) -> str:
 def _last_complete(views: Sequence[ResultView]) -> list[Remark]:
     return [
         Remark(
-            f"The last complete period, {period[0].period}:",
+            f"More pressing in {period[0].period}, the last complete period:",
             "; ".join(
                 f"{STANDINGS[standing(same[0])].lower()} for {named(same, views, sized=True)}"
                 for same in split(period, standing)

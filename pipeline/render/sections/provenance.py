@@ -77,7 +77,10 @@ def provenance(views: Sequence[ResultView]) -> list[tuple[str, str]]:
     if dataset.conditions:
         kept = (f"{column} is {condition}" for column, condition in dataset.conditions.items())
         facts.append(("Selection", f"Rows where {listed(kept)}"))
-    facts += [("Left out", _exclusion(exclusion, source)) for exclusion in source.rows.excluded]
+    facts += [
+        ("Not selected" if each.unselected else "Left out", _exclusion(each, source))
+        for each in source.rows.excluded
+    ]
     facts += [
         ("Note", note.text)
         for note in source.notes
