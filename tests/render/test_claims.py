@@ -4,6 +4,7 @@ import base64
 import io
 import itertools
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,11 +13,13 @@ from pypdf import PdfReader
 
 from bootreport import render
 from bootreport.manifest import Dataset
+from bootreport.model.messages import message
 from bootreport.render import display
 from bootreport.render.figures import canvas, exhibits, plots, strips
 from bootreport.render.figures.scales import AxisScale
 from bootreport.render.figures.svg import FONT_SIZE
 from bootreport.render.sections import evidence
+from bootreport.render.sections.group_table import Tabulator
 from bootreport.render.wording.view import views_of
 
 SWING = np.tile([-1.0, 1, -0.5, 0.5, 0], 2)  # ten values around zero
@@ -145,3 +148,21 @@ def test_the_labels_of_a_ruler_stand_apart(pixels):
         ends.append((left, left + width))
     assert len(ends) > 1
     assert all(after[0] - before[1] > 5 for before, after in itertools.pairwise(sorted(ends)))
+
+
+def test_an_interval_that_clears_the_threshold_says_why_it_settles_nothing(make):
+    close = make.judged("A", "inconclusive", 3.233)
+    close = replace(close, decision=replace(close.decision, grounds=message("too_close")))
+    made = make.render(close, make.judged("B", "below", 50.0))
+    assert "too close to the threshold" in made.digest["pressing"][0]["text"]
+    views = views_of(Dataset(id="a", file="a.csv"), make.source, [close])
+    (table,) = Tabulator(views, set(), "#123456").every_period(None)
+    assert "A: A confidence limit is too close" in table.key
+
+
+def test_the_index_names_a_group_over_its_threshold_however_many_are_withheld(make):
+    values = around(*[3] * 7).astype(str)
+    values[:60:10] = "spilt"
+    table = {"x": values, "site": np.repeat(list("ABCDEFG"), 10)}
+    made = make.whole(table, formats=(), column="x", by="site", threshold=1, side="upper")
+    assert [each["name"] for each in made.digest["pressing"]] == list("GABCD")

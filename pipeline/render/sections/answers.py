@@ -86,7 +86,7 @@ def answer(view: ResultView, scope: bool = True) -> str:
         return _without_interval(view)
     return sentences(
         _verdict(view),
-        _grounds(view),
+        grounds(view),
         _estimate(view),
         _confidence(view),
         None if result.decision else _effect(view),
@@ -246,7 +246,7 @@ def _estimate(view: ResultView) -> str:
         return ""
     opening = (
         "It"
-        if _verdict(view) and result.best and not (comparison or _grounds(view))
+        if _verdict(view) and result.best and not (comparison or grounds(view))
         else f"The {view.quantity}"
     )
     if comparison is None or comparison.group_estimate is None:
@@ -311,7 +311,7 @@ def _scope(view: ResultView) -> str:
     return f"{opening}, which run from {_smallest(view)} to {largest}."
 
 
-def _grounds(view: ResultView) -> str:
+def grounds(view: ResultView) -> str:
     """Give the reason for a verdict that the limits alone do not explain."""
     decision = view.result.decision
     if decision is None or (decision.grounds and decision.grounds.code == "limits"):

@@ -263,11 +263,16 @@ def _label_columns(views: Sequence[ResultView]) -> list[str]:
 
 
 def _obstacles(views: Sequence[ResultView]) -> list[str]:
-    """Say why rows have no interval, where no band does."""
-    lacking = (view for view in views if view.result.best is None and not view.withheld)
+    """Say why rows have no interval, or no verdict in spite of theirs, where no band does."""
+
+    def obstacle(view: ResultView) -> str:
+        if view.result.best is None:
+            return "" if view.withheld else view.result.notes[0].text
+        return answers.grounds(view) if view.result.verdict == "inconclusive" else ""
+
     return [
-        f"{first_few([view.name for view in same], 3)}: {same[0].result.notes[0].text}"
-        for same in split(lacking, lambda view: view.result.notes[0].text)[:4]
+        f"{first_few([view.name for view in same], 3)}: {obstacle(same[0])}"
+        for same in split(filter(obstacle, views), obstacle)[:4]
     ]
 
 

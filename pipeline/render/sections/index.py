@@ -39,7 +39,9 @@ def summary(views: Sequence[ResultView]) -> dict[str, Any]:
     pressing = sorted(pressing + earlier, key=urgency)
     # One far value says more than a close call, so it is named however many those are.
     far = [view for view in pressing if standing(view) == "exceeded" and answers.times_over(view)]
-    named = [view for view in pressing if standing(view) != "unclear"][:_MOST_NAMED]
+    # Nor do groups without numbers crowd out those that are past a threshold.
+    named = [view for view in pressing if standing(view) != "unclear"]
+    named = sorted(named, key=lambda view: view.withheld)[:_MOST_NAMED]
     named += [view for view in far[:_MOST_NAMED] if view not in named]
     return {
         "title": views[0].title,
@@ -81,6 +83,7 @@ def _in_brief(view: ResultView) -> str:
     return sentences(
         since,
         f"{answers.headline(view, deciding=True)}{against}.",
+        answers.grounds(view) if result.best and result.verdict == "inconclusive" else "",
         answers.single_values(view, decision) if decision and few else "",
         f"{answers.headline(view.latest, deciding=True)}." if view.latest else "",
     )
