@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from itertools import product
 from typing import Any
 
@@ -49,17 +49,28 @@ def target_units(
     by_measure = Labels(
         MEASURE, measures, np.broadcast_to(np.int64(measures.index(measure)), count)
     )
-    codes, found = np.zeros(count, np.int64), set()
+    codes, found = np.zeros(count, np.int64), set[str]()
     for key in (*labels, by_measure):
-        index, own = LabelIndex(key.names, keys.exact_labels), np.zeros(len(key.names), np.int64)
-        for code, label in enumerate(keys.unit, 1):
-            if places := index.find(label):
-                own[places] = code
-                found.add(label)
+        own, named = _entries(tuple(key.names), tuple(keys.unit), keys.exact_labels)
         codes = np.maximum(codes, own[key.codes]) if len(own) else codes
+        found |= named
     if unused := [label for label in keys.unit if label not in found]:
         account.note("unused_unit", labels=unused)
-    return Cells(["", *keys.unit.values()], codes)
+    units = Cells.of(["", *keys.unit.values()])
+    return Cells(units.distinct, units.codes[codes])
+
+
+@lru_cache(maxsize=8)  # every measure asks the same
+def _entries(
+    names: tuple[str, ...], table: tuple[str, ...], exact: bool
+) -> tuple[Ints, frozenset[str]]:
+    """Give each name its last entry in a table of labels, from 1; and the labels that name one."""
+    index, entries, named = LabelIndex(names, exact), np.zeros(len(names), np.int64), set()
+    for entry, label in enumerate(table, 1):
+        if places := index.find(label):
+            entries[places] = entry
+            named.add(label)
+    return entries, frozenset(named)
 
 
 def stated_units(
