@@ -318,6 +318,11 @@ def main():
     parser.add_argument("--memory", action="store_true", help="also run ten million values")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
+    # First, since a process starts with its parent's peak.
+    for name in ("mean", "median") if options.memory else ():
+        found = subprocess.check_output([sys.executable, "-c", PEAK, name], text=True)
+        wall, megabytes = map(float, found.split())
+        print(f"Ten million values, {name}: {wall:.1f} s, {megabytes:.0f} MB at the peak\n")
     for name in options.jobs or jobs(30):  # compiles
         time_ours(job := jobs(30)[name])
         if "foostrap" in options.peers:
@@ -333,10 +338,6 @@ def main():
                 lead = f"{best / ours:,.1f}x" if best else ""
                 times = " | ".join(map(shown, (ours, *theirs)))
                 print(f"| {name} | {size:,} | {times} | {lead} |", flush=True)
-    for name in ("mean", "median") if options.memory else ():
-        found = subprocess.check_output([sys.executable, "-c", PEAK, name], text=True)
-        wall, megabytes = map(float, found.split())
-        print(f"\nTen million values, {name}: {wall:.1f} s, {megabytes:.0f} MB at the peak")
 
 
 if __name__ == "__main__":
