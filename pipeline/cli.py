@@ -1,7 +1,7 @@
 """The command line: options in, exit status out."""
 
 import argparse
-import gc
+import atexit
 import os
 import signal
 import sys
@@ -38,9 +38,12 @@ def main() -> NoReturn:
     limit_thread_pools()
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"  # or it reads every installed package's metadata
     spare_the_collector(300_000)  # more than the imports make, which saves `check` 0.03 s of 0.55
+    status: int | None = None
+    # The first handler runs last. Ending there saves 0.02 s of taking apart what the imports made.
+    if not atexit._ncallbacks():
+        atexit.register(lambda: status is None or os._exit(status))
     try:
         status = execute(sys.argv[1:])
-        gc.freeze()  # or leaving would search every object that the imports made
         sys.exit(status)
     except KeyboardInterrupt as stop:
         complain("Stopped. Finished reports are kept, and the next run builds the rest.")

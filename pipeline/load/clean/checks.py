@@ -34,7 +34,7 @@ def refuse_outside_domain(account: RowAccount, values: Floats, column: int, keys
 def refuse_missing_code(
     account: RowAccount, values: Floats, below: Bools, column: int, dataset: Dataset
 ) -> None:
-    lowest = np.fmin.reduce(values, initial=np.inf, where=account.kept)
+    lowest = np.fmin.reduce(values, initial=np.inf, where=account.kept.all() or account.kept)
     if lowest in _USUAL_CODES and dataset.missing != ():
         coded = account.kept & (values == lowest)
         others = np.fmin.reduce(values, initial=np.inf, where=account.kept & ~coded)

@@ -73,7 +73,7 @@ class MarkReader:
             self._read_flags(column)
         if not is_portal:
             kept = self.account.kept
-            self.clues.refuse_doubts(kept & ~self.marks.any, self.marks.below[kept].any().item())
+            self.clues.refuse_doubts(kept & ~self.marks.any, (self.marks.below & kept).any().item())
         self.account.refuse(
             self.marks.below & self.marks.above,
             self.numbers.column,

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from threading import Lock
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
@@ -24,9 +24,11 @@ from .files import DataFile
 from .header import Wanted
 from .table import Table
 from .text import TextFile
-from .workbook import Workbook
 
-Document: TypeAlias = TextFile | Workbook | Table
+if TYPE_CHECKING:
+    from .workbook import Workbook
+
+Document: TypeAlias = "TextFile | Workbook | Table"
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _MARKUP = (b"<?xml", b"<html", b"<!doctype", b"<table", b"%pdf", b"{\\rtf", b"[{")
@@ -59,13 +61,13 @@ def read_table(data_file: DataFile, keys: SourceKeys, wanted: Wanted) -> Table:
 
 def _pieces(file: DataFile, keys: SourceKeys, wanted: Wanted) -> Iterator[Piece]:
     document = open_document(file, keys.encoding)
-    if isinstance(document, Workbook):
-        for sheet in document.sheets(wanted, keys.sheets) if keys.sheets else (None,):
-            yield Piece(file, data_rows(document.table(wanted, sheet), wanted))
+    if isinstance(document, Table):
+        yield Piece(file, data_rows(document, wanted))
     elif isinstance(document, TextFile):
         yield Piece(file, data_rows(document.table(wanted, keys.separator, keys.decimal), wanted))
     else:
-        yield Piece(file, data_rows(document, wanted))
+        for sheet in document.sheets(wanted, keys.sheets) if keys.sheets else (None,):
+            yield Piece(file, data_rows(document.table(wanted, sheet), wanted))
 
 
 def open_document(data_file: DataFile, encoding: str | None = None) -> Document:
@@ -83,6 +85,8 @@ def open_document(data_file: DataFile, encoding: str | None = None) -> Document:
 
 def _open(content: bytes, encoding: str | None) -> Document:
     if content.startswith(_WORKBOOK):
+        from .workbook import Workbook
+
         return Workbook(content)
     if content.startswith(b"PAR1") and b"\0" in content[:4096]:
         return read_parquet(content)

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from ....intervals.catalogue import METHODS
 from ....model.results import Result
 from ....statistics import STATISTICS
+from .methods import method_named
 
 _SCALES = {"normal": "values", "lognormal": "logarithms", "gamma": "cube roots"}
 _VERDICTS = {
@@ -36,9 +36,13 @@ _CASES = {
 
 def method_label(result: Result, name: str) -> str:
     """Name a method as it was used for this result."""
-    label, other = str(METHODS[name].label), result.comparison
+    label, other = str(method_named(name).label), result.comparison
     nondetects = result.nondetects or (other and other.baseline_nondetects)
-    if METHODS[name].assumes and name.endswith("_tolerance") and (nondetects or result.overrange):
+    if (
+        method_named(name).assumes
+        and name.endswith("_tolerance")
+        and (nondetects or result.overrange)
+    ):
         return f"{label} (censored fit)"
     statistic = STATISTICS.get(result.statistic)
     if nondetects and statistic and statistic.is_mean and result.standard_error is not None:
@@ -47,7 +51,7 @@ def method_label(result: Result, name: str) -> str:
 
 
 def _kaplan_meier(name: str) -> str:
-    label = METHODS[name].label
+    label = method_named(name).label
     proper = label.split()[0] in ("Student", "Land", "Chebyshev", "BCa")
     return f"Kaplan-Meier {label if proper else label[0].lower() + label[1:]}"
 
@@ -92,7 +96,7 @@ def _rule(method: str | None, case: str, censored: bool, **facts: float | None) 
     if method is None:
         choice = "no limit"
     else:
-        choice = f"the {_kaplan_meier(method) if censored else METHODS[method].label} limit"
+        choice = f"the {_kaplan_meier(method) if censored else method_named(method).label} limit"
     return f"{_CASES[case].format(**facts)}, the rules suggest {choice}."
 
 

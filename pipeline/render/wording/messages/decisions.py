@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ....intervals.catalogue import METHODS
+from .methods import method_named
 
 _POSITIONS = {
     "below": "The upper confidence limit is under the threshold.",
@@ -77,7 +77,7 @@ def _autocorrelation(correlation: float) -> str:
 
 
 def _method_dependent(methods: tuple[str, ...]) -> str:
-    labels = ", ".join(METHODS[name].label for name in methods)
+    labels = ", ".join(method_named(name).label for name in methods)
     return f"The verdict depends on the method: it would differ under {labels}."
 
 
@@ -123,14 +123,14 @@ SENTENCES: dict[str, str | Callable[..., str]] = {
     "borderline": "A confidence limit is too close to call, even after {resamples:,} resamples."
     " More data would settle it.",
     # The recommendation.
-    "best_ranked": lambda method: METHODS[method].merit,
+    "best_ranked": lambda method: method_named(method).merit,
     "specified": "It is the method that was specified for this analysis.",
     "only_method": "It is the only method that was asked for.",
     "method_replaced": lambda method: (
-        f"The method specified gives no usable limit here, so {METHODS[method].label} takes its"
-        " place."
+        f"The method specified gives no usable limit here, so {method_named(method).label} takes"
+        " its place."
     ),
-    "unsound_method": lambda method, flaws: f"{METHODS[method].label} needs care. {flaws}",
+    "unsound_method": lambda method, flaws: f"{method_named(method).label} needs care. {flaws}",
     # The verdict.
     "limits": lambda position: _POSITIONS[position],
     "no_limits": "{obstacle}",

@@ -1,6 +1,17 @@
 """Why an interval is missing or needs care, and how the methods were checked."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ....intervals.method import Method
+
+
+def method_named(name: str) -> "Method":
+    from ....intervals.catalogue import METHODS  # `check` words its notes without them
+
+    return METHODS[name]
+
 
 _POPULATIONS = {
     "normal": "a normal distribution",
