@@ -176,7 +176,7 @@ def design_of(sample: Sample, block: int | None = None, survey: bool | None = No
             strata=None if sample.strata is None else len(bounds) - 1,
         )
     counted = counts is not None and edges is None
-    sizes = np.add.reduceat(counts, bounds[:-1]) if counted else np.diff(bounds)  # type: ignore[arg-type]
+    sizes = np.add.reduceat(counts, bounds[:-1]) if counted else bounds[1:] - bounds[:-1]  # type: ignore[arg-type]
     strata = tuple(
         (Pool(first, last, size, omits=survey and 1 < size < MANY_UNITS),)
         for (first, last), size in zip(pairwise(bounds.tolist()), sizes.tolist(), strict=True)

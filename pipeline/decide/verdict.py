@@ -40,7 +40,8 @@ def judge(result: Result, group: Group, question: Question, analyse: Analysis) -
         result = replace(result, effect=_EFFECTS[position])
     for threshold in group.thresholds:
         result = _against(threshold, result, group, question, analyse)
-    return replace(result, attention=_needs_attention(result, group, question))
+    attention = _needs_attention(result, group, question)
+    return result if attention is result.attention else replace(result, attention=attention)
 
 
 def _against(

@@ -76,7 +76,8 @@ class Evidence:
             and not (question.contrast and callable(question.contrast.estimator))
             and all(BINARY.admits(np.array([s.values, s.second])).all() for s in group.samples)
         )
-        return replace(Evidence.of(question, samples), paired_outcomes=outcomes)
+        designs = tuple(designs_for(samples, question.block))
+        return Evidence(question, samples, designs, paired_outcomes=outcomes)
 
     def bootstrapped(self, stream: Stream, studentized: bool, effort: Effort) -> Evidence:
         resampler = replace(self.resampler, studentized=studentized)
@@ -131,7 +132,7 @@ class Evidence:
         """Whether a row may stand for several values."""
         return any(design.counts is not None for design in self.designs)
 
-    @property
+    @cached_property
     def censored(self) -> bool:
         return any(sample.censored for sample in self.samples)
 

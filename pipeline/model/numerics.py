@@ -82,7 +82,7 @@ def mean_and_sd(values: Floats, frequencies: Floats | None = None) -> tuple[Floa
     """Give each sample's mean and its standard deviation (divisor n - 1)."""
     size = values.shape[-1] if frequencies is None else frequencies.sum()
     centre, scale, small = standardise(values)
-    offset = np.average(small, axis=-1, weights=frequencies, keepdims=True)
+    offset = (small if frequencies is None else small * frequencies).sum(-1, keepdims=True) / size
     small -= offset
     squares = dot(small, small if frequencies is None else small * frequencies)
     return (centre + scale * offset)[..., 0], scale[..., 0] * np.sqrt(squares / (size - 1))
@@ -143,12 +143,13 @@ class Ranking(NamedTuple):
         if self.cumulative is not None:
             shares = np.broadcast_to((ranks + 0.5) / size, (samples, ranks.shape[-1]))
             ranks = np.array(list(map(np.searchsorted, self.cumulative, shares)))
-        elif np.any(size != rows):
+        elif np.not_equal(size, rows).any():
             ranks = (2 * ranks + 1) * rows // (2 * size)
-        cells = ranks.clip(0, rows - 1) + rows * np.arange(samples)[:, None]
+        cells = np.minimum(np.maximum(ranks, 0), rows - 1) + rows * np.arange(samples)[:, None]
         return np.asarray(self.ordered.take(cells))
 
     def quantiles(self, probabilities: Floats, size: int) -> Floats:
         """Give the type 7 quantiles of `size` values."""
         below, above, weight = quantile_ranks(size, probabilities)
-        return blend(self.at(below, size), self.at(above, size), weight)
+        both = self.at(np.concatenate([below, above]), size)
+        return blend(both[:, : len(below)], both[:, len(below) :], weight)

@@ -50,12 +50,12 @@ def autocorrelation(values: Floats) -> Floats:
     series = np.atleast_2d(values)[:, :_LONGEST_SERIES]
     if (size := series.shape[-1]) < _SHORTEST_SERIES:
         return np.full(len(series), np.nan)
-    steps = np.diff(series)
+    steps = series[:, 1:] - series[:, :-1]
     in_order = (steps >= 0).all(axis=-1) | (steps <= 0).all(axis=-1)
     # Drawing in the extremes keeps two neighbouring outliers from passing for dependence.
     few = np.sort(series[:, :: max(1, size // 500)])
     low, high = few[:, few.shape[-1] // 10, None], few[:, -1 - few.shape[-1] // 10, None]
-    series = np.where(low < high, series.clip(low, high), series) - low
+    series = np.where(low < high, np.minimum(np.maximum(series, low), high), series) - low
     series /= magnitude(series)
     series -= series.sum(axis=-1, keepdims=True) / size
     return np.where(in_order, np.nan, dot(series[:, 1:], series[:, :-1]) / dot(series, series))

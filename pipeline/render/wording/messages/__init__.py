@@ -59,7 +59,7 @@ def _worded_checks(checks: Checks) -> Checks:
     fits = (
         replace(fit, test=sentence(fit.tested_by)) if fit.tested_by else fit for fit in checks.fits
     )
-    return replace(checks, fits=tuple(fits))
+    return replace(checks, fits=tuple(fits)) if checks.fits else checks
 
 
 def _worded_coverage(check: CoverageCheck) -> CoverageCheck:
