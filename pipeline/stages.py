@@ -96,15 +96,15 @@ def run(dataset: Dataset, data_file: DataFile, effort: Effort) -> tuple[Loaded, 
     """Take one dataset as far as `render`: every group, then those that get full pages again."""
     loaded = load(dataset, data_file)
     results = analyse_groups(loaded.groups, dataset, effort)
-    wanted = to_detail(dataset, results)
-    again = [group for group in loaded.groups if group.key in wanted]
+    again = to_detail(loaded.groups, dataset, results)
     return loaded, merged(results, analyse_groups(again, dataset, effort, detailed=True))
 
 
-def to_detail(dataset: Dataset, results: Sequence[Result]) -> set[tuple[str, ...]]:
-    """Give the keys of the groups that get full pages and have not been analysed for them."""
+def to_detail(groups: Sequence[Group], dataset: Dataset, results: Sequence[Result]) -> list[Group]:
+    """Give the groups that get full pages and have not been analysed for them."""
     done = {result.key for result in results if result.detailed}
-    return detailed_groups(dataset, results) - done
+    wanted = detailed_groups(dataset, results) - done
+    return [group for group in groups if group.key in wanted]
 
 
 def merged(results: Sequence[Result], detailed: Sequence[Result]) -> list[Result]:

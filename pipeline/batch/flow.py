@@ -31,8 +31,7 @@ def _steps(
     [loaded] = yield [Load(dataset, job.data_file)]
     parts = yield list(Analyse.split(dataset, loaded.groups, detailed=False, pictures=pictures))
     results = list(chain(*parts))
-    wanted = stages.to_detail(dataset, results)
-    again = [group for group in loaded.groups if group.key in wanted]
+    again = stages.to_detail(loaded.groups, dataset, results)
     parts = yield list(Analyse.split(dataset, again, detailed=True, pictures=pictures))
     results = stages.merged(results, list(chain(*parts)))
     pages = Rendered({}, {})
