@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from ..errors import DataError
 from ..render import IndexEntry, Theme, render_index
 from .fingerprint import digest_of, program_digest
-from .folder import INDEX, BuildRecord, Folder, file_records
+from .folder import INDEX, INDEX_FILES, BuildRecord, Folder, file_records
 from .outcome import DatasetOutcome, Failure, OutputError
 
 if TYPE_CHECKING:
@@ -28,9 +28,8 @@ class Index:
         # The checksums of a report's files stand in for its digest, which may be large.
         state = [(replace(e, digest=None), folder.record(e.id).files) for e in self._entries]
         self._fingerprint = digest_of(program_digest(), theme, state)
-        names = ["index.html", "results.csv", _WORKBOOK]
-        if any("pdf" in entry.formats for entry in self._entries):
-            names.append(_BOUND)
+        has_pdfs = any("pdf" in entry.formats for entry in self._entries)
+        names = [name for name in INDEX_FILES if has_pdfs or name != _BOUND]
         clashes = {name: folder.in_the_way(INDEX, [name]) for name in names if name in _YIELDING}
         self._names = [name for name in names if not clashes.get(name)]
         self.warnings = tuple(filter(None, clashes.values()))
@@ -44,7 +43,8 @@ class Index:
             for name in self._names
             if name not in intact or intact[name].fingerprint != self._fingerprint
         ]
-        if not due and (_BOUND in self._names or _BOUND not in self._folder.record(INDEX).files):
+        left_over = _BOUND not in self._names and _BOUND in self._folder.record(INDEX).files
+        if not (due or left_over):
             return
         from ..render.formats.spreadsheet import results_xlsx
         from .tasks import Bind
@@ -65,7 +65,7 @@ class Index:
             self._put(_WORKBOOK, results_xlsx(self._entries), self._fingerprint)
         if isinstance(bound := binding(), Failure):
             self._errors.append(f"{_BOUND} was not made. {bound.message}")
-        if _BOUND in due or _BOUND not in self._names:
+        if _BOUND in due or left_over:
             self._put(_BOUND, bound if isinstance(bound, bytes) else None, made_from)
         if self._errors:
             raise OutputError("\n".join(dict.fromkeys(self._errors)))
