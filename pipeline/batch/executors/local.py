@@ -152,7 +152,7 @@ class LocalExecutor:
         return True
 
     def _spare(self, idle: list[_Worker], stage: int) -> _Worker:
-        """Give an idle worker or a new one, and one that only renders last of all."""
+        """Give an idle worker or a new one. While there is room, rendering keeps to its own."""
         others = [worker for worker in idle if worker.stages != {Render.stage}]
         if (others and stage != Render.stage) or len(self._workers) == self._most_workers:
             return (others or idle)[0]
