@@ -8,7 +8,6 @@ forms the groups, beside a script that only reads. Times are the least wall time
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -20,6 +19,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+from timing import AS_INSTALLED
 
 TARGET = 1.5  # times pandas, for a clean file
 TARGET_ROWS = 5_000_000
@@ -83,15 +83,13 @@ def write(case, folder):
 
 
 def seconds(arguments, folder):
-    # An installed program has its bytecode.
-    environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
     start = time.perf_counter()
     command = [sys.executable, *arguments]
-    subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
+    subprocess.run(command, cwd=folder, env=AS_INSTALLED, check=True, capture_output=True)
     return time.perf_counter() - start
 
 
-def least_seconds(case, folder, repeats):
+def least_of_each(case, folder, repeats):
     """The two take turns, so that a busy spell falls on both alike."""
     ours = ["-m", "bootreport", "check", "manifest.toml"]
     theirs = ["-c", f"import pandas as pd; {case.peer}"]
@@ -114,7 +112,7 @@ def main():
                 continue
             with tempfile.TemporaryDirectory() as folder:
                 rows = write(case, Path(folder))
-                ours, theirs = least_seconds(case, folder, options.repeats)
+                ours, theirs = least_of_each(case, folder, options.repeats)
             slow = case.clean and rows >= TARGET_ROWS and ours > TARGET * theirs
             missed |= bool(slow)
             remark = f", over the target of {TARGET}" if slow else ""

@@ -16,6 +16,8 @@ import time
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
+from timing import AS_INSTALLED
+
 BASELINES = Path(__file__).resolve().parent / "baselines"
 BOOTREPORT = [sys.executable, "-m", "bootreport"]
 USUAL_CASES = ("one", "forty", "large", "groups", "rerun", "help", "html", "memory")
@@ -36,11 +38,9 @@ class Cost:
 def cost_of(command):
     if "--force" in command:  # or an index that comes out the same would not be made again
         shutil.rmtree(command[command.index("--out") + 1], ignore_errors=True)
-    # An installed program has its bytecode, so let the first, untimed run write it.
-    environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
     with tempfile.TemporaryFile() as log:
         start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=log, stderr=log, env=environment)
+        process = subprocess.Popen(command, stdout=log, stderr=log, env=AS_INSTALLED)
         _, status, usage = os.wait4(process.pid, 0)
         wall = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)

@@ -1,6 +1,10 @@
-"""How the benchmarks time a call."""
+"""How the benchmarks time a call or a process."""
 
+import os
 import time
+
+# An installed program has its bytecode, so let a first run write it.
+AS_INSTALLED = {key: text for key, text in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
 
 
 def least_seconds(call, budget=0.2, clock=time.perf_counter):
