@@ -18,9 +18,9 @@ from ...manifest.source import MARKS
 from ...model.samples import Bools, Floats
 from ..account import RowAccount
 from ..notation import Cell, Entry, Kind, is_error, quoted, read_cell
+from ..sources.decimals import is_ambiguous, likely_mark, proven_mark
 from ..sources.table import Table
 from .codes import NO, YES, flag_word
-from .decimals import is_ambiguous, likely_mark, proven_mark
 from .spelling import is_unmistakable
 
 if TYPE_CHECKING:

@@ -1,7 +1,5 @@
 """Files or sheets as one table, each read in its own dialect."""
 
-import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
@@ -15,6 +13,7 @@ from ...model.messages import Note, note
 from ...model.origins import SourcePart
 from ..notation import Cell, listed, quoted, read_cell
 from .caps import MAX_ROWS, check_count
+from .decimals import is_ambiguous, proven_mark
 from .files import DataFile
 from .header import Wanted
 from .table import Aside, Table, columns_named
@@ -143,20 +142,14 @@ def _mark(table: Table, wanted: Wanted) -> str | None:
     for rows in (_ROWS_CONSULTED, len(table.rows)):
         cells = (table.columns[at].array[:rows].tolist() for at in wanted.measured(table.header))
         entries = (read_cell(cell) for column in cells for cell in column if isinstance(cell, str))
-        votes = Counter(
-            "," if math.isnan(entry.with_point) else "."
-            for entry in entries
-            if math.isnan(entry.with_point) != math.isnan(entry.with_comma)
-        )
-        if votes:
-            return votes.most_common(1)[0][0]
+        if mark := proven_mark(entries):
+            return mark
     return None
 
 
 def _ambiguous(table: Table, wanted: Wanted) -> str | None:
     cells = (cell for at in wanted.measured(table.header) for cell in table.top(at))
-    differ = (c for c in cells if abs(read_cell(c).with_point - read_cell(c).with_comma) > 0)
-    return next(map(str, differ), None)
+    return next((str(cell) for cell in cells if is_ambiguous(read_cell(cell))), None)
 
 
 def _with_points(table: Table, wanted: Wanted) -> Table:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from ..notation import Cell, Entry, read_cell
-from ..sources.table import Table
+from .table import Table
 
 _COLUMNS_CONSULTED = 50
 
