@@ -192,13 +192,9 @@ class Clues:
 
     def _share_equal(self, column: int, rows: Ints) -> float:
         rows = rows[:: 1 + len(rows) // _ROWS_COMPARED]
-        cells = self.account.table.pick(column, rows)
-        entries = map(read_cell, cells.distinct)
-        numbers = np.array(
-            [e.with_comma if self.numbers.mark == "," else e.with_point for e in entries]
-        )
+        numbers = self.account.table.pick(column, rows).numbers(self.numbers.mark)
         values = np.abs(self.numbers.values[rows])
-        return float(np.mean((numbers[cells.codes] == values) & (values > 0)))
+        return float(np.mean((numbers == values) & (values > 0)))
 
 
 def _like_limits(side: Floats, rest: Floats, likely: bool) -> bool:

@@ -172,8 +172,7 @@ def _likeliest(account: RowAccount, columns: list[int], values: Floats, marks: M
     detects = account.kept & ~marks.any
 
     def rank(column: int) -> tuple[int, float]:
-        cells = account.table.cells(column)
-        limits = np.array([read_cell(cell).with_point for cell in cells.distinct])[cells.codes]
+        limits = account.table.cells(column).numbers()
         return int(np.sum(detects & (values < limits))), -np.nansum(limits[marks.below])
 
     return account.table.name(min(columns, key=rank))

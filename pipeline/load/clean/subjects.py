@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from ...model.samples import Ints
-from ..notation import read_cell
 from ..sources.table import Cells
 from . import titles
 from .contents import MOST_CODES, PROBED_ROWS, Contents, Role
@@ -127,8 +126,7 @@ def _sizes_differ(contents: Contents, labels: Cells, rows: Ints) -> bool:
     results = titles.results_among(header) or [*header]
     if len(results) != 1 or _SUBSTANCE.search(" ".join(titles.words_of(header[results[0]]))):
         return False
-    cells = contents.table.pick(results[0], rows)
-    values = pd.Series(np.array([read_cell(c).with_point for c in cells.distinct])[cells.codes])
+    values = pd.Series(contents.table.pick(results[0], rows).numbers())
     sizes = values.where(values > 0).groupby(labels.codes).agg(["count", "min", "median", "max"])
     sizes = sizes[sizes["count"] > 2]
     apart = sizes["min"].max() > sizes["max"].min()

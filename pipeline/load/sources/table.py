@@ -18,7 +18,7 @@ from ...manifest.labels import folded, label_of
 from ...model.messages import Note
 from ...model.origins import SourcePart, name_row
 from ...model.samples import Bools, Floats, Ints
-from ..notation import Cell, is_blank, listed, quoted
+from ..notation import Cell, is_blank, listed, quoted, read_cell
 from .buffers import convert_into
 
 Record: TypeAlias = Sequence[Cell]
@@ -47,6 +47,12 @@ class Cells:
 
     def texts(self) -> list[str]:
         return [label_of(cell).strip() for cell in self.distinct]
+
+    def numbers(self, mark: str | None = ".") -> Floats:
+        """Give each row's number, or the limit that it is written with; NaN where it has none."""
+        entries = map(read_cell, self.distinct)
+        read = [entry.with_comma if mark == "," else entry.with_point for entry in entries]
+        return np.array(read, np.float64)[self.codes]
 
     def where(self, test: Callable[[str], object]) -> Bools:
         return np.array([bool(test(text)) for text in self.texts()], dtype=np.bool_)[self.codes]

@@ -114,11 +114,10 @@ def _numbers(table: Table, column: int) -> Floats:
     """Read a column well enough to check a sum; a non-detect counts as its limit."""
     entries = list(map(read_cell, table.top(column)))
     comma = any(entry.has_digits and math.isnan(entry.with_point) for entry in entries)
-    values = table.plain_numbers(column, "," if comma else ".")
+    mark = "," if comma else "."
+    values = table.plain_numbers(column, mark)
     rest = np.flatnonzero(np.isnan(values))
-    cells = table.pick(column, rest)
-    read = [e.with_comma if comma else e.with_point for e in map(read_cell, cells.distinct)]
-    values[rest] = np.array(read, np.float64)[cells.codes]
+    values[rest] = table.pick(column, rest).numbers(mark)
     return values
 
 
