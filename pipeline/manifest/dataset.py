@@ -1,6 +1,6 @@
 """A manifest once it has been read."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -35,6 +35,11 @@ class Dataset(SourceKeys, ColumnKeys, AnalysisKeys, PresentationKeys):
         if all(not isinstance(k, dict) or k.get("threshold") is None for k in (keys, *measures)):
             return keys
         return {key: value for key, value in keys.items() if key not in ("compare", "baseline")}
+
+    @property
+    def origin(self) -> Hashable:
+        """What datasets have in common if they can share one reading of their source."""
+        return self.file, self.combine, self.query, self.database, self.threshold_files
 
     @property
     def has_outcomes(self) -> bool:

@@ -1,6 +1,5 @@
 """The keys that say where the table is and how to read it."""
 
-from collections.abc import Hashable
 from pathlib import Path
 from typing import Literal, Self
 
@@ -35,17 +34,6 @@ class SourceKeys(TimeKeys):
     @property
     def sheets(self) -> list[str]:
         return [self.sheet] if isinstance(self.sheet, str) else self.sheet or []
-
-    @property
-    def origin(self) -> Hashable:
-        """What datasets have in common if they can share one reading of their source."""
-        return (
-            self.file,
-            self.combine,
-            self.query,
-            self.database,
-            getattr(self, "threshold_files", ()),
-        )
 
     def in_folder(self, folder: Path) -> Self:
         """Make the paths start at a folder."""
