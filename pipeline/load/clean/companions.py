@@ -143,7 +143,7 @@ class Ownership:
                 return timed[0], True
         before, after = self._neighbours(column)
         is_sign = role == Role.CODES and self._contents.share(column, codes.SIGN.fullmatch) > 0.5
-        if len(peers := self._peers[folded(header[column]).rstrip("0123456789._"), role]) > 1:
+        if len(peers := self._peers[_stem(header[column]), role]) > 1:
             sides = [[self._neighbours(at)[side] for at in peers] for side in (0, 1)]
             fits = [None not in side and len(set(side)) == len(side) for side in sides]
             if any(fits):
@@ -166,7 +166,7 @@ class Ownership:
         peers: dict[tuple[str, Role], list[int]] = {}
         for column in self._contents.having(*_ROLES):
             title, role = self._table.header[column], self._contents.findings[column].role
-            stem = folded(title).rstrip("0123456789._")
+            stem = _stem(title)
             is_repeat = not title or titles.has(title, titles.COMPANION)
             empty = [at for at in self._empty.get(stem, ()) if (stem, role) not in peers]
             peers.setdefault((stem, role), []).extend([column, *empty] if is_repeat else [])
@@ -176,7 +176,7 @@ class Ownership:
     def _empty(self) -> dict[str, list[int]]:
         empty: dict[str, list[int]] = {}
         for column in self._contents.having(Role.EMPTY):
-            if stem := folded(self._table.header[column]).rstrip("0123456789._"):
+            if stem := _stem(self._table.header[column]):
                 empty.setdefault(stem, []).append(column)
         return empty
 
@@ -212,3 +212,8 @@ class Ownership:
             ),
             default=None,
         )
+
+
+def _stem(title: str) -> str:
+    """Give what the repeats of a title share, such as "MRL", "MRL.1" and "MRL_2"."""
+    return folded(title).rstrip("0123456789._")

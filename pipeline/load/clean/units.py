@@ -87,10 +87,10 @@ def stated_units(
     if "unit_column" in companions.named:
         return table.cells(companions.named["unit_column"])
     unit, sure = table.units.get(numbers.column, ""), True
-    if numbers.symbol == "%" or not unit:
-        unit, sure = (
-            ("%", True) if numbers.symbol == "%" else unit_in_title(table.header[numbers.column])
-        )
+    if numbers.symbol == "%":
+        unit = "%"
+    elif not unit:
+        unit, sure = unit_in_title(table.header[numbers.column])
     if not unit and table.header[numbers.column].endswith("_s") and wanted:
         unit = "s"  # too short to be sure, so it counts only where `unit` is one of time
     found = [] if is_money else companions.of(Role.UNIT)  # "kg" beside a price is what it buys
