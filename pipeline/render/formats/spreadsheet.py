@@ -97,7 +97,7 @@ def _results(entries: Sequence[IndexEntry]) -> tuple[list[Row], list[str]]:
     """Give the rows, and the names of the columns that hold their labels."""
     rows, labels = [], set[str]()
     for entry in entries:
-        if entry.status == "failed" or entry.out_of_date or not entry.digest:
+        if entry.stale or not entry.digest:
             stale = "out_of_date" if entry.digest or entry.out_of_date else "not_built"
             status = "failed" if entry.status == "failed" else stale
             rows.append({"dataset": entry.id, "status": status, "reason": entry.error})

@@ -290,7 +290,7 @@ def _estimate_remarks(view: ResultView) -> list[Remark]:
         value = value if influence.detected else f"<{value}"
         row = "" if influence.row is None else f" ({view.row(influence.row)})"
         row = f" (sample {shortened(influence.sample, 40)})" if influence.sample else row
-        without = with_unit(view.digits(influence.estimate_without), view.unit)
+        without = view.amount(influence.estimate_without)
         lead = "One value drives the answer." if influence.drives else "Influence."
         which = f"pair{row}" if view.definition.paired or view.matched else f"value, {value}{row}"
         text = f"Without the most influential {which}, the estimate would be {without}."

@@ -56,7 +56,7 @@ def data_mark(view: ResultView, accent: str) -> Cell:
 def interval_marks(views: Sequence[ResultView], accent: str) -> Iterator[Column]:
     """Draw the intervals on one scale, in multiples of thresholds that differ; else one a kind."""
     first = views[0]
-    thresholds = {view.result.decision.threshold for view in views if view.result.decision}
+    thresholds = {view.mark for view in views if view.mark is not None}
     kinds = split(views, lambda view: view.kind)
     alike = len(thresholds) == 1 == len(kinds) and all(view.result.decision for view in views)
     relative = not alike and not first.contrast and min(thresholds, default=0) > 1e-280

@@ -8,7 +8,6 @@ from importlib.metadata import version
 from ... import __version__
 from ...intervals.catalogue import METHODS
 from ...model.samples import Exclusion, Source, name_rows
-from ..wording.numbers import level
 from ..wording.text import (
     capital,
     counted,
@@ -32,7 +31,7 @@ def meaning(views: Sequence[ResultView]) -> str:
     side = first.result.side
     text = (
         f"A {first.interval_name} comes from a method meant to hold the true value in"
-        f" {level(first.result.level)} of samples. It allows for chance in sampling, not for bias"
+        f" {first.level} of samples. It allows for chance in sampling, not for bias"
         " in how the data were collected, and it is not a range for single values."
     )
     if any(result.detailed and result.standard_error is not None for result in results):
