@@ -207,6 +207,11 @@ def signed(number: str) -> str:
     return f"+{number}" if number[:1].isdigit() and number.strip("0.") else number
 
 
+def signed_effect(view: ResultView, number: str) -> str:
+    """Give an estimate a plus sign only where zero means no effect: a ratio gets none."""
+    return signed(number) if view.no_effect == 0 else number
+
+
 def _without_interval(view: ResultView) -> str:
     result = view.result
     obstacle = result.notes[0].text if result.notes else "No interval can be given."
@@ -255,7 +260,7 @@ def _estimate(view: ResultView) -> str:
         return (
             f"{opening} is {link} {with_unit(view.estimate, view.unit)}{events}{_population(view)}."
         )
-    noun = "pair" if view.definition.paired or view.matched else "value"
+    noun = "pair" if view.in_pairs else "value"
     sides = (
         f"{with_unit(view.side_digits(estimate), view.own_unit)} for “{name}”"
         f" ({view.events_among(estimate, n) or counted(n, noun)})"
@@ -371,7 +376,7 @@ def _tiles(view: ResultView) -> Iterator[Tile]:
     if number := view.estimate:
         if result.comparison:
             relative = f"; a change of {text}" if (text := relative_change(view)) else ""
-            number = signed(number) if view.no_effect == 0 else number
+            number = signed_effect(view, number)
             yield tile(number, capital(view.contrast_noun) + relative)
         else:
             yield tile(number, f"Estimated {view.statistic}")

@@ -56,9 +56,7 @@ def sample_in_words(views: Sequence[ResultView]) -> str:
             )
             sides.setdefault((*view.key[:-1], comparison.baseline), counts)
     values, nondetects, overrange = (sum(counts) for counts in zip(*sides.values(), strict=True))
-    text = counted(
-        values, "pair" if all(view.definition.paired or view.matched for view in views) else "value"
-    )
+    text = counted(values, "pair" if all(view.in_pairs for view in views) else "value")
     first = views[0]
     varied = {column: {key[at] for key in sides} for at, column in enumerate(first.labels)}
     measures = varied.get(MEASURE, ()) if first.dataset.compare != MEASURE else ()

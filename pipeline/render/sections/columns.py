@@ -189,11 +189,7 @@ def _estimate_and_limits(
     cells = [view.estimate_in_cell(digits) for view, digits in zip(views, formats, strict=True)]
     if units:
         cells = [
-            cell
-            and with_unit(
-                answers.signed(cell) if view.no_effect == 0 else cell,
-                view.short_unit,
-            )
+            cell and with_unit(answers.signed_effect(view, cell), view.short_unit)
             for view, cell in zip(views, cells, strict=True)
         ]
     together = f"The {first.level} holds for all the intervals at once."
@@ -283,7 +279,7 @@ def _changes(views: Sequence[ResultView]) -> Iterator[Column]:
         result, size = change.result, digits(change.result.estimate)
         arrow = {"higher": "↑ ", "lower": "↓ "}.get(result.effect or "", "")
         limits = change.limits_to(digits)
-        size = answers.signed(size) if change.no_effect == 0 else size
+        size = answers.signed_effect(change, size)
         cells.append(f"{arrow}{size}" + (f" ({limits})" if limits else ""))
     key = "Change is from the period before; an arrow marks a clear one."
     order = [change.result.estimate if change else None for change in changes]

@@ -185,7 +185,7 @@ def _censoring(view: ResultView) -> str:
 def _design(view: ResultView) -> str:
     """How the resamples were drawn."""
     dataset, result, design = view.dataset, view.result, view.result.design
-    things = "pairs" if view.definition.paired or view.matched else "values"
+    things = "pairs" if view.in_pairs else "values"
     within = (
         f" within each of {counted(design.strata or 0, 'stratum', 'strata')} ({dataset.strata})"
     )
@@ -292,7 +292,7 @@ def _estimate_remarks(view: ResultView) -> list[Remark]:
         row = f" (sample {shortened(influence.sample, 40)})" if influence.sample else row
         without = view.amount(influence.estimate_without)
         lead = "One value drives the answer." if influence.drives else "Influence."
-        which = f"pair{row}" if view.definition.paired or view.matched else f"value, {value}{row}"
+        which = f"pair{row}" if view.in_pairs else f"value, {value}{row}"
         text = f"Without the most influential {which}, the estimate would be {without}."
         remarks.append(Remark(lead, f"{text} It has been kept." if influence.drives else text))
     if result.censored_means:

@@ -67,6 +67,6 @@ def _sizes(views: Sequence[ResultView], among: Sequence[ResultView]) -> Iterator
         if not (number := view.estimate_in_cell(digits)):
             yield ""
             continue
-        size = with_unit(answers.signed(number) if view.no_effect == 0 else number, view.short_unit)
+        size = with_unit(answers.signed_effect(view, number), view.short_unit)
         size += "\xa0times" if view.no_effect == 1 else ""
         yield f"{size}, in {view.period}" if view.lapsed else size

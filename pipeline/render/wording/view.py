@@ -60,6 +60,11 @@ class ResultView:
         return bool(self.result.comparison and self.result.comparison.matched)
 
     @property
+    def in_pairs(self) -> bool:
+        """Whether `n` counts pairs: of two columns, or of a subject's values on both sides."""
+        return self.definition.paired or self.matched
+
+    @property
     def of_differences(self) -> bool:
         """Whether the checks and the histogram are of the differences within pairs."""
         return bool(self.result.shapes and self.result.shapes.differences)
