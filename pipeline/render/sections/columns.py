@@ -16,18 +16,18 @@ from .standing import STANDINGS, shared_digits, standing
 
 def estimates(views: Sequence[ResultView], accent: str) -> Iterator[Column]:
     """Each group's estimate and limits, against its threshold if there is one."""
-    judged = any(view.result.decision for view in views)
+    judged, formats = any(view.result.decision for view in views), shared_digits(views)
     yield from _units(views)
     yield _sizes(views)
-    yield from _estimate_and_limits(views, "Estimate")
+    yield from _estimate_and_limits(views, formats, "Estimate")
     yield from interval_marks(views, accent)
     if judged:
         yield _thresholds(views)
-    yield from _second_opinions(views, shared_digits(views))
+    yield from _second_opinions(views, formats)
     if any(view.latest for view in views):
         levels = [view.latest.result.estimate if view.latest else None for view in views]
         key = "“Now” is the present level, where a trend makes the average misleading."
-        yield replace(_numbers("Now", levels, shared_digits(views)), key=[key])
+        yield replace(_numbers("Now", levels, formats), key=[key])
     if views[0].judges_values:
         yield from _extremes(views, judged)
     yield from _verdicts(views)
@@ -46,7 +46,9 @@ def scorecard(views: Sequence[ResultView], accent: str) -> Iterator[Column]:
     )
     key = f"Data: the baseline (grey) over the group, scaled row by row, as {' or '.join(forms)}."
     yield Column("Data", [data_mark(view, accent) for view in views], kind="plot", key=[key])
-    yield from _estimate_and_limits(views, capital(first.contrast_noun), units=True)
+    yield from _estimate_and_limits(
+        views, shared_digits(views), capital(first.contrast_noun), units=True
+    )
     if any(relative := [answers.relative_change(view) for view in views]):
         yield Column("Relative", relative)
     yield from interval_marks(views, accent)
@@ -61,7 +63,7 @@ def periods(
     """Each group's latest period, its change from the one before, and its history."""
     yield from _units(views)
     yield _sizes(views)
-    yield from _estimate_and_limits(views, "Estimate")
+    yield from _estimate_and_limits(views, shared_digits(views), "Estimate")
     if any(view.result.decision for view in views):
         yield _thresholds(views)
     yield from _changes(views)
@@ -182,9 +184,12 @@ def _counts(views: Sequence[ResultView]) -> Column:
 
 
 def _estimate_and_limits(
-    views: Sequence[ResultView], heading: str, units: bool = False
+    views: Sequence[ResultView],
+    formats: Sequence[numbers.Digits],
+    heading: str,
+    units: bool = False,
 ) -> Iterator[Column]:
-    first, formats = views[0], shared_digits(views)
+    first = views[0]
     values = [view.result.estimate for view in views]
     cells = [view.estimate_in_cell(digits) for view, digits in zip(views, formats, strict=True)]
     if units:

@@ -94,9 +94,10 @@ def contents(
     most_rows = None if dataset.details == "all" else MOST_ROWS
     origin = f", from {source.name}" if dataset.file or dataset.query else ""  # or a DataFrame
     sample = brief.sample_in_words(views) + origin
-    lettered = cautions.for_groups(current(views)) if many else []
+    latest = current(views)
+    lettered = cautions.for_groups(latest) if many else []
     own_cautions = (
-        lettered[: cautions.MOST_IN_BRIEF] + cautions.multiplicity(current(views))
+        lettered[: cautions.MOST_IN_BRIEF] + cautions.multiplicity(latest)
         if many
         else pages[0].cautions
     )
@@ -114,9 +115,7 @@ def contents(
         "brief_tables": [],
         "tables": [],
         "period_tables": [],
-        "review": tabulator.review(current(views))
-        if len(current(views)) <= (most_rows or math.inf)
-        else [],
+        "review": tabulator.review(latest) if len(latest) <= (most_rows or math.inf) else [],
         "groups": pages,
         "groups_with_interval": len({view.key for view in views if view.result.best}),
         "meaning": provenance.meaning(views),
@@ -136,14 +135,16 @@ def contents(
             *variables["introduction"],
             *(f"{each.lead} {each.text}" for each in (*variables["facts"], *variables["cautions"])),
         ]
-        variables |= _overview(tabulator, most_rows, _PAGES[theme.paper] - _height(said) - heading)
+        room = _PAGES[theme.paper] - _height(said) - heading
+        variables |= _overview(tabulator, latest, most_rows, room)
     return variables
 
 
-def _overview(tabulator: Tabulator, most_rows: int | None, room: float) -> dict[str, Any]:
+def _overview(
+    tabulator: Tabulator, latest: Sequence[ResultView], most_rows: int | None, room: float
+) -> dict[str, Any]:
     """Put on the first page as much of the grid and the tables as it has room for."""
     views, accent = tabulator.views, tabulator.accent
-    latest = current(views)
     findings, questions = overview.findings(latest), overview.by_question(latest)
     for finding in findings:
         room -= _FINDING + _height([finding.sentence, *(each.text for each in finding.remarks)])

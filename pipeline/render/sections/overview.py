@@ -82,7 +82,8 @@ def _finding(views: Sequence[ResultView]) -> Conclusion:
         each = "each measure" if list(first.labels) == [MEASURE] else "each group"
         link = "of" if quantity == first.noun else "in"
         question = f"What is the {quantity} {link} {each}{when}?"
-        text = sentences(_range(views), _effects(views), _without_interval(views))
+        estimates = _range(views)
+        text = sentences(estimates, _effects(views), _without_interval(views, bool(estimates)))
     return Conclusion(
         question,
         sentences(text, _scope(views)),
@@ -247,7 +248,7 @@ def _range(views: Sequence[ResultView]) -> str:
     return f"{text} The highest {top.interval_name} is {limit}."
 
 
-def _without_interval(views: Sequence[ResultView]) -> str:
+def _without_interval(views: Sequence[ResultView], estimates_given: bool) -> str:
     lacking = [view for view in views if not view.limits]
     if len(lacking) == len(views):
         return "No group has the data for an interval."
@@ -264,7 +265,7 @@ def _without_interval(views: Sequence[ResultView]) -> str:
         else "".join(reasons)
     )
     return sentences(
-        table if not _range(views) or len(lacking) > FEW else "",
+        table if not estimates_given or len(lacking) > FEW else "",
         why and f"No interval can be given for {named_or_counted(lacking, views)}: {why}.",
     )
 
