@@ -275,10 +275,10 @@ def _changes(views: Sequence[ResultView]) -> Iterator[Column]:
         given := [change for change in changes if change and change.result.estimate is not None]
     ):
         return
-    formats = dict(zip(map(id, given), shared_digits(given), strict=True))
+    formats = dict(zip(given, shared_digits(given), strict=True))
     cells = []
     for change in changes:
-        if change is None or (digits := formats.get(id(change))) is None:
+        if change is None or (digits := formats.get(change)) is None:
             cells.append("")
             continue
         result, size = change.result, digits(change.result.estimate)

@@ -66,8 +66,8 @@ def interval_marks(views: Sequence[ResultView], accent: str) -> Iterator[Column]
         kinds = split(views, lambda view: (view.kind, view.measure))
     if len(kinds) == len(views) > 1 and first.no_effect is None and not thresholds:
         return  # each would fill a scale of its own, and so say nothing
-    cells: dict[int, Cell] = {}
-    order: dict[int, float | None] = {}
+    cells: dict[ResultView, Cell] = {}
+    order: dict[ResultView, float | None] = {}
     scales, beyond = [], False
     for same in kinds:
         spans = [_span(view, accent, relative) for view in same]
@@ -80,8 +80,8 @@ def interval_marks(views: Sequence[ResultView], accent: str) -> Iterator[Column]
         for view, span, mark in zip(same, spans, marks, strict=True):
             if span.estimate is not None or span.maximum is not None:
                 drawing = strips.strip(span, scale, mark, None if relative else view.no_effect)
-                cells[id(view)] = Picture(drawing, answers.headline(view))
-                order[id(view)] = span.estimate if relative else None
+                cells[view] = Picture(drawing, answers.headline(view))
+                order[view] = span.estimate if relative else None
     if not scales:
         return
     key = ["The dot is the estimate, and the line its limits."]
@@ -110,8 +110,8 @@ def interval_marks(views: Sequence[ResultView], accent: str) -> Iterator[Column]
         drawing = strips.ruler(scales[0], pixels, "×" if relative else "")
         return Picture(drawing, "The scale of the intervals")
 
-    drawn = [cells.get(id(view), "") for view in views]
-    yield Column("", drawn, [order.get(id(view)) for view in views], "plot", ruler, key)
+    drawn = [cells.get(view, "") for view in views]
+    yield Column("", drawn, [order.get(view) for view in views], "plot", ruler, key)
 
 
 def _span(view: ResultView, accent: str, relative: bool) -> strips.Span:

@@ -137,15 +137,12 @@ def shared_digits(
     own: Callable[[ResultView], numbers.Digits] = lambda view: view.digits,
 ) -> list[numbers.Digits]:
     """One precision for all the rows that measure the same thing."""
-    formats = {id(view): own(view) for view in views}
+    formats = {view: own(view) for view in views}
     given = (view for view in views if view.estimate)
     for same in split(given, lambda view: view.kind):
-        formats |= zip(map(id, same), numbers.aligned([own(view) for view in same]), strict=True)
+        formats |= zip(same, numbers.aligned([own(view) for view in same]), strict=True)
     # Only for an effect is it worth an extra figure to tell a limit from zero.
-    return [
-        replace(formats[id(v)], landmarks=()) if v.no_effect is None else formats[id(v)]
-        for v in views
-    ]
+    return [replace(formats[v], landmarks=()) if v.no_effect is None else formats[v] for v in views]
 
 
 def histories(views: Sequence[ResultView]) -> list[list[ResultView]]:
