@@ -10,7 +10,7 @@ from ..intervals.evidence import Evidence
 from ..intervals.sen import SEN, TrendEvidence
 from ..model.counts import MAX_EXPANDED, cheapest_form
 from ..model.messages import message, note
-from ..model.numerics import is_constant, is_flat
+from ..model.numerics import finite, is_constant, is_flat
 from ..model.results import Interval, Result
 from ..model.samples import Group, Sample, Times
 from ..model.shapes import Band
@@ -42,11 +42,10 @@ def from_trend_line(result: Result, evidence: Evidence) -> Result:
     elif math.isfinite(upper - lower) and is_flat(lower, upper):
         flaws.append(message("tied_slopes"))
         cautions.append(note("tied_slopes"))
-    lower, upper = (limit + 0.0 if math.isfinite(limit) else None for limit in (lower, upper))
     result = replace(
         result,
         estimate=trend.answer.item(1) + 0.0,
-        intervals={SEN.name: Interval(lower, upper, flaws=tuple(flaws))},
+        intervals={SEN.name: Interval(finite(lower), finite(upper), flaws=tuple(flaws))},
         recommended=SEN.name,
         chosen_for=message("best_ranked", method=SEN.name),
         notes=(*cautions, *result.notes),

@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..bootstrap.compiled import deferred_kernel
+from ..model.counts import run_starts
 from ..model.samples import Floats, Ints, Sample
 from ..summarize.censored import sides_of
 from ..summarize.series import elapsed, times_of
@@ -48,7 +49,7 @@ class Series(NamedTuple):
     @property
     def runs(self) -> Ints:
         """Give the row at which each distinct time starts."""
-        return np.flatnonzero(np.append(True, self.times[1:] > self.times[:-1]))
+        return run_starts(self.times)
 
     @property
     def pairs(self) -> int:

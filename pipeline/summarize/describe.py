@@ -1,12 +1,12 @@
 """The summary table."""
 
 from collections.abc import Sequence
-from math import isfinite, nan
+from math import nan
 from typing import NamedTuple
 
 import numpy as np
 
-from ..model.numerics import Ranking, frequencies, kish_size, mean_and_sd
+from ..model.numerics import Ranking, finite, frequencies, kish_size, mean_and_sd
 from ..model.results import Summary
 from ..model.samples import Group, Sample
 from .censored import censored_summary
@@ -61,7 +61,7 @@ def _summaries(sample: Sample) -> list[Summary]:
         ]
     )
     return [
-        Summary(least, q1, median, mean, q3, most, sd if isfinite(sd) else None, p90)
+        Summary(least, q1, median, mean, q3, most, finite(sd), p90)
         for least, most, q1, median, q3, p90, mean, sd in table.tolist()
     ]
 
