@@ -90,7 +90,7 @@ def censoring_cautions(evidence: Evidence) -> Iterator[Note]:
         return
     statistic, samples = evidence.question.statistic, evidence.samples
     if statistic.binary:
-        unknown = sum(sample.take(sides_of(sample) != 0).size for sample in samples)
+        unknown = sum(sample.count(sides_of(sample) != 0) for sample in samples)
         yield note("unknown_outcomes", count=unknown, total=sum(each.size for each in samples))
         return
     shares = np.max([[np.mean(sides_of(each) == side) for side in (-1, 1)] for each in samples], 0)

@@ -9,7 +9,7 @@ import numpy as np
 from ..intervals.catalogue import METHODS
 from ..model.messages import Message, message, note
 from ..model.results import Decision, Effect, Interval, Result, Verdict
-from ..model.samples import Group, Sample, Threshold
+from ..model.samples import Group, Threshold
 from ..statistics.question import Question
 
 Position: TypeAlias = Literal["below", "above", "inconclusive"]
@@ -58,13 +58,13 @@ def _against(
         level,
         "",
         maximum=float(sample.values[detected].max()) if detected.any() else None,
-        exceedances=_count(sample, detected & np.where(measured, over, sample.values >= level)),
-        limits_over=_count(sample, ~detected & over),
+        exceedances=sample.count(detected & np.where(measured, over, sample.values >= level)),
+        limits_over=sample.count(~detected & over),
         lower=best.lower if best else None,
         upper=best.upper if best else None,
         dissenting=dissenting,
         source=threshold.source,
-        shortfalls=_count(sample, np.where(detected, (sample.values < level) & measured, ~over)),
+        shortfalls=sample.count(np.where(detected, (sample.values < level) & measured, ~over)),
         grounds=grounds,
     )
     notes = (note("method_dependent", methods=dissenting),) if dissenting else ()
@@ -96,7 +96,7 @@ def _verdict(
     if position == "below" and sample.detected is not None:
         # Such a non-detect may hide an exceedance, and adds nothing to the estimate.
         blind = ~sample.detected & (sample.values > max(level, result.summary.max))
-        if result.n - _count(sample, blind) < fewest:
+        if result.n - sample.count(blind) < fewest:
             return "too_few", message("too_few_to_judge", fewest=fewest, blind=True)
     return position, grounds
 
@@ -202,7 +202,3 @@ def _needs_attention(result: Result, group: Group, question: Question) -> bool |
         if lower_is_better
         else result.estimate < decision.threshold
     )
-
-
-def _count(sample: Sample, rows: np.ndarray) -> int:
-    return int(rows.sum() if sample.counts is None else sample.counts[rows].sum())

@@ -58,6 +58,10 @@ class Sample:
     def columns(self) -> dict[str, Any]:
         return {name: column for name, column in vars(self).items() if column is not None}
 
+    def count(self, rows: Bools) -> int:
+        """Give the `size` of these rows."""
+        return int(rows.sum() if self.counts is None else self.counts[rows].sum())
+
     def take(self, rows: Ints | Bools | slice) -> Sample:
         """Give these rows of every column."""
         columns = {name: column[..., rows] for name, column in self.columns.items()}

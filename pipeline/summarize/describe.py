@@ -38,8 +38,8 @@ def _describe(sample: Sample) -> list[Description]:
     return [
         Description(
             sample.size,
-            0 if sample.detected is None else sample.take(~sample.detected).size,
-            0 if sample.overrange is None else sample.take(sample.overrange).size,
+            0 if sample.detected is None else sample.count(~sample.detected),
+            0 if sample.overrange is None else sample.count(sample.overrange),
             summary,
             None if sample.paired is None else _summaries(_second_column(sample))[0],
             None if sample.weights is None else kish_size(sample.weights, sample.counts),
