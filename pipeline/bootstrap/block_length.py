@@ -15,13 +15,13 @@ _STRONGEST_CORRELATION = 0.92
 
 
 def block_length(sample: Sample) -> int:
-    wanted = _LENGTHENING * max(_optimal_length(values) for values in _series(sample))
+    wanted = _LENGTHENING * max(_optimal_length(values) for values in sample.variables)
     return max(1, min(math.ceil(wanted), len(sample.values) // _FEWEST_BLOCKS))
 
 
 def block_inflation(sample: Sample, length: int) -> Floats:
     """Give the variance of a long mean over the one that blocks show, were the series AR(1)."""
-    r = np.maximum.reduce([lag_one_correlation(values) for values in _series(sample)])
+    r = np.maximum.reduce([lag_one_correlation(values) for values in sample.variables])
     return np.asarray(1 / (1 - 2 * r * (1 - r**length) / (length * (1 - r * r))))
 
 
@@ -33,10 +33,6 @@ def lag_one_correlation(values: Floats) -> Floats:
     seen = np.nan_to_num(dot(series[:, 1:], series[:, :-1]) / dot(series, series), nan=-1)
     unbiased: Floats = (size * seen[:, None] + 1) / max(size - 4, 1)
     return unbiased.clip(0, _STRONGEST_CORRELATION)
-
-
-def _series(sample: Sample) -> list[Floats]:
-    return [values for values in (sample.values, sample.paired) if values is not None]
 
 
 def _optimal_length(values: Floats) -> float:

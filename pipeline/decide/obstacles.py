@@ -91,12 +91,7 @@ def _is_constant(group: Group, evidence: Evidence) -> bool:
     statistic = evidence.question.statistic
     # Values that were computed carry the rounding of those that they were computed from.
     size = float(abs(group.sample.values).max()) if statistic.prepare else 0.0
-    flat = [
-        is_constant(column, size)
-        for sample in evidence.samples
-        for column in (sample.values, sample.paired)
-        if column is not None
-    ]
+    flat = [is_constant(column, size) for sample in evidence.samples for column in sample.variables]
     return any(flat) if statistic.is_correlation else all(flat)
 
 

@@ -29,7 +29,7 @@ def cross_check(
     if not (form and plain and evidence.independent) or evidence.censored or (paired and contrast):
         return {}
     statistic = contrast.scipy_form(form) if contrast else form
-    data = [column for s in samples for column in (s.values, s.paired) if column is not None]
+    data = [column for sample in samples for column in sample.variables]
     size = sum(len(sample.values) for sample in samples)
     resamples = min(
         question.resamples, max(_DRAWS // size, _FEWEST_RESAMPLES, int(20 / question.tail))

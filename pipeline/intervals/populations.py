@@ -35,9 +35,7 @@ def fit_populations(samples: Sequence[Sample], statistic: Statistic) -> list[Pop
         tables = tuple(Sample(_events(sample.values)) for sample in samples)
         return [Population("outcomes", tables)]
     filled = [_without_nondetects(sample) for sample in samples]
-    columns = [
-        data for sample in filled for data in (sample.values, sample.paired) if data is not None
-    ]
+    columns = [column for sample in filled for column in sample.variables]
     plausible = set.intersection(
         *({fit.family for fit in check_fits(column)[0] if not fit.rejected} for column in columns)
     )

@@ -51,6 +51,11 @@ class Sample:
         return self.paired
 
     @property
+    def variables(self) -> tuple[Floats, ...]:
+        """Give the values and, of pairs, the second column."""
+        return (self.values,) if self.paired is None else (self.values, self.paired)
+
+    @property
     def censored(self) -> bool:
         return self.detected is not None or self.overrange is not None
 

@@ -139,9 +139,7 @@ class _Own(Estimator):
     def __init__(self, function: Callable[..., Any], sample: Sample, design: Design) -> None:
         super().__init__(design)
         self._caller = _Caller(function)
-        self._columns = [
-            values[0] for values in (sample.values, sample.paired) if values is not None
-        ]
+        self._columns = [values[0] for values in sample.variables]
 
     def weighted(self, counts: Counts) -> Estimates:
         samples = ([column.repeat(held) for column in self._columns] for held in counts)
