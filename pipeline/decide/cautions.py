@@ -81,7 +81,7 @@ def _strata_of_one(evidence: Evidence) -> int:
 def _about_shape(evidence: Evidence, checks: Checks) -> Iterator[Note]:
     statistic = evidence.question.statistic
     assumed = statistic.assumes == "lognormal"
-    if assumed or (statistic.is_mean and not statistic.paired):
+    if assumed or statistic.is_plain_mean:
         for fit in checks.fits:
             if fit.family == "lognormal" and fit.rejected:
                 yield note("not_lognormal", caution=assumed, p_value=fit.p_value, assumed=assumed)

@@ -30,7 +30,7 @@ def with_suggestion(result: Result, evidence: Evidence) -> Result:
     if question.recommend != PROUCL or own is None:
         return result
     setting = Setting.of(evidence)
-    if not question.statistic.is_mean or question.statistic.paired:
+    if not question.statistic.is_plain_mean:
         return result
     if question.contrast or not setting.independent or setting.counted or setting.overrange:
         method, path = None, [note("proucl_out_of_scope", caution=False)]

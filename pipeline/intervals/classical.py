@@ -5,7 +5,6 @@ from functools import lru_cache
 import numpy as np
 import scipy
 
-from ..statistics import Statistic
 from ..summarize.censored import kaplan_meier, moments
 from ..summarize.fits import gamma_shape
 from .evidence import OUTWARD, Evidence, Limits
@@ -28,10 +27,6 @@ _PLAIN_AND_POSITIVE = (
     POSITIVE_VALUES,
 )
 _TABULATED_SIZES = np.array([5, 10, 20, 40])
-
-
-def _is_mean_of_values(statistic: Statistic) -> bool:
-    return statistic.is_mean and not statistic.paired
 
 
 def student_t(evidence: Evidence) -> Limits:
@@ -124,7 +119,7 @@ METHODS = (
         reference="Land (1971), Annals of Mathematical Statistics 42",
         rank=8,
         limits=land,
-        suits=lambda statistic: _is_mean_of_values(statistic) or statistic.assumes == "lognormal",
+        suits=lambda statistic: statistic.is_plain_mean or statistic.assumes == "lognormal",
         needs=_PLAIN_AND_POSITIVE,
         assumes="lognormal",
     ),
@@ -136,7 +131,7 @@ METHODS = (
         reference=_PROUCL,
         rank=12,
         limits=gamma,
-        suits=_is_mean_of_values,
+        suits=lambda statistic: statistic.is_plain_mean,
         needs=_PLAIN_AND_POSITIVE,
         assumes="gamma",
     ),
@@ -148,7 +143,7 @@ METHODS = (
         reference=f"Grice and Bain (1980), JASA 75; {_PROUCL}",
         rank=9,
         limits=gamma_adjusted,
-        suits=_is_mean_of_values,
+        suits=lambda statistic: statistic.is_plain_mean,
         needs=_PLAIN_AND_POSITIVE,
         assumes="gamma",
     ),
@@ -160,7 +155,7 @@ METHODS = (
         reference=_PROUCL,
         rank=14,
         limits=chebyshev,
-        suits=_is_mean_of_values,
+        suits=lambda statistic: statistic.is_plain_mean,
         needs=(ONE_SAMPLE, INDEPENDENCE, ERROR_FORMULA),
         conservative=True,
     ),

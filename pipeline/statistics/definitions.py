@@ -89,6 +89,11 @@ class Statistic:
         return self.probabilities[0] if len(self.probabilities) == 1 else None
 
     @property
+    def is_plain_mean(self) -> bool:
+        """Whether it is the mean of the values themselves, and not of pairs."""
+        return self.is_mean and not self.paired
+
+    @property
     def is_spread(self) -> bool:
         """Whether it is a moment that says how far the values lie apart."""
         return self.lognormal is not None and not self.locates
