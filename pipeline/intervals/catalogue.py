@@ -116,7 +116,7 @@ def _interval(
         finite(lower_error) if math.isfinite(lower) else None,
         finite(upper_error) if math.isfinite(upper) else None,
         rejected=bool(objections),
-        flaws=(*flaws, *(each for each in objections if each not in flaws)),
+        flaws=(*flaws, *objections),
         computed=not any(map(math.isnan, asked)),
     )
 

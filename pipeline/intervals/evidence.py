@@ -33,10 +33,10 @@ class Limits(NamedTuple):
 
     values: Floats
     errors: Floats | None = None  # Monte Carlo
-    flaw: Message | Sequence[Message | None] | None = None  # of every sample, or of each
+    flaws: Sequence[Message | None] | None = None  # at most one for each sample
 
     def flaw_of(self, row: int) -> Message | None:
-        return self.flaw[row] if isinstance(self.flaw, Sequence) else self.flaw
+        return None if self.flaws is None else self.flaws[row]
 
 
 def first_flaws(*flaws: tuple[Bools, Message]) -> list[Message | None]:

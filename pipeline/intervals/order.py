@@ -89,7 +89,7 @@ def percentile_limits(evidence: Evidence, probability: float, interpolate: bool)
         (short, message("extrapolated" if extrapolate else "beyond_sample")),
         (censored & (limits.values[:, :1] == 0), message("among_nondetects")),
     )
-    return limits._replace(flaw=flaws)
+    return limits._replace(flaws=flaws)
 
 
 def extrapolates(evidence: Evidence) -> bool:

@@ -66,9 +66,9 @@ def bootstrap_t(evidence: Evidence) -> Limits:
     distribution = evidence.distribution
     reach, errors, _ = pivot_reach(evidence, distribution.pivots)
     assert errors is not None
-    flaw = first_flaws((np.isinf(reach), message("unbounded_pivot")))
+    flaws = first_flaws((np.isinf(reach), message("unbounded_pivot")))
     return Limits(
-        distribution.estimate + OUTWARD * reach * evidence.error, errors * evidence.error, flaw
+        distribution.estimate + OUTWARD * reach * evidence.error, errors * evidence.error, flaws
     )
 
 
@@ -129,7 +129,7 @@ def _bca(distribution: Distribution, z: Floats | float) -> Limits:
         (np.isinf(bias), message("resamples_on_one_side")),
         (shares != wanted, message("past_the_last_resample")),
     )
-    return limits._replace(flaw=flaws)
+    return limits._replace(flaws=flaws)
 
 
 METHODS = (

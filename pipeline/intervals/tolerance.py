@@ -28,7 +28,7 @@ def tolerance(family: Family, evidence: Evidence) -> Limits:
     else:
         factors = _exact_factors(float(score), size, evidence.tail)
     limits = fit.back(fit.anchor + factors * fit.sd)
-    return Limits(limits, flaw=first_flaws((np.isnan(limits), message("too_few_measured"))))
+    return Limits(limits, flaws=first_flaws((np.isnan(limits), message("too_few_measured"))))
 
 
 def tolerance_factors(score: Floats, size: Floats, freedom: Floats, tail: float) -> Floats:
