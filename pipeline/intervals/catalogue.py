@@ -46,7 +46,8 @@ def intervals_of(evidence: Evidence, fits: Sequence[tuple[Fit, ...]]) -> list[di
     """For each sample, compute the methods asked for and, if none answers, the best that does."""
     question, setting = evidence.question, Setting.of(evidence)
     named = (*(question.methods or applicable(setting)), question.recommend)
-    column_of = cache(lambda name: _intervals(METHODS[name], evidence, fits))
+    short = bool(setting.resampled and question.statistic.probability and order.shortfall(evidence))
+    column_of = cache(lambda name: _intervals(METHODS[name], evidence, fits, short))
     columns = {}
     for name, method in METHODS.items():
         if name not in named or not method.suits(question.statistic):
@@ -68,16 +69,19 @@ def intervals_of(evidence: Evidence, fits: Sequence[tuple[Fit, ...]]) -> list[di
 
 
 def _intervals(
-    method: Method, evidence: Evidence, fits: Sequence[tuple[Fit, ...]]
+    method: Method, evidence: Evidence, fits: Sequence[tuple[Fit, ...]], short: bool
 ) -> list[Interval]:
-    """Compute both limits, whichever side was asked for, and say what is amiss with them."""
+    """Compute both limits, whichever side was asked for, and say what is amiss with them.
+
+    The samples are `short` if they have too few values to bound the percentile.
+    """
     question, limits = evidence.question, censored.open_ended(evidence, method.limits(evidence))
     errors = np.full(limits.values.shape, np.nan) if limits.errors is None else limits.errors
     rounding = np.zeros(len(fits)) if evidence.resampled is None else evidence.resampled.rounding
     table = np.column_stack([limits.values, errors, rounding]).tolist()
     broken = _has_broken_down(method, evidence, limits.values).tolist()
     unfit = []  # objections that hold for the whole stack
-    if method.resampled and question.statistic.probability and order.shortfall(evidence):
+    if method.resampled and short:
         unfit.append(message("resamples_stop_short"))
     if evidence.dependent and not method.serial:
         unfit.append(message("dependence_ignored"))
