@@ -69,6 +69,7 @@ def joined(samples: Sequence[Sample], apart: bool) -> Sample:
     }
     side = np.repeat([0, 1], [sample.values.shape[-1] for sample in samples])
     if apart:
+        both.pop("stratum_sizes", None)
         strata = both.get("strata", 0)
         both["strata"] = strata + side * (np.max(strata) + 1)
     return Sample(**both | {"paired": 1.0 - side})

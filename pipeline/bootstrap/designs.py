@@ -33,6 +33,7 @@ class Pool(NamedTuple):
     # the bootknife (Hesterberg, 2004). For two units it is Rao and Wu's method.
     omits: bool = False
     block: int = 0  # if set, unit i is this many rows from row i on, around the end
+    absent: int = 0  # further units that are drawn like these, and hold no row of the domain
 
     def segments(self) -> list[Pool]:
         count = -(-(self.last - self.first) // SEGMENT)
@@ -86,7 +87,12 @@ class Design:
         """Give the degrees of freedom of a variance estimated under this design."""
         if length := self.strata[0][0].block:
             return self.rows / length - 1
-        return self.units - len(self.strata)
+        return _freedom([pool for (pool,) in self.strata])
+
+    @cached_property
+    def absent(self) -> Ints:
+        """Count each stratum's units that lie outside the domain."""
+        return np.array([pools[0].absent for pools in self.strata])
 
     @property
     def omits(self) -> bool:
@@ -109,7 +115,7 @@ class Design:
         return np.add.reduceat(weighted(slice(edges[0], edges[-1])), edges[:-1] - edges[0], axis=-1)
 
     def draw(self, stream: Stream, first: int, count: int) -> Counts:
-        """List the rows, or the clusters, of `count` resamples in the order drawn."""
+        """List the units of `count` resamples in the order drawn, and -1 for an absent one."""
         from .kernels import draw_units
 
         units = draw_units(self._pools, np.uint64(stream.key), first, count)
@@ -141,14 +147,17 @@ class Design:
         parts = []
         for (pool,) in self.strata:
             held = counts[pool.first : pool.last]
+            if pool.absent:
+                held = np.append(held, pool.absent)
             if pool.omits:
                 held = held - generator.multinomial(1, held / pool.draws, count)
-            parts.append(generator.multinomial(pool.draws, held / (pool.draws - pool.omits), count))
+            drawn = generator.multinomial(pool.draws, held / (pool.draws - pool.omits), count)
+            parts.append(drawn[:, : pool.last - pool.first])
         return np.hstack(parts)
 
     @cached_property
     def _pools(self) -> Ints:
-        return np.array([pool[:4] for stratum in self.strata for pool in stratum], np.int64)
+        return np.array([pool for stratum in self.strata for pool in stratum], np.int64)
 
 
 def design_of(sample: Sample, block: int | None = None, survey: bool | None = None) -> Design:
@@ -161,12 +170,15 @@ def design_of(sample: Sample, block: int | None = None, survey: bool | None = No
     if survey is None:
         survey = sample.strata is not None or weights is not None
     summary, order, edges, bounds = DesignSummary(), None, None, np.array([0, rows])
+    whole: Ints | int = 0
     if labels := [codes for codes in (sample.clusters, sample.strata) if codes is not None]:
         order = np.lexsort(labels)
         weights = None if weights is None else weights[order]
         counts = None if counts is None else counts[order]
         if sample.strata is not None:
             bounds = np.append(run_starts(sample.strata[order]), rows)
+        if sample.stratum_sizes is not None:
+            whole = sample.stratum_sizes[order[bounds[:-1]]]
         if sample.clusters is not None:
             edges = np.append(run_starts(*(codes[order] for codes in labels)), rows)
             bounds = edges.searchsorted(bounds)
@@ -177,15 +189,22 @@ def design_of(sample: Sample, block: int | None = None, survey: bool | None = No
         )
     counted = counts is not None and edges is None
     sizes = np.add.reduceat(counts, bounds[:-1]) if counted else bounds[1:] - bounds[:-1]  # type: ignore[arg-type]
-    strata = tuple(
-        (Pool(first, last, size, omits=survey and 1 < size < MANY_UNITS),)
-        for (first, last), size in zip(pairwise(bounds.tolist()), sizes.tolist(), strict=True)
-    )
-    units = int(sizes.sum())
-    effective = min(_effective_units(rows, edges, weights, counts) / max(units - 1, 1), 1)
-    return Design(
-        summary, rows, strata, effective * (units - len(strata)), order, edges, weights, counts
-    )
+    draws = np.maximum(sizes, whole)
+    pools = [
+        Pool(first, last, drawn, omits=survey and 1 < drawn < MANY_UNITS, absent=drawn - size)
+        for (first, last), size, drawn in zip(
+            pairwise(bounds.tolist()), sizes.tolist(), draws.tolist(), strict=True
+        )
+    ]
+    effective = min(_effective_units(rows, edges, weights, counts) / max(sizes.sum() - 1, 1), 1)
+    strata = tuple((pool,) for pool in pools)
+    return Design(summary, rows, strata, effective * _freedom(pools), order, edges, weights, counts)
+
+
+def _freedom(strata: list[Pool]) -> int:
+    """Count the units less the strata, but fewer than the units that hold rows."""
+    units = sum(pool.draws for pool in strata)
+    return min(units - len(strata), units - sum(pool.absent for pool in strata) - 1)
 
 
 def _effective_units(

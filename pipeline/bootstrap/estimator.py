@@ -79,6 +79,12 @@ class Estimator(ABC):
         starts = (
             np.array([pools[0].first for pools in design.strata]) if design.strata[1:] else None
         )
+        if design.absent.any():  # without an absent unit, the estimate is what it is
+            places = np.array([pools[0].first for pools in design.strata])
+            values = np.insert(values, places, self.estimate().values, axis=-1)
+            present = np.ones(design.distinct_units, np.int64) if counts is None else counts
+            counts = np.insert(present, places, design.absent)
+            starts = None if starts is None else starts + np.arange(len(starts))
         by_row = design.summary.independent and design.edges is None and counts is None
         return Jackknife(values, starts, counts, by_row)
 
@@ -92,7 +98,7 @@ class Estimator(ABC):
         self, compute: Callable[[int, int], Estimates], total: int, effort: Effort
     ) -> Estimates:
         """Work through resamples a few at a time, in memory that does not grow with their count."""
-        step = max(1, _CELLS_AT_ONCE // self.design.rows)
+        step = max(1, _CELLS_AT_ONCE // (self.design.rows + int(self.design.absent.sum())))
         if step >= total:
             return compute(0, total)
         firsts = range(0, total, step)

@@ -100,19 +100,21 @@ def sum_counts(rows: Floats, counts: Counts, first: int) -> Floats:
 
 @kernel
 def draw_units(pools: Ints, key: np.uint64, first: int, count: int) -> Counts:
-    """Draw `count` replicates' units from pools that are rows of (first, last, draws, omits)."""
+    """Draw `count` replicates' units from pools, each a row with the fields of `Pool`."""
     units = np.empty((count, pools[:, 2].sum()), np.int32)
     for replicate in range(count):
         seed = splitmix(key, first + replicate)
         filled = 0
         for pool in range(len(pools)):
-            start, stop, draws, omits = pools[pool]
-            step = (stop - start - omits) / 2.0**52  # 52 bits a draw: even at any size
-            omitted = np.int64(_omitted(seed, pool, stop - start)) if omits else stop
+            start, stop, draws, omits, _, absent = pools[pool]
+            size = stop - start + absent
+            step = (size - omits) / 2.0**52  # 52 bits a draw: even at any size
+            omitted = np.int64(_omitted(seed, pool, size)) if omits else size
             drawn = units[replicate, filled : filled + draws]
             for draw in range(draws):
                 unit = int(np.int64(splitmix(seed, filled + draw) >> _U(12)) * step)
-                drawn[draw] = start + unit + (unit >= omitted)
+                unit += start + (unit >= omitted)
+                drawn[draw] = unit if unit < stop else -1
             filled += draws
     return units
 
@@ -124,5 +126,6 @@ def tally(units: Counts, size: int) -> Counts:
     for replicate in range(len(units)):
         row = counts[replicate]
         for unit in units[replicate]:
-            row[np.uint32(unit)] += 1
+            if unit >= 0:
+                row[np.uint32(unit)] += 1
     return counts

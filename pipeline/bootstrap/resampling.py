@@ -28,15 +28,23 @@ _STACKED = ("values", "paired", "detected", "overrange")  # the columns that dif
 
 
 def designs_for(samples: Sequence[Sample], block: int | Literal["auto"] | None) -> list[Design]:
-    """Give each sample's design, or one design for both where they share clusters."""
+    """Give each sample's design, or one for both where they are drawn together."""
     length = max(map(block_length, samples)) if block == "auto" else block
+    designs = [design_of(sample, length) for sample in samples]
+    if len(samples) == 1:
+        return designs
     clusters = [sample.clusters for sample in samples if sample.clusters is not None]
-    if len(clusters) == 2 and np.isin(clusters[0], clusters[1]).any():
-        design = design_of(joined(samples, apart=False))
-        freedom = min(design_of(sample).effective_freedom for sample in samples)
-        summary = replace(design.summary, shared=True)
-        return [replace(design, summary=summary, effective_freedom=freedom)]
-    return [design_of(sample, length) for sample in samples]
+    shared = len(clusters) == 2 and np.isin(clusters[0], clusters[1]).any()
+    if not shared and not any(design.absent.any() for design in designs):
+        return designs
+    if not shared and samples[0].weights is None:
+        # These are the arms of a trial, if each was given two clusters or more of every stratum.
+        allotted = [design_of(replace(sample, stratum_sizes=None)) for sample in samples]
+        if all(pool.draws > 1 for design in allotted for (pool,) in design.strata):
+            return allotted
+    both = design_of(joined(samples, apart=False))
+    freedom = min(design.effective_freedom for design in designs)
+    return [replace(both, summary=replace(both.summary, shared=True), effective_freedom=freedom)]
 
 
 @dataclass(frozen=True)
@@ -117,7 +125,9 @@ class Resampler:
 
     def bind(self, sample: Sample, design: Design | None = None) -> Estimator:
         """Without a design, the rows are taken as independent."""
-        design = design or design_of(replace(sample, clusters=None, strata=None))
+        design = design or design_of(
+            replace(sample, clusters=None, strata=None, stratum_sizes=None)
+        )
         columns = (sample if design.order is None else sample.take(design.order)).columns
         stacked = {name: np.atleast_2d(columns[name]) for name in _STACKED if name in columns}
         return self.statistic(Sample(**columns | stacked), design, self.studentized)

@@ -20,7 +20,7 @@ from .clean.labels import Labels
 from .clean.periods import Timeline, period_notes
 from .clean.samples import Duplicates
 from .comparisons import Sides, compare, match
-from .groups import Subset, partition, read_key, subsets_of, with_own_codes
+from .groups import Subset, partition, read_key, subsets_of, whole_design, with_own_codes
 from .measures import Measured, MeasureReader
 from .selection import chosen_measures, group_labels, selected_rows
 from .sources.files import DataFile
@@ -62,7 +62,7 @@ def _load(dataset: Dataset, data_file: DataFile) -> Loaded:
 
     refuse_unnamed_weights(account, columns, dataset)
     duplicates = Duplicates(account, columns, dataset)
-    shared = _shared_columns(account, timeline, design)
+    shared = _shared_columns(account, timeline, design) | whole_design(columns, dataset)
     reader = MeasureReader(columns, ownership, duplicates, groups, shared)
     measures = [reader.read(name, dataset, account.fork()) for name in names]
 

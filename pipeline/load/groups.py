@@ -10,7 +10,7 @@ import pandas as pd
 from ..errors import DataError
 from ..manifest import Dataset
 from ..manifest.columns import MEASURE
-from ..model.samples import Bools, Ints, Sample
+from ..model.samples import Bools, Ints, Sample, stratum_sizes
 from .account import RowAccount, members_of
 from .clean.columns import Columns
 from .clean.contents import Role
@@ -61,6 +61,22 @@ def read_key(
     if not forms_group:
         account.exclude(blank, f"no label in {quoted(title)}")
     return read_labels(account, column, cells, dataset.exact_labels)
+
+
+def whole_design(columns: Columns, dataset: Dataset) -> dict[str, Ints]:
+    """Count a survey's units in every row of the table, whatever is asked for or answered."""
+    if dataset.strata is None or not (dataset.weights or dataset.cluster):
+        return {}
+    everyone = RowAccount(columns.contents.table, skip_unusable=True)
+    strata = read_key(everyone, columns.named[dataset.strata], columns, dataset).codes
+    units = counts = None
+    if (column := columns.find(dataset.cluster or dataset.pair_by)) is not None:
+        units = read_key(everyone, column, columns, dataset).codes
+    for column in {columns.find(dataset.count), columns.find(dataset.trials)} - {None}:
+        assert column is not None
+        own = np.nan_to_num(everyone.table.plain_numbers(column, ".")).clip(0)
+        counts = own if counts is None else counts * own
+    return {"stratum_sizes": stratum_sizes(strata, units, counts, everyone.kept)}
 
 
 def partition(keys: list[Labels], selected: Bools, measures: int) -> Partition:

@@ -75,7 +75,7 @@ class DesignSummary:
     clusters: int | None = None
     strata: int | None = None  # may come with clusters, which are then resampled within strata
     block_length: int | None = None
-    shared: bool = False  # clusters hold rows of both sides of a comparison
+    shared: bool = False  # both sides of a comparison are drawn together
     serial: bool = False  # the limits allow for dependence in time
 
     @property

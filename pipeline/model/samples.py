@@ -33,6 +33,9 @@ class Sample:
     counts: Ints | None = None  # how often each row occurred, at least once
     times: Times | None = None
     names: NDArray[np.object_] | None = None  # of the physical samples
+    # The clusters, or else the rows, that each row's stratum has in the whole survey. Rows that
+    # come from fewer are a domain, whose share of each stratum is itself a matter of chance.
+    stratum_sizes: Ints | None = None
 
     @staticmethod
     def stacked(samples: Sequence[Sample]) -> Sample:
@@ -159,6 +162,16 @@ class Source:
 class Loaded:
     source: Source
     groups: tuple[Group, ...]  # in order of appearance
+
+
+def stratum_sizes(strata: Ints, clusters: Ints | None, counts: Floats | None, known: Bools) -> Ints:
+    """Give each row the number of sampling units in its stratum, among the `known` rows."""
+    count = strata.max(initial=0) + 1
+    if clusters is None:
+        sizes = np.bincount(strata[known], None if counts is None else counts[known], count)
+    else:
+        sizes = np.bincount(np.unique((clusters * count + strata)[known]) % count, minlength=count)
+    return sizes.astype(np.int64)[strata]
 
 
 def name_rows(rows: Sequence[int], count: int, parts: Sequence[SourcePart] = ()) -> str:

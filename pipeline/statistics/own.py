@@ -147,7 +147,7 @@ class _Own(Estimator):
 
     def replicates(self, stream: Stream, resamples: int, effort: Effort) -> Estimates:
         alone = replace(effort, threads=1)  # the function need not be thread-safe
-        if self.design.summary.clusters:
+        if self.design.summary.clusters or self.design.absent.any():
             return super().replicates(stream, resamples, alone)
 
         def chunk(first: int, count: int) -> Estimates:

@@ -95,3 +95,14 @@ for (ids in c(~1, ~psu)) {
   groups <- svyglm(x ~ odd, design)
   print_row(label("odd rows minus even"), c(coef(groups)[2], SE(groups)[2]))
 }
+
+# Its domains: a subgroup that several clusters lack, and that subgroup against the rest.
+plots$inside <- plots$psu %% 3 != 1 & i %% 5 != 0
+plots$low <- as.numeric(plots$psu %% 3 == 0)
+for (ids in c(~1, ~psu)) {
+  design <- svydesign(ids, strata = ~stratum, weights = ~w, data = plots)
+  domain <- svymean(~x, subset(design, inside))
+  print_row(paste("domain", deparse(ids)), c(coef(domain), SE(domain)))
+  groups <- svyglm(x ~ low, design)
+  print_row(paste("domains compared", deparse(ids)), c(coef(groups)[2], SE(groups)[2]))
+}

@@ -1,10 +1,11 @@
 """Weights, strata and clusters against R's survey package. references.R prints its values."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 
-from bootreport import ManifestError, analyze, stages
+from bootreport import ManifestError, analyze, report, stages
 from bootreport.model.samples import Group, Sample
 from bootreport.statistics import CONTRASTS, STATISTICS, statistic_named
 from bootreport.statistics.question import Question
@@ -12,6 +13,7 @@ from bootreport.statistics.question import Question
 ROWS = np.arange(60)
 X, Y = np.exp(np.sin(ROWS**2) + ROWS // 4 % 3 / 2), 2 + np.cos(3 * ROWS)
 WEIGHTS = 1.0 + ROWS * 7 % 5 + 3 * (ROWS // 24)
+INSIDE = (ROWS // 4 % 3 != 1) & (ROWS % 5 != 0)
 DESIGNS = {
     "rows": {"weights": WEIGHTS, "strata": ROWS // 24},
     "clusters": {"weights": WEIGHTS, "strata": ROWS // 24, "cluster": ROWS // 4},
@@ -59,6 +61,45 @@ def test_a_difference_whose_groups_share_clusters():
     result = stages.analyse(group, Question(STATISTICS["mean"], CONTRASTS["difference"]))
     expected = 0.2623132 + np.array([-1, 1]) * 1.959964 * 0.3324467
     assert result.intervals["clt"].bounds == approx(expected, rel=1e-6)
+
+
+def survey(design, table=None, **keys):
+    columns = DESIGNS[design] | {"x": X, "inside": INSIDE, "low": ROWS // 4 % 3 == 0}
+    frame = pd.DataFrame(columns | (table or {}))
+    return report(frame, column="x", **{key: key for key in DESIGNS[design]}, **keys).results
+
+
+@pytest.mark.parametrize(("design", "error"), [("rows", 0.3618779), ("clusters", 0.6093523)])
+def test_a_subgroup_is_drawn_from_the_whole_design(design, error):
+    blank = np.where(INSIDE, X, np.nan)
+    for result in (
+        survey(design, where={"inside": True})[0],
+        survey(design, by="inside")[1],
+        survey(design, {"x": blank})[0],
+        analyze(blank, **DESIGNS[design]),
+    ):
+        expected = 2.568742 + np.array([-1, 1]) * 1.959964 * error
+        assert result.intervals["clt"].bounds == approx(expected, rel=1e-6)
+        assert result.standard_error == approx(error, rel=0.15)
+
+
+@pytest.mark.parametrize(("design", "error"), [("rows", 0.3523213), ("clusters", 0.405705)])
+def test_two_subgroups_are_drawn_together(design, error):
+    (result,) = survey(design, compare="low", baseline="False")
+    expected = -1.87027 + np.array([-1, 1]) * 1.959964 * error
+    assert result.intervals["clt"].bounds == approx(expected, rel=1e-5)
+
+
+@pytest.mark.parametrize("size", [200, 2000])
+@pytest.mark.parametrize("form", ["mean", "median", "counts"])
+def test_a_subgroups_mix_of_strata_is_a_matter_of_chance(size, form):
+    # Each of two strata holds one value, and half of its rows answer.
+    rows, repeats = np.arange(size), 500 if form == "counts" else 1
+    values = np.where(rows % 4 < 2, rows % 2, np.nan)
+    keys = {"strata": rows % 2, "weights": np.ones(size), "count": np.full(size, repeats)}
+    result = analyze(values, form.replace("counts", "mean"), **keys, resamples=1999)
+    expected = 0.5 if form == "median" else 0.5 / np.sqrt(size * repeats)
+    assert result.standard_error == approx(expected, rel=0.08)
 
 
 def test_equal_weights_of_any_size_change_no_estimate(statistic, columns):

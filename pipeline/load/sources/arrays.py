@@ -10,7 +10,7 @@ import numpy as np
 
 from ...errors import DataError
 from ...model.messages import Note, note
-from ...model.samples import Bools, Floats, Ints, Sample, Times
+from ...model.samples import Bools, Floats, Ints, Sample, Times, stratum_sizes
 from ...statistics import Statistic
 
 
@@ -46,6 +46,10 @@ def sample_from(arguments: dict[str, Any], statistic: Statistic) -> tuple[Sample
         counts=columns.get("count"),
         times=columns.get("time"),
     )
+    if sample.strata is not None and columns.keys() & {"weights", "cluster"} and not kept.all():
+        known = (sample.strata >= 0) & (columns.get("cluster", 0) >= 0)
+        sizes = stratum_sizes(sample.strata, sample.clusters, columns.get("count"), known)
+        sample = replace(sample, stratum_sizes=sizes)
     sample = sample if kept.all() else sample.take(kept)
     if sample.counts is not None:
         sample = replace(sample, counts=sample.counts.astype(np.int64))
