@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from pydantic import PrivateAttr, SecretStr, ValidationInfo, field_validator, model_validator
 
+from .extent import ExtentKeys
 from .keys import FilePath
 from .labels import Label
 from .patterns import resolve
@@ -15,7 +16,7 @@ MARKS = {"point": ".", "comma": ","}
 _ALIASES = {"whitespace": "space", "pipe": "bar", "\\t": "tab", "dot": "point", "period": "point"}
 
 
-class SourceKeys(TimeKeys):
+class SourceKeys(ExtentKeys, TimeKeys):
     file: FilePath | None = None
     sheet: Label | list[Label] | None = None
     combine: bool = False
