@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from bootreport import DataError
-from bootreport.load import read_source, source_paths
+from bootreport.load import load_dataset, read_source, source_paths
 from bootreport.load.sources.formats import read_table
 from bootreport.load.sources.header import Wanted
 from bootreport.manifest import Dataset
@@ -60,12 +60,37 @@ def test_a_file_that_hides_its_decimal_mark_follows_its_like(dataset):
     [
         ("site,y\nb,2\n", 'no column "x" in day-2'),
         ("", "day-2: The file is empty"),
-        ("site,x\n,ug/L\nb,2\n", '"mg/L" in day-1 but in "ug/L" in day-2'),
     ],
 )
 def test_a_file_that_does_not_go_with_the_others_is_named(dataset, second, words):
     with pytest.raises(DataError, match=words):
         table_of(dataset({"day-1": "site,x\n,mg/L\na,1\n", "day-2": second}))
+
+
+def values_of(dataset):
+    return load_dataset(dataset, read_source(dataset)).groups[0].sample.values.tolist()
+
+
+@pytest.mark.parametrize("second", ["site,x\n,ug/L\nb,2\n", "site,x,unit\nb,2,ug/L\n"])
+def test_each_file_has_its_own_unit(dataset, second):
+    files = {"day-1": "site,x\n,mg/L\na,1\n", "day-2": second}
+    assert values_of(dataset(files, unit="ug/L")) == [1000, 2]
+    with pytest.raises(DataError, match="units differ"):
+        values_of(dataset(files))
+
+
+def test_titles_that_differ_in_case_keep_their_units(dataset):
+    files = {"day-1": "x (mW)\n1\n", "day-2": "x (MW)\n2\n"}
+    assert values_of(dataset(files, column="x (mW)", unit="W")) == [0.001, 2e6]
+
+
+@pytest.mark.parametrize("first", ["site,x\n,ng/L\na,4000\n", "site,x,unit\na,4000,ng/L\n"])
+def test_a_unit_is_not_lent_to_another_file(dataset, first):
+    files = {"day-1": first, "day-2": "site,x\nb,30\n"}
+    for keys in ({"unit": "ug/L"}, {"by": ["site"]}, {"unit": "ug/L", "skip_unusable": True}):
+        with pytest.raises(DataError, match=r"no unit in day-2.*day-1"):
+            values_of(dataset(files, **keys))
+    assert values_of(dataset(files, unit="ng/L")) == [4000, 30]
 
 
 def test_a_copy_of_a_file_is_pointed_out(dataset):

@@ -10,8 +10,8 @@ _SIMPLE = (
     r"|(?:kilo|milli|micro)?(?:gram|lit(?:er|re)|met(?:er|re))s?"
     r"|[mudc]?l|m?gal|(?:[kcdmun]?m|ft|in|mi)\^?[23]?|feet|inch(?:es)?|miles?|ha|acres?"
     r"|[mun]?s|m?secs?|(?:milli)?seconds?|mins?|minutes?|h|hrs?|hours?|d|days?|weeks?|months?"
-    r"|yrs?|years?|%|percent|[mun]?mol|[mu]?eq|[mu]?mhos?|[pn]?ci|m?bq|[mk]?v|[kmg]?wh?|[kmgt]i?b"
-    r"|bytes|[hkm]?pa|psi|mmhg|m?bar|cfs|mgd|mph|kcal|[km]j|[cfk]"
+    r"|yrs?|years?|%|percent|[mun]?mol|[mu]?eq|[mu]?mhos?|[pn]?ci|m?bq|[mk]?v|[kmg]?wh?"
+    r"|[kmgt]i?b(?:it|ps)?|bytes|[hkm]?pa|psi|mmhg|m?bar|cfs|mgd|mph|kcal|[km]j|[cfk]"
 )
 _UNMISTAKABLE = re.compile(
     rf"(?:{_SIMPLE}|cfu|mpn|#|no|count|col|cells|copies)(?: ?[a-z]\w{{0,4}})?"
@@ -51,13 +51,31 @@ _SYMBOLS = {
     r"^micro(mhos?|siemens)(?=/)": "us",
     r"^parts/([mb])illion": r"pp\1",
 }
-# From lower case to the case that Pint wants.
+# Laboratories write MG/L and MS/CM. In these units, and in no others, letter case is forgiven.
+_ANY_CASE = re.compile(
+    rf"(?!mbq|mci)(?:{_CONCENTRATION.pattern})|[mud]?(s|mhos?)/c?m|mv|[nf]tu|fnu|(cfu|mpn)(/\w+)?"
+)
+_EXACT_CASE = ("Mg/m3", "MS/m")  # the density of a soil and the conductivity of a metal
+_NAME_IN_ANY_CASE = re.compile(
+    r"(?i:[kun]?g|l|lbs?|oz|[ck]m[23]?|m[23]|ft[23]?|in|ha|cfs|mgd|mph|psi|gal|hrs?|min|sec|days?|yr"
+    r"|feet|inch(es)?|miles?|acres?|kwh?|[hk]pa|mmhg|(kilo|milli|micro)?(gram|lit(er|re)"
+    r"|met(er|re)|second)s?|minutes?|hours?|weeks?|months?|years?)|M[GM]"
+)
 _CASES = {
     r"\b([mudc]?)l\b": r"\1L",
     r"^([mud]?)(s|mhos?)(?=/c?m$)": r"\1S",
     r"^([pn]?)ci\b": r"\1Ci",
-    r"^(m?)bq\b": r"\1Bq",
+    r"^bq\b": "Bq",
     r"^mv$": "mV",
+    r"^kw": "kW",
+    r"(?<=^[hk])pa$": "Pa",
+    r"^mmhg$": "mmHg",
+}
+# B is a byte and b a bit, but "kb" and "mb" are written for either.
+_DATA = {
+    r"^([kKMGT]i?[bB])ps$": r"\1/s",
+    r"^([KMGT]i?|k(?=b/))b\b": r"\1bit",
+    r"^K(?=B|bit)": "k",
 }
 _BRACKETED = re.compile(r"[(\[]\s*(?:in )?([^()\[\]]+)[)\]](?=(\W*$)?)")
 _WITHIN_TITLE = re.compile(
@@ -77,7 +95,7 @@ class Unit(NamedTuple):
     @property
     def key(self) -> tuple[str, str]:
         """What all spellings of the unit share."""
-        return self.name.lower().replace(" ", "").replace("^", ""), self.basis.lower()
+        return self.name.replace(" ", "").replace("^", ""), self.basis.lower()
 
 
 @lru_cache(maxsize=2**12)
@@ -90,24 +108,24 @@ def read_unit(text: str) -> Unit:
     name = re.sub(r"^(\w+)[ .·]([A-Za-z]+)[ ^]?[-−]1$", r"\1/\2", name)
     if weighed_as := re.fullmatch(r"([munp]?g)[ -]([A-Z][\w-]{0,6})(/\w+)", name):  # mg N/L
         name, basis = weighed_as[1] + weighed_as[3], basis or f"as {weighed_as[2]}"
-    lower = name.lower()
-    for words, symbol in _SYMBOLS.items():
-        lower = re.sub(words, symbol, lower)
+    lower = _replaced(name.lower(), _SYMBOLS)
     if _NO_UNIT.fullmatch(lower):
         return Unit("", "")
     for pattern, standard in _SYNONYMS.items():
         if re.fullmatch(pattern, lower):
             return Unit(standard, basis)
-    # Laboratories write MG/L and MS/CM; to a units library those begin with mega.
-    if _CONCENTRATION.fullmatch(lower) or re.fullmatch(r"[mud]?(s|mhos?)/c?m", lower):
-        name = in_usual_case(lower)
-    return Unit(name, basis)
+    if _ANY_CASE.fullmatch(lower) and name.replace("^", "") not in _EXACT_CASE:
+        return Unit(_replaced(lower, _CASES), basis)
+    parts_of_ratio = (
+        _replaced(part.lower(), _CASES) if _NAME_IN_ANY_CASE.fullmatch(part) else part
+        for part in re.sub(r"(?<=/)[SHD]$", lambda time: time[0].lower(), name).split("/")
+    )
+    return Unit(_replaced("/".join(parts_of_ratio), _DATA), basis)
 
 
-def in_usual_case(name: str) -> str:
-    name = name.lower()
-    for pattern, usual in _CASES.items():
-        name = re.sub(pattern, usual, name)
+def _replaced(name: str, replacements: dict[str, str]) -> str:
+    for pattern, replacement in replacements.items():
+        name = re.sub(pattern, replacement, name)
     return name
 
 
@@ -129,7 +147,7 @@ def is_concentration(text: str) -> bool:
 
 def kind_of_unit(text: str) -> str:
     """Give what units that differ only by a prefix share, such as mg/L and ug/L."""
-    return re.sub(r"^[kcmunp](?=[a-z])", "", read_unit(text).key[0])
+    return re.sub(r"^[kcmunp](?=[a-z])", "", read_unit(text).key[0].lower())
 
 
 def unit_in_title(title: str) -> tuple[str, bool]:
@@ -148,7 +166,7 @@ def unit_in_title(title: str) -> tuple[str, bool]:
     if within := _WITHIN_TITLE.search(title):
         return f"{within[1]}/{within[2]}", True
     if tails and is_unit(tails[-1]) and not _ALSO_WORDS.fullmatch(tails[-1].lower()):
-        return tails[-1], False
+        return tails[-1], tails[-1][-1] in "bB"  # a size in bytes must not be relabelled
     return "", False
 
 

@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import re
-from contextlib import suppress
-from functools import cache, lru_cache, reduce
-from itertools import product
-from typing import Any
+from functools import lru_cache, reduce
 
 import numpy as np
 
@@ -20,12 +17,12 @@ from ..sources.table import Cells, Table
 from . import titles
 from .companions import Companions
 from .contents import Role
+from .conversion import rescale as rescale
 from .labels import LabelIndex, Labels
 from .numbers import Numbers
-from .spelling import in_usual_case, read_unit, unit_in_title
+from .spelling import read_unit, unit_in_title
 
 _MONEY = re.compile(r"[$€£¥₹]|\b(USD|EUR|GBP|CAD|AUD|CHF|JPY|dollars?|euros?)\b", re.IGNORECASE)
-_MEGA_TO_MILLI = 1e9
 
 
 def constant(unit: str, count: int) -> Cells:
@@ -84,8 +81,10 @@ def stated_units(
     wanted = [] if targets is None else list(filter(None, targets.texts()))
     is_money = any(map(_MONEY.search, [*wanted, numbers.symbol]))
     is_money |= titles.has(table.header[numbers.column], titles.MONEY)
+    by_part = _units_of_parts(table, numbers.column)
     if "unit_column" in companions.named:
-        return table.cells(companions.named["unit_column"])
+        named = table.cells(companions.named["unit_column"])
+        return filled_from(named, by_part) if by_part else named
     unit, sure = table.units.get(numbers.column, ""), True
     if numbers.symbol == "%":
         unit = "%"
@@ -111,7 +110,9 @@ def stated_units(
         )
     if found:
         account.record("units", f"column {quoted(table.name(found[0]))}")
-        return filled_from(table.cells(found[0]), constant(unit if sure else "", count))
+        return filled_from(table.cells(found[0]), by_part or constant(unit if sure else "", count))
+    if by_part:
+        return by_part
     if not unit and (labelled := _in_analytes(table)) is not None:
         return labelled
     misfit = [goal for goal in wanted if unit and rescale(np.ones(1), unit, goal) is None]
@@ -142,7 +143,35 @@ def limit_unit(table: Table, companions: Companions, limit: int) -> Cells | None
         return table.cells(companions.limit_units[limit])
     unit, sure = unit_in_title(table.header[limit])
     unit = table.units.get(limit, unit if sure else "")
-    return constant(unit, len(table.rows)) if unit else None
+    return _units_of_parts(table, limit) or (constant(unit, len(table.rows)) if unit else None)
+
+
+def _units_of_parts(table: Table, column: int) -> Cells | None:
+    """Give each row of combined files that are not alike the unit which its own file states."""
+    units: list[Cell] = [own.get(column, "") for own in table.part_units]
+    return Cells(units, table.part_of) if any(units) else None
+
+
+def _in_every_part(
+    account: RowAccount, values: Floats, stated: Cells, targets: Cells | None, column: int
+) -> Cells:
+    """Stop where only some of the combined files state a unit, unless it is that of `unit`."""
+    table, used = account.table, account.kept & ~np.isnan(values)
+    given = used & stated.where(bool)
+    silent = np.setdiff1d(table.part_of[used], table.part_of[given])
+    if not len(silent) or not given.any():
+        return stated
+    units = list(dict.fromkeys(map(stated.texts().__getitem__, np.unique(stated.codes[given]))))
+    goals = list(filter(None, targets.texts())) if targets else []
+    if targets and goals and len(set(map(_key, units + goals))) == 1:
+        return filled_from(stated, targets)
+    stating, lacking = (table.parts[at].name for at in (table.part_of[given][0], silent[0]))
+    remedy = f"If all are in that unit, set unit = {listed(units)}. Otherwise state"
+    raise DataError(
+        f"{quoted(table.name(column))} has no unit in {lacking}, but is in {listed(units)} in other"
+        f" files, such as {stating}. {remedy if len(units) == 1 else 'State'} the unit in every"
+        " file, or read them apart."
+    )
 
 
 def unit_labels(table: Table, column: int, companions: Companions, targets: Cells | None) -> Cells:
@@ -170,6 +199,8 @@ def convert(
     account: RowAccount, values: Floats, stated: Cells, targets: Cells | None, column: int
 ) -> tuple[Floats, Cells]:
     """Return the values in their target units, and each row's unit then. No target: its own."""
+    if account.table.part_units:
+        stated = _in_every_part(account, values, stated, targets, column)
     if targets is None:
         return values, stated
     sources, goals = stated.texts(), targets.texts()
@@ -180,7 +211,6 @@ def convert(
     converted, codes = values.copy(), np.zeros_like(pairs)
     units: list[str] = []
     misfits: dict[str, list[Ints]] = {}
-    with_capital = []
     for pair, members in members_of(pairs[positions]).items():
         source, goal, rows = (
             sources[pair // len(goals)],
@@ -199,46 +229,12 @@ def convert(
         converted[rows] = result
         if _key(source)[0] != _key(goal)[0]:
             account.record("units converted", f"{source} to {goal}")
-        if source.startswith("M"):
-            with_capital.append((source, goal, rows))
     for reason, parts in misfits.items():
         marked = np.zeros_like(account.kept)
         marked[np.concatenate(parts)] = True
         remedy = "Correct the unit, use `where` to keep one kind, or give `unit` by group."
         account.unusable(marked, column, reason, remedy)
-    for source, goal, rows in with_capital:
-        _settle_capital_m(account, converted, rows, f"{source} to {goal}")
     return converted, Cells([*units, ""], codes)
-
-
-def rescale(values: Floats, source: str, target: str) -> Floats | None:
-    """Convert, or return None. A basis such as "dry" may be left unsaid, but not changed."""
-    old, new = read_unit(source), read_unit(target)
-    if old.basis and new.basis and old.key[1] != new.key[1]:
-        return None
-    if old.key[0] == new.key[0] or (old.name == "%" and "%" in target):
-        return values
-    # Pint would evaluate any arithmetic in a unit, however long it takes.
-    if not all(re.fullmatch(r"[\w°%/·. ]{1,30}(\^-?\d)?", unit.name) for unit in (old, new)):
-        return None
-    for name, goal in product(*((unit.name, in_usual_case(unit.name)) for unit in (old, new))):
-        # Pint's parser raises errors of many kinds on text that is no unit.
-        with suppress(Exception), np.errstate(all="ignore"):
-            result: Floats = _registry().Quantity(values, _powers(name)).to(_powers(goal)).magnitude
-            return _without_noise(result) if np.isfinite(result).all() else None
-    return None
-
-
-def _settle_capital_m(account: RowAccount, values: Floats, rows: Ints, step: str) -> None:
-    """M is milli or mega, whichever gives values of the size that the other rows have."""
-    others = account.kept & (values > 0)
-    others[rows] = False
-    own = values[rows][values[rows] > 0]
-    if others.any() and len(own):
-        gap = np.log10(np.median(values[others]) / np.median(own))
-        if abs(abs(gap) - np.log10(_MEGA_TO_MILLI)) < 1.5:
-            values[rows] = _without_noise(values[rows] * _MEGA_TO_MILLI ** np.sign(gap))
-            account.record("units converted", f"{step} (M as {'mega' if gap > 0 else 'milli'})")
 
 
 def _as_converted(source: str, goal: str) -> str:
@@ -254,25 +250,3 @@ def _shown(account: RowAccount, column: int) -> set[tuple[str, str]]:
     cells = account.table.cells(column)
     texts = cells.texts()
     return {_key(texts[code]) for code in np.unique(cells.codes[account.kept])} - {("", "")}
-
-
-def _powers(unit: str) -> str:
-    return re.sub(r"(?<=[mt])([23])\b", r"^\1", unit)
-
-
-def _without_noise(values: Floats) -> Floats:
-    """Round to 13 digits, so that 0.005 mg/L ties with 5 µg/L and does not exceed it."""
-    size = np.floor(np.log10(np.where(values == 0, 1, np.abs(values))))
-    exact = (size > -10) & (size < 13)  # the powers of ten that a double holds exactly
-    scale = 10.0 ** np.where(exact, 12 - size, 0)
-    return np.where(exact, np.round(values * scale) / scale, values)
-
-
-@cache
-def _registry() -> Any:
-    import pint
-
-    registry: Any = pint.UnitRegistry()
-    registry.define("ppb = 1e-9")
-    registry.define("cfs = foot ** 3 / second")
-    return registry

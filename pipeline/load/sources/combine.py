@@ -11,6 +11,7 @@ from ...errors import DataError
 from ...manifest.labels import folded
 from ...model.messages import Note, note
 from ...model.origins import SourcePart
+from ..clean.spelling import unit_in_title
 from ..notation import Cell, listed, quoted, read_cell
 from .caps import MAX_ROWS, check_count
 from .decimals import is_ambiguous, proven_mark
@@ -70,7 +71,8 @@ def combined(pieces: Sequence[Piece], wanted: Wanted, several: bool, decimal: st
         percent=frozenset(
             move[at] for t, move in zip(tables, moves, strict=True) for at in t.percent
         ),
-        units=_units(tables, moves, names, wanted.measured(header)),
+        units=_shared([table.units for table in tables], moves),
+        part_units=_part_units(tables, moves),
         detection_limits=_shared([table.detection_limits for table in tables], moves),
         asides=_asides(shifted),
         notes=_notes(pieces, names),
@@ -181,19 +183,16 @@ def _reading(tables: Sequence[Table], files: int) -> dict[str, str]:
     }
 
 
-def _units(
-    tables: Sequence[Table], moves: Sequence[list[int]], names: Sequence[str], measured: list[int]
-) -> dict[int, str]:
-    first: dict[int, tuple[str, str]] = {}
-    for table, move, name in zip(tables, moves, names, strict=True):
-        for at, unit in table.units.items():
-            other, place = first.setdefault(move[at], (unit, name))
-            if move[at] in measured and folded(other) != folded(unit):
-                raise DataError(
-                    f"{quoted(table.name(at))} is in {quoted(other)} in {place} but in"
-                    f" {quoted(unit)} in {name}. Put the units in a column, or read them apart."
-                )
-    return {at: unit for at, (unit, _) in first.items()}
+def _part_units(tables: Sequence[Table], moves: Sequence[list[int]]) -> tuple[dict[int, str], ...]:
+    """Give the units that each part states, unless all have the same titles and line of units."""
+    if all((t.header, t.units) == (tables[0].header, tables[0].units) for t in tables):
+        return ()
+    stated = []
+    for table, move in zip(tables, moves, strict=True):
+        in_titles = enumerate(map(unit_in_title, table.header))
+        units = {at: unit for at, (unit, sure) in in_titles if sure} | table.units
+        stated.append({move[at]: unit for at, unit in units.items()})
+    return tuple(stated)
 
 
 def _shared(facts: Sequence[dict[int, _Value]], moves: Sequence[list[int]]) -> dict[int, _Value]:

@@ -86,11 +86,17 @@ class Table:
     asides: tuple[Aside, ...] = ()
     notes: tuple[Note, ...] = ()
     parts: tuple[SourcePart, ...] = ()
+    part_units: tuple[dict[int, str], ...] = ()  # each part's `units`, if the parts are not alike
     added: frozenset[int] = frozenset()  # columns that name each row's file or sheet
 
     @cached_property
     def columns(self) -> list[Column]:
         return [column for _, column in self.frame.items()]
+
+    @cached_property
+    def part_of(self) -> Ints:
+        """Give each row of a combined table the place of its file or sheet in `parts`."""
+        return np.searchsorted([part.offset for part in self.parts], self.rows) - 1
 
     @cached_property
     def _whole(self) -> dict[int, Cells]:
