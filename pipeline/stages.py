@@ -14,6 +14,7 @@ from .decide.censoring import can_resample
 from .decide.conclusion import conclude
 from .decide.findings import Draft
 from .decide.obstacles import obstacle_in_replicates
+from .decide.standing import detailed_groups
 from .intervals.catalogue import intervals_of
 from .intervals.stacks import alike, stacks
 from .load import DataFile, load_dataset
@@ -21,7 +22,7 @@ from .manifest import Dataset
 from .model.effort import ALL_CORES, Effort
 from .model.results import Result
 from .model.samples import Group, Loaded, Sample
-from .render import detailed_groups, render_report
+from .render import render_report
 from .render.shapes import shapes_of
 from .statistics import STATISTICS
 from .statistics.question import Question
@@ -30,7 +31,7 @@ from .summarize.describe import summarize
 
 def load(dataset: Dataset, data_file: DataFile) -> Loaded:
     loaded = load_dataset(dataset, data_file)
-    return replace(loaded, groups=questions.planned(loaded.groups, dataset))
+    return replace(loaded, groups=questions.planned(loaded.groups, dataset, loaded.source.span))
 
 
 @np.errstate(all="ignore")  # what is undefined shows as NaN, and is reported in words
@@ -103,7 +104,7 @@ def run(dataset: Dataset, data_file: DataFile, effort: Effort) -> tuple[Loaded, 
 def to_detail(groups: Sequence[Group], dataset: Dataset, results: Sequence[Result]) -> list[Group]:
     """Give the groups that get full pages and have not been analysed for them."""
     done = {result.key for result in results if result.detailed}
-    wanted = detailed_groups(dataset, results) - done
+    wanted = set(detailed_groups(results, dataset.details)) - done
     return [group for group in groups if group.key in wanted]
 
 

@@ -1,10 +1,10 @@
 """`bootreport.analyze`: one statistic of values that are already in Python."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
+import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import ValidationError
 
@@ -13,8 +13,9 @@ from ..decide.questions import question_for
 from ..errors import ManifestError
 from ..load.sources.arrays import dates_in_index, sample_from
 from ..manifest.analysis import AnalysisKeys
+from ..manifest.thresholds import read_level
 from ..model.effort import Effort
-from ..model.results import Better, Side
+from ..model.results import Better, Judge, Level, Side, ends_of
 from ..model.samples import Group, Threshold
 from ..render.wording.view import UNNAMED
 from ..statistics import CONTRASTS
@@ -44,9 +45,10 @@ def analyze(
     weights: ArrayLike | None = None,
     count: ArrayLike | None = None,
     time: ArrayLike | None = None,
-    threshold: float | None = None,
+    threshold: float | Sequence[float] | None = None,
     better: Better | None = None,
-    min_values: int = 8,
+    judge: Judge = "interval",
+    min_values: int | None = None,
     cross_check: bool | None = None,
     threads: int | None = None,
 ) -> Analysis:
@@ -99,12 +101,14 @@ def analyze(
     time : array, optional
         Dates or numbers. They serve "trend" and "latest", and allow for serial dependence. By
         default, the index of `values` if that holds dates.
-    threshold : float, optional
-        The level against which a verdict is given. For a proportion, a share of one.
+    threshold : float or (low, high), optional
+        The level or the range against which a verdict is given. For a proportion, a share of one.
     better : "lower" or "higher", optional
         Which side is the good one. `side="upper"` implies "lower".
-    min_values : int
-        The fewest values for a verdict on the good side.
+    judge : "interval", "estimate", "upper" or "lower"
+        What is held against the threshold. A one-sided limit sets `side`.
+    min_values : int, optional
+        The fewest values for a verdict on the good side; by default 8 if `judge` is "interval".
     cross_check : bool, optional
         Repeat the intervals with SciPy; by default, up to 1,000 values.
     threads : int, optional
@@ -135,9 +139,10 @@ def analyze(
         trim=trim,
         contrast=contrast,
         block=block,
-        min_values=min_values,
         cross_check=cross_check,
         better=better,
+        judge=judge,
+        **({} if min_values is None else {"min_values": min_values}),
     )
     keys.check_design(
         paired=paired_with is not None,
@@ -165,15 +170,14 @@ def analyze(
     columns["time"], baseline_time = dates if dated else (time, None)
     if definition.timed and columns["time"] is None:
         raise ManifestError(f'"{definition.name}" needs the time of each value: add time.')
-    if threshold is not None:
-        _check_threshold(threshold, definition.binary and CONTRASTS[keys.contrast].keeps_unit)
+    is_share = definition.binary and CONTRASTS[keys.contrast].keeps_unit
+    thresholds = () if threshold is None else (Threshold(_level(threshold, is_share)),)
     sample, notes = sample_from({"values": values, **columns}, definition)
     other, more = (
         (None, ())
         if baseline is None
         else sample_from({"baseline": baseline, "time": baseline_time}, definition)
     )
-    thresholds = () if threshold is None else (Threshold(float(threshold)),)
     group = Group(sample, baseline=other, thresholds=thresholds, notes=notes + more)
 
     thorough = keys.methods is None or len(keys.methods) > 1
@@ -190,13 +194,20 @@ def _name_of(column: object) -> str:
     return name if isinstance(name, str) else ""
 
 
-def _check_threshold(threshold: Any, is_share: bool) -> None:
-    if not (hasattr(threshold, "__float__") and math.isfinite(threshold)):
-        raise ManifestError(f"threshold must be a finite number, not {threshold!r}.")
-    if is_share and abs(threshold) > 1:
-        raise ManifestError(
-            f"The threshold {threshold:g} is more than any proportion. Write 5% as 0.05."
+def _level(threshold: Any, is_share: bool) -> Level:
+    try:
+        level = read_level(
+            float(threshold) if np.ndim(threshold) == 0 else [float(end) for end in threshold]
         )
+    except (TypeError, ValueError):
+        raise ManifestError(
+            f"threshold must be a finite number, or a range from low to high, not {threshold!r}."
+        ) from None
+    if is_share and max(map(abs, ends_of(level))) > 1:
+        raise ManifestError(
+            f"The threshold {Threshold(level)} is more than any proportion. Write 5% as 0.05."
+        )
+    return level
 
 
 def _validated(**keys: Any) -> AnalysisKeys:

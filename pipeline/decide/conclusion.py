@@ -9,6 +9,7 @@ from ..statistics.question import Question
 from . import findings, questions
 from .findings import Draft
 from .proucl import judged_both_ways
+from .standing import with_standing
 from .trend import held_to_trend
 from .verdict import is_borderline, judge
 
@@ -35,7 +36,7 @@ def conclude(
         found = judge(found, group, question, lambda other, asked: estimate(other, asked).result)
         return held_to_trend(found, group, question, analyse)
 
-    result = judged_both_ways(result, judged)
+    result = with_standing(judged_both_ways(result, judged), group, question)
     if group.since_previous and not question.statistic.timed:
         result = replace(
             result, change=analyse(group.since_previous, questions.of_change(question))

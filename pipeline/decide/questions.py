@@ -6,9 +6,11 @@ from dataclasses import replace
 from ..intervals.catalogue import METHODS
 from ..manifest import Dataset
 from ..manifest.analysis import MOST_RESAMPLES, AnalysisKeys, fewest_resamples
+from ..model.origins import Timespan
 from ..model.samples import Group
 from ..statistics import CONTRASTS, Statistic
 from ..statistics.question import Question
+from .periods import with_periods
 
 _CHEAP_TO_CROSS_CHECK = 1000  # rows
 _DEAR_TO_RESAMPLE_TWICE = 10_000  # rows; too many for the coverage check, so detail costs little
@@ -16,15 +18,18 @@ _GROWTH = (4, 16)  # each step halves the Monte Carlo error
 _MOST_DRAWS_ADDED = 2e9
 
 
-def planned(groups: Sequence[Group], dataset: Dataset) -> tuple[Group, ...]:
+def planned(
+    groups: Sequence[Group], dataset: Dataset, span: Timespan | None = None
+) -> tuple[Group, ...]:
     """Tell each group what depends on the others."""
-    if dataset.period and dataset.compare is None:
-        groups = _with_previous_periods(groups)
+    if span and span.periods:
+        groups = with_periods(groups, span.periods)
     family = 1
     if dataset.simultaneous:
         family = sum(
             2 if group.since_previous and not statistic.timed else 1
             for group in groups
+            if not group.silent
             for statistic in dataset.for_group(group.labels).definitions()
         )
     return tuple(replace(group, family=family, alone=len(groups) == 1) for group in groups)
@@ -90,31 +95,6 @@ def further_resamples(group: Group, question: Question) -> list[int]:
     """Give the numbers of resamples to go on to where the first is too few."""
     most = min(MOST_RESAMPLES, _MOST_DRAWS_ADDED / max(_rows(group), 1))
     return [more for step in _GROWTH if (more := step * (question.resamples + 1) - 1) <= most]
-
-
-def _with_previous_periods(groups: Sequence[Group]) -> list[Group]:
-    """Hold the latest period of each series against the one before. Their labels sort by time."""
-    series: dict[tuple[str, ...], list[Group]] = {}
-    for group in groups:
-        others = tuple(label for name, label in group.labels.items() if name != "period")
-        series.setdefault(others, []).append(group)
-    changes, current = {}, set()
-    for periods in series.values():
-        *earlier, latest = sorted(periods, key=lambda group: group.labels["period"])
-        current.add(latest.key)
-        if earlier and earlier[-1].unit == latest.unit:
-            changes[latest.key] = replace(
-                latest,
-                baseline=earlier[-1].sample,
-                baseline_label=earlier[-1].labels["period"],
-                thresholds=(),
-                withheld=latest.withheld or earlier[-1].withheld,
-                skipped=latest.skipped + earlier[-1].skipped,
-            )
-    return [
-        replace(group, superseded=group.key not in current, since_previous=changes.get(group.key))
-        for group in groups
-    ]
 
 
 def _rows(group: Group) -> int:

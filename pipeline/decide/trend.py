@@ -20,7 +20,7 @@ from ..summarize.series import elapsed, times_of
 from .censoring import censoring_cautions
 from .dependence import trend_in, with_allowance
 from .obstacles import Obstacle
-from .verdict import Analysis
+from .verdict import Analysis, position_of
 
 _FEWEST_TIMES = 3
 _BAND_POINTS = 21
@@ -72,6 +72,8 @@ def held_to_trend(result: Result, group: Group, question: Question, analyse: Ana
         return result
     trend = trend_in(cheapest_form(question.prepared(group)[0]))
     rising, side = trend.direction > 0, _SIDES.get(str(result.verdict), 0)
+    if result.verdict == "within":  # either way leads out of a range
+        side = -1 if rising else 1
     approaching = trend.direction * side < 0
     if not (trend.clear or approaching):
         return result
@@ -104,7 +106,9 @@ def held_to_trend(result: Result, group: Group, question: Question, analyse: Ana
         band=latest.band if latest else None,
         notes=(said, *result.notes) if result.best else (*result.notes, said),
     )
-    return result if stands else _in_doubt(result, statistic.label, rising)
+    if stands or question.judge != "interval":  # a rule that names its number is not overruled
+        return result
+    return _in_doubt(result, statistic.label, rising)
 
 
 def _obstacle(trend: TrendEvidence) -> Obstacle | None:
@@ -147,16 +151,16 @@ def _on_same_side(recent: Result, whole: Result) -> bool:
     assert whole.decision is not None
     if recent.estimate is None:
         return True
-    return (recent.estimate < whole.decision.threshold) == (whole.verdict == "below")
+    return position_of(recent.estimate, whole.decision.threshold, None) == whole.verdict
 
 
 def _in_doubt(result: Result, label: str, rising: bool) -> Result:
     """What other methods would say of the whole record is then beside the point too."""
     if (decision := result.decision) is None:
         return result
-    if result.verdict in _SIDES:
+    if result.verdict in (*_SIDES, "within"):
         grounds = message("trend_overrules", label=label, position=result.verdict, rising=rising)
         decision = replace(decision, grounds=grounds)
-        result = replace(result, verdict="inconclusive", attention=True if result.better else None)
+        result = replace(result, verdict="inconclusive")
     notes = tuple(each for each in result.notes if each.code != "method_dependent")
     return replace(result, decision=replace(decision, dissenting=()), notes=notes)

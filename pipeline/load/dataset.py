@@ -22,7 +22,8 @@ from .clean.samples import Duplicates
 from .comparisons import Sides, compare, match
 from .groups import Subset, partition, read_key, subsets_of, whole_design, with_own_codes
 from .measures import Measured, MeasureReader
-from .selection import chosen_measures, group_labels, selected_rows
+from .selection import chosen_measures, group_labels, keep_last, selected_rows
+from .silence import expected_series, silent_groups
 from .sources.files import DataFile
 from .sources.formats import read_table
 from .thresholds import with_thresholds
@@ -52,12 +53,14 @@ def _load(dataset: Dataset, data_file: DataFile) -> Loaded:
     table = read_table(data_file, dataset, wanted_by(dataset))
     columns = find_columns(table, dataset)
     account, timeline = selected_rows(columns, dataset)
-    selected = account.kept.copy()
     ownership = Ownership(columns, dataset)
 
     labels, titles = group_labels(account, columns, ownership, dataset, timeline)
-    design = _read_design(account, columns, dataset)
     names = chosen_measures(account, columns, dataset)
+    expected = expected_series(account.kept, labels, names, columns, dataset, timeline)
+    keep_last(account, timeline, dataset)
+    selected = account.kept.copy()
+    design = _read_design(account, columns, dataset)
     groups = partition(labels, account.kept, len(names))
 
     refuse_unnamed_weights(account, columns, dataset)
@@ -79,9 +82,10 @@ def _load(dataset: Dataset, data_file: DataFile) -> Loaded:
     _withhold(account, measures, sides)
 
     used = used_by(measured.account for measured in measures)
-    span = timeline.span(used) if timeline else None
+    span = timeline.span(used, selected) if timeline else None
     incomplete = period_notes(span)
     finished = [_group(both, account, design, dataset, incomplete) for both in sides]
+    finished += silent_groups(expected, subsets, finished, dataset, span)
     finished = with_thresholds(finished, account, columns, dataset, data_file)
     if dataset.block is not None:
         note_gaps(account, selected & ~used, finished)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from ..errors import DataError
@@ -16,10 +18,9 @@ from .clean.contents import Role
 from .clean.labels import Labels
 from .clean.periods import Timeline, read_timeline, unused_dates
 from .clean.samples import exclude_controls, sample_namer
-from .clean.times import time_columns
 from .clean.units import target_units, unit_labels
 from .groups import read_key
-from .notation import Kind, read_cell
+from .notation import Kind, quoted, read_cell
 
 
 def selected_rows(columns: Columns, dataset: Dataset) -> tuple[RowAccount, Timeline | None]:
@@ -37,9 +38,9 @@ def selected_rows(columns: Columns, dataset: Dataset) -> tuple[RowAccount, Timel
         account.reading["layout"] = "Water Quality Portal"
     select_rows(account, columns, dataset)
     exclude_controls(account, columns)
-    timeline = read_timeline(table, dataset, account.kept)
-    if dataset.last or (timeline is None and time_columns(table)):
-        timeline = read_timeline(table, dataset, account.kept & _may_have_value(columns))
+    timeline = read_timeline(
+        table, dataset, account.kept, lambda: may_have_value(columns, columns.measures.values())
+    )
     if timeline is None:
         account.reading.update(unused_dates(table, dataset))
     else:
@@ -48,14 +49,26 @@ def selected_rows(columns: Columns, dataset: Dataset) -> tuple[RowAccount, Timel
             (account.exclude if reason == timeline.no_time else account.pass_over)(rows, reason)
         refuse = account.unplaceable_at if timeline.periods else account.unusable
         refuse(timeline.unreadable, timeline.column, timeline.reason, timeline.remedy)
+        if timeline.far is not None:
+            reason = f"a date far past all the others in {quoted(timeline.name)}"
+            remedy = "Correct it or, if it is right, give that day as `until`."
+            account.unplaceable_at(timeline.far, timeline.column, reason, remedy)
     return account, timeline
 
 
-def _may_have_value(columns: Columns) -> Bools:
+def keep_last(account: RowAccount, timeline: Timeline | None, dataset: Dataset) -> None:
+    """Apply `last`. It waits until the labels are read, so that a silent group is known."""
+    if timeline and timeline.earlier is not None:
+        last = dataset.last
+        time = last if isinstance(last, str) else f"{last} {dataset.period}{'s' * (last != 1)}"
+        account.pass_over(timeline.earlier, f"before the last {time.removeprefix('1 ')}")
+
+
+def may_have_value(columns: Columns, among: Iterable[int]) -> Bools:
     """In a laboratory's table, an empty cell may be a non-detect."""
     table = columns.contents.table
     found = np.full(len(table.rows), columns.contents.laboratory or bool(columns.portal))
-    for column in columns.measures.values():
+    for column in among:
         gaps = np.flatnonzero(np.isnan(table.plain_numbers(column, ".")))
         own = np.ones_like(found)
         own[gaps] = table.pick(column, gaps).where(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -13,6 +14,7 @@ from ..errors import DataError, did_you_mean
 from ..manifest import Dataset
 from ..manifest.columns import MEASURE
 from ..manifest.labels import folded
+from ..model.results import Level
 from ..model.samples import Group, Threshold
 from ..statistics import contrast_named, statistic_named
 from .account import RowAccount
@@ -29,6 +31,7 @@ from .sources.table import Table
 
 _SPELLINGS_COMPARED = 20_000  # pairs of a name without a group and a group without a threshold
 _OWN_COLUMNS = ("threshold", "unit", "source", "statistic")
+_RANGE = re.compile(r"(-?\d*\.?\d+)\s*(?:to|-|–)\s*(-?\d*\.?\d+)")
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,7 @@ def _label_indexes(
 
 
 def _rules(
-    given: float | dict[str, float] | Path,
+    given: Level | dict[str, Level] | Path,
     indexes: dict[str, LabelIndex],
     statistics: set[str],
     account: RowAccount,
@@ -194,14 +197,14 @@ def _refuse_two_units(groups: Sequence[Group], found: Sequence[list[Rule]]) -> N
             first = units.setdefault(id(rule), str(group.unit))
             if not rule.unit and read_unit(first).key[0] != read_unit(str(group.unit)).key[0]:
                 raise DataError(
-                    f"The threshold {rule.threshold.value:g} would be held against values in"
+                    f"The threshold {rule.threshold} would be held against values in"
                     f" {listed([first, str(group.unit)])}. Say with `unit` which it is in, or give"
                     " each group its own."
                 )
 
 
 def _rules_in_table(
-    levels: dict[str, float], indexes: dict[str, LabelIndex], statistics: set[str]
+    levels: dict[str, Level], indexes: dict[str, LabelIndex], statistics: set[str]
 ) -> Iterator[Rule]:
     """A key is a label, a statistic, or both, as TOML spells {Lead = {p95 = 3}}: Lead.p95."""
     for key, level in levels.items():
@@ -228,12 +231,10 @@ def _rules_in_file(
         raise DataError(table.absence("threshold", "threshold"))
     numbers = read_numbers(table, column, plain, np.ones(len(table.rows), np.bool_))
     given = numbers.are(Kind.NUMBER) & ~numbers.clashing
-    if (unreadable := ~given & ~numbers.are(Kind.MISSING)).any():
-        at = int(unreadable.argmax())
-        cell = quoted(table.record(at)[column])
-        raise DataError(
-            f"Row {table.row_name(at)} has {cell} for a threshold. Write a plain number."
-        )
+    levels: dict[int, Level] = {
+        at: float(numbers.values[at]) if given[at] else _range_in(table, at, column)
+        for at in np.flatnonzero(given | ~numbers.are(Kind.MISSING)).tolist()
+    }
 
     def texts(column: int | None) -> list[str]:
         if column is None:
@@ -249,16 +250,26 @@ def _rules_in_file(
         texts(table.find("statistic")),
     )
     account.record("thresholds", file.name)
-    for at in np.flatnonzero(given).tolist():
+    for at, level in levels.items():
         own = {title: column[at] for title, column in labels.items() if column[at]}
         name = statistic_named(statistic[at].lower()).name if statistic[at] else None
-        threshold = Threshold(float(numbers.values[at]), name, source[at] or file.name)
+        threshold = Threshold(level, name, source[at] or file.name)
         yield Rule(
             ", ".join(own.values()),
             own,
             threshold,
             unit[at] or table.units.get(column, numbers.symbol),
         )
+
+
+def _range_in(table: Table, row: int, column: int) -> Level:
+    cell = table.record(row)[column]
+    if (ends := _RANGE.fullmatch(str(cell).strip())) and float(ends[1]) < float(ends[2]):
+        return float(ends[1]), float(ends[2])
+    raise DataError(
+        f"Row {table.row_name(row)} has {quoted(cell)} for a threshold. Write a plain number, or a"
+        " range such as 6.5 to 8.5."
+    )
 
 
 def _label_columns(table: Table, indexes: dict[str, LabelIndex]) -> dict[str, int]:
@@ -290,28 +301,31 @@ def _with_rules(
     )
     thresholds = []
     for rule in rules:
-        level = rule.threshold.value
+        ends = np.array(rule.threshold.ends)
         if is_share and is_scaled:
             unit = rule.unit or (keys.unit if isinstance(keys.unit, str) else "")
-            level = float(f"{level / 100:.15g}") if read_unit(unit).name == "%" else level
-            if abs(level) > 1 and len(keys.statistics) == 1:
+            if read_unit(unit).name == "%":
+                ends = np.array([float(f"{end / 100:.15g}") for end in ends])
+            if abs(ends).max() > 1 and len(keys.statistics) == 1:
                 raise DataError(
-                    f"The threshold {rule.threshold.value:g} is more than any proportion. Write 5%"
+                    f"The threshold {rule.threshold} is more than any proportion. Write 5%"
                     ' as 0.05, or as 5 with unit = "%".'
                 )
         elif rule.unit and not group.withheld:
-            if (converted := rescale(np.array([level]), rule.unit, group.unit or "")) is None:
+            if (converted := rescale(ends, rule.unit, group.unit or "")) is None:
                 values = f"are in {quoted(group.unit)}" if group.unit else "have no unit"
                 raise DataError(
                     f"The threshold for {quoted(rule.name)} is in {quoted(rule.unit)}, but the"
                     f" values {values}. Set `unit`, or correct the threshold's."
                 )
-            level = float(converted[0])
-        elif value in account.table.percent and keys.unit is None and 0 < abs(level) <= 1:
+            ends = converted
+        elif value in account.table.percent and keys.unit is None and 0 < abs(ends).max() <= 1:
+            level = max(ends, key=abs)
             raise DataError(
                 f"{quoted(account.table.name(value))} is shown in percent, so the threshold"
                 f' {level:g} may mean {level:g}% or {100 * level:g}%. Set unit = "%", and give it'
                 " in percent."
             )
-        thresholds.append(replace(rule.threshold, value=level))
+        low, *high = ends.tolist()
+        thresholds.append(replace(rule.threshold, value=(low, high[0]) if high else low))
     return replace(group, thresholds=tuple(thresholds), unit=None if is_share else group.unit)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import StrictBool, StrictInt, WrapValidator, field_validator, model_validator
 
 from ..errors import ManifestError
-from ..model.results import Better, Side
+from ..model.results import Better, Judge, Side
 from ..statistics import STATISTICS, Statistic, contrast_named, statistic_named
 from ..statistics.contrasts import DIFFERENCE
 from ..statistics.own import OwnName
@@ -38,7 +38,12 @@ class AnalysisKeys(Keys):
     min_values: int = 8
     cross_check: StrictBool | None = None
     better: Better | None = None
+    judge: Judge = "interval"
     simultaneous: StrictBool = False
+
+    @property
+    def good_side(self) -> Better | None:
+        return self.better or ("lower" if self.side == "upper" else None)
 
     def definitions(self) -> list[Statistic]:
         return [statistic_named(name, self.trim) for name in self.statistics]
@@ -61,7 +66,8 @@ class AnalysisKeys(Keys):
             recommend=self.recommend,
             margin=self.margin,
             min_values=self.min_values,
-            better=self.better or ("lower" if self.side == "upper" else None),
+            better=self.good_side,
+            judge=self.judge,
         )
 
     def check_design(
@@ -95,6 +101,18 @@ class AnalysisKeys(Keys):
 
             independent = not (cluster or strata or self.block or weighted)
             check_methods(self.methods or (), self.recommend, questions, independent)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _implied_by_judge(cls, keys: Any) -> Any:
+        """A rule that names its own number needs that limit, and no least number of values."""
+        if not isinstance(keys, dict) or (judge := keys.get("judge")) in (None, "interval"):
+            return keys
+        if judge in ("upper", "lower"):
+            if keys.get("side", judge) not in (judge, "two-sided"):
+                raise ValueError(f'judge = "{judge}" takes the {judge} limit. Remove `side`.')
+            keys = keys | {"side": judge}
+        return {"min_values": 1} | keys
 
     @field_validator("contrast")
     @classmethod

@@ -1,6 +1,5 @@
 """The keys that say what the columns mean."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
@@ -17,35 +16,20 @@ from pydantic import (
 
 from ..errors import did_you_mean
 from .analysis import StatisticName
-from .conditions import Condition, is_number, read_condition, undotted
+from .conditions import Condition, read_condition, undotted
 from .keys import Keys
 from .labels import Label
-from .patterns import check_path, resolve
+from .patterns import resolve
+from .thresholds import Thresholds
 
 MEASURE = "measure"  # the label that tells several measures apart
 EVERY_COLUMN = "*"
-
-
-def _read_threshold(value: object) -> float | dict[str, float] | Path | None:
-    if value is None or isinstance(value, Path):
-        return value
-    if isinstance(value, str) and re.search(r"\.[A-Za-z]\w*$", value):
-        return check_path(Path(value))
-    levels: dict[str, Any] = dict(undotted(value)) if isinstance(value, dict) else {"": value}
-    if not (levels and all(map(is_number, levels.values()))):
-        raise ValueError(
-            "Give a number in the dataset's unit, without quotes; a table of numbers by group or"
-            ' statistic, such as {Lead = 2.5}; or the name of a file, such as "levels.csv".'
-        )
-    numbers = {key: float(level) for key, level in levels.items()}
-    return numbers if isinstance(value, dict) else numbers[""]
 
 
 def _listed(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
 
 
-Thresholds = Annotated[float | dict[str, float] | Path | None, PlainValidator(_read_threshold)]
 Success = Annotated[Condition, PlainValidator(read_condition)]
 
 

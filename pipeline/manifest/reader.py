@@ -203,7 +203,7 @@ def _list_keys(model: type[Keys]) -> frozenset[str]:
     def is_list(annotation: object) -> bool:
         if get_origin(annotation) in (Union, UnionType):
             return any(map(is_list, get_args(annotation)))
-        return get_origin(annotation) is tuple
+        return get_origin(annotation) is tuple and ... in get_args(annotation)  # not a range
 
     return frozenset(key for key, field in model.model_fields.items() if is_list(field.annotation))
 

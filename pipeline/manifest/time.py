@@ -1,10 +1,11 @@
 """The keys that say when the values were measured, and which stretch of time to report on."""
 
+import calendar
 import datetime
 import re
 from typing import Annotated, Literal, Self, TypeAlias
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, field_validator, model_validator
 
 from .keys import Keys
 from .labels import Label, label_of
@@ -16,6 +17,38 @@ EPOCHS = {
     "unix": ("1970-01-01", 1_000_000),
     "unix_ms": ("1970-01-01", 1_000),
 }
+_HOURS = {"hour": 1, "day": 24, "week": 168}
+_MONTHS = {"month": 1, "quarter": 3, "year": 12}
+_DURATION = re.compile(rf"\s*0*([1-9]\d{{0,5}})\s*({'|'.join(_HOURS | _MONTHS)})s?\s*", re.I)
+_PERIODS_OF_AGE = 3
+
+
+def start_of(duration: str, end: datetime.datetime) -> datetime.datetime:
+    """Give the moment after which the last "30 days" lie. Only hours cut a day in two."""
+    count, unit = _read_duration(duration)
+    if unit != "hour":
+        end = datetime.datetime.combine(end, datetime.time.max)
+    try:
+        if unit in _HOURS:
+            return end - datetime.timedelta(hours=count * _HOURS[unit])
+        year, month = divmod(12 * end.year + end.month - 1 - count * _MONTHS[unit], 12)
+        days = calendar.monthrange(year, month + 1)[1]
+        ends_month = end.day == calendar.monthrange(end.year, end.month)[1]
+        return end.replace(year, month + 1, days if ends_month else min(end.day, days))
+    except (OverflowError, ValueError):  # before the year 1
+        return datetime.datetime.min
+
+
+def _read_duration(value: object) -> tuple[int, str]:
+    if not (isinstance(value, str) and (found := _DURATION.fullmatch(value))):
+        raise ValueError(
+            'Give a whole number of hours, days, weeks, months, quarters or years, as in "30 days".'
+        )
+    return int(found[1]), found[2].lower()
+
+
+def _duration(count: int, unit: str) -> str:
+    return f"{count} {unit}{'' if count == 1 else 's'}"
 
 
 def _as_day(value: object) -> datetime.date:
@@ -34,7 +67,29 @@ class TimeKeys(Keys):
     period: PeriodName | None = None
     since: _Day | None = None
     until: _Day | None = None
-    last: Annotated[int, Field(ge=1, strict=True)] | None = None
+    last: int | str | None = None  # a number of periods, or a duration
+    max_age: str | Literal[False] | None = None
+
+    @property
+    def age_limit(self) -> str | None:
+        """How old the latest value may be."""
+        if self.max_age is None and self.period and not self.until:
+            return _duration(_PERIODS_OF_AGE, self.period)
+        return self.max_age or None
+
+    @field_validator("last", mode="before")
+    @classmethod
+    def _periods_or_duration(cls, value: object) -> object:
+        if isinstance(value, str):
+            return _duration(*_read_duration(value))
+        if value is not None and (type(value) is not int or value < 1):
+            raise ValueError('Give a number of periods, 1 or more, or a time such as "30 days".')
+        return value
+
+    @field_validator("max_age", mode="before")
+    @classmethod
+    def _duration_or_false(cls, value: object) -> object:
+        return value if value is None or value is False else _duration(*_read_duration(value))
 
     @field_validator("time_format")
     @classmethod
@@ -52,8 +107,11 @@ class TimeKeys(Keys):
 
     @model_validator(mode="after")
     def _times_make_sense(self) -> Self:
-        if self.last is not None and self.period is None:
-            raise ValueError('`last` counts periods. Add one, such as period = "week".')
+        if isinstance(self.last, int) and self.period is None:
+            raise ValueError(
+                '`last` counts periods. Add one, such as period = "week", or write'
+                f' last = "{_duration(self.last, "day")}".'
+            )
         if self.since and self.until and self.since > self.until:
             raise ValueError("`since` is later than `until`, so no day is left. Exchange them.")
         return self

@@ -4,6 +4,10 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+PERIOD = "period"  # the label that `period` adds
+
 
 @dataclass(frozen=True)
 class SourcePart:
@@ -32,6 +36,13 @@ class Timespan:
     dated: bool  # False for a column of numbers
     asked: bool  # False for a table's only column of dates, used without `time`
     periods: tuple[Period, ...] = ()  # in order, without a gap
+
+
+def spelt(time: np.datetime64 | np.float64) -> str:
+    """Write a date as in ISO 8601, with its time of day if it has one; or a number."""
+    if time.dtype.kind != "M":
+        return f"{time:.15g}"
+    return str(time.astype("datetime64[s]")).replace("T", " ").removesuffix(" 00:00:00")
 
 
 def name_row(row: int, parts: Sequence[SourcePart] = ()) -> str:

@@ -20,10 +20,20 @@ Better = Literal["lower", "higher"]
 Family = Literal["normal", "lognormal", "gamma"]
 Scheme = Literal["independent", "cluster", "strata", "block"]
 Status = Literal["ok", "too_few", "constant", "not_detected", "unavailable"]
-Verdict = Literal["below", "above", "inconclusive", "too_few", "not_detected", "limit_too_high"]
+Judge = Literal["interval", "estimate", "upper", "lower"]
+Level = float | tuple[float, float]  # a threshold: one number, or a range
+Verdict = Literal[
+    "below", "above", "within", "inconclusive", "too_few", "not_detected", "limit_too_high"
+]
+Standing = Literal["missed", "no_data", "withheld", "unsettled", "too_few", "met"]
 Effect = Literal["lower", "higher", "unclear"]
 
 _UNSOUND = ("outside_range", "broken_down")  # flaws that bar an interval from any say
+
+
+def ends_of(level: Level) -> tuple[float, ...]:
+    """Give a threshold's one number, or the two of its range."""
+    return level if isinstance(level, tuple) else (level,)
 
 
 @dataclass(frozen=True)
@@ -158,17 +168,24 @@ class PeerInterval:
 class Decision:
     """How a result stands to its threshold."""
 
-    threshold: float
-    reason: str  # its grounds, in words
-    maximum: float | None  # the largest detected value
-    exceedances: int  # detected values over the threshold
-    limits_over: int  # non-detects whose limit is over the threshold
+    threshold: Level
+    reason: str = ""  # its grounds, in words
+    # What single values say is None where they cannot be held against the threshold.
+    maximum: float | None = None  # the largest detected value
+    exceedances: int | None = None  # detected values over the threshold
+    limits_over: int | None = None  # non-detects whose limit is over the threshold
     lower: float | None = None  # the limits judged: both, even where one side was asked for
     upper: float | None = None
     dissenting: tuple[str, ...] = ()  # sound methods that would give another verdict
     source: str | None = None  # of the threshold
-    shortfalls: int = 0  # values known to be under the threshold
+    shortfalls: int | None = None  # values known to be under the threshold
+    judge: Judge = "interval"
+    judged: float | None = None  # the one number that decided, under a rule that names one
     grounds: Message | None = field(default=None, metadata=UNEXPORTED)
+
+    @property
+    def ends(self) -> tuple[float, ...]:
+        return ends_of(self.threshold)
 
 
 @dataclass(frozen=True)
@@ -222,8 +239,11 @@ class Result:
     decision: Decision | None = None
     effect: Effect | None = None  # against the value that means no effect, where there is one
     better: Better | None = None
+    standing: Standing | None = None  # None where no side is better, and nothing is amiss
+    current: bool = True  # False for a period that is only history
     attention: bool | None = None
-    change: Result | None = None  # of the latest period, from the one before
+    last_time: str | None = None  # the date of its latest value
+    change: Result | None = None  # of a current period, from the last before it that has data
     latest: Result | None = None  # of an average with a clear trend: the present level
     notes: tuple[Note, ...] = ()
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from .messages import Note
 from .origins import SourcePart, Timespan, name_row
+from .results import Level, ends_of
 
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
@@ -91,9 +92,16 @@ class Sample:
 
 @dataclass(frozen=True)
 class Threshold:
-    value: float  # in the unit of the statistic; for a proportion, a share of one
+    value: Level  # in the unit of the statistic; for a proportion, a share of one
     statistic: str | None = None  # None: for whichever statistics say where the values lie
     source: str | None = None
+
+    @property
+    def ends(self) -> tuple[float, ...]:
+        return ends_of(self.value)
+
+    def __str__(self) -> str:
+        return " to ".join(f"{end:g}" for end in self.ends)
 
 
 @dataclass(frozen=True)
@@ -117,8 +125,14 @@ class Group:
     # What depends on the dataset's other groups.
     alone: bool = False
     family: int = 1  # how many intervals must hold at once
-    superseded: bool = False  # a period that a later one follows
-    since_previous: Group | None = None  # of the latest period: itself against the one before
+    superseded: bool = False  # a period that a later one with data follows
+    current: bool = True  # alerts judge it
+    since_previous: Group | None = None  # of a current period: itself against the one before
+
+    @property
+    def silent(self) -> bool:
+        """Whether it gets no numbers because no data came."""
+        return self.withheld is not None and self.withheld.code == "no_data"
 
     @property
     def key(self) -> tuple[str, ...]:

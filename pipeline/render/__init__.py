@@ -19,7 +19,6 @@ __all__ = [
     "IndexEntry",
     "Rendered",
     "Theme",
-    "detailed_groups",
     "mark_failed",
     "read_theme",
     "render_index",
@@ -73,14 +72,6 @@ class IndexEntry:
             self.current("notable"),
         )
         return tuple(not sign for sign in signs)
-
-
-def detailed_groups(dataset: Dataset, results: Sequence[Result]) -> set[tuple[str, ...]]:
-    """Give the keys of the groups that get full pages."""
-    from .sections.standing import detailed
-    from .wording.view import UNNAMED, unworded_views
-
-    return {group[0].key for group in detailed(unworded_views(dataset, UNNAMED, results))}
 
 
 def render_report(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from ..model.results import Better, Side
+from ..model.results import Better, Judge, Side
 from ..model.samples import Group, Sample
 from .definitions import Bounds, Contrast, Scale, Statistic
 
@@ -24,6 +24,7 @@ class Question:
     margin: float | None = None
     min_values: int = 8
     better: Better | None = None
+    judge: Judge = "interval"
     thorough: bool = True  # with every check of the assumptions
     detailed: bool = False  # for full pages, which compare the methods by simulation
     cross_check: bool = False

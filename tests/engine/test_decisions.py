@@ -121,11 +121,8 @@ def test_a_withheld_group_has_no_numbers_and_no_all_clear():
     group = Group(Sample(MANY), thresholds=(Threshold(20),), withheld=note("no_interval"))
     (result,) = results([group], side="upper")
     assert (result.status, result.estimate, result.intervals) == ("unavailable", None, {})
-    assert (result.verdict, result.attention, result.decision.maximum) == (
-        "inconclusive",
-        True,
-        None,
-    )
+    assert (result.standing, result.verdict, result.attention) == ("withheld", None, True)
+    assert result.decision.maximum is None
 
 
 def test_simultaneous_intervals_share_the_chance_of_a_miss():

@@ -17,12 +17,15 @@ def timeline_of(cells, title="when", **keys):
     content = f"x\t{title}\n" + "".join(f"{at}.5\t{cell}\n" for at, cell in enumerate(cells))
     dataset = Dataset(id="test", column="x", **keys)
     table = read_table(DataFile.of("data.tsv", content.encode()), dataset, Wanted("x"))
-    return read_timeline(table, dataset, np.ones(len(table.rows), bool))
+    every = np.ones(len(table.rows), bool)
+    return read_timeline(table, dataset, every, lambda: every)
 
 
 def span_of(cells, **keys):
     timeline = timeline_of(cells, **keys)
-    return timeline.span(~np.logical_or.reduce(list(timeline.left_out.values())))
+    cuts = [*timeline.left_out.values(), *([] if timeline.earlier is None else [timeline.earlier])]
+    used = ~np.logical_or.reduce(cuts)
+    return timeline.span(used, used)
 
 
 def days(first, last, step=1):

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from bootreport import render
-from bootreport.manifest import Dataset
+from bootreport.decide.standing import detailed_groups
 from bootreport.model.messages import Note
 from bootreport.model.results import Interval
 from bootreport.render.sections import contents
@@ -70,8 +70,7 @@ def test_a_row_shows_the_maximum_and_the_exceedances(make, results):
 def test_details_are_bounded_and_every_link_has_one_target(make, results, details, shown):
     page = make.html(*results, details=details)
     assert len(page.all("section")) == shown
-    dataset = Dataset(id="a", file="a.csv", details=details)
-    assert len(render.detailed_groups(dataset, results)) == shown
+    assert len(detailed_groups(results, details)) == shown
     assert len(set(ids(page))) == len(ids(page))
     assert {a["href"][1:] for a in page.all("a") if a["href"][0] == "#"} <= set(ids(page))
 

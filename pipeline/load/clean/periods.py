@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,14 +11,14 @@ import pandas as pd
 
 from ...errors import DataError
 from ...manifest import Dataset
-from ...manifest.labels import label_of
-from ...manifest.time import PeriodName
+from ...manifest.time import PeriodName, start_of
 from ...model.messages import Note, note
-from ...model.origins import Period, Timespan
+from ...model.origins import Period, Timespan, spelt
 from ...model.samples import Bools, Ints, Times
 from ..notation import Cell, listed, quoted
 from ..sources.caps import MAX_GROUPS
 from ..sources.table import Cells, Table
+from .columns import find_named
 from .times import Dates, TimeColumn, date_columns, read_times, time_columns
 
 # NumPy's unit for each period, how many make one, and how many before 1970 the first began.
@@ -28,8 +29,8 @@ _LENGTHS = {
     "quarter": ("M", 3, 0),
     "year": ("M", 12, 0),
 }
-_NEED_TIME = {"trend", "latest"}
 _USUAL_GAP = 0.9  # the quantile of the gaps between days of sampling; it takes in weekends
+_FEWEST_DAYS_BEFORE, _MOST_DAYS_AFTER = 5, 3  # of a gap that sets mistyped dates apart
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,8 @@ class Timeline:
     left_out: dict[str, Bools] = field(default_factory=dict)  # by reason
     calendar: Calendar | None = None
     periods: Cells | None = None  # the calendar's labels, in its order
+    far: Bools | None = None  # dates so far past the rest that they must be mistyped
+    earlier: Bools | None = None  # the rows before `last`, which only show what groups there are
 
     remedy = "Correct the cell or, if the column is spelt in a way of its own, give `time_format`."
 
@@ -75,25 +78,28 @@ class Timeline:
         """The one reason in `left_out` that the manifest did not ask for."""
         return f"no time in {quoted(self.name)}"
 
-    def span(self, used: Bools) -> Timespan | None:
-        """Describe the time that the rows in use cover."""
+    def span(self, used: Bools, selected: Bools) -> Timespan | None:
+        """Describe the time that the rows in use cover. Later rows of blanks add empty periods."""
         used = used & ~np.isnan(self.times)
         if not used.any():
             return None
         times = self.times[used]
-        first, last = (_spelt(time) for time in (times.min(), times.max()))
+        first, last = (spelt(time) for time in (times.min(), times.max()))
         span = Timespan(self.name, first, last, times.dtype.kind == "M", self.asked)
         if self.calendar is None or self.periods is None:
             return span
         counts = np.bincount(self.periods.codes[used], minlength=self.calendar.count)
-        return replace(span, periods=_periods(self.calendar, counts, times))
+        latest = int(self.periods.codes[selected].max())
+        return replace(span, periods=_periods(self.calendar, counts, times, latest))
 
 
-def read_timeline(table: Table, dataset: Dataset, selected: Bools) -> Timeline | None:
+def read_timeline(
+    table: Table, dataset: Dataset, selected: Bools, has_value: Callable[[], Bools]
+) -> Timeline | None:
     """Read `time`, or else the table's only column of dates; give None if there is neither."""
-    statistics = {name for each in dataset.each_measure() for name in each.statistics}
-    cuts = dataset.period or dataset.since or dataset.until
-    needed = bool(dataset.time or dataset.time_format or cuts or statistics & _NEED_TIME)
+    timed = any(each.timed for keys in dataset.each_measure() for each in keys.definitions())
+    cuts = dataset.period or dataset.since or dataset.until or dataset.last or dataset.max_age
+    needed = bool(dataset.time or dataset.time_format or cuts or timed)
     if (column := _time_column(table, dataset, needed)) is None:
         return None
     try:
@@ -108,6 +114,8 @@ def read_timeline(table: Table, dataset: Dataset, selected: Bools) -> Timeline |
     found_as = "the only one of dates" if is_only else "chosen among several of dates"
     how = [*filter(None, [found.order, None if dataset.time else found_as])]
     reading = {"time": ", ".join([f"column {quoted(name)}", *how])}
+    if not needed and (absent & selected).any():
+        selected = selected & has_value()
     if not needed and (undated := absent & selected).any():
         if (undated & ~found.missing).any() or 2 * undated.sum() > selected.sum():
             return None
@@ -118,7 +126,23 @@ def read_timeline(table: Table, dataset: Dataset, selected: Bools) -> Timeline |
     unreadable = absent & ~found.missing
     timeline = Timeline(column, name, dataset.time is not None, found.times, unreadable, reading)
     timeline.left_out[timeline.no_time] = found.missing
-    return _cut(timeline, found, dataset, selected & ~absent) if cuts else timeline
+    if found.times.dtype.kind != "M":
+        if cuts:
+            raise DataError(
+                "`period`, `since`, `until`, `last` and `max_age` need dates, but"
+                f" {quoted(name)} holds numbers. If they stand for dates, give `time_format`, such"
+                ' as "%Y", "excel" or "unix".'
+            )
+        return timeline
+    if not (cuts or timed):
+        return timeline
+    days = found.times.astype("datetime64[D]")
+    inside = _between(days, dataset, selected & ~absent, timeline.left_out)
+    if timed or dataset.period or dataset.last or dataset.max_age:
+        timeline = replace(timeline, far=(far := _far_past_the_rest(days, inside, dataset.until)))
+        inside &= ~far
+    valued = inside & has_value() if dataset.last else inside
+    return _in_periods(timeline, days, dataset, inside, valued if valued.any() else inside)
 
 
 def unused_dates(table: Table, dataset: Dataset) -> dict[str, str]:
@@ -139,7 +163,7 @@ def period_notes(span: Timespan | None) -> dict[str, Note]:
 
 def _time_column(table: Table, dataset: Dataset, needed: bool) -> int | None:
     if (name := dataset.time) is not None:
-        if (column := table.find(name)) is None:
+        if (column := find_named(table, name)) is None:
             raise DataError(table.absence("time", name))
         return column
     dated = time_columns(table, dataset.ignore_columns)
@@ -168,24 +192,45 @@ def _finest(table: Table, columns: list[int]) -> int | None:
     return finest if all((own >= 0).all() for own in steps) else None
 
 
-def _cut(timeline: Timeline, found: TimeColumn, dataset: Dataset, selected: Bools) -> Timeline:
-    """Apply `since`, `until`, `period` and `last`."""
-    if found.times.dtype.kind != "M":
-        raise DataError(
-            f"`period`, `since` and `until` need dates, but {quoted(timeline.name)} holds numbers."
-            ' If they stand for dates, give `time_format`, such as "%Y", "excel" or "unix".'
-        )
-    days, left_out = found.times.astype("datetime64[D]"), timeline.left_out
+def _between(days: Dates, dataset: Dataset, selected: Bools, left_out: dict[str, Bools]) -> Bools:
+    """Apply `since` and `until`."""
     if dataset.since:
         left_out[f"before {dataset.since}"] = days < np.datetime64(dataset.since)
     if dataset.until:
         left_out[f"after {dataset.until}"] = days > np.datetime64(dataset.until)
-    inside = selected & ~np.logical_or.reduce(list(left_out.values()))
+    inside: Bools = selected & ~np.logical_or.reduce(list(left_out.values()))
     if selected.any() and not inside.any():
         raise DataError(
             f"The data run from {days[selected].min()} to {days[selected].max()}, so `since` and"
             " `until` leave no row. Widen them."
         )
+    return inside
+
+
+def _far_past_the_rest(days: Dates, inside: Bools, until: datetime.date | None) -> Bools:
+    """Find the few rows after a gap that dwarfs the record. `until` on their day vouches for them.
+
+    The gap is longer than the record before it, or ten times its longest gap. It is also over a
+    year, which a season's break is not; for a single row, over a quarter.
+    """
+    distinct = np.sort(pd.unique(days[inside].view(np.int64)))
+    for at in range(max(_FEWEST_DAYS_BEFORE, len(distinct) - _MOST_DAYS_AFTER), len(distinct)):
+        earlier, gap = np.diff(distinct[:at]), distinct[at] - distinct[at - 1]
+        if gap > min(earlier.sum(), 10 * earlier.max()) and days[inside].max() != until:
+            far: Bools = inside & (days.view(np.int64) >= distinct[at])
+            if gap > 90 if far.sum() == 1 else gap > 366 and 20 * far.sum() < inside.sum():
+                return far
+    return np.zeros_like(inside)
+
+
+def _in_periods(
+    timeline: Timeline, days: Dates, dataset: Dataset, inside: Bools, valued: Bools
+) -> Timeline:
+    """Apply `last`, counted back from the latest value, and `period`, up to the latest row."""
+    if isinstance(dataset.last, str) and valued.any():
+        start = start_of(dataset.last, timeline.times[valued].max().astype("M8[us]").item())
+        earlier = timeline.times.astype("M8[us]") <= np.datetime64(start)
+        timeline, inside = replace(timeline, earlier=earlier), inside & ~earlier
     if dataset.period is None:
         return timeline
     unit, length, shift = _LENGTHS[dataset.period]
@@ -193,10 +238,9 @@ def _cut(timeline: Timeline, found: TimeColumn, dataset: Dataset, selected: Bool
     first, last = (
         (int(numbers[inside].min()), int(numbers[inside].max())) if inside.any() else (0, 0)
     )
-    if dataset.last is not None:
-        first = max(first, last - dataset.last + 1)
-        periods = dataset.period if dataset.last == 1 else f"{dataset.last} {dataset.period}s"
-        left_out[f"before the last {periods}"] = (numbers < first) & ~np.isnat(days)
+    if isinstance(dataset.last, int) and valued.any():
+        first = max(first, int(numbers[valued].max()) - dataset.last + 1)
+        timeline = replace(timeline, earlier=(numbers < first) & ~np.isnat(days))
     if last - first >= MAX_GROUPS:
         raise DataError(
             f"The dates run from {days[inside].min()} to {days[inside].max()}, which is more than"
@@ -217,7 +261,7 @@ def _label(day: datetime.date, period: PeriodName) -> str:
     return day.isoformat()[: {"year": 4, "month": 7, "day": 10}[period]]
 
 
-def _periods(calendar: Calendar, counts: Ints, instants: Times) -> tuple[Period, ...]:
+def _periods(calendar: Calendar, counts: Ints, instants: Times, latest: int) -> tuple[Period, ...]:
     """A first or last period is incomplete if, at the usual pace, it would hold more data."""
     starts = calendar.starts
     ticks = instants.astype("datetime64[h]" if calendar.period == "day" else starts.dtype)
@@ -239,9 +283,5 @@ def _periods(calendar: Calendar, counts: Ints, instants: Times) -> tuple[Period,
             int(counts[at]),
             bool(complete[at]),
         )
-        for at in range(present[0], present[-1] + 1)
+        for at in range(present[0], max(present[-1], latest) + 1)
     )
-
-
-def _spelt(time: np.datetime64 | np.float64) -> str:
-    return label_of(time.astype("datetime64[s]").item() if time.dtype.kind == "M" else float(time))

@@ -220,17 +220,16 @@ def _analysed(view: ResultView) -> str:
 
 def _marks(view: ResultView) -> list[Mark]:
     marks = [] if view.no_effect is None else [Mark("reference", view.no_effect)]
-    if decision := view.result.decision:
-        label = f"Threshold {numbers.stated(decision.threshold, view.shift)}"
-        marks.append(Mark("threshold", decision.threshold, label))
+    for end in view.marks:  # a range has one label, at its high end
+        label = f"Threshold {view.bare_threshold}" if end == view.marks[-1] else ""
+        marks.append(Mark("threshold", end, label))
     return marks
 
 
 def _marks_in_words(view: ResultView, scale: AxisScale) -> str:
     words = f"The thin grey line is no {view.effect}." if scale.holds(view.no_effect) else ""
-    if (decision := view.result.decision) and not scale.holds(decision.threshold):
-        way = "above" if decision.threshold > scale.high else "below"
-        return sentences(words, f"The threshold, {view.threshold}, is far {way} this scale.")
+    if view.marks and not any(map(scale.holds, view.marks)):
+        return sentences(words, f"The threshold, {view.threshold}, is far off this scale.")
     return words
 
 

@@ -32,14 +32,14 @@ class Span:
     undetected: bool = False  # the maximum is a detection limit
 
 
-def strip(span: Span, scale: AxisScale, threshold: float | None, no_effect: float | None) -> str:
+def strip(span: Span, scale: AxisScale, threshold: Sequence[float], no_effect: float | None) -> str:
     return _document(_uprights(scale, threshold, no_effect, ROW) + _span(span, scale, ROW / 2))
 
 
 def chart(
     spans: Sequence[Span],
     scale: AxisScale,
-    threshold: float | None,
+    threshold: Sequence[float],
     no_effect: float | None,
     pixels: float,
 ) -> str:
@@ -93,16 +93,16 @@ def bars(shares: Sequence[float], colours: Sequence[str]) -> str:
     return _document(marks, sum(_PAIR))
 
 
-def history(spans: Sequence[Span], threshold: float | None) -> str:
+def history(spans: Sequence[Span], threshold: Sequence[float]) -> str:
     """An estimate for each period, left to right, joined where no period is missing."""
-    scale = AxisScale.around((span.estimate for span in spans), 0.2).reaching([threshold], 20)
+    scale = AxisScale.around((span.estimate for span in spans), 0.2).reaching(threshold, 20)
 
     def height(value: float) -> float:
         return round(ROW - 2 - (ROW - 4) * scale.share(value), 1)
 
     marks, before = [], None
-    if threshold is not None and scale.holds(threshold):
-        marks.append(_line(0, height(threshold), 1, height(threshold), svg.INK, 0.7, _DASHED))
+    for end in filter(scale.holds, threshold):
+        marks.append(_line(0, height(end), 1, height(end), svg.INK, 0.7, _DASHED))
     for at, span in enumerate(spans):
         place = None if span.estimate is None else ((at + 0.5) / len(spans), height(span.estimate))
         if place and before:
@@ -127,11 +127,12 @@ def _anchor(share: float) -> str:
 
 
 def _uprights(
-    scale: AxisScale, threshold: float | None, no_effect: float | None, height: float
+    scale: AxisScale, threshold: Sequence[float], no_effect: float | None, height: float
 ) -> list[str]:
+    lines = [*((end, svg.INK, _DASHED) for end in threshold), (no_effect, svg.GREY, "")]
     return [
         _line(scale.share(value), 0, scale.share(value), height, colour, 1, dashes)
-        for value, colour, dashes in ((threshold, svg.INK, _DASHED), (no_effect, svg.GREY, ""))
+        for value, colour, dashes in lines
         if value is not None and scale.holds(value)
     ]
 

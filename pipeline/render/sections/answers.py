@@ -152,11 +152,11 @@ def remarks_on(view: ResultView) -> Iterator[Remark]:
 def single_values(view: ResultView, decision: Decision) -> str:
     result, parts = view.result, []
     if result.better == "higher" and not view.withheld:
-        some = some_of(decision.shortfalls, result.n, "value")
+        some = some_of(decision.shortfalls or 0, result.n, "value")
         parts.append(f"{some} under the threshold; the smallest is {_smallest(view)}.")
     elif decision.maximum is not None:
         noun = "detected value" if result.nondetects else "value"
-        some = some_of(decision.exceedances, result.n - result.nondetects, noun)
+        some = some_of(decision.exceedances or 0, result.n - result.nondetects, noun)
         which = "it" if result.n - result.nondetects == 1 else "the largest"
         largest = ("over " if result.overrange else "") + view.datum(decision.maximum)
         if times := times_over(view):
@@ -171,9 +171,9 @@ def single_values(view: ResultView, decision: Decision) -> str:
 def times_over(view: ResultView) -> str:
     """Say how many times the threshold the largest value is, if at least twice."""
     decision = view.result.decision
-    if decision is None or decision.maximum is None or decision.threshold <= 0:
+    if decision is None or decision.maximum is None or decision.ends[-1] <= 0:
         return ""
-    times = decision.maximum / decision.threshold
+    times = decision.maximum / decision.ends[-1]
     return (
         numbers.figures(times, 2, down=bool(view.result.overrange)) if 2 <= times < math.inf else ""
     )

@@ -88,9 +88,9 @@ def _selected(view: ResultView) -> str:
     parts = [f"where {listed(wanted)}"] if wanted else []
     ends = (("from", dataset.since), ("up to", dataset.until))
     parts += [f"{word} {_day(str(date))}" for word, date in ends if date]
-    if dataset.last:
-        periods = counted(dataset.last, str(dataset.period)).removeprefix("1 ")
-        parts.append(f"in the last {periods}")
+    if last := dataset.last:
+        periods = last if isinstance(last, str) else counted(last, str(dataset.period))
+        parts.append(f"in the last {periods.removeprefix('1 ')}")
     if not parts:
         return "All rows."
     return f"Rows {', '.join(parts)}: {_selected_count(rows):,} of {rows.read:,}."

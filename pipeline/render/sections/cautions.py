@@ -240,15 +240,13 @@ def _is_moot(note: Note, view: ResultView) -> bool:
 def _margin(view: ResultView) -> float:
     """Say how many times as wide the interval would have to be to reach what it is held against."""
     result = view.result
-    mark = view.no_effect if view.mark is None else view.mark
-    if mark is None or result.estimate is None or result.verdict == "too_few":
+    marks = view.marks or ([] if view.no_effect is None else [view.no_effect])
+    if not marks or (estimate := result.estimate) is None or result.verdict == "too_few":
         return 0
-    limit = view.bounds[mark > result.estimate]
-    if limit is None:
+    mark = min(marks, key=lambda mark: abs(mark - estimate))
+    if (limit := view.bounds[mark > estimate]) is None:
         return 0
-    return (
-        abs(mark - result.estimate) / reach if (reach := abs(limit - result.estimate)) else math.inf
-    )
+    return abs(mark - estimate) / abs(limit - estimate) if limit != estimate else math.inf
 
 
 def _once_each(views: Sequence[ResultView], said: list[tuple[ResultView, str]]) -> list[Remark]:

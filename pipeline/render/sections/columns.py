@@ -230,12 +230,8 @@ def _side(views: Sequence[ResultView], heading: str, baseline: bool) -> Column:
 
 
 def _thresholds(views: Sequence[ResultView]) -> Column:
-    values = [view.mark for view in views]
-    cells = [
-        "none" if x is None else numbers.stated(x, view.shift)
-        for view, x in zip(views, values, strict=True)
-    ]
-    return Column("Threshold", cells, values)
+    cells = [view.bare_threshold or "none" for view in views]
+    return Column("Threshold", cells, [max(view.marks, default=None) for view in views])
 
 
 def _extremes(views: Sequence[ResultView], judged: bool) -> Iterator[Column]:

@@ -161,8 +161,9 @@ def _headings(
     notes: dict[str, set[str]] = {name: set() for name in names}
     for view in views:
         if not view.withheld:
-            bare = "" if view.mark is None else numbers.stated(view.mark, view.shift)
-            notes[view.labels[column]].add(bare if one_unit else view.threshold or view.unit)
+            notes[view.labels[column]].add(
+                view.bare_threshold if one_unit else view.threshold or view.unit
+            )
     settled = {name: min(found) for name, found in notes.items() if len(found) == 1}
     if 2 * len(settled) < len(names) or len(set(settled.values())) < 2:
         settled = {}

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from ..figures import strips, svg
 from ..figures.exhibits import span_of
@@ -38,7 +39,7 @@ def history_mark(history: Sequence[ResultView], shown: Sequence[str], accent: st
     if all(span.estimate is None for span in spans):
         return ""
     alt = ", ".join(f"{v.period}: {v.digits(v.result.estimate)}" for v in history[-MOST_PERIODS:])
-    return Picture(strips.history(spans, history[-1].mark), alt)
+    return Picture(strips.history(spans, history[-1].marks), alt)
 
 
 def data_mark(view: ResultView, accent: str) -> Cell:
@@ -56,10 +57,12 @@ def data_mark(view: ResultView, accent: str) -> Cell:
 def interval_marks(views: Sequence[ResultView], accent: str) -> Iterator[Column]:
     """Draw the intervals on one scale, in multiples of thresholds that differ; else one a kind."""
     first = views[0]
-    thresholds = {view.mark for view in views if view.mark is not None}
+    thresholds = {view.marks for view in views if view.marks}
     kinds = split(views, lambda view: view.kind)
     alike = len(thresholds) == 1 == len(kinds) and all(view.result.decision for view in views)
-    relative = not alike and not first.contrast and min(thresholds, default=0) > 1e-280
+    relative = (
+        not (alike or first.contrast) and min((x[-1] for x in thresholds), default=0) > 1e-280
+    )
     if relative:
         kinds = [list(views)]
     elif len(kinds) > 1:  # with no ruler, nothing would show which measures share a scale
@@ -71,8 +74,8 @@ def interval_marks(views: Sequence[ResultView], accent: str) -> Iterator[Column]
     scales, beyond = [], False
     for same in kinds:
         spans = [_span(view, accent, relative) for view in same]
-        marks = [1.0 if relative else v.mark for v in same]
-        if (scale := _scale(spans, marks, same[0], centred=len(kinds) > 1)) is None:
+        marks = [[end / v.marks[-1] if relative else end for end in v.marks] for v in same]
+        if (scale := _scale(spans, [*chain(*marks)], same[0], centred=len(kinds) > 1)) is None:
             continue
         scale = replace(scale, shift=0 if relative else same[0].shift)
         scales.append(scale)
@@ -106,7 +109,7 @@ def interval_marks(views: Sequence[ResultView], accent: str) -> Iterator[Column]
 
     def ruler(pixels: float) -> Picture:
         if len(kinds) > 1:
-            return Picture(strips.strip(strips.Span(), scales[0], None, None), "Intervals")
+            return Picture(strips.strip(strips.Span(), scales[0], (), None), "Intervals")
         drawing = strips.ruler(scales[0], pixels, "×" if relative else "")
         return Picture(drawing, "The scale of the intervals")
 
@@ -119,7 +122,7 @@ def _span(view: ResultView, accent: str, relative: bool) -> strips.Span:
     if view.withheld or (relative and decision is None):
         return strips.Span()
     largest, sign = extreme(view) if decision and view.judges_values else (None, "")
-    unit = decision.threshold if relative and decision else 1
+    unit = decision.ends[-1] if relative and decision else 1
     estimate, lower, upper, maximum = (
         None if x is None else x / unit for x in (span.estimate, span.lower, span.upper, largest)
     )

@@ -48,11 +48,11 @@ def _chart(view: ResultView, accent: str) -> Chart:
         held = "" if interval.coverage is None else numbers.percent(interval.coverage)
         rows.append(ChartRow(view.method_heading(name), held, chosen))
     limits = [x for span in spans for x in (span.lower, span.upper) if x is not None]
-    threshold = view.mark
+    threshold = view.marks
     scale = AxisScale.around(
         [result.estimate, spans[0].lower, spans[0].upper], 0.12, shift=view.shift
     )
-    scale = scale.reaching(limits, 1.5).reaching([threshold, view.no_effect], 1)
+    scale = scale.reaching(limits, 1.5).reaching([*threshold, view.no_effect], 1)
     alt = (
         f"The {view.interval_name} by {counted(len(names), 'method')}. The recommended one,"
         f" {view.method}, gives {with_unit(view.limits, view.unit)}."
@@ -64,7 +64,7 @@ def _chart(view: ResultView, accent: str) -> Chart:
         height=strips.ROW * (len(rows) + 1),
         checked=any(row.held for row in rows),
         key=sentences(
-            "The dashed upright is the threshold." if scale.holds(threshold) else "",
+            "The dashed upright is the threshold." if any(map(scale.holds, threshold)) else "",
             f"The solid upright is no {view.effect}." if scale.holds(view.no_effect) else "",
             "" if all(map(scale.holds, limits)) else "An arrow is unbounded or off the scale.",
         ),

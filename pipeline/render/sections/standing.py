@@ -7,14 +7,13 @@ from dataclasses import replace
 from typing import Literal, TypeVar
 from urllib.parse import quote_plus
 
+from ...decide.standing import detailed_groups
 from ..wording import numbers
 from ..wording.view import ResultView
 
 Tone = Literal["bad", "unsure", "neutral", "quiet", "good"]
 Item = TypeVar("Item")
 
-MOST_DETAILED = 10
-_ALWAYS_DETAILED = 4
 _TONES: tuple[Tone, ...] = ("bad", "unsure", "neutral", "quiet", "good")
 # In order of urgency among results of one tone.
 STANDINGS = {
@@ -27,6 +26,7 @@ STANDINGS = {
     "lapsed": "No recent data",
     "too_few": "Too few values",
     "below": "Below",
+    "within": "Within",
     "not_detected": "Not detected",
     "worse": "Worse",
     "better": "Better",
@@ -93,7 +93,7 @@ def urgency(view: ResultView) -> tuple[int, int, float]:
     size = decision.maximum if decision and standing(view) == "exceeded" else result.estimate
     if decision is None or size is None:
         return *rank(view), 0
-    excess = (size - decision.threshold) / (abs(decision.threshold) or 1)
+    excess = (size - decision.ends[-1]) / (abs(decision.ends[-1]) or 1)
     return *rank(view), excess if result.better == "higher" else -excess
 
 
@@ -161,19 +161,9 @@ def current(views: Sequence[ResultView]) -> list[ResultView]:
 
 def detailed(views: Sequence[ResultView]) -> list[list[ResultView]]:
     """The groups that get full pages, the most pressing first."""
-    details = views[0].dataset.details
-    if len({view.key for view in views}) == 1:
-        return [list(views)]
-    candidates = views if details == "all" else current(views)
-    groups = split(sorted(candidates, key=natural), lambda view: view.key)
-    few = len(groups) <= _ALWAYS_DETAILED
-    groups = [group for group in groups if any(view.result.best for view in group)]
-    groups.sort(key=lambda group: min(map(urgency, group)))
-    if details is None:
-        return [
-            group for group in groups if few or any(stands_out(v) or _has_effect(v) for v in group)
-        ][:MOST_DETAILED]
-    return groups if details == "all" else groups[:details]
+    groups = {same[0].key: same for same in split(views, lambda view: view.key)}
+    results = [view.result for view in views]
+    return [groups[key] for key in detailed_groups(results, views[0].dataset.details)]
 
 
 def anchor(labels: Iterable[str]) -> str:

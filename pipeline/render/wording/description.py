@@ -56,5 +56,7 @@ def _values(groups: Sequence[Group]) -> list[str]:
 
 def reasons_withheld(groups: Sequence[Group]) -> tuple[str, ...]:
     return tuple(
-        f"{', '.join(group.key)}: {sentence(group.withheld)}" for group in groups if group.withheld
+        f"{', '.join(group.key)}: {sentence(group.withheld)}"
+        for group in groups
+        if group.withheld and not group.silent
     )

@@ -210,7 +210,7 @@ def _to_figures(value: float, count: int, rounding: str = ROUND_HALF_UP) -> Deci
 
 
 def _thresholds(result: Result) -> list[float]:
-    return [result.decision.threshold] if result.decision else []
+    return [*result.decision.ends] if result.decision else []
 
 
 def _power(size: int, place: int) -> int:

@@ -90,6 +90,11 @@ def in_sentence(label: str) -> str:
     return label[0].lower() + label[1:] if ordinary and not proper else label
 
 
+def date(iso: str) -> str:
+    """Write "2031-03-02", or a time on that day, as "2 March 2031"."""
+    return day(*map(int, iso[:10].split("-")))
+
+
 def day(year: int, month: int, number: int) -> str:
     """Write a date in English, whatever the locale."""
     return f"{number} {MONTHS[month - 1]} {year}"

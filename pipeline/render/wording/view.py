@@ -345,16 +345,17 @@ class ResultView:
         return with_unit(number + "0" if is_money(unit) and number[-2:-1] == "." else number, unit)
 
     @property
-    def mark(self) -> float | None:
-        """The threshold, as a number."""
-        return self.result.decision.threshold if self.result.decision else None
+    def marks(self) -> tuple[float, ...]:
+        """The threshold as numbers: none, one, or the two of a range."""
+        return self.result.decision.ends if self.result.decision else ()
+
+    @property
+    def bare_threshold(self) -> str:
+        return " to ".join(numbers.stated(end, self.shift) for end in self.marks)
 
     @property
     def threshold(self) -> str:
-        decision = self.result.decision
-        return (
-            with_unit(numbers.stated(decision.threshold, self.shift), self.unit) if decision else ""
-        )
+        return with_unit(self.bare_threshold, self.unit) if self.marks else ""
 
     @property
     def threshold_source(self) -> str | None:

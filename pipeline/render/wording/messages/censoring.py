@@ -10,7 +10,8 @@ _SCALES = {"normal": "values", "lognormal": "logarithms", "gamma": "cube roots"}
 _VERDICTS = {
     "below": "below the threshold",
     "above": "above the threshold",
-    "inconclusive": "inconclusive",
+    "within": "within the range",
+    "inconclusive": "not settled",
     "too_few": "based on too few values to judge",
 }
 _CASES = {

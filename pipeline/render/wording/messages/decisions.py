@@ -2,12 +2,24 @@
 
 from collections.abc import Callable
 
+from ..text import date
 from .methods import method_named
 
 _POSITIONS = {
     "below": "The upper confidence limit is under the threshold.",
     "above": "The lower confidence limit is over the threshold.",
     "inconclusive": "The threshold lies between the confidence limits.",
+}
+_POSITIONS_IN_RANGE = {
+    "below": "The upper confidence limit is under the range.",
+    "above": "The lower confidence limit is over the range.",
+    "within": "Both confidence limits lie within the range.",
+    "inconclusive": "An end of the range lies between the confidence limits.",
+}
+JUDGED = {
+    "estimate": "estimate itself",
+    "upper": "upper confidence limit",
+    "lower": "lower confidence limit",
 }
 
 
@@ -113,6 +125,8 @@ SENTENCES: dict[str, str | Callable[..., str]] = {
     " a maximum. The truth may well lie on that side, where no bootstrap interval can reach.",
     "unstable_ratio": "The data cannot tell this ratio's denominator from zero, so the true ratio"
     " may be far outside any interval shown. A difference would be safer to report.",
+    "negative_baseline": "The baseline is negative, so a smaller ratio means higher values. Better"
+    " and worse are said of the values.",
     "single_unit_strata": "In {count:,} of the strata there is only one unit to resample. Their"
     " variation cannot be estimated, so the intervals are too narrow: merge them with similar"
     " strata.",
@@ -132,7 +146,15 @@ SENTENCES: dict[str, str | Callable[..., str]] = {
     ),
     "unsound_method": lambda method, flaws: f"{method_named(method).label} needs care. {flaws}",
     # The verdict.
-    "limits": lambda position: _POSITIONS[position],
+    "limits": lambda position, ranged: (_POSITIONS_IN_RANGE if ranged else _POSITIONS)[position],
+    "rule": lambda judge, position, number: f"The {JUDGED[judge]} is {position} the threshold.",
+    "estimate_open": "Values known only by a limit leave the estimate on either side of the"
+    " threshold.",
+    "no_data": lambda last_time: (
+        f"There are no data. The latest value is from {date(last_time)}."
+        if last_time
+        else "There are no data: every value is blank."
+    ),
     "no_limits": "{obstacle}",
     "nothing_detected": "Nothing was detected, and no detection limit is over the threshold.",
     "limit_too_high": "Nothing was detected, but a detection limit is over the threshold.",

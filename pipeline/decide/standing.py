@@ -1,0 +1,127 @@
+"""Where each result stands, how pressing that is, and which groups get full pages.
+
+The brief, the index, the workbook, run.json and the exit status all read what is decided here.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+from ..model.origins import spelt
+from ..model.results import Decision, Result, Standing
+from ..model.samples import Group
+from ..statistics.question import Question
+from .verdict import Position, good_position, position_of
+
+MOST_DETAILED = 4
+_NEEDS_ATTENTION = ("missed", "no_data", "withheld", "unsettled")
+# The most pressing first: standings and, for a result that has none, its verdict or its effect.
+_ORDER = (
+    *_NEEDS_ATTENTION,
+    *("above", "inconclusive", "limit_too_high", "higher", "lower"),
+    *("unclear", None, "too_few", "below", "met", "not_detected"),
+)
+_NOTABLE = _ORDER[: _ORDER.index("unclear")]
+
+
+def with_standing(result: Result, group: Group, question: Question) -> Result:
+    standing = _standing(result, group, question)
+    judged = group.current or standing == "withheld"  # a bad cell is one in any period
+    return replace(
+        result,
+        standing=standing,
+        current=group.current,
+        attention=standing and (judged and standing in _NEEDS_ATTENTION),
+        last_time=_last_time(group),
+    )
+
+
+def _standing(result: Result, group: Group, question: Question) -> Standing | None:
+    if group.withheld:
+        return "no_data" if group.silent else "withheld"
+    if (decision := result.decision) is None:
+        if question.better is None or result.effect is None:
+            return None
+        if result.effect == "unclear":
+            return "unsettled"
+        return "met" if result.effect == question.better else "missed"
+    if (good := good_position(result, question, decision.threshold)) is None:
+        return None
+    match result.verdict:
+        case "below" | "above" | "within":
+            return "met" if result.verdict == good else "missed"
+        case "not_detected":
+            allows_zero = good == "below" or (good == "within" and decision.ends[0] <= 0)
+            return "met" if allows_zero else "missed"
+        case "too_few" if not (group.skipped or _looks_bad(result, decision, good)):
+            return "too_few"
+    return "unsettled"
+
+
+def _looks_bad(result: Result, decision: Decision, good: Position) -> bool:
+    """Say whether a few values are on the bad side. One known by a limit is, where it may be."""
+    if decision.exceedances is None:
+        estimate = result.estimate
+        return estimate is None or position_of(estimate, decision.threshold, good) != good
+    over = decision.exceedances or decision.limits_over or result.overrange
+    under = decision.shortfalls or (result.nondetects and decision.ends[0] > 0)
+    return bool((over and good != "above") or (under and good != "below"))
+
+
+def _last_time(group: Group) -> str | None:
+    if group.withheld:
+        return group.withheld.values.get("last_time")
+    times = group.sample.times
+    return spelt(times.max()) if times is not None and times.dtype.kind == "M" else None
+
+
+def finding(result: Result) -> str | None:
+    """Give its standing or, where no side is better, its verdict or its effect."""
+    return result.standing or result.verdict or result.effect
+
+
+def stands_out(result: Result) -> bool:
+    """Whether it needs attention or, where no side is better, is not plainly unremarkable."""
+    if result.attention is not None:
+        return result.attention
+    return result.current and (finding(result) in _NOTABLE or _few_but_over(result))
+
+
+def _few_but_over(result: Result) -> bool:
+    unjudged = result.verdict == "too_few" and result.standing is None
+    return bool(unjudged and result.decision and result.decision.exceedances)
+
+
+def urgency(result: Result) -> tuple[int, float]:
+    """Sort what calls for action to the front, and then by how far past its threshold it lies."""
+    rank = _ORDER.index("limit_too_high" if _few_but_over(result) else finding(result))
+    if (decision := result.decision) is None:
+        return rank, 0
+    low, high = decision.ends[0], decision.ends[-1]
+    size = decision.maximum if result.verdict == "too_few" and decision.exceedances else None
+    if (size := size or decision.judged or result.estimate) is None:
+        return rank, 0
+    over, under = (size - high) / (abs(high) or 1), (low - size) / (abs(low) or 1)
+    if low < high:
+        return rank, -max(over, under)
+    return rank, -under if result.better == "higher" else -over
+
+
+def detailed_groups(
+    results: Sequence[Result], details: int | Literal["all"] | None
+) -> list[tuple[str, ...]]:
+    """Give the keys of the groups that get full pages, the most pressing first."""
+    if len({result.key for result in results}) == 1:
+        return [results[0].key]
+    shown = [result for result in results if result.current or details == "all"]
+    few = len({result.key for result in shown}) <= MOST_DETAILED
+    ordered = sorted((result for result in shown if result.best), key=urgency)
+    if details is None and not few:
+        ordered = list(filter(_merits_pages, ordered))
+    keys = list(dict.fromkeys(result.key for result in ordered))
+    return keys if details == "all" else keys[: MOST_DETAILED if details is None else details]
+
+
+def _merits_pages(result: Result) -> bool:
+    """A difference that may be none has little to show that its row does not."""
+    return stands_out(result) if result.decision else result.effect in ("lower", "higher")

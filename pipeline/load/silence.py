@@ -1,0 +1,114 @@
+"""Groups that have no data for the latest period, or within `last`. They get an empty result."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..manifest import Dataset
+from ..manifest.columns import MEASURE
+from ..model.messages import note
+from ..model.origins import Timespan, spelt
+from ..model.samples import Bools, Group, Sample
+from .clean.columns import PERIOD, Columns
+from .clean.labels import BLANK, Labels, combined_codes
+from .clean.periods import Timeline
+from .comparisons import PREVIOUS
+from .groups import Subset
+from .selection import may_have_value
+
+_EMPTY = Sample(np.empty(0))
+
+
+@dataclass(frozen=True)
+class Series:
+    """The rows of one measure that share all labels but the period."""
+
+    labels: dict[str, str]
+    last_time: str | None  # of its latest value
+
+
+def expected_series(
+    selected: Bools,
+    labels: list[Labels],
+    measures: list[str],
+    columns: Columns,
+    dataset: Dataset,
+    timeline: Timeline | None,
+) -> list[Series]:
+    """List those that ever had a value. A group of nothing but blanks counts for every measure."""
+    if timeline is None or not (dataset.period or dataset.last):
+        return []
+    keys = [key for key in labels if not (dataset.period and key.title == PERIOD)]
+    rows = np.flatnonzero(selected)
+    codes = combined_codes([key.codes[rows] for key in keys]) if keys else np.zeros_like(rows)
+    valued = {name: may_have_value(columns, [columns.measures[name]])[rows] for name in measures}
+    times = {
+        name: np.where(own, timeline.times[rows], np.datetime64("NaT"))
+        for name, own in valued.items()
+    }
+    latest = pd.DataFrame(times).groupby(codes).max()
+    examples = np.zeros(len(latest), np.int64)
+    examples[codes] = rows
+    found = []
+    for row, lasts in zip(examples.tolist(), latest.to_numpy(), strict=True):
+        own = {key.title: key.names[key.codes[row]] for key in keys}
+        if set(own.values()) != {BLANK}:
+            found += [
+                Series(own | {MEASURE: name} if dataset.several_measures else own, _spelt(last))
+                for name, last in zip(measures, lasts, strict=True)
+                if not np.isnat(last) or np.isnat(lasts).all()
+            ]
+    return found
+
+
+def silent_groups(
+    expected: list[Series],
+    subsets: list[Subset],
+    groups: list[Group],
+    dataset: Dataset,
+    span: Timespan | None,
+) -> list[Group]:
+    """Give an empty group for each expected series that has no result for the present."""
+    if not expected or span is None:
+        return []
+    latest = {PERIOD: span.periods[-1].label} if span.periods else {}
+    titles, baseline = list(groups[0].labels), groups[0].baseline_label
+    if (dataset.compare, dataset.baseline) == (PERIOD, PREVIOUS):
+        baseline = span.periods[-2].label
+    between_arms = dataset.compare not in (None, PERIOD)
+    present = {group.key for group in groups}
+    if not between_arms:  # a period with nothing to compare it with is not silent
+        present = {tuple(subset.labels.values()) for subset in subsets}
+    keyed = {tuple((each.labels | latest)[title] for title in titles): each for each in expected}
+    units = {_series(subset.labels, latest): subset.unit for subset in subsets}
+    silent = []
+    for key, series in keyed.items():
+        lasts = [series.last_time]
+        if between_arms:
+            if key[-1] == baseline or (other := keyed.get((*key[:-1], str(baseline)))) is None:
+                continue
+            lasts.append(other.last_time)
+        if key not in present:
+            labels = dict(zip(titles, key, strict=True))
+            silent.append(
+                Group(
+                    _EMPTY,
+                    labels,
+                    None if baseline is None else _EMPTY,
+                    baseline,
+                    units.get(_series(labels, latest)),
+                    withheld=note("no_data", last_time=min(lasts, key=lambda last: last or "")),
+                )
+            )
+    return silent
+
+
+def _series(labels: dict[str, str], latest: dict[str, str]) -> tuple[str, ...]:
+    return tuple(label for title, label in labels.items() if title not in latest)
+
+
+def _spelt(time: np.datetime64) -> str | None:
+    return None if np.isnat(time) else spelt(time)
