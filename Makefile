@@ -11,7 +11,7 @@ unexport MANIFEST OUT OPTIONS MAKEFLAGS
 .PHONY: reports help test lint bench coverage clean pango
 .NOTPARALLEL:
 
-reports: $(VENV)/.has-runtime pango ## Build the reports of MANIFEST into OUT (the default)
+reports: $(VENV)/.has-sql pango ## Build the reports of MANIFEST into OUT (the default)
 	$(BIN)/bootreport run "$(MANIFEST)" --out "$(OUT)" $(OPTIONS)
 
 help: ## Show this list

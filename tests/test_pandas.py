@@ -96,7 +96,6 @@ def test_an_arrow_table_and_a_series_of_thresholds():
         (FRAME, {"where": {"site": {"not": str.isupper}}}, "no function"),
         (FRAME.groupby("site"), {}, "`by`"),
         (FRAME, {"file": "other.csv"}, "other data"),
-        (FRAME, {"query": "select * from data where x > 3"}, "other data"),
     ],
 )
 def test_habits_from_pandas_get_advice(data, keys, words):

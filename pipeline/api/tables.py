@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from .. import stages
 from ..errors import ManifestError
-from ..load import read_source
+from ..load import read_source, source_paths
 from ..manifest import Dataset, read_keys
 from ..model.effort import Effort
 from ..model.results import Result
@@ -35,6 +35,7 @@ class Report:
     source: Source  # how the table was read: its rows used and left out, and its notes
     dataset: Dataset
     theme: Theme
+    _inputs: list[Path]
 
     def to_frame(self) -> pd.DataFrame:
         """Give a row for each result: labels, statistic, n, estimate, lower, upper, verdict."""
@@ -52,7 +53,8 @@ class Report:
         Parameters
         ----------
         path : str or Path
-            It ends in .pdf, .html, .json or .xlsx. A file there is replaced.
+            It ends in .pdf, .html, .json or .xlsx. A file there is replaced, unless it is one of
+            those that the report was made from.
         """
         from ..batch import OutputError
         from ..render.formats.spreadsheet import report_xlsx
@@ -60,6 +62,8 @@ class Report:
         path = Path(path).expanduser()
         if (kind := path.suffix.lower().removeprefix(".")) not in _FORMATS:
             raise ManifestError(f"{path.name} must end in one of .{', .'.join(_FORMATS)}.")
+        if path.exists() and any(each.exists() and path.samefile(each) for each in self._inputs):
+            raise OutputError(f"{path} is an input of this report. Save it under another name.")
         made = stages.render(self.dataset, self.source, self._plain, self.theme, [kind], alone=True)
         if made.incomplete:
             raise OutputError(made.incomplete)
@@ -118,7 +122,7 @@ def report(
     given = {key: value for key, value in keys.items() if value is not None}
     is_path = isinstance(data, str | os.PathLike)
     frame = None if is_path or data is None else _frame(data)
-    for key in ("file", "database") if is_path else ("file", "database", "query"):
+    for key in ("file", "database"):
         if key in given and data is not None:
             raise ManifestError(f"`{key}` names other data than those given. Leave one out.")
     if isinstance(data, str | os.PathLike):
@@ -128,6 +132,7 @@ def report(
     given = {key: _as_in_manifest(key, value, frame) for key, value in given.items()}
     dataset, look = read_keys({"id": "report"} | _with_own_names(given), Path.cwd())
     theme = read_theme(look)
+    inputs = [*source_paths(dataset), *look.files]
     loaded, results = stages.run(dataset, read_source(dataset, frame), Effort(threads))
     if not given.keys() & {"id", "title", "label"}:
         title = "Report" if dataset.several_measures else loaded.source.column
@@ -138,7 +143,7 @@ def report(
         Analysis.of(result, groups[result.key], dataset.for_group(result.group), origin)
         for result in results
     ]
-    return Report(analyses, worded_source(loaded.source), dataset, theme)
+    return Report(analyses, worded_source(loaded.source), dataset, theme, inputs)
 
 
 def _frame(data: Any) -> pd.DataFrame:

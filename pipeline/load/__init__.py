@@ -6,13 +6,16 @@ without pandas.
 
 from __future__ import annotations
 
+import os
+import re
+import time
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import DataError
 from ..manifest.patterns import expand, is_pattern, readable
-from .sources.files import DataFile, read_file
+from .sources.files import DataFile, database_kind, first_bytes, read_file
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,6 +25,8 @@ if TYPE_CHECKING:
 
 __all__ = ["DataFile", "load_dataset", "read_file", "read_source", "source_paths"]
 
+_CLOCK = re.compile(r"(?i)current_(date|time)|localtime|\b(now|today|age)\s*\(")
+
 
 def read_source(dataset: Dataset, frame: pd.DataFrame | None = None) -> DataFile:
     """Read a dataset's files, run its query or copy its DataFrame; or raise DataError."""
@@ -29,12 +34,16 @@ def read_source(dataset: Dataset, frame: pd.DataFrame | None = None) -> DataFile
         from .sources.columnar import pack_frame
 
         data_file = DataFile.of("DataFrame", pack_frame(frame))
-    elif dataset.query is not None:
-        from .sources.database import run_query
+    elif dataset.query is not None and dataset.database is not None:
+        from .sources.server import query_url
 
-        data_file = run_query(dataset.query, dataset)
+        data_file = query_url(dataset.query, dataset)
     elif dataset.file is None:
         raise DataError("There is no `file` to read. Name one.")
+    elif dataset.query is not None and database_kind(first_bytes(dataset.file)):
+        from .sources.database import query_file
+
+        data_file = query_file(dataset.file, dataset.query, dataset.timezone)
     elif is_pattern(dataset.file):
         files = (read_file(path, name) for name, path in expand(dataset.file).items())
         inside = dataset.file.is_relative_to(dataset.folder)
@@ -47,13 +56,18 @@ def read_source(dataset: Dataset, frame: pd.DataFrame | None = None) -> DataFile
     else:
         data_file = read_file(dataset.file)
     thresholds = {str(path): read_file(path) for path in dataset.threshold_files}
-    return replace(data_file, thresholds=thresholds)
+    is_asked_later = dataset.query is not None and data_file.query is None
+    moment = str(time.time()) if is_asked_later and _CLOCK.search(dataset.query or "") else ""
+    return replace(data_file, thresholds=thresholds, moment=moment)
 
 
 def source_paths(dataset: Dataset) -> list[Path]:
     """List the files that `read_source` would read now."""
     file = dataset.file
     own = [] if file is None else expand(file).values() if is_pattern(file) else [file]
+    url = dataset.database.get_secret_value() if dataset.database else ""
+    if in_file := re.match(r"(?:sqlite|duckdb)[+\w]*:///([^?]+)", os.path.expandvars(url)):
+        own = [dataset.folder / in_file[1]]
     return [*own, *dataset.threshold_files]
 
 

@@ -22,10 +22,13 @@ from .clean.samples import Duplicates
 from .comparisons import Sides, compare, match
 from .groups import Subset, partition, read_key, subsets_of, whole_design, with_own_codes
 from .measures import Measured, MeasureReader
+from .overlap import checked_for_overlap
 from .selection import chosen_measures, group_labels, keep_last, selected_rows
 from .silence import expected_series, silent_groups
 from .sources.files import DataFile
 from .sources.formats import read_table
+from .sources.header import Wanted
+from .sources.table import Table
 from .thresholds import with_thresholds
 
 _FAULTS_SHOWN = 10
@@ -49,8 +52,18 @@ def load(dataset: Dataset, data_file: DataFile) -> Loaded:
         raise error.with_traceback(None) from None
 
 
+def _table(dataset: Dataset, data_file: DataFile) -> Table:
+    if dataset.query is None or data_file.query is not None:
+        return checked_for_overlap(read_table(data_file, dataset, wanted_by(dataset)), dataset)
+    from .query import queried
+
+    # The manifest's names are those of the query's columns, not the file's.
+    table = checked_for_overlap(read_table(data_file, dataset, Wanted(None)), dataset)
+    return queried(table, dataset.query, dataset, data_file)
+
+
 def _load(dataset: Dataset, data_file: DataFile) -> Loaded:
-    table = read_table(data_file, dataset, wanted_by(dataset))
+    table = _table(dataset, data_file)
     columns = find_columns(table, dataset)
     account, timeline = selected_rows(columns, dataset)
     ownership = Ownership(columns, dataset)

@@ -19,10 +19,10 @@ from ..model.samples import Group, Threshold
 from ..statistics import contrast_named, statistic_named
 from .account import RowAccount
 from .clean.columns import Columns
+from .clean.conversion import rescale
 from .clean.labels import LabelIndex
 from .clean.numbers import read_numbers
 from .clean.spelling import read_unit
-from .clean.units import rescale
 from .notation import Kind, listed, quoted
 from .sources.files import DataFile, read_file
 from .sources.formats import read_table

@@ -39,7 +39,14 @@ class Dataset(SourceKeys, ColumnKeys, AnalysisKeys, PresentationKeys):
     @property
     def origin(self) -> Hashable:
         """What datasets have in common if they can share one reading of their source."""
-        return self.file, self.combine, self.query, self.database, self.threshold_files
+        return (
+            self.file,
+            self.combine,
+            self.query,
+            self.database,
+            self.timezone,
+            self.threshold_files,
+        )
 
     @property
     def has_outcomes(self) -> bool:

@@ -11,7 +11,7 @@ from .columns import Measure
 from .dataset import Dataset
 from .keys import Keys
 from .presentation import ReportKeys
-from .syntax import without_password
+from .secrets import before_address
 
 _REMEDIES = {
     "string": "Give one text, in quotes.",
@@ -94,7 +94,7 @@ def as_toml(value: object) -> str:
         text = "{" + ", ".join(f"{key} = {as_toml(item)}" for key, item in value.items()) + "}"
     else:
         text = json.dumps(value, ensure_ascii=False, default=str)
-    text = without_password(text)
+    text = before_address(text)
     return text if len(text) <= 80 else f"{text[:77]}..."
 
 

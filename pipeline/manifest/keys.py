@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
 
-from .patterns import check_path
+from .patterns import check_not_address, check_path
 
-FilePath = Annotated[Path, AfterValidator(check_path)]
+FilePath = Annotated[Path, BeforeValidator(check_not_address), AfterValidator(check_path)]
 
 
 class Keys(BaseModel):

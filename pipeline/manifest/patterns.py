@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from .secrets import is_address
+
 _WILDCARD = re.compile(r"[*?]|\[.+\]")
 
 
@@ -19,6 +21,16 @@ def with_home(path: str | os.PathLike[str]) -> Path:
     with suppress(ValueError):
         path = os.path.expanduser(path)  # noqa: PTH111
     return Path(path)
+
+
+def check_not_address(written: object) -> object:
+    """Refuse a URL before it becomes a path, which messages would show with its password."""
+    if isinstance(written, str) and is_address(written):
+        raise ValueError(
+            "This is an address, not a path. Download the file first, or give a database's URL"
+            " under `database`."
+        )
+    return written
 
 
 def check_path(path: Path) -> Path:
@@ -80,4 +92,4 @@ def readable(name: str | Path) -> str:
 
 
 def stem_of(path: Path) -> str:
-    return re.sub(r"(\.\w+)?(\.gz)?$", "", path.as_posix(), count=1, flags=re.IGNORECASE)
+    return re.sub(r"(\.\w+)?(\.gz|\.zip)?$", "", path.as_posix(), count=1, flags=re.IGNORECASE)

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from pathlib import Path
 from typing import Literal
 
 from pydantic import field_validator
@@ -34,6 +35,11 @@ class ReportKeys(Keys):
     paper: Literal["A4", "Letter"] = "A4"
     templates: FilePath | None = None
     date: datetime.date | None = None
+
+    @property
+    def files(self) -> list[Path]:
+        """The logo and the templates, which no output may replace."""
+        return [*filter(None, [self.logo]), *(self.templates.glob("*") if self.templates else ())]
 
     @field_validator("accent")
     @classmethod

@@ -17,6 +17,7 @@ from .keys import Keys
 from .labels import label_of
 from .patterns import expand, is_pattern, readable, resolve, stem_of, with_home
 from .presentation import ReportKeys
+from .secrets import is_address
 from .syntax import read_tables
 
 _SECTIONS = ("report", "defaults", "dataset")
@@ -146,6 +147,7 @@ class _Reader:
 
 def _report(keys: dict[str, Any], folder: Path) -> tuple[ReportKeys | None, list[KeyFault]]:
     paths = [key for key in ("logo", "templates") if isinstance(keys.get(key), str)]
+    paths = [key for key in paths if not is_address(keys[key])]
     return _validate(ReportKeys, keys | {key: str(resolve(keys[key], folder)) for key in paths})
 
 

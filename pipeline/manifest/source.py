@@ -48,7 +48,7 @@ class SourceKeys(ExtentKeys, TimeKeys):
             raise ValueError("`file` and `database` are two sources. Keep one.")
         if self.database is not None and self.query is None:
             raise ValueError('`database` needs `query`, such as query = "select * from results".')
-        if self.query is not None and self.combine:
+        if self.database is not None and self.combine:
             raise ValueError("`combine` is for files and sheets. In a `query`, use UNION ALL.")
         if (len(self.sheets) > 1 or "*" in "".join(self.sheets)) and not self.combine:
             raise ValueError("To read several sheets as one table, set combine = true.")

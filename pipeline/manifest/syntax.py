@@ -7,6 +7,7 @@ from typing import Any
 
 from ..errors import ManifestError
 from .decoding import encoding_of
+from .secrets import before_address
 
 MAX_MANIFEST_BYTES = 16 * 2**20
 _QUOTED_PATH = re.compile(
@@ -43,11 +44,6 @@ def read_tables(path: Path) -> dict[str, Any]:
         raise ManifestError(f"{path} is not valid TOML: {_explain(str(error), text)}") from None
 
 
-def without_password(line: str) -> str:
-    """Cut a line short where a database's URL starts."""
-    return re.sub(r"(://|(?i:password|pwd)\s*=).*", r"\1...", line)
-
-
 def _read_text(path: Path) -> str:
     if not path.is_file():
         disguised = path.with_name(f"{path.name}.txt")
@@ -81,4 +77,4 @@ def _explain(complaint: str, text: str) -> str:
         hint = "This key is given twice. Remove one, or start a new [[dataset]] between them."
     if not hint and "[[dataset]]" not in text:
         hint = "If this file holds data, `bootreport init FILE` writes a manifest for it."
-    return f"{complaint}. The line is: {without_password(line)[:120]}\n{hint}".rstrip()
+    return f"{complaint}. The line is: {before_address(line)[:120]}\n{hint}".rstrip()

@@ -4,6 +4,7 @@ import calendar
 import datetime
 import re
 from typing import Annotated, Literal, Self, TypeAlias
+from zoneinfo import available_timezones
 
 from pydantic import BeforeValidator, field_validator, model_validator
 
@@ -17,6 +18,7 @@ EPOCHS = {
     "unix": ("1970-01-01", 1_000_000),
     "unix_ms": ("1970-01-01", 1_000),
 }
+NUMBER = "number"  # the format of what looks like dates, and is none
 _HOURS = {"hour": 1, "day": 24, "week": 168}
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
 _DURATION = re.compile(rf"\s*0*([1-9]\d{{0,5}})\s*({'|'.join(_HOURS | _MONTHS)})s?\s*", re.I)
@@ -64,6 +66,7 @@ _Day = Annotated[datetime.date, BeforeValidator(_as_day)]
 class TimeKeys(Keys):
     time: Label | None = None
     time_format: str | None = None
+    timezone: str | None = None
     period: PeriodName | None = None
     since: _Day | None = None
     until: _Day | None = None
@@ -91,17 +94,30 @@ class TimeKeys(Keys):
     def _duration_or_false(cls, value: object) -> object:
         return value if value is None or value is False else _duration(*_read_duration(value))
 
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, value: str | None) -> str | None:
+        if value is None:
+            return None
+        # "localtime" is the machine's own zone, which must decide no report.
+        zones = {zone.lower(): zone for zone in available_timezones() - {"localtime"}}
+        if (zone := zones.get(value.strip().lower().replace(" ", "_"))) is None:
+            cities = (zone for key, zone in zones.items() if key.endswith(f"/{value.lower()}"))
+            example = min(cities, default="America/New_York")
+            raise ValueError(f'Give an IANA name, such as "{example}" or "UTC".')
+        return zone
+
     @field_validator("time_format")
     @classmethod
     def _known_format(cls, value: str | None) -> str | None:
-        if value is None or value.lower() in EPOCHS:
+        if value is None or value.lower() in (*EPOCHS, NUMBER):
             return value and value.lower()
         fields = re.findall(r"%(.?)", value.replace("%%", ""))
         known = set(fields) <= set("aAbBdfGHIjmMpSuUVwWyYzZ") and len(set(fields)) == len(fields)
         if not known or not set(fields) & set("YyG"):
             raise ValueError(
                 'Give a pattern with a year, such as "%d/%m/%Y" or "%m/%d/%y %H:%M", or one of'
-                f" {', '.join(EPOCHS)}."
+                f" {', '.join([*EPOCHS, NUMBER])}."
             )
         return value
 

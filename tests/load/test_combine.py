@@ -1,6 +1,7 @@
 import os
 import sys
 
+import numpy as np
 import pytest
 
 from bootreport import DataError
@@ -93,9 +94,60 @@ def test_a_unit_is_not_lent_to_another_file(dataset, first):
     assert values_of(dataset(files, unit="ng/L")) == [4000, 30]
 
 
-def test_a_copy_of_a_file_is_pointed_out(dataset):
-    table = table_of(dataset(dict.fromkeys(["day-1", "day-1 (1)"], "x\n1\n2\n")))
-    assert [note.code for note in table.notes] == ["same_files"]
+def log(days, stamp=None):
+    """Two samples a day, whose values follow from the day."""
+    rows = [
+        f"2031-03-{day:02},S{day}{n},{(37 * day + 11 * n) % 100 / 10 + 1:.1f}"
+        + (f",{stamp}" if stamp else "")
+        for day in days
+        for n in (0, 1)
+    ]
+    return "\n".join(["date,id,x" + ",exported" * bool(stamp), *rows, ""])
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (log(range(1, 6)), log(range(1, 6))),
+        (log(range(1, 6)), log(range(1, 6)).replace("4.7", "9.9")),
+        (log(range(1, 6)), log(range(5, 9)).replace(",", ";").replace(".6", ".60")),
+        (log(range(1, 6)), log(range(1, 9))),
+        (log(range(1, 6), "2031-04-01"), log(range(4, 9), "2031-04-08")),
+        (log(range(1, 6)), log(range(4, 9), "2031-04-08")),
+        ("date,x\n2031-03-01,1\n2031-03-02,1\n", "date,x\n2031-03-02,1\n2031-03-03,1\n"),
+        ("x\n1\n2\n", "x\n1\n2\n"),
+        ("x\n" + "\n".join(map(str, range(30))), "x\n" + "\n".join(map(str, range(50)))),
+    ],
+    ids=range(9),
+)
+def test_rows_that_were_sent_twice_stop_the_dataset(dataset, first, second):
+    with pytest.raises(DataError, match=r"day-1 and day-2 have \d+ rows? in common"):
+        values_of(dataset({"day-1": first, "day-2": second}))
+
+
+def test_each_remedy_for_an_overlap_gives_its_count(dataset):
+    files = {"day-1": log(range(1, 6)), "day-2": log(range(4, 9))}
+    with pytest.raises(DataError, match=r'4 rows.*sample = \["date", "id"\]'):
+        values_of(dataset(files))
+    assert len(values_of(dataset(files, sample=["date", "id"]))) == 16
+    assert len(values_of(dataset(files, query="select distinct date, id, x from data"))) == 16
+    assert len(values_of(dataset(files, ignore_columns=["file"]))) == 20
+
+
+def test_a_copy_that_forms_its_own_group_is_pointed_out(dataset):
+    keys = dataset(dict.fromkeys(["day-1", "day-2"], "x\n1\n2\n"), by=["file"])
+    assert [n.code for n in load_dataset(keys, read_source(keys)).source.notes] == ["same_files"]
+
+
+@pytest.mark.parametrize("levels", [2, 5, 30, 1000])
+@pytest.mark.parametrize("label", ["A", "plot {}", "2031-03-{:02}"])
+def test_rows_that_are_equal_by_chance_all_count(dataset, levels, label):
+    scores = np.random.default_rng(levels).integers(levels, size=(6, 20))
+    files = {
+        f"day-{day}": "key,x\n" + "".join(f"{label.format(n)},{x}\n" for n, x in enumerate(own, 1))
+        for day, own in enumerate(scores)
+    }
+    assert values_of(dataset(files)) == scores.ravel().tolist()
 
 
 def test_sheets_are_combined_by_pattern_or_by_list(dataset, xlsx):

@@ -13,7 +13,7 @@ import pytest
 
 from bootreport import DataError
 from bootreport.load import load_dataset, read_source
-from bootreport.load.sources import database
+from bootreport.load.sources import database, server
 from bootreport.manifest import Dataset
 
 PASSWORD = "p@ss/w:rd%41"
@@ -116,6 +116,50 @@ def test_a_query_cannot_write(store):
     assert read_source(dataset_of(keys)).fingerprint == before
 
 
+def test_a_query_writes_no_file(store, tmp_path):
+    keys, _ = store
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    for target in (tmp_path / "new.csv", tmp_path / "lab #1.db", tmp_path / "lab #1.db.wal"):
+        for query in (
+            f"select $$'$$; copy results to '{target}'; select $$'$$ as x",
+            f"with c as (copy results to '{target}' (use_tmp_file false)) select 1 as x from c",
+            f"copy (pivot results on site using sum(x)) to '{target}' (use_tmp_file false)",
+            f"select * from enable_logging(storage = 'file', storage_path = '{target}')",
+            f"vacuum into '{target}'",
+            f"attach '{target}' as other",
+        ):
+            with pytest.raises(DataError):
+                read_source(dataset_of(keys, query))
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_semicolon_in_a_text_is_no_second_statement(store):
+    dataset = dataset_of(store[0], "select x from results where site not in ('A', '; into')")
+    assert load_dataset(dataset, read_source(dataset)).groups[0].sample.values.tolist() == [99]
+
+
+def test_an_endless_query_is_given_up(store, monkeypatch):
+    for module in (database, server):
+        monkeypatch.setattr(module, "QUERY_SECONDS", 0.3)
+    query = "with recursive n(x) as (select 1 union all select 1 - x from n) select max(x) from n"
+    with pytest.raises(DataError, match="longer than the limit"):
+        read_source(dataset_of(store[0], query))
+
+
+def test_duckdbs_types_keep_their_meaning(tmp_path):
+    duckdb.connect(path := tmp_path / "lab.db").execute("create table t as select 1").close()
+    query = """select 0.1::float as x, interval 90 minute as wait,
+        (90071992547409920 + range)::decimal(20, 0) as id from range(2)"""
+
+    def groups(**keys):
+        dataset = Dataset(id="test", file=path, query=query, **keys)
+        return load_dataset(dataset, read_source(dataset)).groups
+
+    found = [(*group.key, *group.sample.values) for group in groups(column="x", by=["id"])]
+    assert found == [("90071992547409920", 0.1), ("90071992547409921", 0.1)]
+    assert groups(column="wait", unit="hours")[0].sample.values.tolist() == [1.5, 1.5]
+
+
 def test_a_faulty_or_empty_query_is_explained(store):
     with pytest.raises(DataError, match="reslts"):
         read_source(dataset_of(store[0], "select x from reslts"))
@@ -135,6 +179,9 @@ def test_no_message_shows_a_password(postgres, monkeypatch):
     monkeypatch.delenv("LAB_PASSWORD", raising=False)
     for url, words in (
         (postgres_url(postgres, "hunter@two"), "authentication failed"),
+        (postgres_url(postgres, "hunter@two").replace("lab:", "lab@corp:"), "failed"),
+        (postgres_url(postgres, "12/hunter@two"), "authentication failed"),
+        (postgres_url(postgres, "hunter") + "&application_name=me@corp", "authentication failed"),
         (postgres_url(postgres), "LAB_PASSWORD"),
         ("postgresql//lab:hunter@two", "no URL"),
     ):
@@ -143,8 +190,17 @@ def test_no_message_shows_a_password(postgres, monkeypatch):
         assert "hunter" not in str(caught.value) and "two" not in str(caught.value)
 
 
+def test_an_at_sign_in_an_option_does_not_end_the_password(postgres, monkeypatch):
+    monkeypatch.setenv("LAB_PASSWORD", PASSWORD)
+    keys = {"database": postgres_url(postgres) + "&application_name=me@corp"}
+    dataset = dataset_of(keys, "select 1 as x, 'host=a password=hunter' as link")
+    loaded = load_dataset(dataset, read_source(dataset))
+    assert loaded.source.rows.used == 1
+    assert not any(secret in repr(loaded) for secret in ("hunter", "p@ss", "p%40ss"))
+
+
 def test_a_database_that_is_down_or_silent_fails_in_time(monkeypatch):
-    monkeypatch.setattr(database, "CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr(server, "CONNECT_SECONDS", 0.5)
     with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as silent:
         dataset = dataset_of({"database": postgres_url(folder, "secret")})
         with pytest.raises(DataError, match="could not be read"):

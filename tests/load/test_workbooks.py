@@ -103,9 +103,6 @@ def test_a_cell_in_the_far_corner_is_refused_before_the_sheet_is_filled(refusal,
 
 def test_damage_is_reported(refusal, xlsx):
     assert "workbook" in refusal(xlsx(Data=TABLE)[:-300])
-    with zipfile.ZipFile(saved := io.BytesIO(), "w") as archive:
-        archive.writestr("data.csv", "x\n1\n")
-    assert "unpack" in refusal(saved.getvalue())
     assert "damaged" in refusal(parquet(x=[1.0])[:-20])
 
 
@@ -153,6 +150,11 @@ def table_of(content):
         (0.25, '"<"0.0', "<0.25"),
         (2419.6, r"\>\ #,##0", "> 2419.6"),
         (5, '0.0" U"', "5 U"),
+        (0.25, '"<"0.0" mg/L"', "<0.25"),
+        (0.25, '"< "0.0"µg m-3"', "< 0.25"),
+        (5, '0.0" ug/L U"', "5  U"),
+        (5, '0.0" U/L"', 5),
+        (-0.5, '0.0;"<"0.0', "<0.5"),
         (0, '0.0;-0.0;"ND"', "ND"),
         (0.002, '[<0.01]"<0.01";0.00', "<0.01"),
         (0.3, '[<0.01]"<0.01";0.00', 0.3),
@@ -252,7 +254,8 @@ def test_the_zeros_that_a_script_stores_for_its_formulas_are_no_results(refusal,
             sheet = book.add_worksheet()
             sheet.write_column(0, 0, ["dose", 1.5])
             sheet.write_formula(2, 0, "=A2*2", None, *result)
+            sheet.write_formula(3, 0, "=A2*4", None, 6)
         return saved.getvalue()
 
     assert "calculated" in refusal(written()).lower()
-    assert values(written(3)) == [1.5, 3]
+    assert values(written(3)) == [1.5, 3, 6]

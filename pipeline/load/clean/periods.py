@@ -19,7 +19,8 @@ from ..notation import Cell, listed, quoted
 from ..sources.caps import MAX_GROUPS
 from ..sources.table import Cells, Table
 from .columns import find_named
-from .times import Dates, TimeColumn, date_columns, read_times, time_columns
+from .dates import Dates
+from .times import TimeColumn, date_columns, read_times, time_columns
 
 # NumPy's unit for each period, how many make one, and how many before 1970 the first began.
 _LENGTHS = {
@@ -103,7 +104,7 @@ def read_timeline(
     if (column := _time_column(table, dataset, needed)) is None:
         return None
     try:
-        found = read_times(table, column, dataset.time_format)
+        found = read_times(table, column, dataset)
     except DataError:
         if needed:
             raise
@@ -170,7 +171,7 @@ def _time_column(table: Table, dataset: Dataset, needed: bool) -> int | None:
     if len(dated) == 1:
         return dated[0]
     if not needed:
-        return _finest(table, dated)
+        return _finest(table, dated, dataset)
     names = [table.name(column) for column in dated or range(len(table.header))]
     found = "Several columns hold dates" if dated else "No column was found to hold dates"
     raise DataError(
@@ -178,10 +179,10 @@ def _time_column(table: Table, dataset: Dataset, needed: bool) -> int | None:
     )
 
 
-def _finest(table: Table, columns: list[int]) -> int | None:
+def _finest(table: Table, columns: list[int], dataset: Dataset) -> int | None:
     """Of dates that put the rows in one order, as a day and its month do, find the most exact."""
     try:
-        times = {column: read_times(table, column, None).times for column in columns}
+        times = {column: read_times(table, column, dataset).times for column in columns}
     except DataError:
         return None
     if (finest := max(times, key=lambda at: pd.Series(times[at]).nunique(), default=None)) is None:

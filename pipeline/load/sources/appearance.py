@@ -9,7 +9,7 @@ import operator
 import re
 import zipfile
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 from xml.etree import ElementTree
 
@@ -19,7 +19,7 @@ from .caps import MAX_ODS_CELLS, MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, check_coun
 Place: TypeAlias = tuple[int, int]  # a row and a column, from zero
 
 _PERCENT_FORMATS = {"9": "0%", "10": "0.00%"}  # built in
-_TELLING = re.compile(r"""[%<>≤≥]|["\\]\s*\\?(U|R|N\\?\.?D|BDL)""")
+_TELLING = re.compile(r"""[%<>≤≥]|["\\ ]\s*\\?(U|R|N\\?\.?D|BDL)""")
 _TOKEN = re.compile(
     r'"([^"]*)"|\\(.)|[_*].|\[[^\]]*\]|((?i:general)|[0#?][0#?,.]*(?:[eE][-+]0+)?|\.[0#?]+)|(.)'
 )
@@ -33,6 +33,8 @@ _COMPARISONS = {
     "=": operator.eq,
     "<>": operator.ne,
 }
+_BOUND = re.compile(r"[<>≤≥]=?\s*-?\d[\d.]*(e[-+]\d+)?%?")
+_UNIT = re.compile(r"[^\W\d]+/\S+|pp[mbt]")
 _DIMENSION = re.compile(rb'dimension ref="\w+:([A-Z]+\d+)"')
 _WITHOUT_VALUE = re.compile(rb"(?:f>|<f [^>]*/>)(?:<v ?/>|<v></v>)?</(?:\w+:)?c>")
 _HIDDEN = re.compile(rb'hidden="(?:1|true)"')
@@ -46,21 +48,26 @@ class Appearance:
     uncalculated: list[Place] = field(default_factory=list)
     hidden: set[int] = field(default_factory=set)
     merged: list[tuple[Place, Place]] = field(default_factory=list)
+    from_1904: bool = False  # the day that its numbers for dates count from
 
 
 def shown(value: float, code: str) -> Cell:
     """Spell a number as its format does, but unrounded, if that shows a percentage or a limit."""
     text = ""
-    section = _section(value, _SECTION.findall(code))
+    sections = _SECTION.findall(code)
+    section = _section(value, sections)
     tokens = _TOKEN.findall(section)
     scale = 100 if any(other == "%" for *_, other in tokens) else 1
     digits = f"{value * scale:.15g}"
     for words, escaped, number, other in tokens:
         text += words + escaped + (other if other != "-" else "") + (digits if number else "")
         digits = "" if number else digits
-    entry = read_cell(text)
-    if entry.kind in (Kind.BELOW, Kind.ABOVE, Kind.REJECTED):
-        return text.strip()
+    if section != sections[0] and "-" not in section and not _CONDITION.search(section):
+        text = re.sub(r"(?<![\de])-(?=\d)", "", text)  # as in 0.0;"<"0.0, which shows no sign
+    bound = _BOUND.search(text)
+    for bare in (text, _UNIT.sub("", text), bound[0] if bound else ""):
+        if read_cell(bare).kind in (Kind.BELOW, Kind.ABOVE, Kind.REJECTED):
+            return bare.strip()
     return f"{value * scale:.15g}%" if ("%" in code and "%" in text) or scale == 100 else value
 
 
@@ -99,13 +106,15 @@ def _xlsx(archive: zipfile.ZipFile) -> Iterator[tuple[str, Appearance]]:
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     targets = {link.get("Id"): link.get("Target", "") for link in links}
     stale = any(c.get("fullCalcOnLoad") in ("1", "true") for c in book.iterfind("{*}calcPr"))
+    from_1904 = any(c.get("date1904") in ("1", "true") for c in book.iterfind("{*}workbookPr"))
     formats = _xlsx_formats(archive)
     for sheet in book.iterfind(".//{*}sheet"):
         link = next((value for key, value in sheet.items() if key.endswith("}id")), None)
         if target := targets.get(link):
             xml = archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
-            if _needs_a_look(xml, formats, stale):
-                yield sheet.get("name", ""), _xlsx_sheet(xml, formats, stale)
+            is_plain = not _needs_a_look(xml, formats, stale)
+            look = Appearance() if is_plain else _xlsx_sheet(xml, formats, stale)
+            yield sheet.get("name", ""), replace(look, from_1904=from_1904)
 
 
 def _xlsx_formats(archive: zipfile.ZipFile) -> dict[str, str]:
@@ -131,7 +140,8 @@ def _needs_a_look(xml: bytes, formats: dict[str, str], stale: bool) -> bool:
 
 def _xlsx_sheet(xml: bytes, formats: dict[str, str], stale: bool) -> Appearance:
     look = Appearance()
-    results: dict[Place, str] = {}
+    # Scripts store no result or, as XlsxWriter does, 0 and a request to calculate.
+    absent = {"", "0"} if stale else {""}
     row, bottom, right = -1, 0, 0
     for _, element in ElementTree.iterparse(io.BytesIO(xml)):
         if not element.tag.endswith("}row"):
@@ -146,13 +156,11 @@ def _xlsx_sheet(xml: bytes, formats: dict[str, str], stale: bool) -> Appearance:
                 bottom, right = max(bottom, row), max(right, column)
                 if code := formats.get(cell.get("s", "0")):
                     look.formats[row, column] = code
-                if cell[0].tag == f"{space}f" and cell.get("t") != "str":
-                    results[row, column] = cell.findtext(f"{space}v", "")
+                is_formula = cell[0].tag == f"{space}f" and cell.get("t") != "str"
+                if is_formula and cell.findtext(f"{space}v", "") in absent:
+                    look.uncalculated.append((row, column))
         element.clear()
     check_extent(bottom, right)
-    # Scripts store no result or, as XlsxWriter does, 0 for each and a request to calculate.
-    absent = {"", "0"} if stale and set(results.values()) <= {"", "0"} else {""}
-    look.uncalculated = [place for place, result in results.items() if result in absent]
     return look
 
 
@@ -219,4 +227,4 @@ def _xls(content: bytes) -> Iterator[tuple[str, Appearance]]:
         )
         telling = {place: formats[style] for place, style in styles if style in formats}
         hidden = {row for row, about in sheet.rowinfo_map.items() if about.hidden}
-        yield sheet.name, Appearance(telling, hidden=hidden)
+        yield sheet.name, Appearance(telling, hidden=hidden, from_1904=bool(book.datemode))

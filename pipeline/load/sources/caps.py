@@ -10,6 +10,8 @@ MAX_ROW_BYTES = 2**24
 MAX_ROWS = 50_000_000
 MAX_COLUMNS = 20_000
 MAX_GROUPS = 20_000
+CONNECT_SECONDS = 10
+QUERY_SECONDS = 1800
 HEAD_ROWS = 1_000  # the header must lie among these
 
 _SPLIT = "Split it, or save only the rows and columns that are needed."

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ...errors import DataError
 from ...manifest.labels import folded
-from ...model.messages import Note, note
+from ...model.messages import Note
 from ...model.origins import SourcePart
 from ..clean.spelling import unit_in_title
 from ..notation import Cell, listed, quoted, read_cell
@@ -58,7 +58,7 @@ def combined(pieces: Sequence[Piece], wanted: Wanted, several: bool, decimal: st
             frame[len(header)] = pd.Categorical(labels).take(source)
             header.append(title)
 
-    offsets = np.cumsum([0, *map(_last_row, tables)]).tolist()[:-1]
+    offsets = np.cumsum([0, *(table.last_row for table in tables)]).tolist()[:-1]
     shifted = list(zip(tables, offsets, strict=True))
     separators = {table.separator for table in tables}
     return Table(
@@ -75,12 +75,14 @@ def combined(pieces: Sequence[Piece], wanted: Wanted, several: bool, decimal: st
         part_units=_part_units(tables, moves),
         detection_limits=_shared([table.detection_limits for table in tables], moves),
         asides=_asides(shifted),
-        notes=_notes(pieces, names),
+        notes=_notes(tables, names),
         parts=tuple(
             SourcePart(name, piece.file.sha256, offset, piece.table.reading)
             for name, piece, offset in zip(names, pieces, offsets, strict=True)
         ),
-        added=frozenset(range(len(places), len(header))),
+        added=frozenset(range(len(places), len(header))).union(
+            move[at] for t, move in zip(tables, moves, strict=True) for at in t.added
+        ),
     )
 
 
@@ -167,10 +169,6 @@ def _with_points(table: Table, wanted: Wanted) -> Table:
     return replace(table, frame=frame)
 
 
-def _last_row(table: Table) -> int:
-    return max([1, *table.rows[-1:].tolist(), *table.hidden, *(a.rows[-1] for a in table.asides)])
-
-
 def _reading(tables: Sequence[Table], files: int) -> dict[str, str]:
     ways: dict[str, dict[str, None]] = {}
     for table in tables:
@@ -213,15 +211,11 @@ def _asides(shifted: Sequence[tuple[Table, int]]) -> tuple[Aside, ...]:
     return tuple(Aside(reason, *kept, remedy) for (reason, remedy), kept in found.items())
 
 
-def _notes(pieces: Sequence[Piece], names: Sequence[str]) -> tuple[Note, ...]:
-    """Keep the first note of each kind, and point out a file that is there twice."""
+def _notes(tables: Sequence[Table], names: Sequence[str]) -> tuple[Note, ...]:
+    """Keep the first note of each kind."""
     notes: dict[str, Note] = {}
-    originals: dict[str, str] = {}
-    for (file, table), name in zip(pieces, names, strict=True):
+    for table, name in zip(tables, names, strict=True):
         for own in table.notes:
             placed = own.values | {"row": f"{own.values['row']} of {name}"}
             notes.setdefault(own.code, replace(own, values=placed))
-        if len(table.rows) > 1 and originals.setdefault(file.sha256, file.name) != file.name:
-            twins = note("same_files", one=originals[file.sha256], other=file.name)
-            notes.setdefault(twins.code, twins)
     return tuple(notes.values())

@@ -5,7 +5,8 @@ from __future__ import annotations
 import builtins
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ...errors import DataError, did_you_mean
@@ -21,6 +22,9 @@ class DataFile:
     bytes: bytes = field(repr=False, compare=False)
     sha256: str
     parts: tuple[DataFile, ...] = ()
+    catalog: builtins.bytes = field(default=b"", repr=False, compare=False)  # a SAS file's labels
+    query: str | None = None  # that these rows answer
+    moment: str = ""  # when it was read, for a query that asks the clock
     thresholds: dict[str, DataFile] = field(default_factory=dict, compare=False)  # by path
 
     @classmethod
@@ -44,7 +48,9 @@ class DataFile:
     @property
     def fingerprint(self) -> str:
         """Cover all that a report is built from: the data, their name and the thresholds."""
-        return " ".join(f"{file.sha256} {file.name}" for file in (self, *self.thresholds.values()))
+        files = " ".join(f"{file.sha256} {file.name}" for file in (self, *self.thresholds.values()))
+        catalogs = b"".join(file.catalog for file in (self, *self.parts))
+        return files + (hashlib.sha256(catalogs).hexdigest() if catalogs else "") + self.moment
 
 
 def read_file(path: Path, name: str | None = None) -> DataFile:
@@ -52,12 +58,32 @@ def read_file(path: Path, name: str | None = None) -> DataFile:
     try:
         check_is_file(path)
         check_size(path.stat().st_size, MAX_FILE_BYTES, f"{readable(path.name)}: The file is")
-        return DataFile.of(name or path.name, path.read_bytes())
+        data_file = DataFile.of(name or path.name, path.read_bytes())
+        if path.suffix.lower() == ".sas7bdat":
+            beside = (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat"))
+            if catalog := next(filter(Path.is_file, beside), None):
+                return replace(data_file, catalog=catalog.read_bytes())
+        return data_file
     except OSError as error:
         raise DataError(
             f"{readable(path)} cannot be read: {error.strerror}. Check its permissions, and close"
             " any program that holds it open."
         ) from error
+
+
+def database_kind(start: bytes) -> str | None:
+    """Tell a database's file by its first bytes."""
+    if start.startswith(b"SQLite format 3\0"):
+        return "SQLite"
+    return "DuckDB" if start[8:12] == b"DUCK" and b"\0" in start[:20] else None
+
+
+def first_bytes(path: Path) -> bytes:
+    with suppress(OSError):  # reading the file will say what is wrong
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(20)
+    return b""
 
 
 def check_is_file(path: Path) -> None:

@@ -93,6 +93,11 @@ class Table:
     def columns(self) -> list[Column]:
         return [column for _, column in self.frame.items()]
 
+    @property
+    def last_row(self) -> int:
+        asides = (aside.rows[-1] for aside in self.asides)
+        return max([1, *self.rows[-1:].tolist(), *self.hidden, *asides])
+
     @cached_property
     def part_of(self) -> Ints:
         """Give each row of a combined table the place of its file or sheet in `parts`."""
@@ -228,6 +233,8 @@ def _cell(value: Any) -> Cell:
         return value
     if pd.isna(value):
         return ""
+    if isinstance(value, pd.Timestamp):
+        return label_of(value.tz_localize(None))
     return float(value) if isinstance(value, float) else label_of(value)
 
 

@@ -66,9 +66,10 @@ class Workbook:
             for (row, column), code in look.formats.items()
             if row >= start and "%" in code and str(grid[row][column]).endswith("%")
         )
+        epoch = {"day numbers": "from 1904"} if look.from_1904 else {}
         return replace(
             table,
-            reading={"sheet": name} | table.reading,
+            reading={"sheet": name} | table.reading | epoch,
             hidden=frozenset(row + 1 for row in look.hidden),
             percent=frozenset(percent),
         )

@@ -30,6 +30,6 @@ SENTENCES: dict[str, str | Callable[..., str]] = {
         " from the other rows. If it is a measurement, give it another label."
     ),
     "same_files": (
-        "{one} and {other} have the same content, and both were used. If one is a copy, remove it."
+        "{one} and {other} have the same rows, and both were used. If one is a copy, remove it."
     ),
 }
