@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from .. import stages
 from ..decide.questions import question_for
+from ..figure_data import shapes_of
 from ..manifest import AnalysisKeys, Dataset
 from ..model.effort import ALL_CORES
 from ..model.results import Result
 from ..model.samples import Floats, Group, Source
-from ..render.shapes import shapes_of
 from ..render.wording.messages import worded
 from ..render.wording.view import UNNAMED
 from ..statistics import statistic_named
@@ -80,7 +80,7 @@ class Analysis(Result):
         result = replace(plain(self), replicates=self.replicates if full else None)
         if self._data is None:
             return result
-        return replace(result, shapes=shapes_of(self._data, result, self._dataset, full))
+        return replace(result, shapes=shapes_of(self._data, result, full))
 
     @property
     def _dataset(self) -> Dataset:

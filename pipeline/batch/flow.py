@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
-from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from .. import stages
 from ..render import Rendered, with_numbers
 from ..render.wording.description import reasons_withheld
+from ..stages import Analyse, Task
 from .executors import Executor, Progress
 from .outcome import Failure, failure_of
 from .plan import Built, Job
-from .tasks import Analyse, Load, Render, Task
 
 if TYPE_CHECKING:
     from ..render import Theme
@@ -26,21 +25,13 @@ _OPEN_BYTES_PER_CORE = 32_000_000
 def _steps(
     job: Job, theme: Theme, formats: tuple[str, ...]
 ) -> Generator[Sequence[Task], list[Any], Built]:
-    """Yield the tasks that can run side by side, and receive their values in the same order."""
-    dataset, pictures = job.dataset, formats != ("json",)
-    [loaded] = yield [Load(dataset, job.data_file)]
-    parts = yield list(Analyse.split(dataset, loaded.groups, detailed=False, pictures=pictures))
-    results = list(chain(*parts))
-    again = stages.to_detail(loaded.groups, dataset, results)
-    parts = yield list(Analyse.split(dataset, again, detailed=True, pictures=pictures))
-    results = stages.merged(results, list(chain(*parts)))
-    pages = Rendered({}, {})
-    if pictures:
-        [pages] = yield [Render(dataset, loaded.source, results, theme, formats)]
+    loaded, results, pages = yield from stages.sequence(
+        job.dataset, job.data_file, theme, formats, pictures=formats != ("json",)
+    )
     judged = [result.attention for result in results if result.attention is not None]
     return Built(
         # Made here, since sending the results off and the JSON back takes longer than that.
-        with_numbers(pages, dataset, loaded.source, results),
+        with_numbers(pages or Rendered({}, {}), job.dataset, loaded.source, results),
         verdicts=dict(Counter(result.verdict for result in results if result.verdict)),
         attention=sum(judged) if judged else None,
         withheld=reasons_withheld(loaded.groups),

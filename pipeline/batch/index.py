@@ -13,7 +13,7 @@ from .folder import INDEX, INDEX_FILES, BuildRecord, Folder, file_records
 from .outcome import DatasetOutcome, Failure, OutputError
 
 if TYPE_CHECKING:
-    from .tasks import Task
+    from ..stages import Task
 
 # People give these names to their own copies of the other two files, which are then left alone.
 _YIELDING = _WORKBOOK, _BOUND = "results.xlsx", "index.pdf"

@@ -37,6 +37,9 @@ def conclude(
         return held_to_trend(found, group, question, analyse)
 
     result = with_standing(judged_both_ways(result, judged), group, question)
+    if question.statistic.assumes and result.has_note("not_lognormal"):
+        plain = analyse(replace(group, since_previous=None), questions.of_plain_mean(question))
+        result = replace(result, plain_mean=findings.without_replicates(plain, None))
     if group.since_previous and not question.statistic.timed:
         result = replace(
             result, change=analyse(group.since_previous, questions.of_change(question))

@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..bootstrap.streams import Stream
+from ..intervals.catalogue import METHODS
 from ..intervals.coverage import check_coverage
 from ..intervals.cross_check import cross_check
 from ..intervals.evidence import Evidence
+from ..model.numerics import finite
 from ..model.results import Checks, Comparison, Interval, Result
 from ..model.samples import Group
 from ..model.shapes import Shapes
@@ -127,6 +129,10 @@ def with_second_opinions(result: Result, evidence: Evidence) -> Result:
     if question.cross_check:
         peer = cross_check(evidence, result.intervals, stream.branch("peer"))
         result = replace(result, cross_check=peer)
+    by_logarithms = METHODS[str(result.recommended)].assumes == "lognormal"
+    if question.thorough and (by_logarithms or question.statistic.logarithmic):
+        sd = evidence.family_fits["lognormal"].sd
+        result = replace(result, geometric_sd=finite(np.exp(sd).item()))
     if (
         evidence.censored
         and question.thorough

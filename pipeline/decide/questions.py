@@ -8,7 +8,7 @@ from ..manifest import Dataset
 from ..manifest.analysis import MOST_RESAMPLES, AnalysisKeys, fewest_resamples
 from ..model.origins import Timespan
 from ..model.samples import Group
-from ..statistics import CONTRASTS, Statistic
+from ..statistics import CONTRASTS, STATISTICS, Statistic
 from ..statistics.question import Question
 from .periods import with_periods
 
@@ -83,6 +83,12 @@ def of_change(question: Question) -> Question:
         block=question.block,
         better=question.better,
     )
+
+
+def of_plain_mean(question: Question) -> Question:
+    """Ask the same of the mean that assumes no shape, by whichever method suits it."""
+    quick = replace(question, detailed=False, cross_check=False)
+    return replace(quick, statistic=STATISTICS["mean"], methods=None, recommend=None)
 
 
 def needs_errors(question: Question) -> bool:

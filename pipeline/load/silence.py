@@ -23,7 +23,7 @@ _EMPTY = Sample(np.empty(0))
 
 
 @dataclass(frozen=True)
-class Series:
+class ExpectedSeries:
     """The rows of one measure that share all labels but the period."""
 
     labels: dict[str, str]
@@ -37,7 +37,7 @@ def expected_series(
     columns: Columns,
     dataset: Dataset,
     timeline: Timeline | None,
-) -> list[Series]:
+) -> list[ExpectedSeries]:
     """List those that ever had a value. A group of nothing but blanks counts for every measure."""
     if timeline is None or not (dataset.period or dataset.last):
         return []
@@ -57,7 +57,9 @@ def expected_series(
         own = {key.title: key.names[key.codes[row]] for key in keys}
         if set(own.values()) != {BLANK}:
             found += [
-                Series(own | {MEASURE: name} if dataset.several_measures else own, _spelt(last))
+                ExpectedSeries(
+                    own | {MEASURE: name} if dataset.several_measures else own, _spelt(last)
+                )
                 for name, last in zip(measures, lasts, strict=True)
                 if not np.isnat(last) or np.isnat(lasts).all()
             ]
@@ -65,7 +67,7 @@ def expected_series(
 
 
 def silent_groups(
-    expected: list[Series],
+    expected: list[ExpectedSeries],
     subsets: list[Subset],
     groups: list[Group],
     dataset: Dataset,

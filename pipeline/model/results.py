@@ -229,6 +229,7 @@ class Result:
     bias: float | None = None
     beyond_margin: float | None = None
     undefined_replicates: int = 0
+    geometric_sd: float | None = None  # where logarithms are used
     intervals: dict[str, Interval] = field(default_factory=dict)
 
     # What follows from it.
@@ -245,6 +246,7 @@ class Result:
     last_time: str | None = None  # the date of its latest value
     change: Result | None = None  # of a current period, from the last before it that has data
     latest: Result | None = None  # of an average with a clear trend: the present level
+    plain_mean: Result | None = None  # beside a mean that assumes a shape which the data lack
     notes: tuple[Note, ...] = ()
 
     # How it was checked.

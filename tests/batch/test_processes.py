@@ -16,7 +16,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="faults reach wo
 
 def while_analysing(name, action):
     return f"""
-        from bootreport.batch.tasks import Analyse
+        from bootreport.stages import Analyse
         real = Analyse.run
         def run(task, effort):
             if task.dataset.id == {name!r}:

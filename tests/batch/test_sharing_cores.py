@@ -9,10 +9,10 @@ from bootreport.batch.executors.worker import Order, WarmUp
 from bootreport.batch.flow import build
 from bootreport.batch.outcome import Failure
 from bootreport.batch.plan import Job
-from bootreport.batch.tasks import Analyse, Load
 from bootreport.load import read_file
 from bootreport.manifest import read_manifest
 from bootreport.model.effort import Effort
+from bootreport.stages import Analyse, Load
 
 FORMATS = ("html", "json")
 

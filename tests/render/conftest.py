@@ -11,9 +11,9 @@ import pytest
 from pypdf import PdfReader
 
 from bootreport import render, stages
+from bootreport.figure_data import shapes_of
 from bootreport.load import read_source
 from bootreport.manifest import Dataset
-from bootreport.manifest.presentation import PresentationKeys
 from bootreport.model.effort import Effort
 from bootreport.model.messages import Note
 from bootreport.model.results import (
@@ -29,7 +29,6 @@ from bootreport.model.results import (
     Summary,
 )
 from bootreport.model.samples import Exclusion, Group, Rows, Sample, Source
-from bootreport.render.shapes import shapes_of
 from bootreport.statistics import statistic_named
 
 SOURCE = Source(
@@ -130,7 +129,7 @@ class Workshop:
         result = replace(result, **{"group": labels, **changes})
         paired = rng.normal(size=55) if statistic_named(result.statistic).paired else None
         group = group or Group(Sample(rng.lognormal(1, 0.9, 55), paired=paired))
-        shapes = shapes_of(group, result, PresentationKeys(), full=True)
+        shapes = shapes_of(group, result, full=True)
         return replace(result, shapes=shapes, replicates=None)
 
     def judged(self, site, verdict, threshold=5.0, exceedances=0, **changes):

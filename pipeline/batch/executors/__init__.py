@@ -9,7 +9,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
-    from ..tasks import Task
+    from ...stages import Task
 
 TICK = 0.1  # seconds between reports of progress
 

@@ -11,9 +11,10 @@ from typing import Any
 
 from ...errors import ManifestError
 from ...model.effort import Effort
+from ...stages import Task
 from ..fingerprint import program_digest
 from ..outcome import Failure
-from ..tasks import Task, perform
+from ..tasks import perform
 from . import TICK, Progress, throttled
 from .environment import prepare_environment
 

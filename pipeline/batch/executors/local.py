@@ -18,8 +18,8 @@ from typing import Any
 
 import loky.backend
 
+from ...stages import Analyse, Render, Task
 from ..outcome import Failure
-from ..tasks import Analyse, Render, Task
 from . import TICK, Progress
 from .worker import Order, WarmUp, serve
 

@@ -12,7 +12,8 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 
 from ...model.effort import Effort
-from ..tasks import Task, perform, warm_up
+from ...stages import Task
+from ..tasks import perform, warm_up
 from . import TICK, Progress, throttled
 from .environment import prepare_environment, spare_the_collector
 

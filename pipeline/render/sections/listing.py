@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...errors import DataError
+from ...figure_data import MOST_LISTED
 from ...model.samples import Sample
-from ..shapes import MOST_LISTED
 from ..wording import numbers
 from ..wording.text import counted, shortened, titled
 from ..wording.view import ResultView

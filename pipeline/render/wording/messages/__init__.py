@@ -49,6 +49,7 @@ def worded(result: Result) -> Result:
         decision=decision,
         change=result.change and worded(result.change),
         latest=result.latest and worded(result.latest),
+        plain_mean=result.plain_mean and worded(result.plain_mean),
         notes=worded_notes(result.notes),
         checks=result.checks and _worded_checks(result.checks),
         coverage_check=result.coverage_check and _worded_coverage(result.coverage_check),

@@ -9,12 +9,11 @@ from itertools import pairwise
 import numpy as np
 import scipy
 
-from ..manifest.presentation import PresentationKeys
-from ..model.numerics import quantile
-from ..model.results import Result
-from ..model.samples import Bools, Floats, Group, Ints, Sample
-from ..model.shapes import Band, DotColumns, Extent, Histogram, Points, QuantilePlot, Range, Shapes
-from ..statistics import CONTRASTS, statistic_named
+from .model.numerics import quantile
+from .model.results import Result
+from .model.samples import Bools, Floats, Group, Ints, Sample
+from .model.shapes import Band, DotColumns, Extent, Histogram, Points, QuantilePlot, Range, Shapes
+from .statistics import CONTRASTS, statistic_named
 
 MOST_LISTED = 100
 _MOST_BINS = 40
@@ -24,9 +23,9 @@ _MOST_COLUMNS = 60
 _STAND_INS = 4000  # equal parts into which weighted or counted values are cut
 
 
-def shapes_of(group: Group, result: Result, keys: PresentationKeys, full: bool) -> Shapes:
+def shapes_of(group: Group, result: Result, full: bool, list_all: bool = False) -> Shapes:
     """Give what every row of a table needs; with `full`, the figures that fit the design too."""
-    rows = slice(None if keys.list_data else MOST_LISTED)
+    rows = slice(None if list_all else MOST_LISTED)
     listed = Group(group.sample.take(rows), baseline=group.baseline and group.baseline.take(rows))
     shapes = Shapes(listed, _extent(group))
     if not full or group.withheld or not all(len(side.values) for side in group.samples):
