@@ -92,7 +92,7 @@ def read_times(table: Table, column: int, keys: Dataset) -> TimeColumn:
         return TimeColumn(local.dt.tz_localize(None).to_numpy(INSTANT), cells.isna().to_numpy())
     is_name = column in table.added and table.header[column] in ("file", "sheet")
     if pattern is None and not is_name:
-        if (exact := _iso(cells)) is not None:
+        if (exact := _iso(cells, keys.timezone)) is not None:
             return TimeColumn(exact, np.zeros(len(exact), np.bool_))
         if _has_serials(table, column):
             return _counted(table, column, keys, "excel")._replace(order="in Excel's day numbers")
@@ -190,13 +190,17 @@ def _has_serials(table: Table, column: int) -> bool:
     return bool(texts) and all(re.fullmatch(r"[2-6]\d{4}([.,]\d+)?", text) for text in texts)
 
 
-def _iso(cells: Column) -> Dates | None:
+def _iso(cells: Column, timezone: str | None) -> Dates | None:
     """Convert a column that is all in ISO 8601, which saves 4 s on ten million instants."""
-    if isinstance(cells.dtype, pd.StringDtype):
-        texts = pa.array(cells)
-        with suppress(pa.ArrowInvalid):
-            texts[:_CELLS_CONSULTED].cast(pa.timestamp("us"))  # a long cast is slow to fail
-            return None if texts.null_count else np.asarray(texts.cast(pa.timestamp("us")))
+    if not isinstance(cells.dtype, pd.StringDtype) or cells.hasnans:
+        return None
+    is_zoned = cells[:1].str.contains(r":.*[-+Z]").any()
+    kind = pa.timestamp("us", "UTC" if is_zoned and timezone else None)
+    with suppress(pa.ArrowInvalid):
+        for part in (cells[:_CELLS_CONSULTED], cells):  # a long cast is slow to fail
+            local = without_zone(part) if is_zoned and not timezone else part
+            times = np.asarray(pa.array(local).cast(kind))
+        return from_utc(times, timezone) if is_zoned and timezone else times
     return None
 
 

@@ -13,6 +13,7 @@ ZONED = r"(:\d\d(?:[.,]\d+)?(?: ?[AaPp][Mm])?) ?(Z|[A-Z]{3,4}|(?:UTC|GMT)?[-+]\d
 
 
 def without_zone(texts: Column) -> Column:
+    texts = texts.str.removesuffix("Z")  # the commonest, and far quicker to take off
     if not texts.str.contains(r"\d:.*[-+A-Z]").any():
         return texts
     return texts.str.replace(ZONED, r"\1", regex=True)

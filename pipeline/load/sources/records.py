@@ -85,7 +85,8 @@ def _columns(node: dict[str, Any]) -> dict[str, list[Any]]:
 def _frame(rows: list[Any]) -> pd.DataFrame:
     kinds = {type(row) for row in rows}
     if kinds == {dict}:
-        return pd.json_normalize(rows)
+        is_nested = any(dict in map(type, row.values()) for row in rows)
+        return pd.json_normalize(rows) if is_nested else pd.DataFrame(rows)
     if kinds.isdisjoint({dict, list}):
         return pd.DataFrame({"value": rows})
     if kinds == {list} and len(set(map(len, rows))) == 1 and set(map(type, rows[0])) == {str}:
