@@ -43,7 +43,8 @@ def checked_for_overlap(table: Table, dataset: Dataset) -> Table:
     if not is_apart:
         tie = _chance_of_a_tie(values, table.part_of)
         suspects |= _beyond_chance(repeated, 1 - (1 - tie) ** _in_other_parts(keys, part), part)
-        suspects |= bool(dated) and repeated.all() and _are_distinct(keys, part)
+        are_named = bool(dated) or 2 * len(positions) < len(table.rows)  # by a date, or as by an id
+        suspects |= are_named and repeated.all() and _are_distinct(keys, part)
     if not (suspects := suspects & repeated).any():
         return table
 

@@ -133,6 +133,16 @@ def test_a_query_writes_no_file(store, tmp_path):
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
+@pytest.mark.parametrize(
+    "query",
+    ["select $$'$$; drop table r", "select 1 /*!50000into outfile 'a'*/", "/*!do 1*/ select 1"],
+)
+def test_a_server_without_a_cursor_is_sent_nothing_that_may_write(query):
+    server.check_only_reads("-- ours\n(select x from r);")
+    with pytest.raises(DataError, match="only read"):
+        server.check_only_reads(query)
+
+
 def test_a_semicolon_in_a_text_is_no_second_statement(store):
     dataset = dataset_of(store[0], "select x from results where site not in ('A', '; into')")
     assert load_dataset(dataset, read_source(dataset)).groups[0].sample.values.tolist() == [99]

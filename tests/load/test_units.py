@@ -28,7 +28,10 @@ from bootreport.load.clean.conversion import rescale
         ("mBq/L", "BQ/L", 1e-3),
         ("PCI/L", "Bq/L", 0.037),
         ("MS/CM", "umhos/cm", 1e3),
-        ("MV", "V", 1e-3),
+        ("MV", "mV", 1),
+        ("M", "ft", 1 / 0.3048),
+        ("T/HA", "kg/ha", 1e3),
+        ("sq ft", "m2", 0.3048**2),
         ("MEQ/L", "ueq/L", 1e3),
         ("mM", "umol/L", 1e3),
         ("ML/d", "m3/day", 1e3),
@@ -58,7 +61,7 @@ def test_a_listed_unit_converts_exactly(source, target, factor):
     [
         *("kb MB", "mb hPa", "MW mW", "ML mL", "mM mm", "nM nm", "mg/Nm3 mg/m3", "ppt mL", "Ct g"),
         *("ton kg", "mt kg", "gr g", "MB %", "mg/kg mL/L", "mg/kg mmol/mol", "rpm Hz", "dB %"),
-        "Mg/m3 ug/m3",
+        *("Mg/m3 ug/m3", "ML ml", "MV V"),
     ],
 )
 def test_what_may_be_another_unit_does_not_convert(pair):

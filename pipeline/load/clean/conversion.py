@@ -19,13 +19,15 @@ _METRIC = re.compile(
 )
 _ONLY_MULTIPLIED = re.compile(r"bit|byte|metric_ton")
 _PLAIN = re.compile(
-    r"inch|foot|yard|(nautical_)?mile|micron|angstrom|acre(_foot)?|hectare|gallon|cubic_\w+|cfs"
+    r"inch|foot|yard|(nautical_)?mile|micron|angstrom|acre(_foot)?|hectare|gallon|(cubic|square)_\w+|cfs"
     r"|(fluid_|troy_)?ounce|pound|stone|minute|hour|day|week|month|year|knot|\w+_per_(hour|second)"
-    r"|standard_atmosphere|pound_force_per_square_inch|\w+_Hg|\w+_H2O|torr|force_pound|horsepower"
-    r"|british_thermal_unit|therm|kelvin|degree(_Celsius|_Fahrenheit)?|radian|percent|permille|pp[mb]"
+    r"|standard_atmosphere|pound_force_per_square_inch|\w+_Hg|\w+_H2O|torr|force_\w+"
+    r"|horsepower|british_thermal_unit|therm|kelvin|degree(_Celsius|_Fahrenheit)?|radian"
+    r"|percent|permille|pp[mb]"
 )
 _MULTIPLES = re.compile(r"|kilo|mega|giga|tera|peta|[kmgt]\wbi")
-_SYMBOL = re.compile(r"[^\W\d]+(?:2O)?")
+_IN_CAPITALS = re.compile(r"(MS?|[SHDT])(/[a-z]+)?")  # as in M for metres, where not molar
+_SYMBOL = re.compile(r"\b(?!sq |square |cubic )[^\W\d]+(?:2O)?")
 _DEFINITIONS = ("ppb = 1e-9", "cfs = foot ** 3 / second", "equivalent = [equivalent] = eq")
 
 
@@ -37,13 +39,15 @@ def rescale(values: Floats, source: str, target: str) -> Floats | None:
     if old.key[0] == new.key[0] or (old.name == "%" and "%" in target):
         return values
     start, end = _parsed(old.name), _parsed(new.name)
-    convertible = start is not None and end is not None and _are_of_one_kind(start, end)
-    if not convertible:
+    if _IN_CAPITALS.fullmatch(old.name) and not _are_of_one_kind(start, end):
+        old = old._replace(name=old.name.lower())
+        start = _parsed(old.name)
+    if not _are_of_one_kind(start, end):
         # Text in one letter case may have lost its own, and then `unit` says what it was.
         is_open = start is None or end is None or old.name.isupper() or old.name.islower()
         return values if is_open and old.key[0].lower() == new.key[0].lower() else None
     first, second = sorted([old.name, new.name])
-    if first[0] == "M" and second[0] in "munp" and first[1:] == second[1:]:
+    if first[0] == "M" and second[0] in "munp" and first[1:].lower() == second[1:].lower():
         return None  # more likely a slip of case than a factor of a billion
     with np.errstate(all="ignore"):
         result: Floats = _registry().Quantity(values, start).to(end).magnitude
@@ -54,7 +58,7 @@ def rescale(values: Floats, source: str, target: str) -> Floats | None:
 def _parsed(name: str) -> Any:
     """Give Pint's unit, or None for one that is not listed."""
     # Pint would evaluate any arithmetic in a unit, however long it takes.
-    if not re.fullmatch(r"[\w°%/·. ]{1,30}(\^-?\d)?", name):
+    if not re.fullmatch(r"[\w°%/·. ]{1,30}(\^-?\d)?", name) or name == "MV":  # milli or mega
         return None
     name = re.sub(r"(?<=[mtn])([23])\b", r"^\1", name)
     if all(map(_is_listed, _SYMBOL.findall(name))):
@@ -76,7 +80,7 @@ def _is_listed(symbol: str) -> bool:
 def _are_of_one_kind(one: Any, other: Any) -> bool:
     """Pint takes bytes and angles for plain numbers, and so too shares of mass and of volume."""
     root = _registry().get_root_units
-    if root(one)[1] != root(other)[1]:
+    if one is None or other is None or root(one)[1] != root(other)[1]:
         return False
     shared = {root(str(unit).split(" / ")[0])[1] for unit in (one, other) if " / " in str(unit)}
     return not one.dimensionless or len(shared) < 2

@@ -53,13 +53,14 @@ _SYMBOLS = {
 }
 # Laboratories write MG/L and MS/CM. In these units, and in no others, letter case is forgiven.
 _ANY_CASE = re.compile(
-    rf"(?!mbq|mci)(?:{_CONCENTRATION.pattern})|[mud]?(s|mhos?)/c?m|mv|[nf]tu|fnu|(cfu|mpn)(/\w+)?"
+    rf"(?!mbq|mci)(?:{_CONCENTRATION.pattern})|[mud]?(s|mhos?)/c?m|[nf]tu|fnu|(cfu|mpn)(/\w+)?"
 )
 _EXACT_CASE = ("Mg/m3", "MS/m")  # the density of a soil and the conductivity of a metal
 _NAME_IN_ANY_CASE = re.compile(
     r"(?i:[kun]?g|l|lbs?|oz|[ck]m[23]?|m[23]|ft[23]?|in|ha|cfs|mgd|mph|psi|gal|hrs?|min|sec|days?|yr"
     r"|feet|inch(es)?|miles?|acres?|kwh?|[hk]pa|mmhg|(kilo|milli|micro)?(gram|lit(er|re)"
-    r"|met(er|re)|second)s?|minutes?|hours?|weeks?|months?|years?)|M[GM]"
+    r"|met(er|re)|second)s?|minutes?|hours?|weeks?|months?|years?|watts?|volts?|bytes?"
+    r"|bar|kcal)|M[GM]|mv"
 )
 _CASES = {
     r"\b([mudc]?)l\b": r"\1L",

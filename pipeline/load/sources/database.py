@@ -122,4 +122,4 @@ def explained(error: BaseException) -> str:
         return str(error)
     # What follows "LINE" repeats a piece of the query, in which a password could not be told.
     complaint = without_secrets(" ".join(str(error).partition("\nLINE ")[0].split()))
-    return f"It could not be read ({complaint}). Check `query`, which may only read its own source."
+    return f"It could not be read ({complaint}). Check the source and `query`; it may only read."

@@ -18,6 +18,8 @@ _VARIABLE = re.compile(r"\$\{(\w+)\}")
 # A password may hold any character, and a user's name or an option an @ as well.
 _PASSWORD = re.compile(r"(?s)^([\w+]+://[^:/]*:)(?!\d+/[^@]*\?)(.*?)(?=@[^@?]*(\?\w+=.*)?$)")
 _SECRET_OPTION = re.compile(r"(?i)(?:pass|pwd|secret|token|key)\w*=([^&;]+)")
+_SELECT = re.compile(r"(?is)(\s|\(|--[^\n]*\n|/\*[^!M].*?\*/)*(select|with|values|table)\b")
+_MAY_WRITE = re.compile(r"(?i);\s*[^;\s]|(?<![a-z_])into\b|(out|dump)file\b")
 _HAVE_READ_ONLY = ("postgresql", "mysql", "mariadb", "oracle")
 _TIME_LIMITS = {
     "postgresql": "SET statement_timeout = {milliseconds}",
@@ -89,16 +91,16 @@ def _masked(text: str, secrets: list[str]) -> str:
     return text
 
 
+def check_only_reads(query: str) -> None:
+    """Each server quotes in its own way, so what stands in quotes or comments counts too."""
+    if _MAY_WRITE.search(query) or not _SELECT.match(query):
+        raise DataError(f"{ONLY_READ} On this server it cannot hold a semicolon, even in quotes.")
+
+
 def _ask(engine: Any, query: str, timezone: str | None) -> list[tuple[str, Any]]:
     """Ask on a thread that can be given up, since drivers share no way to set a deadline."""
-    # psycopg declares a cursor for the query, and there the server takes one SELECT alone. Other
-    # servers each quote in their own way, so a semicolon cannot be told from one within a text.
-    may_write = re.search(r"(?i);\s*[^;\s]|\binto\b", query)
-    is_select = re.match(
-        r"(?is)(\s|\(|--[^\n]*\n|/\*[^!].*?\*/)*(select|with|values|table)\b", query
-    )
-    if engine.driver != "psycopg" and (may_write or not is_select):
-        raise DataError(f"{ONLY_READ} On this server it cannot hold a semicolon, even in quotes.")
+    if engine.driver != "psycopg":  # which declares a cursor, so that the server takes one SELECT
+        check_only_reads(query)
     answer: Future[list[tuple[str, Any]]] = Future()
     connected = threading.Event()
 
