@@ -2,7 +2,7 @@
 
 import re
 
-_ADDRESS = re.compile(r"\b[A-Za-z][\w+.-]+://|(?i:password|pwd)\s*=")
+_ADDRESS = re.compile(r"\b[A-Za-z][\w+.-]+:(/|[^\s/]*@)|(?i:password|pwd)\s*=")
 _LOGIN = re.compile(r"(?<=://)[^\s:/']*:[^\s']*(?=@)")
 _OPTION = re.compile(r"(?i)\b(\w*(?:password|pwd|secret|token)\s*=\s*)('[^']*'|[^\s'&;]+)")
 
@@ -15,7 +15,7 @@ def is_address(text: str) -> bool:
 def before_address(line: str) -> str:
     """Cut a line of a manifest short where a password may follow, however it was mistyped."""
     return re.sub(
-        r"(?s)(://|(?i:password|pwd|^\W*database)\W?\s*[=:]|\w:(?=\S*@)).*", r"\1...", line
+        r"(?s)(://|\w\w:/|(?i:password|pwd|^\W*database)\W?\s*[=:]|\w:(?=\S*@)).*", r"\1...", line
     )
 
 

@@ -112,6 +112,7 @@ def test_a_report_is_not_saved_over_its_input(tmp_path):
     [
         'file = "postgresql://lab:hunter@localhost/lab"',
         'file = "https://localhost/a.csv?token=hunter"',
+        'file = "lab:hunter@localhost/lab"',
         'file = "Server=localhost;PWD=hunter"',
         'file = "a.csv"\n[report]\nlogo = "https://me:hunter@localhost/a.png"',
         'database = "lab:hunter@localhost/lab',

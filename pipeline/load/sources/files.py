@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ...errors import DataError, did_you_mean
 from ...manifest.patterns import readable
+from ...manifest.secrets import is_address
 from .caps import MAX_FILE_BYTES, check_size
 
 
@@ -90,6 +91,8 @@ def check_is_file(path: Path) -> None:
     shown = readable(path)
     if path.is_symlink() and not path.exists():
         raise DataError(f"{shown} is a link to {readable(path.readlink())}, which does not exist.")
+    if not path.exists() and is_address(path.as_posix()):  # which may hold a password
+        raise DataError("An address was given in place of a file. Download the file first.")
     if not path.exists():
         beside = [readable(other.name) for other in path.parent.glob("*")]
         raise DataError(
