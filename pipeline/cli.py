@@ -130,7 +130,7 @@ def _read_while_importing(dataset: "Dataset") -> "DataFile":
 
 
 def _init(options: argparse.Namespace) -> ExitStatus:
-    from .load.starter import write_starter
+    from .load.infer.starter import write_starter
 
     for path in write_starter(options.files, Path()):
         say(labelled("wrote", str(path)))

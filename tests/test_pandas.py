@@ -58,11 +58,12 @@ def test_unnamed_levels_are_called_as_pandas_calls_them():
     assert report.source.span.column == "level_1"
 
 
-def test_a_total_that_only_the_index_names_is_no_value():
+def test_a_frame_is_taken_as_it_is_and_its_total_is_pointed_out():
     frame = FRAME[["x"]].copy()
     frame.loc["Total"] = frame.sum()
-    (result,) = bootreport.report(frame, **QUICK).results
-    assert (result.n, result.estimate) == (60, approx(X.mean()))
+    report = bootreport.report(frame, **QUICK)
+    assert (report.results[0].n, report.results[0].estimate) == (61, approx(2 * X.sum() / 61))
+    assert [(note.code, note.caution) for note in report.source.notes] == [("summary_rows", True)]
 
 
 @pytest.mark.parametrize("dtype", ["m8[s]", "m8[ns]", pd.ArrowDtype(pa.duration("ms"))])

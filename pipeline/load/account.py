@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -17,6 +17,7 @@ from ..manifest.labels import label_of
 from ..model.messages import Note, note
 from ..model.origins import name_row
 from ..model.samples import Bools, Exclusion, Ints, Rows
+from .doubts import Doubt
 from .notation import Cell, quoted
 from .sources.table import Table
 
@@ -27,14 +28,6 @@ _ROWS_SHOWN = 5
 _OR_SKIP = "To leave such rows out, with a count in the report, set skip_unusable = true."
 
 
-class UnsettledError(DataError):
-    """A fault that keys can settle, with those that the file's owner would most likely add."""
-
-    def __init__(self, text: str, keys: dict[str, Any] | None = None) -> None:
-        super().__init__(text)
-        self.keys = keys or {}
-
-
 @dataclass(frozen=True)
 class RowFault:
     positions: Ints
@@ -42,6 +35,7 @@ class RowFault:
     reason: str
     remedy: str
     skippable: bool
+    offered: bool = False  # the message may point to `skip_unusable`
 
 
 class RowAccount:
@@ -53,23 +47,25 @@ class RowAccount:
         self.notes: list[Note] = []
         self.reading = dict(table.reading)
         self.sample_name: Callable[[Ints], Names] | None = None
+        self.doubts: dict[Hashable, Doubt] = dict(enumerate(table.doubts))  # by topic
         self.faults: list[RowFault] = []
         self.skipped: list[Ints] = []
         self.unplaced = 0  # skipped rows that may belong to any group
         self._skip_unusable = skip_unusable
         self._left_out: list[tuple[str, Ints]] = []  # by row number
+        self._taken: list[tuple[str, Ints]] = []  # by position: a crosstab's cells share a number
         self._unselected: set[str] = set()  # of its reasons
 
     def fork(self) -> RowAccount:
-        """Go on apart for one measure. Notes and the reading stay shared."""
+        """Go on apart for one measure. Notes, doubts and the reading stay shared."""
         fork = copy(self)
-        fork.kept, fork._left_out = self.kept.copy(), []
+        fork.kept, fork._left_out, fork._taken = self.kept.copy(), [], []
         fork.faults, fork.skipped = list(self.faults), list(self.skipped)
         return fork
 
     def exclude(self, rows: Bools, reason: str) -> None:
         """Leave out those of the marked rows that are still kept."""
-        self.exclude_numbered(self.table.rows[self._take(rows)], reason)
+        self._leave_out(self._take(rows), reason)
 
     def pass_over(self, rows: Bools, reason: str) -> None:
         """Exclude rows that the manifest did not ask for, and so are no loss."""
@@ -80,9 +76,11 @@ class RowAccount:
         if len(numbers):
             self._left_out.append((reason, np.asarray(numbers, np.int64)))
 
-    def unusable(self, rows: Bools, column: int, reason: str, remedy: str) -> None:
+    def unusable(
+        self, rows: Bools, column: int, reason: str, remedy: str, offered: bool = True
+    ) -> None:
         """Spoil these rows' groups or, if the manifest says so, leave the rows out."""
-        self._fault(RowFault(self._take(rows), column, reason, remedy, skippable=True))
+        self._fault(RowFault(self._take(rows), column, reason, remedy, True, offered))
 
     def refuse(self, rows: Bools, column: int, reason: str, remedy: str) -> None:
         """Spoil these rows' groups, where leaving the rows out would bias the answer."""
@@ -95,13 +93,17 @@ class RowAccount:
         if len(numbers) and not self._skip_unusable:
             shown = zip(numbers[:_ROWS_SHOWN], cells, strict=False)
             places = [f"{self._row(number)} ({quoted(cell)})" for number, cell in shown]
-            raise DataError(f"{_sentence(reason, places, len(numbers), remedy)}\n{_OR_SKIP}")
+            raise DataError(_sentence(reason, places, len(numbers), remedy))
         self.unplaced += len(numbers)
         self.exclude_numbered(numbers, reason)
 
     def unplaceable_at(self, rows: Bools, column: int, reason: str, remedy: str) -> None:
         positions = self._take(rows)
         self.unplaceable(self.table.rows[positions], self._cells(column, positions), reason, remedy)
+
+    def doubt(self, topic: Hashable, doubt: Doubt) -> None:
+        """Keep the first doubt on a topic. The dataset stops once all tripwires have been run."""
+        self.doubts.setdefault(topic, doubt)
 
     def note(self, code: str, *, caution: bool = True, **values: Any) -> None:
         if (new := note(code, caution=caution, **values)) not in self.notes:
@@ -115,6 +117,7 @@ class RowAccount:
 
     def name(self, rows: Bools) -> str:
         numbers = self.table.rows[rows]
+        numbers = numbers[np.diff(numbers, prepend=0) > 0]
         return _and_more([self._row(number) for number in numbers[:_ROWS_SHOWN]], len(numbers))
 
     def describe(self, faults: Sequence[RowFault]) -> list[str]:
@@ -130,27 +133,29 @@ class RowAccount:
                 )
             ]
             lines.append(_sentence(fault.reason, places, len(fault.positions), fault.remedy))
-        return [*lines, _OR_SKIP] if any(fault.skippable for fault in faults) else lines
+        return [*lines, _OR_SKIP] if faults and all(fault.offered for fault in faults) else lines
 
     def reasons(self) -> Counter[str]:
         counts: Counter[str] = Counter()
-        for reason, numbers in self._left_out:
+        for reason, numbers in (*self._left_out, *self._taken):
             counts[reason] += len(numbers)
         return counts
 
     def close(self, forks: Sequence[RowAccount]) -> Rows:
         """Balance the account. A row is used if any measure uses it."""
         used = used_by(forks)
-        left_out = list(self._left_out)
-        for reason, numbers in forks[0]._left_out:
-            left_out.append((reason, numbers[~used[np.searchsorted(self.table.rows, numbers)]]))
+        unused = ((reason, at[~used[at]]) for reason, at in forks[0]._taken)
+        taken = ((reason, self.table.rows[at]) for reason, at in (*self._taken, *unused))
+        left_out = [*self._left_out, *taken]
         by_reason: dict[str, list[Ints]] = {}
         for reason, numbers in left_out:
             if len(numbers):
                 by_reason.setdefault(reason, []).append(numbers)
         excluded = []
         for reason, parts in by_reason.items():
-            first = np.sort(np.concatenate([part[:_ROWS_LISTED] for part in parts]))[:_ROWS_LISTED]
+            first = np.unique(np.concatenate([part[:_ROWS_LISTED] for part in parts]))[
+                :_ROWS_LISTED
+            ]
             unselected, count = reason in self._unselected, sum(map(len, parts))
             excluded.append(Exclusion(reason, count, tuple(first.tolist()), unselected))
         if self.unplaced or any(fork.skipped for fork in forks):
@@ -161,7 +166,7 @@ class RowAccount:
     def _fault(self, fault: RowFault) -> None:
         if not len(fault.positions):
             return
-        self.exclude_numbered(self.table.rows[fault.positions], fault.reason.rstrip(","))
+        self._leave_out(fault.positions, fault.reason.rstrip(","))
         if fault.skippable and self._skip_unusable:
             self.skipped.append(fault.positions)
         else:
@@ -174,6 +179,10 @@ class RowAccount:
                 part = replace(fault, positions=fault.positions[members])
                 found.setdefault(group, []).append(part)
         return found
+
+    def _leave_out(self, positions: Ints, reason: str) -> None:
+        if len(positions):
+            self._taken.append((reason, positions))
 
     def _take(self, rows: Bools) -> Ints:
         positions = np.flatnonzero(rows & self.kept if rows.any() else ())

@@ -13,29 +13,32 @@ from ..manifest.columns import MEASURE
 from ..model.messages import Note, note
 from ..model.samples import Group, Ints, Loaded, Sample, Source
 from .account import RowAccount, used_by
-from .clean.checks import note_gaps, refuse_unnamed_weights
+from .clean.checks import note_gaps
 from .clean.columns import PERIOD, Columns, find_columns, made_labels, wanted_by
 from .clean.companions import Ownership
 from .clean.labels import Labels
 from .clean.periods import Timeline, period_notes
 from .clean.samples import Duplicates
 from .comparisons import Sides, compare, match
+from .doubts import UnsettledError
 from .groups import Subset, partition, read_key, subsets_of, whole_design, with_own_codes
 from .measures import Measured, MeasureReader
 from .overlap import checked_for_overlap
-from .selection import chosen_measures, group_labels, keep_last, selected_rows
+from .selection import chosen_measures, group_labels, keep_last, select
 from .silence import expected_series, silent_groups
 from .sources.files import DataFile
 from .sources.formats import read_table
 from .sources.header import Wanted
 from .sources.table import Table
 from .thresholds import with_thresholds
+from .tripwires.pooling import Pooling, subjects_of
+from .tripwires.samples import check_duplicates, marked_duplicates
+from .tripwires.weights import check_weights
 
 _FAULTS_SHOWN = 10
 _USED_UNASKED = (
     "qualifiers",
     "detects marked in",
-    "non-detects",
     "values over a limit",
     "detection limits",
     "units",
@@ -46,7 +49,13 @@ _USED_UNASKED = (
 
 def load(dataset: Dataset, data_file: DataFile) -> Loaded:
     try:
-        return _load(dataset, data_file)
+        account = RowAccount(_table(dataset, data_file), dataset.skip_unusable)
+        try:
+            return _load(dataset, data_file, account)
+        except DataError as error:
+            if not account.doubts or isinstance(error, UnsettledError):
+                raise
+            raise UnsettledError(account.doubts.values(), dataset, str(error)) from None
     except DataError as error:
         error.args = (f"{data_file.name}: {error}",)
         raise error.with_traceback(None) from None
@@ -62,10 +71,10 @@ def _table(dataset: Dataset, data_file: DataFile) -> Table:
     return queried(table, dataset.query, dataset, data_file)
 
 
-def _load(dataset: Dataset, data_file: DataFile) -> Loaded:
-    table = _table(dataset, data_file)
+def _load(dataset: Dataset, data_file: DataFile, account: RowAccount) -> Loaded:
+    table = account.table
     columns = find_columns(table, dataset)
-    account, timeline = selected_rows(columns, dataset)
+    timeline = select(account, columns, dataset)
     ownership = Ownership(columns, dataset)
 
     labels, titles = group_labels(account, columns, ownership, dataset, timeline)
@@ -76,11 +85,16 @@ def _load(dataset: Dataset, data_file: DataFile) -> Loaded:
     design = _read_design(account, columns, dataset)
     groups = partition(labels, account.kept, len(names))
 
-    refuse_unnamed_weights(account, columns, dataset)
-    duplicates = Duplicates(account, columns, dataset)
+    check_weights(account, columns)
+    pooling = Pooling(account, columns, dataset, groups, subjects_of(columns))
+    pooling.check_subjects()
+    check_duplicates(account, columns, dataset, pooling.groups.group_of)
+    duplicates = Duplicates(account, columns, marked_duplicates(account, columns))
     shared = _shared_columns(account, timeline, design) | whole_design(columns, dataset)
-    reader = MeasureReader(columns, ownership, duplicates, groups, shared)
+    reader = MeasureReader(columns, ownership, duplicates, groups, pooling, shared)
     measures = [reader.read(name, dataset, account.fork()) for name in names]
+    if account.doubts:
+        raise UnsettledError(account.doubts.values(), dataset)
 
     subsets = _in_order([subsets_of(each, groups, titles) for each in measures], dataset, timeline)
     if not subsets:
@@ -99,7 +113,7 @@ def _load(dataset: Dataset, data_file: DataFile) -> Loaded:
     incomplete = period_notes(span)
     finished = [_group(both, account, design, dataset, incomplete) for both in sides]
     finished += silent_groups(expected, subsets, finished, dataset, span)
-    finished = with_thresholds(finished, account, columns, dataset, data_file)
+    finished = with_thresholds(finished, account, columns, groups, data_file)
     if dataset.block is not None:
         note_gaps(account, selected & ~used, finished)
     _note_reading(account, measures, columns)
@@ -232,8 +246,7 @@ def _numbered(sample: Sample, numbers: Ints) -> Sample:
     assert sample.rows is not None
     if sample.counts is None and len(sample.rows) == len(numbers):
         return replace(sample, rows=numbers)
-    has_gaps = numbers[-1] - numbers[0] >= len(numbers)
-    return replace(sample, rows=numbers[sample.rows] if has_gaps else sample.rows + numbers[0])
+    return replace(sample, rows=numbers[sample.rows])
 
 
 def _note_reading(account: RowAccount, measures: list[Measured], columns: Columns) -> None:

@@ -17,7 +17,7 @@ from .clean.contents import Role
 from .clean.labels import BLANK, Labels, Partition, combined_codes, label_cells, read_labels
 from .clean.spelling import read_unit
 from .measures import Measured
-from .notation import is_error, listed, quoted
+from .notation import is_error, quoted
 from .sources.buffers import consecutive
 from .sources.caps import MAX_GROUPS
 from .sources.table import Cells
@@ -33,7 +33,7 @@ class Subset:
     unit: str | None
     skipped: int
     row_faults: tuple[str, ...]
-    own_faults: tuple[str, ...]  # of the rows together
+    own_faults: tuple[str, ...] = ()  # of the rows together
 
     @property
     def faults(self) -> tuple[str, ...]:
@@ -54,7 +54,7 @@ def read_key(
     blank = cells.where(lambda text: not text) & account.kept
     forms_group = column in map(columns.find, dataset.by)
     # It is no news that pH has no fraction and no unit.
-    is_usual = column in (*columns.subjects, *columns.contents.having(Role.UNIT))
+    is_usual = column in (*columns.portal.values(), *columns.contents.having(Role.UNIT))
     if blank.any() and not (forms_group and is_usual):
         group = BLANK if forms_group else None
         account.note("missing_labels", column=title, rows=account.name(blank), group=group)
@@ -109,7 +109,7 @@ def subsets_of(measured: Measured, groups: Partition, titles: list[str]) -> dict
     faults = {
         g: account.describe(own) for g, own in account.faults_by_group(groups.group_of).items()
     }
-    units, mixed = _units(account, measured.units, groups.group_of)
+    units = _units(account, measured.units, groups.group_of)
     skipped = np.zeros(len(groups.labels), np.int64) + account.unplaced
     for positions in account.skipped:
         np.add.at(skipped, groups.group_of[positions], 1)
@@ -125,40 +125,21 @@ def subsets_of(measured: Measured, groups: Partition, titles: list[str]) -> dict
             units.get(group),
             int(skipped[group]),
             tuple(faults.get(group, ())),
-            tuple(mixed.get(group, ())),
         )
     return subsets
 
 
-def _units(
-    account: RowAccount, units: Cells | None, group_of: Ints
-) -> tuple[dict[int, str | None], dict[int, list[str]]]:
-    """Give each group's unit, and a fault for each group that has several."""
+def _units(account: RowAccount, units: Cells | None, group_of: Ints) -> dict[int, str | None]:
+    """Give each group the unit of its first row."""
     if units is None:
-        return {}, {}
+        return {}
     texts = units.texts()
-    shown = [text if read_unit(text).name else None for text in texts]
     if len(texts) == 1:
-        return dict.fromkeys(range(group_of.max(initial=0) + 1), texts[0] or None), {}
-    meanings = pd.factorize(pd.Series([read_unit(text).key for text in texts]))[0]
-    rows = pd.DataFrame({"group": group_of, "meaning": meanings[units.codes], "code": units.codes})
-    found: dict[int, list[tuple[int, int]]] = {}
-    firsts = rows[account.kept].drop_duplicates(["group", "meaning"])
-    for position, group, _, code in firsts.itertuples():
-        found.setdefault(group, []).append((code, position))
-    faults = {}
-    for group, own in found.items():
-        if len(own) > 1:
-            places = (
-                f"{quoted(texts[code])} in row {account.table.row_name(at)}" for code, at in own[:5]
-            )
-            example = listed([texts[code] for code, _ in own if shown[code]][:1])
-            faults[group] = [
-                f"The units differ within one group: {', '.join(places)}. Give the unit to"
-                f" convert to, as in unit = {example}, or keep the kinds apart with `by` or"
-                " `where`."
-            ]
-    return {group: shown[own[0][0]] for group, own in found.items()}, faults
+        return dict.fromkeys(range(group_of.max(initial=0) + 1), texts[0] or None)
+    shown = [text if read_unit(text).name else None for text in texts]
+    groups, firsts = np.unique(group_of[account.kept], return_index=True)
+    codes = units.codes[account.kept][firsts]
+    return {group: shown[code] for group, code in zip(groups.tolist(), codes, strict=True)}
 
 
 def _check_groups(count: int | np.integer, cap: int) -> None:

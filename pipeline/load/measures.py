@@ -12,7 +12,7 @@ from ..manifest import Dataset
 from ..manifest.columns import MEASURE
 from ..model.samples import Bools, Floats, Ints, Sample
 from .account import RowAccount
-from .clean.checks import refuse_outside_domain, refuse_pooling
+from .clean.checks import refuse_outside_domain
 from .clean.columns import Columns
 from .clean.companions import Ownership
 from .clean.conditions import read_category, within
@@ -24,6 +24,8 @@ from .clean.units import target_units
 from .notation import Kind, quoted
 from .sources.buffers import consecutive
 from .sources.table import Cells
+from .tripwires.pooling import Pooling
+from .tripwires.totals import check_totals
 
 _MAX_COUNT = 2**53  # beyond which a double no longer holds every whole number
 
@@ -45,6 +47,7 @@ class MeasureReader:
     ownership: Ownership
     duplicates: Duplicates
     groups: Partition
+    pooling: Pooling
     shared: dict[str, Any]  # the columns of a sample that all measures have
 
     def read(self, name: str, dataset: Dataset, account: RowAccount) -> Measured:
@@ -59,7 +62,8 @@ class MeasureReader:
         trials = self._trials(account, column, results, keys)
         weights = self._multiples(account, keys.weights, keys, "weight")
         counts = self._multiples(account, keys.count, keys, "count")
-        refuse_pooling(account, self.groups.group_of, self.columns, keys)
+        if counts is not None:
+            check_totals(account, self.columns, self.columns.named[str(keys.count)], counts)
         whole = Sample(
             results.values,
             consecutive(len(account.kept)),
@@ -94,7 +98,13 @@ class MeasureReader:
         elif keys.has_outcomes:
             units = None
         companions = self.ownership.companions(column)
-        return read_results(account, column, companions, self.columns, keys, units)
+        results = read_results(account, column, companions, self.columns, keys, units)
+        pooling = replace(self.pooling, account=account, keys=keys)
+        pooling.check_sizes(column, results.values)
+        pooling.check_units(
+            column, results.values, results.units, companions, self.shared.get("times")
+        )
+        return results
 
     def _paired(
         self, account: RowAccount, column: int, first: Results, keys: Dataset, units: Cells | None
@@ -110,7 +120,7 @@ class MeasureReader:
         for results, source in ((first, column), (second, other)):
             reason = f"a value in {quoted(account.table.name(source))} known only by a limit"
             remedy = "Paired statistics need both values measured."
-            account.unusable(results.below, source, reason, remedy)
+            account.unusable(results.below, source, reason, remedy, offered=False)
             account.refuse(results.above, source, reason, remedy)
         return second
 

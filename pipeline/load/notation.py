@@ -20,6 +20,9 @@ class Kind(IntEnum):
     TEXT = 5
 
 
+MARKS = (Kind.BELOW, Kind.ABOVE, Kind.REJECTED)
+
+
 class Entry(NamedTuple):
     """A cell's value under each decimal mark; NaN where it is no number under that mark."""
 

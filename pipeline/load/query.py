@@ -60,6 +60,8 @@ def queried(table: Table, query: str, dataset: Dataset, data_file: DataFile) -> 
             for at, own in same.items()
             if own in table.detection_limits
         },
+        doubts=table.doubts,
+        typed=True,
         notes=table.notes,
         added=frozenset(at for at, own in same.items() if own in table.added),
     )

@@ -21,12 +21,12 @@ from .clean.samples import exclude_controls, sample_namer
 from .clean.units import target_units, unit_labels
 from .groups import read_key
 from .notation import Kind, quoted, read_cell
+from .tripwires.samples import check_controls
 
 
-def selected_rows(columns: Columns, dataset: Dataset) -> tuple[RowAccount, Timeline | None]:
+def select(account: RowAccount, columns: Columns, dataset: Dataset) -> Timeline | None:
     """Keep the rows that are samples, and that `where` and the time keys ask for."""
     table = columns.contents.table
-    account = RowAccount(table, dataset.skip_unusable)
     account.notes += table.notes
     account.sample_name = sample_namer(columns, dataset)
     for aside in table.asides:
@@ -38,6 +38,7 @@ def selected_rows(columns: Columns, dataset: Dataset) -> tuple[RowAccount, Timel
         account.reading["layout"] = "Water Quality Portal"
     select_rows(account, columns, dataset)
     exclude_controls(account, columns)
+    check_controls(account, columns)
     timeline = read_timeline(
         table, dataset, account.kept, lambda: may_have_value(columns, columns.measures.values())
     )
@@ -53,7 +54,7 @@ def selected_rows(columns: Columns, dataset: Dataset) -> tuple[RowAccount, Timel
             reason = f"a date far past all the others in {quoted(timeline.name)}"
             remedy = "Correct it or, if it is right, give that day as `until`."
             account.unplaceable_at(timeline.far, timeline.column, reason, remedy)
-    return account, timeline
+    return timeline
 
 
 def keep_last(account: RowAccount, timeline: Timeline | None, dataset: Dataset) -> None:
@@ -65,9 +66,11 @@ def keep_last(account: RowAccount, timeline: Timeline | None, dataset: Dataset) 
 
 
 def may_have_value(columns: Columns, among: Iterable[int]) -> Bools:
-    """In a laboratory's table, an empty cell may be a non-detect."""
+    """Where another column marks non-detects, an empty cell may be one."""
     table = columns.contents.table
-    found = np.full(len(table.rows), columns.contents.laboratory or bool(columns.portal))
+    is_marked = columns.portal or columns.contents.having(Role.CODES, Role.FLAGS)
+    keys = columns.dataset
+    found = np.full(len(table.rows), bool(is_marked or keys.censored or keys.detected))
     for column in among:
         gaps = np.flatnonzero(np.isnan(table.plain_numbers(column, ".")))
         own = np.ones_like(found)

@@ -18,11 +18,13 @@ from ..model.results import Level
 from ..model.samples import Group, Threshold
 from ..statistics import contrast_named, statistic_named
 from .account import RowAccount
-from .clean.columns import Columns
+from .clean.columns import PERIOD, Columns
+from .clean.companions import Ownership
 from .clean.conversion import rescale
-from .clean.labels import LabelIndex
+from .clean.labels import LabelIndex, Partition, combined_codes
 from .clean.numbers import read_numbers
 from .clean.spelling import read_unit
+from .clean.units import constant, limit_unit, stated_units
 from .notation import Kind, listed, quoted
 from .sources.files import DataFile, read_file
 from .sources.formats import read_table
@@ -45,14 +47,15 @@ class Rule:
 
 
 def with_thresholds(
-    groups: list[Group], account: RowAccount, columns: Columns, dataset: Dataset, data: DataFile
+    groups: list[Group], account: RowAccount, columns: Columns, rows: Partition, data: DataFile
 ) -> list[Group]:
     """Look up each group by its labels, and put its thresholds into its unit."""
+    dataset = columns.dataset
     keys = [dataset.for_group(group.labels) for group in groups]
     sharing: dict[Hashable, list[int]] = {}
     for at, own in enumerate(keys):
         given = own.threshold
-        sharing.setdefault(given if isinstance(given, Path) else id(given), []).append(at)
+        sharing.setdefault(given if isinstance(given, Path | str) else id(given), []).append(at)
     judged = any(own.threshold is not None for own in keys)
     indexes = _label_indexes(groups, account, columns, dataset.exact_labels) if judged else {}
     statistics = {name for each in dataset.each_measure() for name in each.statistics}
@@ -61,7 +64,10 @@ def with_thresholds(
         given = keys[members[0]].threshold
         found: list[list[Rule]] = [[] for _ in members]
         if given is not None:
-            rules = _rules(given, indexes, statistics, account, data)
+            if isinstance(given, str):
+                rules = list(_rules_in_column(columns.named[given], account, columns, rows))
+            else:
+                rules = _rules(given, indexes, statistics, account, data)
             alike = [groups[at] for at in members]
             found = _look_up(alike, rules, indexes, account, isinstance(given, Path))
         for at, own_rules in zip(members, found, strict=True):
@@ -74,7 +80,7 @@ def _label_indexes(
 ) -> dict[str, LabelIndex]:
     # A label is not unknown just because `where` left its rows out.
     in_file = {account.table.name(at): account.table.cells(at).texts() for at in columns.grouping}
-    in_file[MEASURE] = list(columns.measures)
+    in_file.setdefault(MEASURE, list(columns.measures))
     return {
         title: LabelIndex(
             list({*in_file.get(title, ()), *(g.labels[title] for g in groups)}), exact
@@ -260,6 +266,29 @@ def _rules_in_file(
             threshold,
             unit[at] or table.units.get(column, numbers.symbol),
         )
+
+
+def _rules_in_column(
+    column: int, account: RowAccount, columns: Columns, rows: Partition
+) -> Iterator[Rule]:
+    """A level is in the unit that its title gives, or else in that of its row's result."""
+    table, value = account.table, min(columns.measures.values())
+    plain = columns.dataset.model_copy(update={"statistics": (), "unit": None})
+    levels, cells = read_numbers(table, column, plain, account.kept), table.cells(column)
+    companions = Ownership(columns, columns.dataset).companions(value)
+    units = limit_unit(table, companions, column) or stated_units(
+        account, replace(levels, column=value), companions, None
+    )
+    units = units or constant("", len(table.rows))
+    given = np.flatnonzero(account.kept & cells.where(lambda text: re.search(r"\d", text)))
+    kinds = combined_codes([codes[given] for codes in (rows.group_of, cells.codes, units.codes)])
+    for at in given[np.unique(kinds, return_index=True)[1]].tolist():
+        labels = {t: label for t, label in rows.labels[rows.group_of[at]].items() if t != PERIOD}
+        is_number = levels.kinds[at] == Kind.NUMBER and not levels.clashing[at]
+        level = float(levels.values[at]) if is_number else _range_in(table, at, column)
+        name, unit = f"row {table.row_name(at)}", str(units.distinct[units.codes[at]]).strip()
+        unit = unit if read_unit(unit).name else ""
+        yield Rule(name, labels, Threshold(level, None, table.name(column)), unit)
 
 
 def _range_in(table: Table, row: int, column: int) -> Level:

@@ -16,9 +16,10 @@ from pydantic import (
 
 from ..errors import did_you_mean
 from .analysis import StatisticName
-from .conditions import Condition, read_condition, undotted
+from .conditions import Condition, is_number, read_condition, undotted
+from .extent import RESULT
 from .keys import Keys
-from .labels import Label
+from .labels import Label, label_of
 from .patterns import resolve
 from .thresholds import Thresholds
 
@@ -30,6 +31,27 @@ def _listed(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
 
 
+def _conditions(value: object) -> dict[str, Condition]:
+    if not isinstance(value, dict):
+        raise ValueError('Give a table of columns and values, such as {site = ["A", "B"]}.')
+    return {column: read_condition(kept) for column, kept in undotted(value)}
+
+
+def _read_flags(value: object) -> str | dict[str, Condition] | None:
+    if isinstance(value, list | tuple | bool) or value == {}:
+        raise ValueError('Name a column of flags, or give a condition, as in {remark = "absent"}.')
+    return _conditions(value) if isinstance(value, dict) else label_of(value) or None
+
+
+def _read_limit(value: Any) -> str | float | None:
+    if value is None or isinstance(value, str):
+        return value
+    if not (is_number(value) and value > 0):
+        raise ValueError("Name a column of detection limits, or give one number above zero.")
+    return float(value)
+
+
+Flags = Annotated[str | dict[str, Condition] | None, PlainValidator(_read_flags)]
 Success = Annotated[Condition, PlainValidator(read_condition)]
 
 
@@ -96,12 +118,12 @@ class ColumnKeys(Keys):
     threshold: Thresholds = None
     missing: tuple[Label, ...] | None = None
     skip_unusable: bool = False
-    detected: Label | None = None
-    censored: Label | None = None
+    detected: Flags = None
+    censored: Flags = None
     ignore_flags: bool = False
     ignore_columns: tuple[Label, ...] = ()
     qualifier: Label | None = None
-    limit: Label | None = None
+    limit: Annotated[str | float | None, PlainValidator(_read_limit)] = None
     unit_column: Label | None = None
     limit_unit_column: Label | None = None
     layout: Literal["wqp"] | None = None
@@ -143,6 +165,10 @@ class ColumnKeys(Keys):
     def _columns_as_measures(cls, keys: Any) -> Any:
         if not isinstance(keys, dict):
             return keys
+        if keys.get("crosstab") and not (
+            keys.get("column") or keys.get("measure") or keys.get("query")
+        ):
+            keys = keys | {"column": RESULT}
         column = keys.get("column")
         if isinstance(column, list | tuple) or (keys.get("measure") and column not in (None, "*")):
             tables: Any = _listed(keys.get("measure", ()))
@@ -156,10 +182,7 @@ class ColumnKeys(Keys):
     @field_validator("where", mode="before")
     @classmethod
     def _conditions_by_column(cls, value: object) -> object:
-        if not isinstance(value, dict):
-            raise ValueError('Give a table of columns and values, such as {site = ["A", "B"]}.')
-        conditions = {column: read_condition(kept) for column, kept in undotted(value)}
-        return {column: condition.one_of or condition for column, condition in conditions.items()}
+        return {column: kept.one_of or kept for column, kept in _conditions(value).items()}
 
     @field_validator("unit", mode="before")
     @classmethod
@@ -186,8 +209,8 @@ class ColumnKeys(Keys):
             yield "`pair_by` needs `compare`: the column that says which side a row is on."
         if self.duplicates is not None and not (self.sample or self.layout):
             yield "`duplicates` needs `sample`: the columns that name a physical sample."
-        if self.limit_unit_column and not (self.layout or self.limit):
-            yield "`limit_unit_column` needs `limit` as well."
+        if self.limit_unit_column and not (self.layout or isinstance(self.limit, str)):
+            yield "`limit_unit_column` needs `limit` to name a column as well."
         for first, second, reason in _EXCLUSIVE:
             if getattr(self, first) and getattr(self, second):
                 yield f"`{first}` and `{second}` {reason}. Keep one."

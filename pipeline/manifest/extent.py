@@ -1,11 +1,13 @@
 """The keys that say where in a sheet or a text file the table stands."""
 
 import re
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
 from .keys import Keys
+
+RESULT = "result"  # the column that holds the cells of a crosstab
 
 
 class RowRange(NamedTuple):
@@ -14,12 +16,29 @@ class RowRange(NamedTuple):
     first: int
     last: int | None
 
+    def __str__(self) -> str:
+        return f"{self.first}:{self.last or ''}"
+
+    @property
+    def reason(self) -> str:
+        return f"outside rows {self}"
+
+    def holds(self, row: int) -> bool:
+        return self.first <= row <= (self.last or row)
+
 
 class CellAddress(NamedTuple):
     """Counted from zero: D5 is row 4 and column 3."""
 
     row: int
     column: int
+
+    def __str__(self) -> str:
+        letters, rest = "", self.column + 1
+        while rest:
+            rest, letter = divmod(rest - 1, 26)
+            letters = chr(ord("A") + letter) + letters
+        return f"{letters}{self.row + 1}"
 
 
 def _read_rows(value: object) -> RowRange:
@@ -44,8 +63,8 @@ def _read_cell(value: object) -> CellAddress:
 
 
 def _ascending(value: object) -> object:
-    rows = value if isinstance(value, list | tuple) else [value]
-    return sorted(set(rows)) if all(type(row) is int for row in rows) else rows
+    rows: Any = value if isinstance(value, list | tuple) else [value]
+    return sorted({*rows}, key=int) if all(type(row) is int for row in rows) else rows
 
 
 class ExtentKeys(Keys):

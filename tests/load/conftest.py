@@ -1,4 +1,6 @@
 import io
+import re
+import tomllib
 
 import openpyxl
 import pytest
@@ -40,6 +42,21 @@ def refusal(load):
         return str(caught.value)
 
     return refusal
+
+
+@pytest.fixture
+def settled(load, refusal):
+    """Load what stops a dataset, after pasting the lines of its message's first answer."""
+
+    def settled(content, answer=0, **keys):
+        message = refusal(content, **keys)
+        assert "skip_unusable" not in message
+        _, _, together = message.partition("settle them all:\n")
+        lines = re.findall(r"^  .*?: (\w+ = .*)$", message, re.M)[answer]
+        pasted = together or re.sub(r" and (\w+ = )", r"\n\1", lines)
+        return load(content, **(keys | tomllib.loads(pasted)))
+
+    return settled
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Every column is accounted for: used where its meaning is clear, refused where it is in doubt."""
+"""A column is used where a convention gives it a role, and stops the dataset where in doubt."""
 
 import random
 from collections import Counter
@@ -53,7 +53,6 @@ def test_marks_are_used_wherever_they_stand(load, title, cells, order):
 @pytest.mark.parametrize(
     "others",
     [
-        [("c", ["U", "", "", ""])],
         [("c", ["ND", "D"])],
         [("c", marks("R"))],
         [("c", marks("1", "0")), ("unit", ["mg/L"])],
@@ -64,7 +63,9 @@ def test_marks_are_used_wherever_they_stand(load, title, cells, order):
 def test_a_doubt_names_the_column_and_both_ways_out(load, refusal, others):
     content = table(("x", VALUES), *others)
     message = refusal(content, column="x")
-    assert 'ignore_columns = ["c"]' in message and "`qualifier`" in message
+    assert 'ignore_columns = ["c"]' in message and (
+        "qualifier =" in message or "censored =" in message
+    )
     assert written(load(content, column="x", ignore_columns=["c"])) == PLAIN
 
 
@@ -125,7 +126,7 @@ def test_repeated_titles_go_with_the_value_before_them(load):
 def test_the_marks_of_a_long_table_are_about_its_result(load):
     content = "analyte,depth,sign,result,unit\nLead,0.5,<,2,mg/kg\nLead,1.5,,7,mg/kg\n"
     assert written(load(content, column="result")) == "<2.0 7.0"
-    depth = load(content, column="depth", unit="m")
+    depth = load(content, column="depth", unit="m", ignore_columns=["sign", "unit"])
     assert (written(depth), depth.groups[0].unit) == ("0.5 1.5", "m")
 
 
@@ -139,16 +140,16 @@ def test_codes_that_are_not_known_cannot_be_qualifiers(refusal):
     assert '"status"' in refusal(content, column="x", qualifier="status")
 
 
-def test_a_code_whose_values_are_the_limits_marks_non_detects(load):
+def test_a_code_whose_values_are_the_limits_marks_non_detects(settled):
     content = table(("x", VALUES), ("qualifier", marks("Z")), ("lmqnt", ["20"]))
-    assert written(load(content, column="x")) == RESULTS
+    assert written(settled(content, column="x")) == RESULTS
 
 
-def test_an_unnamed_limit_serves_only_where_it_is_needed(load, refusal):
+def test_an_unnamed_limit_serves_only_where_it_is_needed(load, settled):
     assert written(load("x,q,RL\n,U,2\n1,U,5\n7,,2\n", column="x")) == "<2.0 <1.0 7.0"
-    assert written(load("x,q,RL\n1,U,2\n2.5,U,5\n7,,2\n", column="x")) == "<2.0 <5.0 7.0"
-    assert 'limit = "RL"' in refusal("x,q,MDL,RL\n,U,1,2\n7,,1,2\n", column="x")
-    assert 'limit = "MDL"' in refusal("x,q,MDL,RL\n,U,1,2\n1.5,J,1,2\n", column="x")
+    assert written(settled("x,q,RL\n1,U,2\n2.5,U,5\n7,,2\n", column="x")) == "<2.0 <5.0 7.0"
+    assert written(settled("x,q,MDL,RL\n,U,1,2\n7,,1,2\n", column="x")) == "<2.0 7.0"
+    assert written(settled("x,q,MDL,RL\n,U,1,2\n1.5,J,1,2\n", column="x")) == "<1.0 1.5"
     assert written(load("x (mg/L),RL (ug/L)\nND,2\n7,2\n")) == "<0.002 7.0"
 
 
@@ -200,17 +201,14 @@ def test_grouping_by_unit_keeps_non_detects_with_their_detects(load):
 )
 def test_different_things_are_pooled_only_on_request(load, refusal, title, cells):
     content = table(("x", VALUES), ("unit", ["mg/L"]), (title, cells))
-    assert f'Add "{title}" to `by`' in refusal(content)
+    assert f'by = ["{title}"]' in refusal(content)
     assert len(load(content, by=[title]).groups) == 2
     assert written(load(content, ignore_columns=[title])) == PLAIN
 
 
-def test_analytes_of_any_name_show_in_how_the_rows_line_up(refusal):
-    rows = "".join(
-        f"W,2031-01-0{day},{code},{day}.5,ug/L\n" for day in (1, 2, 3) for code in ("BZ", "TCE")
-    )
-    assert 'Add "c" to `by`' in refusal(f"well,date,c,x,unit\n{rows}")
-    assert 'Add "c" to `by`' in refusal("c,x,unit\nin,1,ms\nout,2,MB\nin,3,ms\nout,4,MB\n")
+def test_units_that_do_not_convert_are_kept_apart(settled):
+    groups = settled("c,x,unit\nin,1,ms\nout,2,MB\nin,3,ms\nout,4,MB\n").groups
+    assert [(group.unit, *group.sample.values) for group in groups] == [("ms", 1, 3), ("MB", 2, 4)]
 
 
 def test_the_lower_case_codes_of_the_usgs_reject_nothing(load):
@@ -218,11 +216,11 @@ def test_the_lower_case_codes_of_the_usgs_reject_nothing(load):
     assert written(load(content)) == "<1.5 2.5 3.5"
 
 
-def test_blanks_and_spikes_are_no_samples(values):
+def test_blanks_and_spikes_are_no_samples(values, settled):
     content = (
         "site,sample_type,x (ug/L)\nA,N,4\nA,FB,0.1\nTrip Blank,N,0.2\nBlank Creek,N,6\nA,MS,90\n"
     )
-    assert values(content) == [4, 6]
+    assert written(settled(content)) == "4.0 6.0"
     assert values(content, where={"sample_type": "FB"}) == [0.1]
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from bootreport.load import DataFile
-from bootreport.load.survey import survey
+from bootreport.load.infer.proposal import propose
 from bootreport.manifest import Dataset
 
 from .test_columns import RESULTS, VALUES, marks, table
@@ -18,21 +18,33 @@ SIZES = ["12.1", "363", "15.3", "459", "9.8", "294", "14.2", "426"]
     [
         [("mod", marks("LT", "EQ"))],
         [("relation", marks("'<'", "'='"))],
-        [("comment", marks("not detected"))],
-        [("outcome", marks("Non-Detect", "Detect"))],
         [("info", marks("BLQ"))],
-        [("remark", marks("K"))],
         [("LESS_THAN_YN", marks("Y", "N"))],
-        [("LindCen", marks("TRUE", "FALSE")), ("PCB", VALUES)],
     ],
 )
 def test_marks_need_no_other_sign_of_a_laboratory(load, columns):
     assert written(load(table(("Lindane", VALUES), *columns), column="Lindane")) == RESULTS
 
 
-def test_a_minus_sign_may_mark_the_limit(load):
+@pytest.mark.parametrize(
+    "columns",
+    [
+        [("comment", marks("not detected"))],
+        [("outcome", marks("Non-Detect", "Detect"))],
+        [("remark", marks("K"))],
+        [("LindCen", marks("TRUE", "FALSE")), ("PCB", VALUES)],
+        [("below_lod", marks("x"))],
+        [("zz", marks("Y", "N")), LIMITS],
+        [("censored", marks("1", "0"))],
+    ],
+)
+def test_other_marks_take_the_line_that_the_message_gives(settled, columns):
+    assert written(settled(table(("Lindane", VALUES), *columns), column="Lindane")) == RESULTS
+
+
+def test_a_minus_sign_may_mark_the_limit(settled):
     cells = [cell.replace("<", "-") for cell in RESULTS.split()]
-    assert written(load(table(("x", cells), LIMITS), column="x")) == RESULTS
+    assert written(settled(table(("x", cells), LIMITS), column="x")) == RESULTS
 
 
 @pytest.mark.parametrize(
@@ -116,7 +128,7 @@ def test_a_threshold_is_for_the_level_unless_a_contrast_is_named():
     ],
 )
 def test_init_reads_the_design(content, keys):
-    (proposal,) = survey(DataFile.of("data.csv", content.encode()))
+    (proposal,) = propose(DataFile.of("data.csv", content.encode()))
     assert (proposal.fault, proposal.keys | keys) == (None, proposal.keys)
 
 
@@ -126,11 +138,11 @@ def test_a_footnote_is_no_code_and_a_numbered_r_may_reject(load, refusal):
     assert '"R4"' in refusal(content.format("R4"), column="x")
 
 
-def test_results_that_lost_their_signs_are_refused(refusal):
+def test_results_that_lost_their_signs_are_refused(refusal, settled):
     halves = [cell.replace("<20.0", "10") for cell in RESULTS.split()]
     assert 'column = "text"' in refusal(table(("x", halves), ("text", RESULTS.split())), column="x")
     zeros = [cell.replace("<20.0", "0") for cell in RESULTS.split()]
-    assert "may be non-detects" in refusal(table(("x", zeros), LIMITS), column="x")
+    assert written(settled(table(("x", zeros), LIMITS), column="x")) == RESULTS
     remarks = ("lab comment", marks("Result is below the method detection limit"))
     assert "lab comment" in refusal(table(("x", VALUES), remarks, ("MDL", ["1"])), column="x")
 

@@ -53,14 +53,14 @@ def test_a_censored_column_means_the_opposite(load, refusal):
 def test_flags_that_the_manifest_does_not_name_are_never_passed_over(load, refusal):
     assert written(load("x,Detected\n0.5,0\n3,1\n", column="x")) == "<0.5 3.0"
     for content in ("x,Censored\n0.5,TRUE\n3,FALSE\n", "x,y,detected\n0.5,7,N\n3,8,Y\n"):
-        assert "ignore_flags" in refusal(content, column="x")
+        assert "censored = {" in refusal(content, column="x")
         assert written(load(content, column="x", ignore_flags=True)) == "0.5 3.0"
     assert written(load("x,detected\n0.5,0\n3,1\n", column="x", ignore_flags=True)) == "0.5 3.0"
 
 
 @pytest.mark.parametrize("content", ["x,censored\n0.5,1\n3,\n", "x,detected\n0.5,N\n3,D\n"])
 def test_unnamed_flags_need_not_be_a_yes_and_a_no(refusal, content):
-    assert "ignore_flags" in refusal(content, column="x")
+    assert "censored = {" in refusal(content, column="x")
 
 
 def test_a_likely_code_for_no_value_is_not_used_unasked(values, refusal):
@@ -76,7 +76,7 @@ def test_the_analytes_of_a_portal_export_are_not_pooled(load, refusal):
         "CharacteristicName,ResultDetectionConditionText,ResultMeasureValue,"
         "ResultMeasure/MeasureUnitCode\nLead,,1,ug/L\nZinc,,30,ug/L\n"
     )
-    assert '"CharacteristicName" to `by`' in refusal(content, layout="wqp")
+    assert 'by = ["CharacteristicName"]' in refusal(content, layout="wqp")
     assert len(load(content, layout="wqp", by=["CharacteristicName"]).groups) == 2
 
 
@@ -118,15 +118,20 @@ def test_a_stand_in_gives_way_to_the_limit(load):
     assert written(loaded) == "<1.0 <1.0 <1.0 <2.0 <0.2 0.7"
 
 
-def test_unusable_rows_fail_together_or_are_left_out_on_request(load, refusal):
-    content = "x\n1\n>2419.6\nND\noops\n<0\n2\n"
-    message = refusal(content)
-    assert all(f"row {row}" in message for row in (4, 5, 6))
-    assert "skip_unusable" in message
+def test_unusable_rows_are_left_out_on_request(load, refusal):
+    content = "x\n1\n>2419.6\noops\n2\n"
+    assert "row 4" in refusal(content) and "skip_unusable" in refusal(content)
     loaded = load(content, skip_unusable=True)
     assert written(loaded) == "1.0 >2419.6 2.0"
-    assert [left.rows for left in loaded.source.rows.excluded] == [(5,), (4, 6)]
+    assert [left.rows for left in loaded.source.rows.excluded] == [(4,)]
     assert loaded.source.notes[0].caution
+
+
+@pytest.mark.parametrize("cell", ["ND", "<0", "<seuil"])
+def test_a_non_detect_is_never_skipped(refusal, cell):
+    content = f"x\n1\n{cell}\noops\n2\n"
+    assert "skip_unusable" not in refusal(content)
+    assert "row 3" in refusal(content, skip_unusable=True)
 
 
 @pytest.mark.parametrize(

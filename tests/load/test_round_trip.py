@@ -36,7 +36,7 @@ def lay_out(rng, rows, spell, missing):
         cells = [site, rng.choice(missing) if value is None else spell(value), rng.randint(1, 9)]
         records.append([cells[at] for at in order])
         numbers.append(len(records))
-    if rng.random() < 0.3:
+    if rng.random() < 0.5 and order[0] == 0:
         cells = ["Total", spell(sum(value or 0 for _, value in rows)), ""]
         records.append([cells[at] for at in order])
     return records, numbers

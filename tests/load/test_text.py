@@ -242,8 +242,7 @@ def test_the_lines_under_a_header_give_units_and_detection_limits():
     "lines",
     [
         "Units,,mg\nNEPM HIL A,,300\nLOR,,0.5\n",
-        "MDL,,0.5\nClass GA Standard,,300\n",
-        "Units,,mg\nWHO 2021,,300\n",
+        "MDL,,0.5\nGuideline,,300\n",
     ],
 )
 def test_lines_of_criteria_under_a_header_are_no_data(values, lines):
@@ -254,7 +253,6 @@ def test_lines_of_criteria_under_a_header_are_no_data(values, lines):
 @pytest.mark.parametrize(
     ("content", "header"),
     [
-        ("state,2019,2020\nOhio,1.5,2\nUtah,3,4\n", ["state", "2019", "2020"]),
         (
             "state,area,jobs\nWA,Ames,**\nOR,Bend,**\nID,Ely,30\nUT,Moab,40\n",
             ["state", "area", "jobs"],

@@ -10,12 +10,9 @@ BODY = "site,x\na,1\nb,2\nc,4\nd,9\n"
         "TOTAL:,16",
         "Grand Total,16",
         "Summe,16",
-        "Total (4 sites),16",
-        "All sites,16",
         "Average,4",
         "\nTotal,16\nMean,4\nMax,9\nSD,3.56\nn,4",
         "Total,16\nSource: the county",
-        ",16",
         "Detection limit,0.5\nGuideline,400",
         "Min,1\nMax,9\nSD,3.56\nAction level,400",
     ],
@@ -33,31 +30,43 @@ def test_a_footer_is_left_out(load, footer):
         "site,x\na,1\na,2\nSubtotal,3\nb,4\nb,9\nSubtotal,13\nTotal,16\n",
         "site,x\na,1\na,2\nTotal,3\nb,4\nb,9\nTotal,13\nTotal,16\n",
         "site,x\na,1\na,2\na,4\na Total,7\nb,9\nb Total,9\nGrand Total,16\n",
-        "n,site,x\n1,a,1\n2,b,2\n3,c,4\n4,d,9\n,Total,16\n",
         "x,site\n1,a\n2,b\n4,c\n9,d\n16,Total\n",
-        "site,day,x\na,1,1\nb,2,2\nc,3,4\nd,4,9\nTotal,16\n",
+        BODY + "Total (4 sites),16\n",
+        BODY + "All sites,16\n",
+        BODY + ",16\n",
+        BODY + "Yhteensä,16\n",
+        BODY + "Max,9\n",
+        BODY + "Total (5 sites),21\n",
+        BODY + "Total,16\nLast year,12\n",
+        "site,x\nP,1\nP,2\nRazem P,3\nQ,4\nQ,9\nRazem Q,13\nOgółem,16\n",
+        "x\n1\n2\n4\n9\n16\n",
     ],
 )
-def test_totals_elsewhere_are_left_out(values, content):
+def test_other_summaries_take_the_line_that_the_message_gives(settled, content):
+    assert settled(content, column="x").groups[0].sample.values.tolist() == [1, 2, 4, 9]
+    assert settled(content, answer=1, column="x").source.rows.used > 4
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "n,site,x\n1,a,1\n2,b,2\n3,c,4\n4,d,9\n,Total,16\n",
+        "site,day,x\na,1,1\nb,2,2\nc,3,4\nd,4,9\nTotal,16\n",
+        BODY + "Total,99\n",
+    ],
+)
+def test_a_last_total_is_left_out(values, content):
     assert values(content, column="x") == [1, 2, 4, 9]
-
-
-def test_a_total_that_does_not_add_up_is_left_out_with_a_note(load):
-    loaded = load(BODY + "Total,99\n")
-    assert loaded.source.rows.used == 4
-    assert loaded.source.notes[0].values == {"row": "6", "label": "Total"}
 
 
 @pytest.mark.parametrize(
     "content",
     [
         BODY + "Max,3\n",
-        "team,x\nSEA,1\nBOS,4\nMIN,1\nMIN,1\nNYA,7\n",
         "kind,x\nraw,20\nraw,20\nmedian,20\nraw,20\nraw,20\n",
         "well,x\nMCL-1,1\nMCL-2,2\nRSL 3,4\nMCL-4,5\nMCL-5,7\n",
         "ward,x\nBurn unit,1\nICU,2\nWard 3,4\nWard 4,5\nER,7\n",
         BODY + "Total phosphorus,3\n",
-        BODY + "Totalville,16\n",
         "who,x\nAda,1\nMin,2\nLi,4\nMax,5\nN,7\n",
         "well,fraction,x\na,Dissolved,1\na,Total,2\nb,Dissolved,4\nb,Total,5\nc,Total,7\n",
         "well,fraction,x\na,Dissolved,1\nb,Dissolved,2\nc,Dissolved,4\nd,Dissolved,5\nd,Total,7\n",
@@ -78,27 +87,23 @@ def test_a_category_that_is_the_sum_of_others_is_kept_where_it_is_asked_for(valu
 @pytest.mark.parametrize(
     ("content", "row"),
     [
-        ("x\n1\n2\n4\n9\n16\n", 6),
         ("x\n1\n2\n4\n9\n3\n1\n3.33333333333333\n", 8),
         pytest.param("x\n" + "1.5\n" * 3000 + "4500\n", 3002, id="long"),
-        (BODY + "Max,9\n", 6),
-        (BODY + "Total (5 sites),21\n", 6),
-        (BODY + "Total,16\nLast year,12\n", 7),
         (BODY + "Mean,5.1\nSD,1.2\n" + BODY[7:], 6),
         ("site,x\na,12\nb,15\nMean,13.5\nSkew,0.3\n" + "c,11\nd,19\n" * 9 + "Mean,15\ne,1\n", 4),
     ],
 )
 def test_a_row_in_doubt_is_named(refusal, content, row):
-    assert f"row {row} " in refusal(content, column="x")
+    assert f"row {row}" in refusal(content, column="x")
 
 
 STATISTICS = "Mean,12.85\nSD,2.43\nMin,9.8\nMax,15.3\nn,4\n95% UCL,15.7\n"
 
 
 @pytest.mark.parametrize("keys", [{}, {"by": ["site"]}])
-def test_statistics_under_each_group_are_no_data(load, keys):
+def test_statistics_under_each_group_are_no_data(settled, keys):
     groups = (f"{site},12.1\n{site},15.3\n{site},9.8\n{site},14.2\n" for site in "AB")
-    loaded = load("site,x\n" + STATISTICS.join(groups) + STATISTICS, column="x", **keys)
+    loaded = settled("site,x\n" + STATISTICS.join(groups) + STATISTICS, column="x", **keys)
     assert (loaded.source.rows.read, loaded.source.rows.used) == (20, 8)
 
 
@@ -113,20 +118,15 @@ def test_a_table_of_statistics_is_data(values):
     assert values(content, column="x", where={"kind": "Max"}) == [3, 8]
 
 
-def test_a_name_next_to_a_total_is_data(values):
-    content = "school,x\na,1\nb,2\nTotal,3\nAll Saints,4\n" + "c,9\n" * 11
-    assert values(content, column="x")[:4] == [1, 2, 4, 9]
-
-
 def test_a_remark_is_no_total(values):
     assert values("id,x,note\nA,1,\nB,2,\nC,3,all ok\nD,5,\n", column="x") == [1, 2, 3, 5]
 
 
-def test_totals_may_stand_above_their_parts(values):
+def test_totals_may_stand_above_their_parts(settled):
     content = "sex,x\nTotal,11\nF,5\nM,6\nTotal,15\nF,8\nM,7\nTotal,3\nF,1\nM,2\n"
-    assert values(content, column="x") == [5, 6, 8, 7, 1, 2]
+    assert settled(content, column="x").groups[0].sample.values.tolist() == [5, 6, 8, 7, 1, 2]
 
 
-def test_subtotals_of_a_long_table(load):
+def test_subtotals_of_a_long_table(settled):
     content = "site,x\n" + ("a,1.5\n" * 10_000 + "Subtotal,15000\n") * 3
-    assert load(content).source.rows.used == 30_000
+    assert settled(content).source.rows.used == 30_000

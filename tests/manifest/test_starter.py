@@ -75,11 +75,11 @@ def test_the_keys_are_those_that_the_owner_would_write():
     )
     assert manifest_after_init(header + rows) == {
         "column": "Result",
-        "by": ["Station", "Parameter", "Fraction"],
+        "by": ["Parameter", "Fraction"],
         "where": {"Parameter": {"not": ["Odour"]}},
         "unit": {"Lead": "ug/L"},
         "limit": "RL",
-        "sample": ["Station", "Date"],
+        "sample": ["Date"],
     }
 
 
@@ -92,7 +92,8 @@ def test_outcomes_are_offered_and_bookkeeping_is_not():
 
 
 def test_where_the_result_is_not_clear_the_candidates_are_listed():
-    assert "column" not in manifest_after_init("analyte,a,b\nLead,1.5,2.5\nZinc,3.5,4.5\n")
+    manifest_after_init("analyte,a,b\nLead,1.5,2.5\nZinc,3.5,4.5\n")
+    assert execute(["run", "--format", "json", "--jobs", "1"]) == 1
     assert 'one of "a", "b"' in Path("manifest.toml").read_text(encoding="utf-8")
 
 

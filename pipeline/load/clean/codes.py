@@ -36,6 +36,7 @@ _PHRASES = {
 TYPICAL_CODE = re.compile(
     r"[<>≤≥]=?|=|[UJBDE][JB]?[-+*]?|[JB]U|U?R|ND|DNQ|NR|EQ|[LG]T", re.IGNORECASE
 )
+STANDARD_CODE = re.compile(r"[<>≤≥]=?|=|EQ|[LG]T|UJ?|J[-+]?|ND|R|BL[OQ]Q?|BDL")
 SIGN = re.compile(r"([A-Z]?\W)?[<>≤≥]=?\W?[A-Za-z]{0,4}|BDL")
 SPEAKS_OF_NON_DETECT = re.compile(
     r"\b(no[nt].?detect|undetected|(below|less than) (the )?(\w+ )?(detection|reporting|quanti))",
@@ -43,8 +44,6 @@ SPEAKS_OF_NON_DETECT = re.compile(
 )
 # Some agencies number their reasons to reject; some laboratories use the same for mere remarks.
 MAY_REJECT = re.compile(r"\bR[A-Z]?\d")
-# As ICES writes "under the limit of detection" and "of quantification".
-CENSORING_CODE = re.compile(r"[DQ]|[Ll]eft")
 UNQUANTIFIED = re.compile(r"DNQ|TR|trace|M|present", re.IGNORECASE)
 
 _CONTROL = re.compile(
@@ -87,6 +86,15 @@ def qualifier_kind(text: str) -> Kind:
         if any(map(code.fullmatch, codes)):
             return kind
     return Kind.NUMBER if all(map(_DETECT_CODE.fullmatch, codes)) else Kind.TEXT
+
+
+def censoring_kind(text: str) -> Kind:
+    """Under a title such as QFLAG, ICES writes D and Q for "under the limit of" either kind."""
+    return Kind.BELOW if text in ("D", "Q", "left", "Left") else qualifier_kind(text)
+
+
+def says_nothing(text: str) -> bool:
+    return qualifier_kind(text) == Kind.MISSING
 
 
 def is_spelt_out(text: str) -> bool:

@@ -1,23 +1,23 @@
 """Finding the columns that the manifest names, and the columns of values."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 from ...errors import DataError
 from ...manifest import Dataset
 from ...manifest.columns import EVERY_COLUMN, MEASURE
-from ..notation import listed, quoted
+from ..notation import MARKS, listed, quoted, read_cell
 from ..sources.header import Wanted
 from ..sources.table import Table, columns_named
-from . import portal
+from . import portal, titles
 from .contents import Contents, Role
-from .spelling import is_concentration
-from .subjects import subjects_of
+from .spelling import is_concentration, unit_in_title
 
 PERIOD = "period"
 _FOR_ALL_MEASURES = ("compare", "cluster", "strata", "pair_by", "weights", "count")
 _OF_A_MEASURE = ("paired_with", "trials")
-COMPANION_KEYS = ("detected", "censored", "qualifier", "limit", "unit_column", "limit_unit_column")
+_COMPANION_KEYS = ("detected", "censored", "qualifier", "limit", "unit_column", "limit_unit_column")
 
 
 @dataclass(frozen=True)
@@ -26,17 +26,68 @@ class Columns:
     measures: dict[str, int]  # the columns of values, by the measures' names
     named: dict[str, int]  # every other column that the manifest names, by that name
     portal: dict[str, int]  # by role; empty for any other table
-    grouping: frozenset[int]  # named by `by` or `compare`
-    selecting: frozenset[int]  # named by `where`
+    dataset: Dataset
 
     @cached_property
-    def subjects(self) -> dict[int, str]:
-        """Give the columns that say what was measured."""
-        if self.portal:
-            found = {self.portal[role]: role for role in portal.SUBJECTS if role in self.portal}
-            return {at: role for at, role in found.items() if at in self.contents.findings}
-        found = subjects_of(self.contents)
-        return {at: found[at] for at in found if at not in self.measures.values()}
+    def grouping(self) -> frozenset[int]:
+        return self._called([*self.dataset.by, self.dataset.compare])
+
+    @cached_property
+    def selecting(self) -> frozenset[int]:
+        return self._called(self.dataset.where)
+
+    @cached_property
+    def listed(self) -> frozenset[int]:
+        """Give the columns of which `where` lists the labels to keep."""
+        return self._called(name for name, kept in self.dataset.conditions.items() if kept.one_of)
+
+    @cached_property
+    def choosing(self) -> frozenset[int]:
+        return self.grouping | self.listed
+
+    @cached_property
+    def unused(self) -> list[int]:
+        """List the columns to which neither a key nor a convention gives a role."""
+        names = (name for key, name in _named_by(self.dataset) if key not in ("where", "censored"))
+        taken = self._called(names) | {*self.measures.values()}
+        roles = (Role.LABEL, Role.OUTCOME, Role.MEASUREMENT, Role.BOOKKEEPING, Role.CODES)
+        return [at for at in self.contents.having(*roles) if at not in taken]
+
+    @cached_property
+    def unused_labels(self) -> list[int]:
+        return [at for at in self.unused if self.contents.findings[at].role == Role.LABEL]
+
+    @cached_property
+    def with_few_labels(self) -> list[int]:
+        return [at for at in self.unused if 1 < len(self.contents.tally(at)) <= 12][:40]
+
+    @cached_property
+    def with_signs(self) -> list[int]:
+        """List the columns of measurements in which some cell is a limit."""
+        contents, measured = self.contents, self.contents.having(Role.MEASUREMENT)
+        return [
+            at for at in measured if any(read_cell(t).kind in MARKS for t in contents.texts(at))
+        ]
+
+    @cached_property
+    def is_chemistry(self) -> bool:
+        """Whether the values look like a laboratory's. Only tripwires and `init` may ask."""
+        contents, table, unit = self.contents, self.contents.table, self.dataset.unit
+        units = [*unit.values()] if isinstance(unit, dict) else [unit or ""]
+        for column in self.measures.values():
+            units += [table.units.get(column, ""), unit_in_title(table.header[column])[0]]
+        for column in contents.having(Role.UNIT):
+            units += contents.texts(column)
+        companions = contents.having(Role.LIMIT, Role.CODES, Role.FLAGS)
+        return (
+            any(map(is_concentration, units))
+            or any(contents.findings[at].clear for at in companions)
+            or any(titles.has(title, titles.words("analyte determinand")) for title in table.header)
+            or bool(table.detection_limits or {*self.with_signs} & {*self.measures.values()})
+        )
+
+    def _called(self, names: Iterable[str | None]) -> frozenset[int]:
+        return frozenset(self.named[name] for name in names if name in self.named)
 
     def find(self, name: str | None) -> int | None:
         return None if name is None else self.named.get(name)
@@ -52,11 +103,17 @@ def wanted_by(dataset: Dataset) -> Wanted:
     values = [each.column for each in dataset.each_measure()]
     measured = [name for name in values if name is not None and name != EVERY_COLUMN]
     names = [name for _, name in _named_by(dataset)]
-    names += [name for key in COMPANION_KEYS if (name := getattr(dataset, key)) is not None]
+    names += named_companions(dataset).values()
     if dataset.layout:
         names += portal.VALUE_NAMES
     grouping = (*dataset.by, *dataset.where, *filter(None, [dataset.compare]))
     return Wanted(next(iter(measured), None), tuple(names), grouping, tuple(measured[1:]))
+
+
+def named_companions(dataset: Dataset) -> dict[str, str]:
+    """Give the columns of signs, flags, limits and units that the manifest names, by key."""
+    given = {key: getattr(dataset, key) for key in _COMPANION_KEYS}
+    return {key: name for key, name in given.items() if isinstance(name, str)}
 
 
 def find_columns(table: Table, dataset: Dataset) -> Columns:
@@ -69,9 +126,8 @@ def find_columns(table: Table, dataset: Dataset) -> Columns:
 
     named = {name: locate(key, name) for key, name in _named_by(dataset)}
     companions = set()
-    for key in COMPANION_KEYS:
-        if (name := getattr(dataset, key)) is not None:
-            companions.update(columns_named(table.header, name) or [locate(key, name)])
+    for key, name in named_companions(dataset).items():
+        companions.update(columns_named(table.header, name) or [locate(key, name)])
     measures = {name: locate("column", each.column) for name, each in dataset.measures.items()}
     if not dataset.several_measures and dataset.column is not None:
         measures[dataset.column] = locate("column", dataset.column)
@@ -90,17 +146,15 @@ def find_columns(table: Table, dataset: Dataset) -> Columns:
         raise DataError("\n".join(dict.fromkeys(absent)))
 
     ignored = {named[name] for name in dataset.ignore_columns} | set(table.added)
-    units = dataset.unit.values() if isinstance(dataset.unit, dict) else [dataset.unit or ""]
-    contents = Contents(table, ignored - {*measures.values()}, any(map(is_concentration, units)))
-    grouping = frozenset(named[name] for name in (*dataset.by, dataset.compare) if name in named)
-    selecting = frozenset(named[name] for name in dataset.where if name in named)
+    contents = Contents(table, ignored - {*measures.values()})
     taken = {*named.values(), *companions}
     if dataset.column == EVERY_COLUMN:
-        measures = _every_measure(contents, dataset, measures, taken - selecting)
+        taken -= {named[name] for name in dataset.where if name in named}
+        measures = _every_measure(contents, dataset, measures, taken)
     elif not measures:
         column = roles["column"] if roles else _only_measure(contents, taken)
         measures = {table.name(column): column}
-    return Columns(contents, measures, named, roles, grouping, selecting)
+    return Columns(contents, measures, named, roles, dataset)
 
 
 def find_named(table: Table, name: str) -> int | None:
@@ -114,6 +168,11 @@ def _named_by(dataset: Dataset) -> list[tuple[str, str]]:
     named += [(key, getattr(each, key)) for each in dataset.each_measure() for key in _OF_A_MEASURE]
     for key in ("by", "where", "sample", "ignore_columns"):
         named += [(key, name) for name in getattr(dataset, key)]
+    for key in ("detected", "censored"):
+        if isinstance(conditions := getattr(dataset, key), dict):
+            named += [(key, name) for name in conditions]
+    levels = (each.threshold for each in dataset.each_measure())
+    named += [("threshold", name) for name in levels if isinstance(name, str)]
     return [(key, name) for key, name in named if name not in (None, *made_labels(dataset))]
 
 

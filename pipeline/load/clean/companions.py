@@ -10,12 +10,9 @@ from ...manifest import Dataset
 from ...manifest.labels import folded
 from ..sources.table import columns_named
 from . import codes, titles
-from .columns import Columns, find_named
+from .columns import Columns, find_named, named_companions
 from .contents import Role
-from .spelling import is_concentration
-from .subjects import ANALYTE
 
-_ROLES = (Role.CODES, Role.FLAGS, Role.LIMIT, Role.UNIT)
 _KEYS = {
     "qualifier": Role.CODES,
     "detected": Role.FLAGS,
@@ -30,7 +27,7 @@ class Companions:
     """The columns that say what one column's numbers mean."""
 
     named: dict[str, int] = field(default_factory=dict)  # by key, from the manifest or the layout
-    found: dict[Role, list[int]] = field(default_factory=dict)
+    found: dict[Role, list[int]] = field(default_factory=dict)  # by a convention
     doubtful: dict[Role, list[int]] = field(default_factory=dict)  # may be labels, or another's
     limit_units: dict[int, int] = field(default_factory=dict)  # by column of limits
 
@@ -40,7 +37,7 @@ class Companions:
 
 
 class Ownership:
-    """A companion belongs to the column that it is named after, or that alone can be meant."""
+    """A companion is passed over only where it is clear that another column owns it."""
 
     def __init__(self, columns: Columns, dataset: Dataset) -> None:
         self._columns, self._dataset = columns, dataset
@@ -52,23 +49,23 @@ class Ownership:
         """Of the columns that the manifest names, only that of units serves a pair's second."""
         if self._columns.portal.get("column") == value:
             return self._of_portal(value)
-        named = self._named(value).items()
-        companions = Companions({k: at for k, at in named if not is_second or k == "unit_column"})
-        settled = {_KEYS[key] for key in companions.named if key in _KEYS} - {Role.CODES}
+        named = self._named(value)
+        companions = Companions({k: named[k] for k in named if not is_second or k == "unit_column"})
+        is_stated = {
+            key for key in _KEYS if not isinstance(getattr(self._dataset, key), str | None)
+        }
+        settled = {_KEYS[key] for key in {*companions.named, *is_stated} & {*_KEYS}} - {Role.CODES}
         if self._dataset.ignore_flags:
             settled |= {Role.CODES, Role.FLAGS}
         for column in sorted({*self._owned.get(value, ()), *self._owned.get(None, ())}):
-            owner = self._owners[column][0]
             role, clear = self._contents.findings[column]
-            if role in settled or column in dict(named).values():
+            if role in settled or column in named.values():
                 continue
-            if owner == value and clear:
+            if clear and value in self._owners[column][0]:
                 companions.found.setdefault(role, []).append(column)
-            elif column in self._columns.selecting:
-                continue
-            elif owner == value or clear or self._contents.laboratory or role == Role.FLAGS:
+            elif column not in self._columns.named.values():
                 companions.doubtful.setdefault(role, []).append(column)
-        for limit in companions.of(Role.LIMIT) + companions.doubtful.get(Role.LIMIT, []):
+        for limit in companions.of(Role.LIMIT):
             unit = companions.named.get("limit_unit_column", self._unit_of_limit(limit))
             if unit is not None:
                 companions.limit_units[limit] = unit
@@ -84,17 +81,12 @@ class Ownership:
     def _named(self, value: int) -> dict[str, int]:
         """Of columns with the same title, the one that follows the values is meant."""
         named = {}
-        for key in (*_KEYS, "limit_unit_column"):
-            if (name := getattr(self._dataset, key)) is None:
-                continue
-            matches = columns_named(self._table.header, name)
-            if len(matches) > 1:
-                own = [at for at in matches if self._neighbours(at)[0] == value]
-                matches = own if own or self._dataset.several_measures else []
+        for key, name in named_companions(self._dataset).items():
+            if len(matches := columns_named(self._table.header, name)) > 1:
+                matches = [at for at in matches if self._neighbours(at)[0] == value]
                 if not matches and self._dataset.several_measures:
                     continue
-            column = matches[0] if matches else find_named(self._table, name)
-            if column is not None:
+            if (column := matches[0] if matches else find_named(self._table, name)) is not None:
                 named[key] = column
         return named
 
@@ -102,116 +94,83 @@ class Ownership:
     def _values(self) -> list[int]:
         """List the columns that a companion may be about."""
         named = {*self._columns.named.values()} - self._columns.selecting
-        for key in _KEYS:
-            named.update(columns_named(self._table.header, getattr(self._dataset, key) or "\0"))
+        for name in named_companions(self._dataset).values():
+            named.update(columns_named(self._table.header, name))
         return sorted({*self._contents.having(Role.MEASUREMENT)} - named | self._measured)
 
     @cached_property
     def _limit_units(self) -> list[int]:
-        header = self._table.header
-        return [at for at in self._contents.having(Role.UNIT) if titles.names_a_limit(header[at])]
+        units = self._contents.having(Role.UNIT)
+        return [at for at in units if titles.has(self._table.header[at], titles.LIMIT)]
 
     @cached_property
-    def _owners(self) -> dict[int, tuple[int | None, bool]]:
-        """Give each companion's likeliest owner, and whether the others are ruled out."""
+    def _owners(self) -> dict[int, tuple[list[int], bool]]:
         grouping = self._columns.grouping - {*self._contents.having(Role.UNIT)}
         aside = {*self._measured, *self._limit_units, *grouping}
-        return {at: self._owner(at) for at in self._contents.having(*_ROLES) if at not in aside}
+        companions = self._contents.having(*_KEYS.values())
+        return {at: self._owners_of(at) for at in companions if at not in aside}
 
     @cached_property
     def _owned(self) -> dict[int | None, list[int]]:
         """List the companions by owner, and under None those that may be anyone's."""
         owned: dict[int | None, list[int]] = {}
-        for column, (owner, sure) in self._owners.items():
-            if not sure or owner is not None:
-                owned.setdefault(owner if sure else None, []).append(column)
+        for column, (owners, sure) in self._owners.items():
+            for owner in owners if sure else [None]:
+                owned.setdefault(owner, []).append(column)
         return owned
 
-    def _owner(self, column: int) -> tuple[int | None, bool]:
-        header, role = self._table.header, self._contents.findings[column].role
-        if (namesake := self._contents.namesake(column, self._measured)) is not None:
-            others = (at for at in self._contents.having(role) if at != column)
-            is_habit = any(self._contents.namesake(at, ()) is not None for at in others)
-            return namesake, is_habit or titles.subject_of(header[column]) == titles.subject_of(
-                header[namesake]
-            )
-        if len(self._values) == 1:
-            return self._values[0], True
-        if role == Role.FLAGS and not self._contents.laboratory:
-            timed = [at for at in self._values if titles.flags_survival(header[column], header[at])]
-            if len(timed) == 1:
-                return timed[0], True
+    def _owners_of(self, column: int) -> tuple[list[int], bool]:
+        """Give the values that a companion is about, and whether the others are ruled out."""
+        header = self._table.header
+        if titles.has(header[column], titles.ROLE) and (named := self._contents.namesakes(column)):
+            return named, True
         before, after = self._neighbours(column)
-        is_sign = role == Role.CODES and self._contents.share(column, codes.SIGN.fullmatch) > 0.5
-        if len(peers := self._peers[_stem(header[column]), role]) > 1:
+        if before is not None and titles.flags_overrange(header[column], header[before]):
+            return [before], titles.has(header[before], titles.DURATION)
+        leads = before is None or self._contents.share(column, codes.SIGN.fullmatch) > 0.5
+        if len(peers := self._peers.get(_stem(header[column]), ())) > 1:
             sides = [[self._neighbours(at)[side] for at in peers] for side in (0, 1)]
             fits = [None not in side and len(set(side)) == len(side) for side in sides]
             if any(fits):
-                return (after if fits[1] and (is_sign or not fits[0]) else before), True
-        if len(self._results) == 1:
-            return self._results[0], True
-        follows, leads = self._adjoins(before, column), self._adjoins(after, column)
-        owner = after if leads and is_sign else before if follows else None
-        # A lone column at either end may be about the whole row.
-        is_amid = owner is not None and None not in (before, after)
-        if role == Role.UNIT:
-            if any(map(is_concentration, self._contents.texts(column))):
-                return (after if leads and not follows else owner), False
-            return owner, is_amid
-        return owner, is_amid and owner in self._measured
+                owner = after if fits[1] and (leads or not fits[0]) else before
+                return [owner or 0], True
+        if results := [at for at in self._values if titles.is_result(header[at])]:
+            return results, not self._measured.isdisjoint(results)
+        owner = after if leads and after is not None else before
+        if len(self._values) == 1 or self._adjoins(owner, column):
+            # A lone column at either end may be about the whole row.
+            return [owner or 0], owner in self._measured and None not in (before, after)
+        return [], False
 
     @cached_property
-    def _peers(self) -> dict[tuple[str, Role], list[int]]:
-        """Gather the companions that repeat one title, such as an MRL after each analyte."""
-        peers: dict[tuple[str, Role], list[int]] = {}
-        for column in self._contents.having(*_ROLES):
+    def _peers(self) -> dict[str, list[int]]:
+        """Gather the columns that repeat one title, such as an MRL after each analyte."""
+        peers: dict[str, list[int]] = {}
+        for column in self._contents.having(*_KEYS.values(), Role.EMPTY, Role.LABEL):
             title, role = self._table.header[column], self._contents.findings[column].role
-            stem = _stem(title)
-            is_repeat = not title or titles.has(title, titles.COMPANION)
-            empty = [at for at in self._empty.get(stem, ()) if (stem, role) not in peers]
-            peers.setdefault((stem, role), []).extend([column, *empty] if is_repeat else [])
+            if titles.has(title, titles.ROLE) or (not title and role == Role.CODES):
+                peers.setdefault(_stem(title), []).append(column)
         return peers
-
-    @cached_property
-    def _empty(self) -> dict[str, list[int]]:
-        empty: dict[str, list[int]] = {}
-        for column in self._contents.having(Role.EMPTY):
-            if stem := _stem(self._table.header[column]):
-                empty.setdefault(stem, []).append(column)
-        return empty
-
-    @cached_property
-    def _results(self) -> list[int]:
-        results = titles.results_among({at: self._table.header[at] for at in self._values})
-        if not results and ANALYTE in self._columns.subjects.values():
-            return [at for at in self._values if at in self._measured]
-        return results
 
     def _neighbours(self, column: int) -> tuple[int | None, int | None]:
         at = bisect_left(self._values, column)
         return self._values[at - 1] if at else None, next(iter(self._values[at : at + 1]), None)
 
     def _adjoins(self, value: int | None, column: int) -> bool:
-        if value is None:
-            return False
-        between = range(min(value, column) + 1, max(value, column))
-        findings = self._contents.findings
-        return all(
-            at not in findings or findings[at].role in (*_ROLES, Role.EMPTY) for at in between
+        labels = self._contents.having(Role.LABEL, Role.BOOKKEEPING, Role.OUTCOME)
+        return value is not None and not any(
+            value < at < column or column < at < value for at in labels
         )
 
     def _unit_of_limit(self, limit: int) -> int | None:
+        """Of the columns of limits' units, take the one most like it in title, and the nearest."""
         header = self._table.header
-        words = set(titles.words_of(header[limit]))
-        return min(
-            self._limit_units,
-            key=lambda at: (
-                -len(words & {*titles.words_of(header[at])}),
-                at < limit,
-                abs(at - limit),
-            ),
-            default=None,
-        )
+
+        def rank(at: int) -> tuple[int, bool, int]:
+            shared = {*titles.words_of(header[limit])} & {*titles.words_of(header[at])}
+            return -len(shared), at < limit, abs(at - limit)
+
+        return min(self._limit_units, key=rank, default=None)
 
 
 def _stem(title: str) -> str:

@@ -68,6 +68,23 @@ def choose_labels(
     return _meeting(account, index, "where", title, condition)
 
 
+def rows_meeting(
+    account: RowAccount, key: str, column: int, condition: Condition, dataset: Dataset
+) -> Bools:
+    """Mark the rows that meet a condition of `detected` or `censored`."""
+    table, meets = account.table, np.ones_like(account.kept)
+    if condition.one_of or condition.none_of:
+        index = LabelIndex(table.cells(column).texts(), dataset.exact_labels)
+        meets = _meeting(account, index, key, table.name(column), condition)[
+            table.cells(column).codes
+        ]
+    if condition.bounds:
+        plain = dataset.model_copy(update={"statistics": (), "unit": None})
+        numbers = read_numbers(table, column, plain, account.kept)
+        meets &= within(condition, numbers.values, *map(numbers.are, (Kind.BELOW, Kind.ABOVE)))[0]
+    return meets
+
+
 def read_category(account: RowAccount, column: int, dataset: Dataset) -> Floats:
     """Give 1 for the rows whose label `success` counts, and 0 for the others."""
     assert dataset.success is not None

@@ -13,8 +13,9 @@ import pandas as pd
 
 from ...errors import did_you_mean
 from ...manifest.labels import folded
-from ...model.samples import Ints
+from ...model.samples import Bools, Ints
 from ..account import RowAccount
+from ..doubts import Doubt
 from ..notation import Kind, listed, quoted, read_cell
 from ..sources.table import Cells, Table
 
@@ -85,9 +86,20 @@ class LabelIndex:
 def label_cells(account: RowAccount, column: int, exact: bool) -> Cells:
     """Read a column. A label written only on the first of its rows holds for the others too."""
     cells = account.table.cells(column)
-    if exact or (starts := _starts_of_runs(account.table, column)) is None:
+    table = account.table
+    if exact or table.typed or (starts := _starts_of_runs(table, column)) is None:
         return cells
-    account.note("labels_filled", column=account.table.name(column))
+    name, parted = table.name(column), np.diff(table.rows, prepend=table.rows[0]) > 1
+    if table.parts:
+        parted |= np.diff(table.part_of, prepend=0) > 0
+    if (orphans := parted & ~cells.where(bool)).any():
+        finding = (
+            f"Each label in {quoted(name)} is written once, but none stands after a gap or at the"
+            f" top of a file ({account.name(orphans)}). Write the label there."
+        )
+        answers = {"To leave every empty label empty": {"exact_labels": True}}
+        account.doubt(("labels", column), Doubt(finding, answers, likely=False))
+    account.note("labels_filled", column=name)
     lengths = np.diff(starts, append=len(cells.codes))
     return Cells(cells.distinct, np.repeat(cells.codes[starts], lengths))
 
@@ -110,6 +122,11 @@ def read_labels(account: RowAccount, column: int, cells: Cells, exact: bool) -> 
     if merged := [family for family in spellings if len(family) > 1]:
         account.note("labels_merged", column=title, families=merged[:5])
     return Labels(title, names, recoded[cells.codes])
+
+
+def labels_in(table: Table, column: int, rows: Bools) -> list[str]:
+    """List some rows' labels as a manifest would name them."""
+    return [*dict.fromkeys(t or BLANK for t in table.pick(column, np.flatnonzero(rows)).texts())]
 
 
 def combined_codes(columns: Sequence[Ints]) -> Ints:

@@ -17,6 +17,7 @@ from ...manifest.labels import folded, label_of
 from ...manifest.source import MARKS
 from ...model.samples import Bools, Floats
 from ..account import RowAccount
+from ..doubts import toml
 from ..notation import Cell, Entry, Kind, is_error, quoted, read_cell
 from ..sources.decimals import is_ambiguous, likely_mark, proven_mark
 from ..sources.table import Table
@@ -48,11 +49,6 @@ _UNREADABLE: tuple[tuple[Callable[[str], object], str, str], ...] = (
         re.compile(r"(?i)true|false|yes|no").fullmatch,
         "a yes or a no",
         'For the share of them, set statistics = ["proportion"]. Otherwise correct the cell.',
-    ),
-    (
-        lambda _: True,
-        "not a finite number",
-        "Correct the cell or, if it stands for no value, list its text under `missing`.",
     ),
 )
 
@@ -135,6 +131,25 @@ def refuse_unreadable(account: RowAccount, numbers: Numbers, among: Bools | bool
             rows = np.zeros_like(text)
             rows[text] = cells.where(test)
             account.unusable(rows, column, f"{reason} in {name}", remedy)
+        _refuse_words(account, column, text & account.kept)
+
+
+def _refuse_words(account: RowAccount, column: int, rows: Bools) -> None:
+    """A word that recurs, or a sign, may be the file's own way to write a non-detect."""
+    cells, name = account.table.pick(column, np.flatnonzero(rows)), account.table.name(column)
+    texts, reason = cells.texts(), f"not a finite number in {quoted(name)}"
+    signed = np.zeros_like(rows)
+    signed[rows] = cells.where(lambda text: text.startswith(("<", ">", "≤", "≥")))
+    remedy = "Correct the cell or, if it stands for no value, list its text under `missing`."
+    recurs = len(texts) < len(cells.codes) or signed.any()
+    if recurs:
+        word = texts[np.bincount(cells.codes).argmax()]
+        remedy = (
+            f"If {quoted(word)} is a non-detect, set censored = {toml({name: word})} and give"
+            f" `limit`; if it stands for no value, set missing = {toml([word])}."
+        )
+    account.refuse(signed, column, reason, remedy)
+    account.unusable(rows, column, reason, remedy, offered=not recurs)
 
 
 def mark_name(numbers: Numbers) -> str | None:

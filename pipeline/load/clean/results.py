@@ -4,22 +4,28 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import reduce
+from itertools import islice
 
 import numpy as np
 
 from ...manifest import Dataset
 from ...model.samples import Bools, Floats
-from ..account import RowAccount, UnsettledError
+from ..account import RowAccount
+from ..doubts import Doubt, ignoring
 from ..notation import Kind, listed, quoted, read_cell
 from ..sources.table import Cells
+from ..tripwires.censoring import Censoring
+from ..tripwires.totals import check_totals
 from . import portal
-from .checks import refuse_missing_code
+from .checks import check_missing_code
 from .columns import Columns
 from .companions import Companions
 from .contents import Role
 from .marks import MarkReader, Marks
 from .numbers import Numbers, mark_name, read_numbers, refuse_unreadable
 from .units import constant, convert, filled_from, limit_unit, stated_units, within_reach
+
+_SUMS_CHECKED = 3  # of a dataset's measures
 
 
 @dataclass(frozen=True)
@@ -44,14 +50,17 @@ def read_results(
     numbers = read_numbers(account.table, column, dataset, account.kept)
     if mark := mark_name(numbers):
         account.reading["decimal mark"] = mark
-    marks = MarkReader(account, numbers, companions, columns, dataset).read()
-    refuse_unreadable(account, numbers, ~marks.above)
+    if column in islice(columns.measures.values(), _SUMS_CHECKED):
+        check_totals(account, columns, column, numbers.values)
+    marks = MarkReader(account, numbers, companions, columns).read(dataset)
+    Censoring(account, numbers, marks, companions, columns, dataset).check()
+    refuse_unreadable(account, numbers, ~(marks.above | (marks.below & numbers.are(Kind.TEXT))))
     account.exclude(numbers.are(Kind.MISSING) & ~marks.any, "missing value")
     values, limits = numbers.values, {}
     if is_bounded := marks.below.any() or marks.above.any():
         marks.below &= account.kept
         marks.above &= account.kept
-    refuse_missing_code(account, values, marks.below, column, dataset)
+    check_missing_code(account, values, marks.below, column, dataset)
     units = stated_units(account, numbers, companions, targets)
     if is_bounded:
         values[marks.below & (values <= 0)] = np.nan  # a zero stands in for "none found"
@@ -67,16 +76,20 @@ def read_results(
         for at, given in limits.items():
             own = filled_from(own_units[at], stated) if at in own_units else stated
             limits[at] = convert(account, given, own, units, at)[0]
+    if isinstance(dataset.limit, float) and is_bounded:
+        unsigned = np.isnan(values) | ~numbers.are(Kind.BELOW)
+        limits[column] = np.where(marks.below & unsigned, dataset.limit, np.nan)
     for given in limits.values():
         values = np.fmax(values, given)  # whichever is the true limit, the larger holds
 
     if is_bounded:
         unknown = np.isnan(values)
-        remedy = "Write it with its limit, as in {}, or name the column of limits with `limit`."
+        remedy = "Give the limit, as in limit = 0.5, or name the column of limits with `limit`."
         if given_in := [*limits, *companions.of(Role.LIMIT)]:
-            remedy = f"Enter a limit above zero in {quoted(account.table.name(given_in[0]))}."
+            name = quoted(account.table.name(given_in[0]))
+            remedy = f"Enter a limit above zero in {name}, or give one for all, as in limit = 0.5."
         reason = "a non-detect without a limit"
-        account.unusable(marks.below & unknown, column, reason, remedy.replace("{}", "<0.5"))
+        account.refuse(marks.below & unknown, column, reason, remedy)
         reason = "a value over a limit that is not given"
         account.refuse(marks.above & unknown, column, reason, "Write the limit, as in >2400.")
     if units is None and (targets or numbers.symbol):
@@ -104,8 +117,14 @@ def _limits(
             refuse_unreadable(account, given, unknown)
     if "condition" in named:
         return _by_portal_type(account, limits, marks, named)
-    if "limit" in named:
+    if dataset.limit is not None:
         return limits
+    if not limits and unknown.any() and (others := companions.doubtful.get(Role.LIMIT)):
+        names = [*map(table.name, others)]
+        finding = f"Some non-detects have no number ({account.name(unknown)})."
+        answers = {f"If {quoted(name)} holds their limits": {"limit": name} for name in names[:5]}
+        value = table.name(numbers.column)
+        account.doubt("limit", Doubt(finding, answers, likely=len(names) == 1, measure=value))
     if not limits and (line := table.detection_limits.get(numbers.column)):
         stated = {read_cell(cell).with_point for cell in line.values()}
         if len(stated) == 1 and unknown.any():
@@ -141,13 +160,15 @@ def _unasked(
     flagged: Bools,
     marks: Marks,
 ) -> dict[int, Floats]:
-    """Unnamed limits serve non-detects that have no number, or half the limit for one."""
+    """Unnamed limits serve only the non-detects that have no number."""
     numbered = flagged & ~unknown
     if numbered.any() and not any((given == values)[numbered].any() for given in limits.values()):
         for column, given in limits.items():
             if np.isclose(given, 2 * values)[numbered].mean() > 0.9:
-                account.record("detection limits", f"column {quoted(account.table.name(column))}")
-                return {column: given}
+                name = account.table.name(column)
+                finding = f"The non-detects' numbers are half the limits in {quoted(name)}."
+                answers = {"If they stand in for those": {"limit": name}, "If not": ignoring(name)}
+                account.doubt("limit", Doubt(finding, answers))
     needed = {
         column: np.where(unknown, given, np.nan)
         for column, given in limits.items()
@@ -155,19 +176,21 @@ def _unasked(
     }
     stacked = np.array(list(needed.values()))
     if len(needed) > 1 and (np.fmax.reduce(stacked) > np.fmin.reduce(stacked)).any():
-        names = [account.table.name(column) for column in needed]
-        raise UnsettledError(
+        names = _likeliest_first(account, list(needed), values, marks)
+        finding = (
             f"Some non-detects have no number ({account.name(unknown)}), and {listed(names)} give"
-            " them different limits. Name the one that they lie under, as in"
-            f" limit = {quoted(likeliest := _likeliest(account, list(needed), values, marks))}.",
-            {"limit": likeliest},
+            " them different limits."
         )
+        answers = {f"If they lie under {quoted(name)}": {"limit": name} for name in names}
+        account.doubt("limit", Doubt(finding, answers))
     for column in needed:
         account.record("detection limits", f"column {quoted(account.table.name(column))}")
     return needed
 
 
-def _likeliest(account: RowAccount, columns: list[int], values: Floats, marks: Marks) -> str:
+def _likeliest_first(
+    account: RowAccount, columns: list[int], values: Floats, marks: Marks
+) -> list[str]:
     """A laboratory reports down to the highest limit under which it gives no detect."""
     detects = account.kept & ~marks.any
 
@@ -175,4 +198,4 @@ def _likeliest(account: RowAccount, columns: list[int], values: Floats, marks: M
         limits = account.table.cells(column).numbers()
         return int(np.sum(detects & (values < limits))), -np.nansum(limits[marks.below])
 
-    return account.table.name(min(columns, key=rank))
+    return [*map(account.table.name, sorted(columns, key=rank))]

@@ -12,6 +12,7 @@ from ...manifest import Dataset
 from ...manifest.columns import MEASURE
 from ...model.samples import Floats, Ints
 from ..account import RowAccount, members_of
+from ..doubts import Doubt
 from ..notation import Cell, listed, quoted
 from ..sources.table import Cells, Table
 from . import titles
@@ -94,20 +95,13 @@ def stated_units(
         unit = "s"  # too short to be sure, so it counts only where `unit` is one of time
     found = [] if is_money else companions.of(Role.UNIT)  # "kg" beside a price is what it buys
     if len(found) > 1:
-        plain = [at for at in found if titles.is_plain_unit(table.header[at])]
+        plain = [at for at in found if titles.has(table.header[at], titles.UNIT)]
         found = plain if len(plain) == 1 else found
-    doubtful = (
-        [] if found or is_money or (unit and sure) else companions.doubtful.get(Role.UNIT, [])
-    )
-    shown = {at: _shown(account, at) for at in (*found, *doubtful)}
-    in_doubt = [at for at in doubtful if len({*shown[at], *map(_key, wanted)}) > 1]
-    if in_doubt or len({frozenset(shown[at]) for at in found}) > 1:
-        names = [table.name(at) for at in in_doubt or found]
-        raise DataError(
-            f"The units in {listed(names)} may be those of {quoted(table.name(numbers.column))}."
-            f" If so, say which, as in unit_column = {quoted(names[0])}; if not, set"
-            f" ignore_columns = [{listed(names)}]."
-        )
+    if len({frozenset(_shown(account, at)) for at in found}) > 1:
+        names = [*map(table.name, found)]
+        finding = f"{listed(names)} give different units for {quoted(table.name(numbers.column))}."
+        answers = {f"To take those of {quoted(name)}": {"unit_column": name} for name in names}
+        account.doubt("unit column", Doubt(finding, answers, likely=False))
     if found:
         account.record("units", f"column {quoted(table.name(found[0]))}")
         return filled_from(table.cells(found[0]), by_part or constant(unit if sure else "", count))

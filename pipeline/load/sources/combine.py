@@ -75,6 +75,12 @@ def combined(pieces: Sequence[Piece], wanted: Wanted, several: bool, decimal: st
         part_units=_part_units(tables, moves),
         detection_limits=_shared([table.detection_limits for table in tables], moves),
         asides=_asides(shifted),
+        doubts=tuple(
+            replace(doubt, finding=f"{name}: {doubt.finding}")
+            for table, name in zip(tables, names, strict=True)
+            for doubt in table.doubts[:1]
+        )[:3],
+        typed=all(table.typed for table in tables),
         notes=_notes(tables, names),
         parts=tuple(
             SourcePart(name, piece.file.sha256, offset, piece.table.reading)

@@ -16,12 +16,11 @@ import pyarrow.csv
 from ...errors import DataError
 from ...model.samples import Ints
 from ..notation import is_measurement, quoted
-from .asides import is_remark
 from .buffers import consecutive, lent_to_arrow
 from .caps import MAX_ROW_BYTES
-from .outline import Outline
+from .extent import is_footnote, is_total
+from .header import Outline
 from .table import Record, Table, filled, is_empty
-from .totals import is_summary
 
 _PIECE = 2**17
 _LARGE = 2**23  # bytes
@@ -36,7 +35,9 @@ def count_lines(content: bytes, every: int = 1) -> int:
     return int(sum(map(np.count_nonzero, pieces))) + (not content.endswith(b"\n"))
 
 
-def read_rows(content: bytes, separator: str, outline: Outline, numeric: Sequence[int]) -> Table:
+def read_rows(
+    content: bytes, separator: str, outline: Outline, numeric: Sequence[int], to_end: bool
+) -> Table:
     """The `numeric` columns may be held as numbers, if that is all that they are."""
     title_end = content.find(b"\n") + 1  # quotes that close in the first line hide no line break
     has_quotes = content.find(b'"', title_end) >= 0 or content.count(b'"', 0, title_end) % 2 == 1
@@ -54,7 +55,7 @@ def read_rows(content: bytes, separator: str, outline: Outline, numeric: Sequenc
     table = replace(outline.table(frame, rows), strays=strays)
     if has_quotes and last < count_lines(content):
         _check_quotes(table, separator)
-    if not content.endswith(b"\n"):
+    if to_end and not content.endswith(b"\n"):
         short = [row for row, record in fitting.items() if len(record) < len(outline.header)]
         is_odd = len(ragged.get(last, outline.header)) < len(outline.header) and short in (
             [],
@@ -159,7 +160,7 @@ def _check_end(content: bytes, separator: str, row: int, short: Record | None) -
     """Refuse a file that stops within a row of data: in a quote, or before its last cells."""
     line = content[content.rfind(b"\n") + 1 :].decode()
     in_quote = line.count('"') % 2 and re.search(f'(^|{re.escape(separator)})"[^"]+$', line)
-    if in_quote or (short and not is_remark(short) and not is_summary(filled(short)[0])):
+    if in_quote or (short and not is_footnote(short) and not is_total(filled(short)[0])):
         raise DataError(
             f"The file is cut short: it ends in the middle of row {row} ({quoted(line)}), which"
             " does not fit the header. Fetch or export it again, or complete the row."

@@ -13,9 +13,9 @@ from ...errors import DataError
 from ...manifest import SourceKeys
 from ...model.messages import note
 from ...model.origins import name_row
-from .asides import data_rows
 from .columnar import read_arrow, read_parquet
 from .combine import Piece, combined
+from .extent import data_rows
 from .files import DataFile, database_kind
 from .header import Wanted
 from .packed import unpacked
@@ -39,6 +39,7 @@ _cache_lock = Lock()
 
 def read_table(data_file: DataFile, keys: SourceKeys, wanted: Wanted) -> Table:
     """Give a source's rows of data, with an account of all its other rows."""
+    wanted = wanted._replace(extent=keys)
     with _cache_lock:
         if keys.combine:
             pieces: list[Piece] = []
@@ -63,12 +64,17 @@ def _pieces(file: DataFile, keys: SourceKeys, wanted: Wanted) -> Iterator[Piece]
     if isinstance(document, JsonFile):
         document = document.table(next(iter(keys.sheets), None))
     if isinstance(document, Table):
-        yield Piece(file, data_rows(document, wanted))
-    elif isinstance(document, TextFile):
-        yield Piece(file, data_rows(document.table(wanted, keys.separator, keys.decimal), wanted))
+        if keys.header or keys.rows or keys.crosstab:
+            raise DataError("`header`, `rows` and `crosstab` are for text files and workbooks.")
+        yield Piece(file, replace(document, typed=True))
+        return
+    if isinstance(document, TextFile):
+        tables = [document.table(wanted, keys.separator, keys.decimal)]
     else:
-        for sheet in document.sheets(wanted, keys.sheets) if keys.sheets else (None,):
-            yield Piece(file, data_rows(document.table(wanted, sheet), wanted))
+        sheets = document.sheets(wanted, keys.sheets) if keys.sheets else (None,)
+        tables = [document.table(wanted, sheet) for sheet in sheets]
+    for table in tables:
+        yield Piece(file, table if keys.crosstab else data_rows(table, wanted))
 
 
 def open_document(file: DataFile, encoding: str | None = None) -> Document:

@@ -1,25 +1,46 @@
-"""Finding the header row: by the names in the manifest, or else by where the numbers start."""
+"""The header: as the manifest states it, or the row that holds the name of its column."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from itertools import islice, pairwise
-from typing import NamedTuple
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple, Self
 
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from ...manifest.extent import ExtentKeys
 from ...manifest.labels import folded, label_of
+from ...model.samples import Ints
 from ..notation import Cell, Kind, is_blank, is_comment, is_measurement, read_cell
-from .table import Record, columns_named, filled, is_empty
+from .caps import HEAD_ROWS, MAX_COLUMNS, check_count
+from .table import Record, Table, columns_named, filled, is_empty
 
 _ROWS_JUDGED = 30
-_YEAR = re.compile(r"(19|20)\d\d")
+_ANYWHERE = ExtentKeys.model_construct()
+# A mistyped number, a spreadsheet's error, or a row of data that was not split at its separator.
+_NO_TITLE = re.compile(
+    r"[-+<>]?(inf(inity)?|[\d.,]+\s*\S{0,2}[\d.,]*)|#[A-Z/0]+[!?]?"
+    r"|.*[,;|\t]-?([\d.]+([eE][-+]?\d+)?|\d*\.\d+[,;|\t].*)"
+)
 
 
 class Wanted(NamedTuple):
-    """The columns that a dataset names."""
+    """The columns that a dataset names, and where it says that they stand."""
 
     column: str | None  # of measurements
     others: tuple[str, ...] = ()
     grouping: tuple[str, ...] = ()  # those of the others that form groups or select rows
     measures: tuple[str, ...] = ()  # further columns of measurements
+    extent: ExtentKeys = _ANYWHERE
+
+    @property
+    def depth(self) -> int:
+        """The number of rows among which the header is looked for."""
+        extent = self.extent
+        return HEAD_ROWS + max([0, *extent.header, *(extent.rows or extent.crosstab or ())[:1]])
 
     def measured(self, header: Record) -> list[int]:
         """Find the columns of measurements or, if none is named, all that could be."""
@@ -32,156 +53,185 @@ class Wanted(NamedTuple):
 
 
 class Header(NamedTuple):
-    """A way to read some rows. The greater of two is the better."""
+    """A way to read some rows."""
 
     names_found: int
     fit: float  # the share of the rows below that are as wide as it
     numeric: float  # the share of them that hold a number where one should be
-    position: int | None  # None for a single column of numbers without a header
-
-    @property
-    def merit(self) -> tuple[int, float]:
-        return self.names_found, self.fit + self.numeric
+    positions: tuple[int, ...]  # none for a table without titles
 
 
 def find_header(head: Sequence[Record], wanted: Wanted) -> Header | None:
-    return _by_name(head, wanted) or _by_shape(head, () if wanted.column else wanted.others)
+    extent = wanted.extent
+    if extent.crosstab:
+        positions: tuple[int, ...] = (max(extent.crosstab.row - 1, 0),)
+    elif extent.header:
+        positions = tuple(row - 1 for row in extent.header if row)
+    else:
+        above = head[: extent.rows.first - 1] if extent.rows else head
+        name = None if re.fullmatch(r"column \d+", wanted.column or "") else wanted.column
+        found = _by_name(above, name, nearest=extent.rows is not None)
+        found = _by_shape(head, len(above)) if found is None else found
+        if found is None and len({at for record in head for at in _places(record)}) != 1:
+            return None
+        positions = () if found is None else (found,)
+    last = max(positions, default=-1)
+    below = _below(head, last)
+    if last >= len(head) or not (titles := joined_titles(head, positions)):
+        return None
+    named = _find(titles, [wanted.column] if wanted.column else [])
+    values = [record[named[0] : named[0] + 1] for record in below] if named else below
+    others = sum(bool(columns_named(titles, name)) for name in wanted.others)
+    numeric = sum(any(map(is_measurement, record)) for record in values) / max(len(below), 1)
+    count = bool(named) + others if named or not wanted.column else 0
+    return Header(count, _fit(titles, below), numeric, positions) if positions or numeric else None
+
+
+def joined_titles(head: Sequence[Record], positions: Sequence[int]) -> list[str]:
+    """Give each title a line for each row. A cell spans those after it that it tells apart."""
+    width = max(map(len, [head[at] for at in positions] or head), default=0)
+    titles = [""] * width
+    for position in reversed(positions):
+        uses, spanning = Counter(titles), ""
+        for at, cell in enumerate(head[position]):
+            own = label_of(cell).strip()
+            spanning = own or spanning
+            upper = spanning if titles[at] and uses[titles[at]] > 1 else own
+            titles[at] = "\n".join(dict.fromkeys(filter(None, [upper, titles[at]])))
+    return titles
+
+
+@dataclass(frozen=True)
+class Outline:
+    """The titles, and what a row must look like to stand under them."""
+
+    header: list[str]
+    first_row: int
+    least: int  # the fewest cells that a row may have
+    above: Sequence[Record]  # the rows up to the header's last
+    name: str
+
+    @classmethod
+    def at(cls, head: Sequence[Record], positions: Sequence[int], separator: str | None) -> Self:
+        header, start = joined_titles(head, positions), max(positions, default=-1) + 1
+        check_count(len(header), MAX_COLUMNS, "columns")
+        body = [record for record in head[start:] if not is_empty(record)]
+
+        def column(at: int) -> list[Cell]:
+            return [record[at] for record in body if len(record) > at]
+
+        # Digits under no name are what unquoted decimal commas leave behind.
+        while separator == "," and any(header) and not header[-1]:
+            if not "".join(map(label_of, column(len(header) - 1))).isdigit():
+                break
+            header.pop()
+        # Rows may stop short of remarks. One that lacks a number has more likely lost a cell.
+        least = len(header)
+        while least > 1 and not (separator or "").startswith(" "):
+            if not any(map(is_blank, last := column(least - 1))) and any(map(is_measurement, last)):
+                break
+            least -= 1
+        name = " and ".join(str(at + 1) for at in positions) or "none"
+        return cls(header, start + 1, least, head[:start], name)
+
+    def fits(self, record: Record) -> bool:
+        if len(record) < len(self.header):
+            return len(record) >= self.least and not is_comment(record[0])
+        return is_empty(record[len(self.header) :])
+
+    def table(self, frame: pd.DataFrame, rows: Ints) -> Table:
+        """Put the header over the rows, and drop the empty ones."""
+        table = Table(self.header, frame, rows, {"header row": self.name}, above=self.above)
+        empty = np.ones(len(rows), np.bool_)
+        for column in table.numbers_first():
+            if empty.any() and table.columns[column].dtype.kind == "O":
+                empty &= table.search(column, lambda t: pc.equal(pc.utf8_trim_whitespace(t), ""))
+            elif empty.any():
+                empty &= table.columns[column].isna().to_numpy()
+        if empty.any() and len(self.header) == 1:  # an empty line among its values is a cell
+            empty &= np.logical_and.accumulate(empty) | np.logical_and.accumulate(empty[::-1])[::-1]
+        return table.take(~empty)
 
 
 def _find(header: Record, names: Sequence[str]) -> list[int]:
     return [column for name in names for column in columns_named(header, name)]
 
 
-def _by_name(head: Sequence[Record], wanted: Wanted) -> Header | None:
-    if wanted.column is None:
-        return None
-    chosen: tuple[int, int] | None = None
-    numbers_below = 0
-    for position, record in enumerate(head):
-        if chosen is not None and chosen[1] < len(record) and is_measurement(record[chosen[1]]):
-            numbers_below += 1
-            if numbers_below == 2:
-                break
-        # A title or a line of metadata may hold the name too, but has no numbers under it.
-        matches = columns_named(record, wanted.column)
-        if matches and not (chosen and numbers_below and record == head[chosen[0]]):
-            is_data = chosen and numbers_below and is_measurement(record[matches[0]])
-            if not is_data:
-                chosen, numbers_below = (position, matches[0]), 0
-    if chosen is None:
-        return None
-    position, column = chosen
-    below = _below(head, position)
-    values = [record[column] for record in below if column < len(record)]
-    return Header(
-        1 + sum(bool(columns_named(head[position], name)) for name in wanted.others),
-        _fit(head[position], below),
-        sum(map(is_measurement, values)) / max(len(below), 1),
-        position,
-    )
+def _places(record: Record) -> list[int]:
+    return [at for at, cell in enumerate(record) if not is_blank(cell)]
 
 
-def _by_shape(head: Sequence[Record], names: Sequence[str]) -> Header | None:
-    candidates: list[tuple[tuple[int, ...], Header]] = []
-    numbers_above, end = 0, len(head)
-    for position, record in enumerate(head):
-        if numbers_above >= _ROWS_JUDGED or position > end:
+def _by_name(head: Sequence[Record], name: str | None, nearest: bool) -> int | None:
+    """A title or a line of metadata may hold the name too, but has no two numbers under it."""
+    found = [at for at, record in enumerate(head) if name and _holds(record, name)]
+    if nearest or not found:
+        return max(found, default=None)
+    chosen = found[0]
+    for later in found[1:_ROWS_JUDGED]:
+        column = columns_named(head[chosen], name or "")[0]
+        cells = (
+            cell for record in head[chosen + 1 : later] for cell in record[column : column + 1]
+        )
+        if sum(map(is_measurement, cells)) > 1:
             break
-        if not (
-            _could_be_header(record) or _names_years(record, head[position + 1 : position + 2])
+        record, above = head[later], head[later - 1]
+        is_likelier = len(filled(record)) > len(filled(head[chosen])) or _is_break(above)
+        if (
+            is_likelier
+            and record != head[chosen]
+            and not any(map(is_measurement, record[column : column + 1]))
         ):
-            numbers_above += any(is_measurement(cell) or _is_unsplit(cell) for cell in record)
+            chosen = later
+    return chosen
+
+
+def _holds(record: Record, name: str) -> bool:
+    """Tell a row with that name. Most rows of a long head are passed over at a glance."""
+    letters = folded(name)
+    return letters in folded("".join(map(label_of, record))) and bool(columns_named(record, name))
+
+
+def _by_shape(head: Sequence[Record], end: int) -> int | None:
+    """Take the row with the most titles, of those without numbers that stand over the data."""
+    chosen, best, numbers = None, (False, 0), 0
+    for position, record in enumerate(head[:end]):
+        titles = filled(record)
+        kinds = [read_cell(title).kind for title in titles]
+        # Beside other names, "U" and "Na" are elements, not a non-detect and a missing value.
+        has_numbers = any(read_cell(title).has_digits for title in titles)
+        if (
+            has_numbers
+            or not any(map(_is_title, titles))
+            or (len(titles) == 1 and kinds != [Kind.TEXT])
+        ):
+            if (numbers := numbers + bool(titles)) > _ROWS_JUDGED:
+                break
             continue
-        below = _below(head, position)
-        found = sum(bool(columns_named(record, name)) for name in names)
-        header = Header(found, _fit(record, below), _numeric(below), position)
-        if not header.numeric and (numbers_above or candidates):
+        above, below = head[position - 1] if position else [], _below(head, position)
+        shapes = [[*map(_is_value, row)] for row in (above, *below)]
+        is_amid_data = any(shapes[0]) and shapes[1:2] == shapes[:1]
+        is_narrow = any(2 * len(titles) + 1 < len(filled(row)) for row in below[-1:])
+        if is_amid_data or is_narrow or (fit := _fit(record, below)) < 0.5:
             continue
-        if header.fit >= 0.5 and not _amid_data(head, position, below):
-            preamble = header.numeric > 0 and _is_preamble(head, position)
-            fits = header.fit >= 0.8
-            rank = (header.numeric > 0, found, fits, _named(record), not preamble, -position)
-            candidates.append((rank, header))
-            if fits and _named(record) > 2 and len(below) == _ROWS_JUDGED:
-                end = min(end, position + _ROWS_JUDGED)  # further down, words are its data
-    if candidates:
-        return max(candidates)[1]
-    records = [record for record in head if not is_empty(record)]
-    columns = {at for record in records for at, cell in enumerate(record) if not is_blank(cell)}
-    if len(columns) == 1 and _numeric(records):
-        return Header(0, 1.0, _numeric(records[:_ROWS_JUDGED]), None)
-    return None
+        rank = fit >= 0.8, len(titles) + (is_blank(record[0]) and len(titles) > 1)  # R's index
+        is_apart = {*kinds} == {Kind.TEXT} and (_is_break(above) or len(titles) == 1 > numbers)
+        is_better = rank > best or (rank == best and is_apart and numbers < 2)
+        if chosen is None or (is_better and any(map(any, shapes[1:]))):
+            chosen, best, numbers = position, rank, 0
+    return chosen
 
 
-def _could_be_header(record: Record) -> bool:
-    titles = filled(record)
-    if len(titles) == 1:
-        return _is_text(titles) and _is_wordy(titles[0])
-    # Beside other names, "U" and "Na" are elements, not a non-detect and a missing value.
-    return not any(read_cell(title).has_digits for title in titles) and any(map(_is_wordy, titles))
+def _is_break(record: Record) -> bool:
+    return is_empty(record) or is_comment(record[0])
 
 
-def _names_years(record: Record, below: Sequence[Record]) -> bool:
-    """Tell a header with a column for each year from a row of data that holds years."""
-
-    def years(cells: Record) -> set[int]:
-        return {at for at, cell in enumerate(cells) if _YEAR.fullmatch(label_of(cell).strip())}
-
-    own = years(record)
-    others = [cell for at, cell in enumerate(record) if at not in own]
-    is_header = len(own) > 1 and not any(map(is_measurement, others))
-    return is_header and not any(own & years(cells) for cells in below)
+def _is_value(cell: Cell) -> bool:
+    return is_measurement(cell) or bool(_NO_TITLE.fullmatch(label_of(cell).strip()[:400]))
 
 
-def _is_text(record: Record) -> bool:
-    return all(read_cell(cell).kind == Kind.TEXT for cell in filled(record))
-
-
-def _is_preamble(head: Sequence[Record], position: int) -> bool:
-    """Tell a title or a block of metadata, which has a likelier header below it."""
-    width = len(filled(head[position]))
-    numbers = 0
-    for above, record in pairwise(head[position : position + _ROWS_JUDGED]):
-        numbers += any(map(is_measurement, record))
-        if numbers > 1:
-            break
-        is_header = len(filled(record)) >= width and _is_text(record) and _could_be_header(record)
-        if is_header and record != head[position] and (is_empty(above) or not numbers):
-            if is_empty(above) or len(filled(record)) > width or is_comment(head[position][0]):
-                return True
-            # A row as wide, directly under three names or more, is a further heading.
-            return width < 3 and folded(label_of(record[0])) not in ("unit", "units")
-    return False
-
-
-def _is_wordy(title: Cell) -> bool:
-    # A slip such as "1.5x" or "inf" on the first line is a faulty value, not a header.
-    text = label_of(title).strip()
-    faulty = re.fullmatch(r"[-+<>]?(inf(inity)?|[\d.,]+\s*\S{0,2}[\d.,]*)|#[A-Z/0]+[!?]?", text)
-    return not (faulty or _is_unsplit(title)) and any(c.isalpha() or c == "%" for c in text)
-
-
-def _is_unsplit(cell: Cell) -> bool:
-    """Tell a whole row of data, such as "a,1.5", that was not split at its separator."""
-    return bool(
-        re.search(r"[,;|\t]-?([\d.]+([eE][-+]?\d+)?$|\d*\.\d+[,;|\t])", label_of(cell).strip())
-    )
-
-
-def _named(record: Record) -> int:
-    """Count a header's columns, with the nameless first one that R and pandas write."""
-    count = len(filled(record))
-    return count + (is_blank(record[0]) and count == len(record) - 1)
-
-
-def _amid_data(head: Sequence[Record], position: int, below: Sequence[Record]) -> bool:
-    """Tell a faulty row among the numbers, which as a header would hide the rows above it."""
-    if len(filled(head[position])) == 1 and all(len(filled(record)) == 1 for record in below):
-        above = [filled(record) for record in head[:position]]
-        return any(len(cells) == 1 and is_measurement(cells[0]) for cells in above)
-    around = [*head[max(position - 2, 0) : position], *below[:1]]
-    shapes = [list(map(is_measurement, record)) for record in around]
-    return len(shapes) == 3 and any(shapes[0]) and all(a == b for a, b in pairwise(shapes))
+def _is_title(cell: Cell) -> bool:
+    is_word = read_cell(cell).kind != Kind.TEXT or not _is_value(cell)
+    return is_word and any(char.isalpha() or char == "%" for char in label_of(cell))
 
 
 def _below(head: Sequence[Record], position: int) -> list[Record]:
@@ -191,13 +241,9 @@ def _below(head: Sequence[Record], position: int) -> list[Record]:
 
 
 def _fit(header: Record, below: Sequence[Record]) -> float:
-    width = max(at for at, cell in enumerate(header) if not is_blank(cell)) + 1
+    width = max(_places(header), default=len(header) - 1) + 1
     shares = [
         1.0 if len(record) >= width and is_empty(record[len(header) :]) else 0.6 * (len(record) > 1)
         for record in below
     ]
     return sum(shares) / len(shares) if shares else 0.5
-
-
-def _numeric(records: Sequence[Record]) -> float:
-    return sum(any(map(is_measurement, record)) for record in records) / max(len(records), 1)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -18,6 +19,7 @@ from ...manifest.labels import folded, label_of
 from ...model.messages import Note
 from ...model.origins import SourcePart, name_row
 from ...model.samples import Bools, Floats, Ints
+from ..doubts import Doubt
 from ..notation import Cell, is_blank, listed, quoted, read_cell
 from .buffers import convert_into
 
@@ -48,11 +50,11 @@ class Cells:
     def texts(self) -> list[str]:
         return [label_of(cell).strip() for cell in self.distinct]
 
-    def numbers(self, mark: str | None = ".") -> Floats:
-        """Give each row's number, or the limit that it is written with; NaN where it has none."""
+    def numbers(self) -> Floats:
+        """Give each row's number or limit, well enough for a guess; NaN where it has none."""
         entries = map(read_cell, self.distinct)
-        read = [entry.with_comma if mark == "," else entry.with_point for entry in entries]
-        return np.array(read, np.float64)[self.codes]
+        point, comma = np.array([entry[1:3] for entry in entries], np.float64).reshape(-1, 2).T
+        return np.where(np.isnan(point), comma, point)[self.codes]
 
     def where(self, test: Callable[[str], object]) -> Bools:
         return np.array([bool(test(text)) for text in self.texts()], dtype=np.bool_)[self.codes]
@@ -77,13 +79,15 @@ class Table:
     rows: Ints
     reading: dict[str, str] = field(default_factory=dict)
     separator: str | None = None
-    above: Sequence[Record] = ()  # what stands over the header
+    above: Sequence[Record] = ()  # the rows up to the header's last
     strays: dict[int, Record] = field(default_factory=dict)  # by row: what fits no header
     hidden: frozenset[int] = frozenset()  # rows that a workbook does not show
     percent: frozenset[int] = frozenset()  # columns in which a workbook shows shares as percent
     units: dict[int, str] = field(default_factory=dict)  # by column, from a line of them
     detection_limits: dict[int, dict[str, Cell]] = field(default_factory=dict)  # then by label
     asides: tuple[Aside, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
+    typed: bool = False  # its source has types, and so no comments, totals or labels to fill down
     notes: tuple[Note, ...] = ()
     parts: tuple[SourcePart, ...] = ()
     part_units: tuple[dict[int, str], ...] = ()  # each part's `units`, if the parts are not alike
@@ -115,14 +119,16 @@ class Table:
 
     def pick(self, column: int, positions: Ints) -> Cells:
         """Return a part of a column. The positions ascend."""
-        if not len(positions):
-            return Cells.of(())
-        stretch = self.columns[column].array[int(positions[0]) : int(positions[-1]) + 1]
-        if len(stretch) > len(positions):
-            chosen = np.zeros(len(stretch), np.bool_)  # `take` would first copy all of the text
-            chosen[positions - positions[0]] = True
-            stretch = stretch[chosen]
-        return _encoded(stretch)
+        return _encoded(self._part(column, positions))
+
+    def _part(self, column: int, positions: Ints) -> Any:
+        first, last = positions[[0, -1]].tolist() if len(positions) else (0, -1)
+        stretch = self.columns[column].array[first : last + 1]
+        if len(stretch) == len(positions):
+            return stretch
+        chosen = np.zeros(len(stretch), np.bool_)  # `take` would first copy all of the text
+        chosen[positions - first] = True
+        return stretch[chosen]
 
     def top(self, column: int) -> list[Cell]:
         """Return the distinct cells among a column's first thousand."""
@@ -149,9 +155,10 @@ class Table:
             )
         return found
 
-    def plain_numbers(self, column: int, mark: str | None) -> Floats:
+    def plain_numbers(self, column: int, mark: str | None, positions: Ints | None = None) -> Floats:
         """Convert in bulk the cells that are nothing but a number; leave NaN for the rest."""
         cells = self.columns[column]
+        cells = cells if positions is None else pd.Series(self._part(column, positions))
         values = np.empty(len(cells))
         if isinstance(cells.dtype, pd.ArrowDtype) and cells.dtype.kind == "f":
             convert_into(values, pa.array(cells), lambda numbers: numbers)
@@ -169,6 +176,11 @@ class Table:
     def name(self, column: int) -> str:
         return " ".join(self.header[column].split()) or f"column {column + 1}"
 
+    def unique_name(self, column: int) -> str:
+        """Give the name by which a manifest finds a column: its title, or else its place."""
+        is_found = columns_named(self.header, self.name(column)) == [column]
+        return self.name(column) if is_found else f"column {column + 1}"
+
     def row_name(self, position: int) -> str:
         return name_row(int(self.rows[position]), self.parts)
 
@@ -177,7 +189,7 @@ class Table:
         if len(matches) > 1:
             raise DataError(
                 f"Columns {' and '.join(str(match + 1) for match in matches)} are all called"
-                f" {quoted(name)}. Rename all but one."
+                f' {quoted(name)}. Rename all but one, or name one as "column {matches[0] + 1}".'
             )
         return matches[0] if matches else None
 
@@ -204,6 +216,9 @@ class Table:
         shown = [self.spelt(self.record(at)) for at in np.flatnonzero(marked)[:10]]
         aside = Aside(reason, self.rows[marked].tolist(), shown, remedy)
         return replace(self.take(~marked), asides=(*self.asides, aside))
+
+    def doubting(self, doubt: Doubt) -> Table:
+        return replace(self, doubts=(*self.doubts, doubt))
 
     def spelt(self, record: Record) -> str:
         return (self.separator or " ").join(map(label_of, record))
@@ -239,11 +254,13 @@ def _cell(value: Any) -> Cell:
 
 
 def columns_named(header: Record, name: str) -> list[int]:
-    """Find a name in a header; letter case and spaces count only where they have to."""
+    """Find a title, one of its lines or its place. Case and spaces count only where they must."""
     wanted, titles = folded(name), _titles(tuple(header))
-    matches = titles.get(wanted, {})
+    matches = titles.get(wanted) or titles.get(f"\n{wanted}", {})
     if not matches and 0 in titles.get(f"#{wanted}", {}):
         return [0]  # a header written as a comment, as NumPy does
+    if not matches and (place := re.fullmatch(r"column (\d{1,5})", name)):
+        return [int(place[1]) - 1] if 0 < int(place[1]) <= len(header) else []
     return [column for column, title in matches.items() if title == name] or list(matches)
 
 
@@ -254,6 +271,8 @@ def _titles(header: tuple[Cell, ...]) -> dict[str, dict[int, str]]:
     for column, cell in enumerate(header):
         title = label_of(cell).strip()
         titles.setdefault(folded(title), {})[column] = title
+        for line in title.splitlines() if "\n" in title else ():
+            titles.setdefault(f"\n{folded(line)}", {})[column] = title
     return titles
 
 

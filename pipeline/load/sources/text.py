@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
@@ -12,9 +13,9 @@ from ...manifest.decoding import encoding_of
 from ...manifest.source import SEPARATORS
 from ..notation import is_blank, is_comment, quoted
 from .caps import HEAD_ROWS, MAX_ROW_BYTES, MAX_ROWS, check_count
+from .crosstab import unpivot
 from .delimited import count_lines, read_rows
-from .header import Header, Wanted, find_header
-from .outline import Outline
+from .header import Header, Outline, Wanted, find_header, joined_titles
 from .table import Record, Table, filled
 
 _NONE = "\x1f"  # a separator that no file uses, for a single column
@@ -34,31 +35,41 @@ class TextFile:
         if len(self.content) > MAX_ROWS and count_lines(self.content, every=8) > MAX_ROWS / 16:
             check_count(count_lines(self.content) - 1, MAX_ROWS, "rows")
         self._start = self.content[:_HEAD_BYTES]
-        self._heads: dict[str, list[Record]] = {}
-        self._tables: dict[tuple[str, int | None], Table] = {}
+        self._heads: dict[tuple[str, int], list[Record]] = {}
+        self._tables: dict[tuple[str, tuple[int, ...], bool], Table] = {}
 
     def table(self, wanted: Wanted, separator: str | None, decimal: str | None) -> Table:
         separator, header = self._dialect(wanted, separator)
-        if header.position is None and decimal is None:
-            _check_single(self._head(_NONE))
-        key, numeric = (separator, header.position), []
+        if wanted.extent.crosstab:
+            grid = list(_records(self.content, separator))
+            return self._described(unpivot(grid, wanted), separator)
+        head = self._head(separator, wanted.depth)
+        if not header.positions and decimal is None and not wanted.extent.header:
+            _check_single(head)
+        outline = Outline.at(head, header.positions, separator)
+        to_end = wanted.extent.rows is None or wanted.extent.rows.last is None
+        key, numeric = (separator, header.positions, to_end), []
         # Between commas, a point is the decimal mark whatever the other cells say.
-        if (
-            wanted.column
-            and header.names_found > len(wanted.others)
-            and header.position is not None
-            and separator in (",", _NONE)
-            and decimal != ","
-        ):
-            numeric = wanted.measured(self._head(separator)[header.position])
+        is_named = wanted.column and header.names_found > len(wanted.others)
+        if is_named and separator in (",", _NONE) and decimal != ",":
+            numeric = wanted.measured(outline.header)
         if key not in self._tables:
-            self._tables[key] = self._parse(*key, numeric)
+            self._tables[key] = self._parse(separator, outline, numeric, to_end)
         elif any(
             own.dtype.kind == "f" and at not in numeric
             for at, own in enumerate(self._tables[key].columns)
-        ):
-            self._tables[key] = self._parse(*key, [])  # another dataset may need them as labels
+        ):  # another dataset may need them as labels
+            self._tables[key] = self._parse(separator, outline, [], to_end)
         return self._tables[key]
+
+    def grid(self) -> list[Record]:
+        """Give the first rows, split by the separator that gives most of them the same cells."""
+
+        def regularity(separator: str) -> int:
+            widths = Counter(map(len, self._head(separator, HEAD_ROWS)))
+            return max((rows for width, rows in widths.items() if width > 1), default=0)
+
+        return self._head(max(_TRIED[:4], key=regularity), HEAD_ROWS)
 
     def _dialect(self, wanted: Wanted, given: str | None) -> tuple[str, Header]:
         dialects: list[tuple[str, Header]] = []
@@ -67,34 +78,37 @@ class TextFile:
                 break  # spaces are a last resort: they would close up the empty cells of a TSV
             if separator != _NONE and separator.strip(" ").encode() not in self._start:
                 continue
-            head = self._head(separator)
+            head = self._head(separator, wanted.depth)
             header = find_header(head, wanted)
             if header is None:
                 continue
-            width = 1 if header.position is None else len(head[header.position])
+            width = len(joined_titles(head, header.positions)) if header.positions else 1
+            width = len(head[0]) if wanted.extent.header == (0,) else width
             # Any title or two-word name can be split at its spaces.
             loose = separator in (_SPACE, _ALIGNED) and not given and not _is_regular(head, header)
             if separator == _NONE or (width > 1 and not loose):
                 dialects.append((separator, header))
         if not dialects:
             raise DataError(
-                f"No header row with numbers below it was found in the first {HEAD_ROWS:,} rows."
-                " Put the names of the columns above the data, and give `column`."
+                "No header row was found. Give the number of its row, as in header = 1; or set"
+                ' header = 0 if there is none, and call the columns "column 1" and so on.'
             )
-        return max(dialects, key=lambda dialect: dialect[1].merit)
+        return max(dialects, key=lambda d: (d[1].names_found, d[1].fit + d[1].numeric))
 
-    def _head(self, separator: str) -> list[Record]:
-        if separator not in self._heads:
-            head: list[Record] = list(islice(_records(self._start, separator), HEAD_ROWS))
-            self._heads[separator] = _with_row_names(head, self._start, separator)
-        return self._heads[separator]
+    def _head(self, separator: str, depth: int) -> list[Record]:
+        if (separator, depth) not in self._heads:
+            start = self.content if depth > 2 * HEAD_ROWS else self._start
+            head: list[Record] = list(islice(_records(start, separator), depth))
+            self._heads[separator, depth] = _with_row_names(head, start, separator)
+        return self._heads[separator, depth]
 
-    def _parse(self, separator: str, position: int | None, numeric: list[int]) -> Table:
-        outline = Outline.at(self._head(separator), position, separator)
+    def _parse(self, separator: str, outline: Outline, numeric: list[int], to_end: bool) -> Table:
         content, delimiter = self.content, separator
         if separator in (_SPACE, _ALIGNED) or f'{separator} "'.encode() in self._start:
             content, delimiter = _unpadded(content, separator), _NONE
-        table = read_rows(content, delimiter, outline, numeric)
+        return self._described(read_rows(content, delimiter, outline, numeric, to_end), separator)
+
+    def _described(self, table: Table, separator: str) -> Table:
         check_count(len(table.rows), MAX_ROWS, "rows")
         reading = {"encoding": self.encoding, "separator": _NAMES.get(separator, separator)}
         shown = None if separator == _NONE else separator
@@ -166,7 +180,7 @@ def _is_sound(header: Header, wanted: Wanted) -> bool:
 
 
 def _is_regular(head: list[Record], header: Header) -> bool:
-    widths = [len(record) for record in head[header.position :] if record][:30]
+    widths = [len(record) for record in head[max(header.positions, default=0) :] if record][:30]
     alike = sum(width - widths[0] in (0, 1) for width in widths[1:])
     return header.numeric > 0 and 2 * alike >= len(widths)
 

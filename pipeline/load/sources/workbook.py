@@ -17,13 +17,14 @@ from python_calamine import (
 )
 
 from ...errors import DataError, did_you_mean
+from ...manifest.extent import CellAddress
 from ...manifest.labels import label_of
 from ...model.samples import Bools
 from ..notation import Cell, is_measurement, listed, quoted
 from .appearance import Appearance, appearances, check_extent, shown
 from .caps import HEAD_ROWS
-from .header import Header, Wanted, find_header
-from .outline import Outline
+from .crosstab import unpivot
+from .header import Header, Outline, Wanted, find_header
 from .table import Table, columns_named
 
 _Grid = list[list[Cell]]
@@ -46,11 +47,20 @@ class Workbook:
 
     def table(self, wanted: Wanted, sheet: str | None) -> Table:
         name, header = self._choose(wanted, sheet)
-        grid, look = self._grid(name), self._looks[name]
-        outline = Outline.at(grid[:HEAD_ROWS], header.position, None)
+        grid, look = self.grid(name), self._looks[name]
+        if start := wanted.extent.crosstab:
+            table = unpivot(_with_merged_labels(grid, look, start), wanted)
+        else:
+            table = self._under(header, wanted, grid, look)
+        epoch = {"day numbers": "from 1904"} if look.from_1904 else {}
+        reading = {"sheet": name} | table.reading | epoch
+        return replace(table, reading=reading, hidden=frozenset(row + 1 for row in look.hidden))
+
+    def _under(self, header: Header, wanted: Wanted, grid: _Grid, look: Appearance) -> Table:
+        outline = Outline.at(grid[: wanted.depth], header.positions, None)
         start = outline.first_row - 1
         rows = np.arange(start, len(grid))
-        if len(outline.header) > 1 and header.position is not None:
+        if len(outline.header) > 1 and header.positions:
             rows = rows[_in_use(grid, look)[start:]]  # the table would drop the others in any case
         cells = np.array([grid[row] for row in rows], object).reshape(-1, len(outline.header))
         measured = wanted.measured(outline.header)
@@ -66,13 +76,7 @@ class Workbook:
             for (row, column), code in look.formats.items()
             if row >= start and "%" in code and str(grid[row][column]).endswith("%")
         )
-        epoch = {"day numbers": "from 1904"} if look.from_1904 else {}
-        return replace(
-            table,
-            reading={"sheet": name} | table.reading | epoch,
-            hidden=frozenset(row + 1 for row in look.hidden),
-            percent=frozenset(percent),
-        )
+        return replace(table, percent=frozenset(percent))
 
     def sheets(self, wanted: Wanted, names: Sequence[str]) -> list[str]:
         """List the sheets of these names. A pattern stands for those that hold data."""
@@ -105,12 +109,14 @@ class Workbook:
         return names[matches[0]]
 
     def sheets_with_numbers(self) -> list[str]:
-        headers = self._headers(Wanted(None), None)
-        return [name for name, header in headers.items() if header.numeric and self._visible[name]]
+        heads = {
+            name: self.grid(name)[:HEAD_ROWS] for name, shown in self._visible.items() if shown
+        }
+        return [name for name in heads if any(any(map(is_measurement, row)) for row in heads[name])]
 
     def _headers(self, wanted: Wanted, sheet: str | None) -> dict[str, Header]:
         names = list(self._visible) if sheet is None else [self._named(sheet)]
-        headers = {name: find_header(self._grid(name)[:HEAD_ROWS], wanted) for name in names}
+        headers = {name: find_header(self.grid(name)[: wanted.depth], wanted) for name in names}
         return {name: header for name, header in headers.items() if header is not None}
 
     def _choose(self, wanted: Wanted, sheet: str | None) -> tuple[str, Header]:
@@ -118,7 +124,7 @@ class Workbook:
         if not headers:
             raise DataError(
                 f"The {'workbook' if sheet is None else f'sheet {quoted(sheet)}'} is empty, or has"
-                " no header row with numbers below it. Put the names of the columns above the data."
+                " no header row. Give the number of its row, as in header = 1, or 0 for none."
             )
         ranks = {
             name: (
@@ -145,7 +151,7 @@ class Workbook:
             f" The columns are {listed(list(dict.fromkeys(titles)))}."
         )
 
-    def _grid(self, name: str) -> _Grid:
+    def grid(self, name: str) -> _Grid:
         if name not in self._grids:
             with _explaining_damage():
                 self._grids[name] = self._read(name, self._looks.setdefault(name, Appearance()))
@@ -176,6 +182,18 @@ class Workbook:
             if isinstance(value := grid[row][column], float):
                 grid[row][column] = shown(value, code)
         return grid
+
+
+def _with_merged_labels(grid: _Grid, look: Appearance, start: CellAddress) -> _Grid:
+    """Repeat each merged cell that lies wholly over a crosstab's results, or wholly beside them."""
+    grid = [list(record) for record in grid]
+    for (top, left), (bottom, right) in look.merged:
+        is_over = bottom < start.row and left >= start.column
+        if is_over or (top >= start.row and right == left < start.column):
+            for record in grid[top : top + 1 if is_over else bottom + 1]:
+                for column in range(left, min(right + 1, len(record))):
+                    record[column] = grid[top][left]
+    return grid
 
 
 def _in_use(grid: _Grid, look: Appearance) -> Bools:

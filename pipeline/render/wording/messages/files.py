@@ -25,9 +25,9 @@ def _incomplete_period(period: Period, first: str, last: str) -> str:
 SENTENCES: dict[str, str | Callable[..., str]] = {
     "hidden_rows": _hidden_rows,
     "incomplete_period": _incomplete_period,
-    "totals_row": (
-        'Row {row}, labelled "{label}", was left out as a summary, though its value does not follow'
-        " from the other rows. If it is a measurement, give it another label."
+    "summary_rows": (
+        "Some values are the sums of those above them, and were used like any others: {rows}. If"
+        " they are totals, the results are wrong."
     ),
     "same_files": (
         "{one} and {other} have the same rows, and both were used. If one is a copy, remove it."

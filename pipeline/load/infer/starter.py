@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -11,13 +10,14 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..errors import DataError, ManifestError
-from ..manifest.ids import id_from, id_key
-from ..manifest.patterns import expand, is_pattern, readable, stem_of
-from . import read_file
+from ...errors import DataError, ManifestError
+from ...manifest.ids import id_from, id_key
+from ...manifest.patterns import expand, is_pattern, readable, stem_of
+from ..doubts import toml
+from ..sources.files import read_file
 
 if TYPE_CHECKING:
-    from .survey import Proposal
+    from .proposal import Proposal
 
 _NAME = "manifest.toml"
 _OPENING = """\
@@ -78,7 +78,7 @@ def _examples(folder: Path) -> dict[str, bytes]:
 
 
 def _manifest_for(files: Sequence[Path], folder: Path) -> str:
-    from .survey import survey
+    from .proposal import propose
 
     entries: list[str] = []
     failures: list[str] = []
@@ -88,7 +88,7 @@ def _manifest_for(files: Sequence[Path], folder: Path) -> str:
             if re.search(r"[\\\x00-\x1f\udc80-\udcff]", _as_seen_from(folder, path)):
                 raise DataError(f"A manifest cannot spell the name {readable(path)}. Rename it.")
             data_file = read_file(path)
-            proposals = survey(data_file)
+            proposals = propose(data_file)
         except DataError as error:
             failures.append(str(error))
             continue
@@ -127,25 +127,20 @@ def _unique(name: str, taken: set[str]) -> str:
 def _entry(location: dict[str, str], proposal: Proposal) -> str:
     keys = proposal.keys.copy()
     measures = keys.pop("measure", [])
-    lines = [
-        "[[dataset]]",
-        *(f"{key} = {_toml(value)}" for key, value in (location | keys).items()),
-    ]
+    lines = ["[[dataset]]", *(f"{key} = {toml(value)}" for key, value in location.items())]
+    for key, value in keys.items():
+        lines.append(
+            f"{key} = {toml(value)}".ljust(32) + "  " + _commented(proposal.reasons[key]).strip()
+        )
     remarks = (
         [f"To be settled before this can be built:\n{proposal.fault}"] if proposal.fault else []
     )
     lines += [_commented(remark).rstrip() for remark in remarks + proposal.remarks]
-    offers = {key: f"# {key} = {_toml(value)}" for key, value in proposal.offers.items()}
+    offers = {key: f"# {key} = {toml(value)}" for key, value in proposal.offers.items()}
     lines += [line for key, line in (offers | _SUGGESTIONS).items() if key not in keys]
     for measure in measures:
-        lines += ["", "[[dataset.measure]]", *(f"{k} = {_toml(v)}" for k, v in measure.items())]
+        lines += ["", "[[dataset.measure]]", *(f"{k} = {toml(v)}" for k, v in measure.items())]
     return "\n".join(lines) + "\n"
-
-
-def _toml(value: object) -> str:
-    if isinstance(value, dict):
-        return "{ " + ", ".join(f"{_toml(k)} = {_toml(v)}" for k, v in value.items()) + " }"
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
 def _commented(text: str) -> str:

@@ -1,0 +1,144 @@
+"""Guesses at where a table stands: a crosstab, titles like numbers, or a header of several rows."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from ...manifest.extent import CellAddress
+from ...manifest.labels import label_of
+from ..clean import titles
+from ..clean.spelling import is_unmistakable
+from ..notation import is_measurement
+from ..sources.crosstab import repeats_titles
+from ..sources.extent import form_of, is_datum
+from ..sources.header import Wanted, find_header, joined_titles
+from ..sources.table import Record, filled
+from ..tripwires.pooling import SUBSTANCE
+
+Guess = tuple[str, object, str]  # a key, its value and the reason
+_Grid = list[list[str]]
+_TOP_ROWS = 40
+_ABOUT_A_SAMPLE = titles.words("depth date time sample lab location id number no matrix type")
+
+
+def guess_layout(records: Sequence[Record]) -> Guess | None:
+    width = max(map(len, records), default=0)
+    grid = [[label_of(cell).strip() for cell in row] + [""] * (width - len(row)) for row in records]
+    sizes = sorted(len(filled(row)) for row in grid if any(row))
+    if not sizes or (usual := sizes[len(sizes) // 2]) < 2:
+        return None
+    first = next(at for at, row in enumerate(grid) if 2 * len(filled(row)) > usual)
+    found = find_header(records, Wanted(None))
+    header = found.positions[0] if found and found.positions else None
+    if _has_numbers_for_titles(grid, first) and (header is None or header < first):
+        header = first
+    if start := _under_titles(grid) or (header is not None and _transposed(grid, header)):
+        return "crosstab", str(start), "samples stand in columns, and this is the first result"
+    if header is None:
+        return "header", 0, "no row holds titles"
+    if len(rows := _joined_rows(grid, header)) > 1:
+        return "header", [row + 1 for row in rows], "only together do these rows name each column"
+    is_found = found is not None and found.positions == (header,)
+    return None if is_found else ("header", header + 1, "these titles only look like numbers")
+
+
+def _has_numbers_for_titles(grid: _Grid, row: int) -> bool:
+    """Tell years, percentiles or wavelengths over the columns from a first row of data."""
+    numbers = {at: cell for at, cell in enumerate(grid[row]) if is_datum(cell)}
+    below = [other for other in grid[row + 1 : row + 10] if any(other)]
+
+    def style(cell: str) -> str:
+        return "year" if re.fullmatch(r"(19|20)\d\d", cell) else re.sub(r"[\d.,<> -]", "", cell)
+
+    unlike = [
+        all(style(cell) != style(other[at]) for other in below) for at, cell in numbers.items()
+    ]
+    steps = [float(cell) for cell in numbers.values() if re.fullmatch(r"\d+(\.\d+)?", cell)]
+    is_series = len(steps) > 3 and steps == sorted({*steps}) and not is_datum(grid[row][0])
+    if is_series and below:
+        is_series = sum(any(other[at] for other in below) for at in numbers) > 3
+    return bool(below and numbers) and (2 * sum(unlike) > len(unlike) or is_series)
+
+
+def _under_titles(grid: _Grid) -> CellAddress | None:
+    """Find a row such as Analyte, Unit that is empty over the results, or says Result, Q there."""
+    for at, row in enumerate(grid[:_TOP_ROWS]):
+        if not any(row) or any(map(is_measurement, row[1:])):
+            continue
+        end = max(column for column, cell in enumerate(row) if cell) + 1
+        repeating = (left for left in range(1, min(end, 12)) if repeats_titles(row[left:end]))
+        left = next(repeating, end)
+        labels = [above for above in grid[:at] if len(filled(above[left:])) > 1]
+        results = [
+            below for below in grid[at + 1 : at + 4] if any(map(is_measurement, below[left:]))
+        ]
+        is_section = left == 1 and left == end and all(above[0] for above in labels)
+        is_data = any(is_measurement(above[0]) or above[0] == row[0] for above in labels)
+        is_named = all(not any(above[: left - 1]) or not any(above[1:left]) for above in labels)
+        if (
+            0 < len(labels) <= 12
+            and results
+            and (left < end or is_named)
+            and not (is_section or is_data)
+        ):
+            return CellAddress(at + 1, left)
+    return None
+
+
+def _transposed(grid: _Grid, header: int) -> CellAddress | None:
+    """Find a table with a row for each thing measured, and a column for each sample."""
+    names, rows = grid[header], [row for row in grid[header + 1 :] if any(row[1:])]
+    results = [
+        at
+        for at, name in enumerate(names)
+        if at
+        and 2 * sum(is_measurement(row[at]) for row in rows) > sum(bool(row[at]) for row in rows)
+        if not (
+            titles.has(name, titles.STANDARD | titles.LIMIT | {"cas", "level"})
+            or is_unmistakable(name)
+        )
+    ]
+    if len(results) < 3 or any(
+        titles.is_result(names[at]) or SUBSTANCE.search(names[at]) for at in results
+    ):
+        return None
+    left = results[0]
+    top = header + 1
+    while top < len(grid) - 1 and any(grid[top][left:]):
+        label = next(filter(None, reversed(grid[top][:left])), "")
+        is_numeric = 2 * sum(map(is_measurement, grid[top][left:])) > len(filled(grid[top][left:]))
+        if is_numeric and not ({*titles.words_of(label)} & _ABOUT_A_SAMPLE):
+            break
+        top += 1
+    body = [row for row in grid[top:] if any(row[left:])]
+    labels = [" ".join(row[:left]) for row in body]
+    if len(body) < 2 or len(set(labels)) < 0.9 * len(labels):
+        return None
+    substances = sum(any(map(SUBSTANCE.search, row[:left])) for row in body)
+    units = {cell for row in body for cell in row[:left] if is_unmistakable(cell)}
+    is_named = any(titles.has(name, titles.ANALYTE) for name in names[:left])
+    is_series = (
+        Counter(form_of(names[at]) for at in results).most_common(1)[0][1] > len(results) / 2
+    )
+    has_labels = is_series and top > header + 1 and len(results) > 3
+    is_measured = is_named or 3 * substances > len(body) or len(units) > 1
+    return CellAddress(top, left) if is_measured or has_labels else None
+
+
+def _joined_rows(grid: _Grid, header: int) -> list[int]:
+    """Take in the rows next to the header for as long as they tell more columns apart."""
+    rows = [header]
+
+    def named(chosen: list[int]) -> int:
+        uses = Counter(joined_titles(grid, chosen))
+        return sum(count == 1 for title, count in uses.items() if title)
+
+    for _ in range(3):
+        for row in (rows[0] - 1, rows[-1] + 1):
+            cells = filled(grid[row]) if 0 <= row < len(grid) else []
+            is_wordy = len(cells) > 1 and not any(
+                map(is_datum, cells if row > header else cells[:1])
+            )
+            if is_wordy and named(sorted([row, *rows])) > named(rows) + (row > header):
+                rows = sorted([row, *rows])
+    return rows

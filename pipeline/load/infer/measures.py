@@ -1,0 +1,116 @@
+"""Guesses at which columns were measured, and which only number or divide the rows."""
+
+import re
+
+import numpy as np
+
+from ..clean import titles
+from ..clean.contents import Contents, Role, probe
+from ..notation import MARKS, read_cell
+
+ARM = titles.words(
+    "arm treatment treat trt group variant condition model algorithm algo method version dose"
+    " genotype strain diet cohort scenario"
+)
+_COUNTER = titles.words(
+    "iteration iter seed fold epoch step rank round order rep repeat repetition replicate run trial"
+    " timestamp timestep frame seq sequence serial"
+)
+_RESULT = re.compile(r"(?i)waarde|wert|valeur|valore?\b|r[eé]sulta|ergebnis|verdi\b|värde|rsana")
+
+
+def measurements(contents: Contents) -> list[int]:
+    found = [at for at in contents.having(Role.MEASUREMENT) if not _is_counter(contents, at)]
+    found = [at for at in found if contents.table.header[at]] or found
+    varying = [at for at in found if len(contents.tally(at)) > 1 and not is_factor(contents, at)]
+    if 1 < len(varying) <= 8:
+        varying = [at for at in varying if not _is_limit_of_another(contents, at, varying)]
+    return varying or found
+
+
+def outcomes(contents: Contents) -> list[int]:
+    found = (at for at in contents.having(Role.OUTCOME) if len(contents.texts(at)) > 1)
+    found = (at for at in found if not titles.has(contents.table.header[at], ARM))
+    return [at for at in found if not (is_balanced(contents, at) and measurements(contents))]
+
+
+def is_balanced(contents: Contents, column: int) -> bool:
+    """Tell levels that were set by design, and so are all equally frequent."""
+    tally = contents.tally(column)
+    return tally.total() >= 12 and min(tally.values()) >= max(0.95 * max(tally.values()), 3)
+
+
+def is_factor(contents: Contents, column: int) -> bool:
+    """Tell a few numbers that are the levels of a design."""
+    tally, title = contents.tally(column), contents.table.header[column]
+    is_few = 1 < len(tally) <= min(12, tally.total() / 3)
+    return is_few and (is_balanced(contents, column) or titles.has(title, ARM))
+
+
+def _is_limit_of_another(contents: Contents, column: int, others: list[int]) -> bool:
+    """Tell numbers that repeat, and that other results often equal and seldom fall under."""
+    rows = probe(np.arange(len(contents.table.rows)))
+    limits = contents.table.pick(column, rows).numbers()
+    for other in others:
+        values = contents.table.pick(other, rows).numbers()
+        equal = (values == limits) & (values > 0)
+        repeats = 2 * len(np.unique(limits[equal])) <= equal.sum() > 2
+        is_coarser = len(contents.tally(column)) * 2 < len(contents.tally(other))
+        if repeats and is_coarser and np.sum(values < limits) < 0.1 * np.sum(values > limits):
+            return True
+    return False
+
+
+def result_among(contents: Contents, candidates: list[int]) -> int | None:
+    """Find the results of a table with a row for each analyte, best with their signs."""
+    header = contents.table.header
+    called = [at for at in candidates if titles.is_result(header[at])]
+    called = called or [at for at in candidates if titles.has(header[at], titles.RESULT)]
+    called = called or [at for at in candidates if _RESULT.search(header[at])]
+    signed = [
+        at for at in candidates if any(read_cell(t).kind in MARKS for t in contents.texts(at))
+    ]
+    likely = [at for at in called if at in signed] or called or signed
+    likely = likely or (candidates if len(candidates) == 1 else [])
+    return max(likely, key=lambda at: len(contents.texts(at)) > 1, default=None)
+
+
+def survey_design(contents: Contents) -> dict[str, int]:
+    """Find a survey's weights, strata and clusters, or the counts of a table of frequencies."""
+    found: dict[str, int] = {}
+    for column in contents.columns:
+        title = "".join(titles.words_of(contents.table.header[column]))
+        if re.search(r"stra(t|ta|tum)?$", title) and title != "extra":
+            found.setdefault("strata", column)
+        elif title.endswith("psu"):
+            found.setdefault("cluster", column)
+        elif column in contents.numeric and titles.is_sampling_weight(
+            contents.table.header[column]
+        ):
+            found.setdefault("weights", column)
+        elif title == "freq" and all(map(str.isdigit, contents.texts(column))):
+            return {"count": column}
+    weights = contents.table.header[found["weights"]] if "weights" in found else ""
+    is_survey = len(found) > 1 or re.search(r"(?i)sampl|survey|design", weights)
+    return found if weights and is_survey else {}
+
+
+def _is_counter(contents: Contents, column: int) -> bool:
+    """Tell run numbers, serial numbers and clock readings."""
+    words, tally = titles.words_of(contents.table.header[column]), contents.tally(column)
+    texts = [text.removesuffix(".0") for text in contents.texts(column)]
+    numbers = np.array([read_cell(text).with_point for text in texts])
+    if any(
+        ((numbers > 1e9 * unit) & (numbers < 2.2e9 * unit)).all() for unit in (1, 1e3, 1e6, 1e9)
+    ):
+        return True  # the time since 1970
+    if words and words[-1] in _COUNTER and "per" not in words:
+        return all(map(str.isdecimal, texts))
+    if len(texts) < 4 or not all(map(str.isdecimal, texts)):
+        return False
+    counts = [tally[text] for text in contents.texts(column)]
+    is_cycle = numbers[0] <= 1 and (np.diff(numbers) == 1).all() and max(counts) <= 2 * min(counts)
+    is_serial = (
+        max(counts) == 1 and len(texts) > 9 and len({*map(len, texts)}) == 1 and len(texts[0]) > 5
+    )
+    return bool(is_cycle or (is_serial and (np.diff(numbers) > 0).all()))

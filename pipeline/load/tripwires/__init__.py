@@ -1,0 +1,1 @@
+"""Checks that only stop a dataset, and say which line of the manifest settles it."""
