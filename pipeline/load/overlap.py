@@ -8,14 +8,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..errors import DataError
 from ..manifest import Dataset
-from ..manifest.labels import folded, label_of
+from ..manifest.labels import folded
 from ..model.messages import note
 from ..model.samples import Bools, Floats, Ints
 from .clean.labels import combined_codes
 from .clean.times import date_columns
-from .notation import listed
+from .doubts import Doubt, ignoring
 from .sources.table import Table, columns_named
 
 _LEVEL = 0.01  # of the test against chance, for all the files together
@@ -23,7 +22,7 @@ _ROW_NUMBER = re.compile(r"|#|row|line|index|unnamed:0")
 
 
 def checked_for_overlap(table: Table, dataset: Dataset) -> Table:
-    """Stop, unless the manifest merges such rows or tells the files apart."""
+    """Doubt them, unless the manifest merges such rows or tells the files apart."""
     is_merged = dataset.sample or re.search(r"(?i)\b(distinct|qualify)\b", dataset.query or "")
     if len(table.parts) < 2 or not len(table.rows) or is_merged:
         return table
@@ -55,27 +54,20 @@ def checked_for_overlap(table: Table, dataset: Dataset) -> Table:
     if is_apart:
         return replace(table, notes=(*table.notes, note("same_files", one=one, other=other)))
     count = np.isin(rows[part == part[twin]], rows[part == part[first]]).sum()
-    raise DataError(
+    finding = (
         f"{one} and {other} have {count:,} {'row' if count == 1 else 'rows'} in common, such as row"
-        f" {table.row_name(positions[first])} and row {table.row_name(positions[twin])}."
-        f" {_remedy(table, dataset, others)}"
+        f" {table.row_name(positions[first])} and row {table.row_name(positions[twin])}. Remove"
+        f" what was sent twice{', or SELECT DISTINCT' if dataset.query else ''}."
     )
-
-
-def _remedy(table: Table, dataset: Dataset, others: list[int]) -> str:
     origin = "sheet" if columns_named(table.header, "sheet") else "file"
-    names = [table.name(at) for at in others]
-    merge = ""
-    if dataset.query is not None:
-        merge = ", or count each once with DISTINCT in the query"
-    elif others and _are_distinct(
-        combined_codes([_codes(table, at) + 1 for at in others]), table.part_of
-    ):
-        merge = f", or count each once with sample = [{listed(names, len(names))}]"
-    return (
-        f"Remove what was sent twice{merge}. If they are different measurements, set"
-        f' ignore_columns = ["{origin}"].'
-    )
+    selected = f", select {origin} too" if dataset.query else ""
+    answers = {f"If they are different measurements{selected}": ignoring(origin)}
+    # `sample` would average a corrected value with the one that it replaces.
+    if others and repeated.all() and not dataset.query:
+        names = combined_codes([_codes(table, at) + 1 for at in others])
+        if _are_distinct(names, table.part_of):
+            answers = {"To count each once": {"sample": [*map(table.name, others)]}} | answers
+    return table.doubting(Doubt(finding, answers, likely=False))
 
 
 def _compared(table: Table, dated: list[int]) -> list[int]:
@@ -118,11 +110,8 @@ def _alike_but_for_the_value(table: Table, columns: list[int]) -> tuple[Ints, In
 
 def _codes(table: Table, column: int) -> Ints:
     """Number a column's cells, with 3.9 and 3.90 alike, and -1 for an empty one."""
-    codes, distinct = table.columns[column].array.factorize(use_na_sentinel=False)
-    texts = pd.Series(distinct)
-    if not isinstance(texts.dtype, pd.StringDtype):
-        texts = pd.Series(["" if pd.isna(cell) else label_of(cell) for cell in texts], dtype="str")
-    texts = texts.str.strip().str.replace(r"^(-?\d+)(?:\.0*|(\.\d*?[1-9])0+)$", r"\1\2", regex=True)
+    texts, codes = table.texts(column)
+    texts = texts.str.replace(r"^(-?\d+)(?:\.0*|(\.\d*?[1-9])0+)$", r"\1\2", regex=True)
     merged: Ints = texts.where(texts != "").factorize()[0][codes]
     return merged
 

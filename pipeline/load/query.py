@@ -15,11 +15,13 @@ from ..errors import DataError
 from ..manifest import Dataset
 from ..manifest.labels import label_of
 from ..model.origins import SourcePart
+from .account import RowAccount
 from .clean.dates import DAY
+from .clean.labels import label_cells
 from .clean.numbers import read_numbers
-from .clean.times import read_times
+from .clean.times import has_serials, read_times
 from .clean.zones import ZONED
-from .notation import Kind, listed, quoted, read_cell
+from .notation import Kind, is_measurement, listed, quoted, read_cell
 from .sources.columnar import arrow_table, read_arrow
 from .sources.database import answer_file, ask_duckdb, explained
 from .sources.files import DataFile
@@ -35,7 +37,10 @@ def queried(table: Table, query: str, dataset: Dataset, data_file: DataFile) -> 
         raise DataError("The table is empty below its header. Export the data again.")
     units = _units(table)
     names = [table.name(at) for at in range(len(table.header))]
-    columns = [_typed(table, at, dataset, units) for at in range(len(names))]
+    account = RowAccount(table, dataset.skip_unusable)
+    columns = [
+        _typed(_filled(account, at, dataset), at, dataset, units) for at in range(len(names))
+    ]
     data = arrow_table(list(zip(names, columns, strict=True)))
     zones = (kind.tz for kind in data.schema.types if pa.types.is_timestamp(kind))
     own_zone = next((zone for zone in zones if zone and zone[0].isalpha()), None)
@@ -60,9 +65,9 @@ def queried(table: Table, query: str, dataset: Dataset, data_file: DataFile) -> 
             for at, own in same.items()
             if own in table.detection_limits
         },
-        doubts=table.doubts,
+        doubts=tuple(account.doubts.values()),
         typed=True,
-        notes=table.notes,
+        notes=(*table.notes, *account.notes),
         added=frozenset(at for at, own in same.items() if own in table.added),
     )
     if not (table.asides or table.parts):
@@ -83,6 +88,19 @@ def _units(table: Table) -> dict[int, str]:
     return dict(table.units)
 
 
+def _filled(account: RowAccount, column: int, dataset: Dataset) -> Table:
+    """Fill down the labels that the query or the manifest names, while the rows are in order."""
+    table, name = account.table, account.table.name(column)
+    words = " ".join(filter(None, [dataset.query, *dataset.by, *dataset.where, dataset.compare]))
+    is_named = re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", words)
+    first = table.top(column)
+    if not is_named or "" not in first or any(map(is_measurement, first)):
+        return table
+    cells, frame = label_cells(account, column, dataset.exact_labels), table.frame.copy(deep=False)
+    frame[column] = pd.Series(cells.texts(), dtype="str").array.take(cells.codes)
+    return replace(table, frame=frame)
+
+
 def _typed(table: Table, column: int, dataset: Dataset, units: dict[int, str]) -> Any:
     """Give numbers or dates where every cell is one or is missing, and otherwise text."""
     cells = table.columns[column]
@@ -92,7 +110,11 @@ def _typed(table: Table, column: int, dataset: Dataset, units: dict[int, str]) -
     texts = [text for text in texts if text not in (dataset.missing or ())]
     texts = [text for text in texts if read_cell(text).kind != Kind.MISSING]
     is_time = bool(dataset.time_format) and dataset.time == table.name(column)
-    if is_time or (texts and all(DAY.fullmatch(text) for text in texts)):
+    if (
+        is_time
+        or has_serials(table, column)
+        or (texts and all(DAY.fullmatch(text) for text in texts))
+    ):
         # DuckDB reads a zone itself, and by it knows the hours between two times.
         is_zoned = any(re.search(ZONED, text) for text in texts)
         if not is_zoned and (dates := _dates(table, column, dataset)) is not None:

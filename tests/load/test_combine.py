@@ -80,6 +80,17 @@ def test_each_file_has_its_own_unit(dataset, second):
         values_of(dataset(files))
 
 
+def test_a_header_of_two_rows_gives_each_file_its_unit(dataset):
+    files = {"day-1": "site,x\nname,mg/L\na,1\n", "day-2": "site,x\nname,ug/L\nb,2\n"}
+    assert values_of(dataset(files, header=[1, 2], unit="ug/L")) == [1000, 2]
+
+
+def test_a_label_is_not_filled_down_into_another_file(dataset):
+    files = {"day-1": "site,x\na,1\n,2\n,3\nb,4\n,5\n,6\n", "day-2": "site,x\n,7\n,9\n"}
+    with pytest.raises(DataError, match="row 2 of day-2"):
+        values_of(dataset(files, by=["site"]))
+
+
 def test_titles_that_differ_in_case_keep_their_units(dataset):
     files = {"day-1": "x (mW)\n1\n", "day-2": "x (MW)\n2\n"}
     assert values_of(dataset(files, column="x (mW)", unit="W")) == [0.001, 2e6]
@@ -92,6 +103,18 @@ def test_a_unit_is_not_lent_to_another_file(dataset, first):
         with pytest.raises(DataError, match=r"no unit in day-2.*day-1"):
             values_of(dataset(files, **keys))
     assert values_of(dataset(files, unit="ng/L")) == [4000, 30]
+
+
+def test_percentages_are_not_mixed_with_plain_numbers(dataset, xlsx):
+    def in_percent(book):
+        book["Data"]["A2"].number_format = book["Data"]["A3"].number_format = "0%"
+
+    files = {"day-1": xlsx(in_percent, Data=[["x"], [0.12], [0.25]]), "day-2": "x\n0\n13%\n"}
+    assert values_of(dataset(files)) == [12, 25, 0, 13]
+    with pytest.raises(DataError, match="unlike the others"):
+        values_of(dataset({"one": xlsx(in_percent, Data=[["x"], [0.1], [0.2], [0.4]])}, file="one"))
+    with pytest.raises(DataError, match=r"percent in day-1.*plain numbers in day-3"):
+        values_of(dataset({"day-3": xlsx(Data=[["x"], [0.14]])}, by=["file"], unit="%"))
 
 
 def log(days, stamp=None):
@@ -127,7 +150,7 @@ def test_rows_that_were_sent_twice_stop_the_dataset(dataset, first, second):
 
 def test_each_remedy_for_an_overlap_gives_its_count(dataset):
     files = {"day-1": log(range(1, 6)), "day-2": log(range(4, 9))}
-    with pytest.raises(DataError, match=r'4 rows.*sample = \["date", "id"\]'):
+    with pytest.raises(DataError, match=r'(?s)4 rows.*sample = \["date", "id"\]'):
         values_of(dataset(files))
     assert len(values_of(dataset(files, sample=["date", "id"]))) == 16
     assert len(values_of(dataset(files, query="select distinct date, id, x from data"))) == 16

@@ -29,6 +29,11 @@ def test_a_column_that_keeps_its_name_keeps_its_unit(values):
     assert values(content, query="select lead from data where site = 'a'", unit="ug/L") == [500]
 
 
+def test_a_label_that_is_written_once_holds_for_its_rows_in_a_query(values):
+    content = "site,x\na,1\n,2\n,4\nb,8\n,16\n,32\n"
+    assert values(content, query="select x from data where site = 'b'") == [8, 16, 32]
+
+
 def test_the_files_other_rows_stay_in_the_account(load, refusal):
     content = "site,x\na,1\nb,2\nc,4\nTotal,7\n"
     rows = load(content, query="from data").source.rows

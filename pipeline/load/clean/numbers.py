@@ -108,6 +108,8 @@ def read_numbers(table: Table, column: int, dataset: Dataset, wanted: Bools) -> 
     kinds, clashing = np.zeros(len(values), np.int8), np.zeros(len(values), np.bool_)
     values[positions] = np.array(read, np.float64)[cells.codes]
     kinds[positions] = np.array([entry.kind for entry in entries], np.int8)[cells.codes]
+    if symbol == "%":  # a workbook's cell that lacks the format holds a hundredth
+        clashing = values != 0
     clashing[positions] = np.array(clashes, np.bool_)[cells.codes]
     found = frozenset({Kind.NUMBER, *(entry.kind for entry in entries)})
     return Numbers(column, values, kinds, found, clashing, mark, symbol)

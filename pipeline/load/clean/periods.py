@@ -11,7 +11,7 @@ import pandas as pd
 
 from ...errors import DataError
 from ...manifest import Dataset
-from ...manifest.time import PeriodName, start_of
+from ...manifest.time import start_of
 from ...model.messages import Note, note
 from ...model.origins import Period, Timespan, spelt
 from ...model.samples import Bools, Ints, Times
@@ -22,36 +22,16 @@ from .columns import find_named
 from .dates import Dates
 from .times import TimeColumn, date_columns, read_times, time_columns
 
-# NumPy's unit for each period, how many make one, and how many before 1970 the first began.
-_LENGTHS = {
-    "day": ("D", 1, 0),
-    "week": ("D", 7, 3),
-    "month": ("M", 1, 0),
-    "quarter": ("M", 3, 0),
-    "year": ("M", 12, 0),
+# Each period's frequency in pandas, and its label.
+_PERIODS = {
+    "day": ("D", "%Y-%m-%d"),
+    "week": ("W-SUN", "%G-W%V"),
+    "month": ("M", "%Y-%m"),
+    "quarter": ("Q-DEC", "%Y-Q%q"),
+    "year": ("Y-DEC", "%Y"),
 }
 _USUAL_GAP = 0.9  # the quantile of the gaps between days of sampling; it takes in weekends
 _FEWEST_DAYS_BEFORE, _MOST_DAYS_AFTER = 5, 3  # of a gap that sets mistyped dates apart
-
-
-@dataclass(frozen=True)
-class Calendar:
-    """Consecutive periods."""
-
-    period: PeriodName
-    first: int  # counted from the one that holds 1 January 1970
-    count: int
-
-    @property
-    def starts(self) -> Dates:
-        """Give each period's first day, and that of the one after the last."""
-        unit, length, shift = _LENGTHS[self.period]
-        numbers = np.arange(self.first, self.first + self.count + 1)
-        return (numbers * length - shift).astype(f"datetime64[{unit}]").astype("datetime64[D]")
-
-    @property
-    def labels(self) -> list[str]:
-        return [_label(day, self.period) for day in self.starts[:-1].tolist()]
 
 
 @dataclass(frozen=True)
@@ -63,7 +43,7 @@ class Timeline:
     unreadable: Bools
     reading: dict[str, str]
     left_out: dict[str, Bools] = field(default_factory=dict)  # by reason
-    calendar: Calendar | None = None
+    calendar: pd.PeriodIndex | None = None
     periods: Cells | None = None  # the calendar's labels, in its order
     far: Bools | None = None  # dates so far past the rest that they must be mistyped
     earlier: Bools | None = None  # the rows before `last`, which only show what groups there are
@@ -89,9 +69,11 @@ class Timeline:
         span = Timespan(self.name, first, last, times.dtype.kind == "M", self.asked)
         if self.calendar is None or self.periods is None:
             return span
-        counts = np.bincount(self.periods.codes[used], minlength=self.calendar.count)
+        counts = np.bincount(self.periods.codes[used], minlength=len(self.calendar))
         latest = int(self.periods.codes[selected].max())
-        return replace(span, periods=_periods(self.calendar, counts, times, latest))
+        return replace(
+            span, periods=_periods(self.calendar, self.periods.texts(), counts, times, latest)
+        )
 
 
 def read_timeline(
@@ -234,8 +216,9 @@ def _in_periods(
         timeline, inside = replace(timeline, earlier=earlier), inside & ~earlier
     if dataset.period is None:
         return timeline
-    unit, length, shift = _LENGTHS[dataset.period]
-    numbers = (days.astype(f"datetime64[{unit}]", copy=False).view(np.int64) + shift) // length
+    frequency, label = _PERIODS[dataset.period]
+    codes, distinct = pd.factorize(days.view(np.int64))
+    numbers = pd.DatetimeIndex(distinct.view(days.dtype)).to_period(frequency).asi8[codes]
     first, last = (
         (int(numbers[inside].min()), int(numbers[inside].max())) if inside.any() else (0, 0)
     )
@@ -247,35 +230,28 @@ def _in_periods(
             f"The dates run from {days[inside].min()} to {days[inside].max()}, which is more than"
             f" the limit of {MAX_GROUPS:,} periods. Correct a mistyped year, or give `since`."
         )
-    calendar = Calendar(dataset.period, first, last - first + 1)
-    labels: list[Cell] = [*calendar.labels]
+    calendar = pd.PeriodIndex.from_ordinals(range(first, last + 1), freq=frequency)
+    labels: list[Cell] = [*(calendar.start_time if "%V" in label else calendar).strftime(label)]
     return replace(
         timeline, calendar=calendar, periods=Cells(labels, numbers.clip(first, last) - first)
     )
 
 
-def _label(day: datetime.date, period: PeriodName) -> str:
-    if period == "week":
-        return "{}-W{:02}".format(*day.isocalendar())
-    if period == "quarter":
-        return f"{day.year}-Q{(day.month + 2) // 3}"
-    return day.isoformat()[: {"year": 4, "month": 7, "day": 10}[period]]
-
-
-def _periods(calendar: Calendar, counts: Ints, instants: Times, latest: int) -> tuple[Period, ...]:
+def _periods(
+    calendar: pd.PeriodIndex, labels: list[str], counts: Ints, instants: Times, latest: int
+) -> tuple[Period, ...]:
     """A first or last period is incomplete if, at the usual pace, it would hold more data."""
-    starts = calendar.starts
-    ticks = instants.astype("datetime64[h]" if calendar.period == "day" else starts.dtype)
+    starts = pd.period_range(calendar[0], calendar[-1] + 1).start_time.to_numpy("datetime64[D]")
+    ticks = instants.astype("datetime64[h]" if calendar.freqstr == "D" else starts.dtype)
     times = np.sort(pd.unique(ticks.view(np.int64))).view(ticks.dtype)
-    complete = np.ones(calendar.count, np.bool_)
+    complete = np.ones(len(calendar), np.bool_)
     present = np.flatnonzero(counts)
     if len(times) > 1:
         gap = np.quantile(np.diff(times), _USUAL_GAP, method="higher")
         complete[present[0]] &= times[0] - gap < starts[present[0]]
         complete[present[-1]] &= times[-1] + gap >= starts[present[-1] + 1]
-    elif calendar.period != "day":
+    elif calendar.freqstr != "D":
         complete[present[0]] = False
-    labels = calendar.labels
     return tuple(
         Period(
             labels[at],

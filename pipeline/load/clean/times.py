@@ -72,7 +72,7 @@ def date_columns(table: Table) -> list[int]:
         column
         for column, kind in enumerate(kinds)
         if column not in table.added
-        and (kind == "M" or (kind == "O" and has_dates(column)) or _has_serials(table, column))
+        and (kind == "M" or (kind == "O" and has_dates(column)) or has_serials(table, column))
     ]
 
 
@@ -94,16 +94,12 @@ def read_times(table: Table, column: int, keys: Dataset) -> TimeColumn:
     if pattern is None and not is_name:
         if (exact := _iso(cells, keys.timezone)) is not None:
             return TimeColumn(exact, np.zeros(len(exact), np.bool_))
-        if _has_serials(table, column):
+        if has_serials(table, column):
             return _counted(table, column, keys, "excel")._replace(order="in Excel's day numbers")
         pattern = NUMBER if _has_plain_numbers(table, column) else None
     if pattern == NUMBER or pattern in EPOCHS:
         return _counted(table, column, keys, pattern)
-    codes, distinct = cells.array.factorize(use_na_sentinel=False)
-    texts = pd.Series(distinct)
-    if not isinstance(texts.dtype, pd.StringDtype):
-        texts = pd.Series(["" if pd.isna(cell) else label_of(cell) for cell in texts], dtype="str")
-    texts = texts.fillna("").str.strip()
+    texts, codes = table.texts(column)
 
     def cite(at: int) -> str:
         return f"{quoted(texts[at])} in row {table.row_name(int(np.argmax(codes == at)))}"
@@ -184,7 +180,7 @@ def _all_fit(texts: list[str], pattern: str) -> bool:
     return all(padded) and any(map(fits, texts) if "%y" in pattern else [True])
 
 
-def _has_serials(table: Table, column: int) -> bool:
+def has_serials(table: Table, column: int) -> bool:
     """Tell dates that lost their format: so titled, and Excel's day numbers of 1954 to 2091."""
     texts = _first_texts(table, column) if _DATE_TITLE.search(table.header[column]) else []
     return bool(texts) and all(re.fullmatch(r"[2-6]\d{4}([.,]\d+)?", text) for text in texts)

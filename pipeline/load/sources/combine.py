@@ -42,11 +42,14 @@ def combined(pieces: Sequence[Piece], wanted: Wanted, several: bool, decimal: st
         for file, sheet in zip(files, sheets, strict=True)
     ]
     _check_columns(tables, names, wanted)
+    _check_percentages(tables, names, wanted)
     if decimal is None:
         tables = _with_one_mark(tables, names, wanted)
 
     places: dict[_Key, int] = {}
-    moves = [[places.setdefault(key, len(places)) for key in _keys(table)] for table in tables]
+    moves = [
+        [places.setdefault(key, len(places)) for key in _keys(table, wanted)] for table in tables
+    ]
     header = [""] * len(places)
     for table, move in zip(tables[::-1], moves[::-1], strict=True):
         for at, title in zip(move, table.header, strict=True):
@@ -107,8 +110,31 @@ def _check_columns(tables: Sequence[Table], names: Sequence[str], wanted: Wanted
             )
 
 
-def _keys(table: Table) -> list[_Key]:
+def _check_percentages(tables: Sequence[Table], names: Sequence[str], wanted: Wanted) -> None:
+    """Beside 12%, a plain 0.12 may be the same or a hundredth of it."""
+    first: dict[tuple[str, bool], str] = {}
+    for table, name in zip(tables, names, strict=True):
+        keys = _keys(table, wanted)
+        for at in wanted.measured(table.header):
+            entries = map(
+                read_cell, table.pick(at, np.arange(len(table.rows))[:_ROWS_CONSULTED]).distinct
+            )
+            if entry := next((e for e in entries if e.has_digits and e.with_point != 0), None):
+                first.setdefault((keys[at][0], entry.symbol == "%"), name)
+    for (title, is_percent), name in first.items():
+        if is_percent and (plain := first.get((title, False))):
+            raise DataError(
+                f"{quoted(title)} is in percent in {name}, but holds plain numbers in {plain},"
+                " which may be percentages or shares of one. Write them alike in every file."
+            )
+
+
+def _keys(table: Table, wanted: Wanted) -> list[_Key]:
+    """A column that the manifest names by one line of its title may differ in the others."""
     titles = list(map(folded, table.header))
+    for name in filter(None, (wanted.column, *wanted.measures, *wanted.others)):
+        if len(found := columns_named(table.header, name)) == 1 and "\n" in table.header[found[0]]:
+            titles[found[0]] = folded(name)
     return [(title, titles[:at].count(title)) for at, title in enumerate(titles)]
 
 

@@ -117,6 +117,15 @@ class Table:
             self._whole[column] = _encoded(self.columns[column].array)
         return self._whole[column]
 
+    def texts(self, column: int) -> tuple[Column, Ints]:
+        """Give a column's distinct texts and each row's place among them, however many they are."""
+        codes, distinct = self.columns[column].array.factorize(use_na_sentinel=False)
+        if not isinstance(distinct.dtype, pd.StringDtype):
+            distinct = pd.array(
+                ["" if pd.isna(cell) else label_of(cell) for cell in distinct.tolist()], dtype="str"
+            )
+        return pd.Series(distinct).fillna("").str.strip(), codes
+
     def pick(self, column: int, positions: Ints) -> Cells:
         """Return a part of a column. The positions ascend."""
         return _encoded(self._part(column, positions))
