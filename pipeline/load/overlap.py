@@ -3,71 +3,96 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 import pandas as pd
 
+from ..errors import DataError
 from ..manifest import Dataset
 from ..manifest.labels import folded
 from ..model.messages import note
 from ..model.samples import Bools, Floats, Ints
 from .clean.labels import combined_codes
-from .clean.times import date_columns
+from .clean.times import date_columns, read_times
 from .doubts import Doubt, ignoring
 from .sources.table import Table, columns_named
 
 _LEVEL = 0.01  # of the test against chance, for all the files together
+_DISTINCT = re.compile(r"(?i)\bselect\s+distinct\b(?!\s*\*\s*from)|\bqualify\b")  # * holds `file`
+_ORIGINS = ("file", "sheet")
 _ROW_NUMBER = re.compile(r"|#|row|line|index|unnamed:0")
 
 
 def checked_for_overlap(table: Table, dataset: Dataset) -> Table:
     """Doubt them, unless the manifest merges such rows or tells the files apart."""
-    is_merged = dataset.sample or re.search(r"(?i)\b(distinct|qualify)\b", dataset.query or "")
+    is_merged = dataset.sample or _DISTINCT.search(dataset.query or "")
     if len(table.parts) < 2 or not len(table.rows) or is_merged:
         return table
     dated = date_columns(table)
+    written, table = table, _with_dates_read(table, dataset, dated)
     columns = _compared(table, dated)
     value = _value_column(table, dataset, columns)
     others = [at for at in sorted(columns, key=lambda at: at not in dated) if at != value]
     positions, keys, others = _alike_but_for_the_value(table, others)
     if not len(positions):
-        return table
+        return written
     values, part = _codes(table, value), table.part_of[positions]
     rows = combined_codes([keys, values[positions] + 1])
     repeated = _in_other_parts(rows, part) > 0
     suspects = _copies(table, rows, part, fewest=1 if dated else 2)
     named = (*dataset.by, dataset.compare, dataset.cluster, dataset.strata, *dataset.ignore_columns)
-    is_apart = any(folded(name or "") in ("file", "sheet") for name in named)
+    is_apart = any(folded(name or "") in _ORIGINS for name in named)
     if not is_apart:
         tie = _chance_of_a_tie(values, table.part_of)
         suspects |= _beyond_chance(repeated, 1 - (1 - tie) ** _in_other_parts(keys, part), part)
         are_named = bool(dated) or 2 * len(positions) < len(table.rows)  # by a date, or as by an id
         suspects |= are_named and repeated.all() and _are_distinct(keys, part)
     if not (suspects := suspects & repeated).any():
-        return table
+        return written
 
     first = int(np.argmax(suspects))
     twins = np.flatnonzero((rows == rows[first]) & (part != part[first]))
     twin = twins[np.argmax(suspects[twins])]
     one, other = (table.parts[part[at]].name for at in (first, twin))
     if is_apart:
-        return replace(table, notes=(*table.notes, note("same_files", one=one, other=other)))
-    count = np.isin(rows[part == part[twin]], rows[part == part[first]]).sum()
+        return replace(written, notes=(*table.notes, note("same_files", one=one, other=other)))
+    shared = np.isin(rows[part == part[twin]], rows[part == part[first]]).sum()
     finding = (
-        f"{one} and {other} have {count:,} {'row' if count == 1 else 'rows'} in common, such as row"
-        f" {table.row_name(positions[first])} and row {table.row_name(positions[twin])}. Remove"
-        f" what was sent twice{', or SELECT DISTINCT' if dataset.query else ''}."
+        f"{one} and {other} have {shared:,} {'row' if shared == 1 else 'rows'} in common, such as"
+        f" row {table.row_name(positions[first])} and row {table.row_name(positions[twin])}."
     )
-    origin = "sheet" if columns_named(table.header, "sheet") else "file"
-    selected = f", select {origin} too" if dataset.query else ""
-    answers = {f"If they are different measurements{selected}": ignoring(origin)}
-    # `sample` would average a corrected value with the one that it replaces.
-    if others and repeated.all() and not dataset.query:
-        names = combined_codes([_codes(table, at) + 1 for at in others])
-        if _are_distinct(names, table.part_of):
-            answers = {"To count each once": {"sample": [*map(table.name, others)]}} | answers
-    return table.doubting(Doubt(finding, answers, likely=False))
+    # Merging would average a corrected value with the one that it replaces.
+    return written.doubting(_doubt(finding, table, dataset, others if repeated.all() else []))
+
+
+def _doubt(finding: str, table: Table, dataset: Dataset, naming: list[int]) -> Doubt:
+    """`naming` holds the columns by which the rows could be merged."""
+    origins = [name for name in _ORIGINS if columns_named(table.header, name)]
+    remedy, case = "Remove what was sent twice", "If they are different measurements"
+    answers = {}
+    if dataset.query:
+        once = f"(select distinct * exclude ({', '.join(origins)}) from data)"
+        remedy, case = f"{remedy}, or query {once}", f"{case}, select {origins[-1]} too"
+    elif naming:
+        codes = [_codes(table, at) + 1 for at in naming]
+        if _are_distinct(kinds := combined_codes(codes), table.part_of):
+            fewest = next(n for n in count(1) if combined_codes(codes[:n]).max() == kinds.max())
+            answers["To count each once"] = {"sample": [*map(table.name, naming[:fewest])]}
+    return Doubt(f"{finding} {remedy}.", answers | {case: ignoring(origins[-1])}, likely=False)
+
+
+def _with_dates_read(table: Table, dataset: Dataset, dated: list[int]) -> Table:
+    """A file that was saved again may spell its dates in another way."""
+    frame = table.frame.copy(deep=False)
+    for column in dated:
+        with suppress(DataError):
+            found = read_times(table, column, dataset)
+            if (np.isnan(found.times) == found.missing).all():
+                frame[column] = found.times
+    return replace(table, frame=frame)
 
 
 def _compared(table: Table, dated: list[int]) -> list[int]:
@@ -110,6 +135,8 @@ def _alike_but_for_the_value(table: Table, columns: list[int]) -> tuple[Ints, In
 
 def _codes(table: Table, column: int) -> Ints:
     """Number a column's cells, with 3.9 and 3.90 alike, and -1 for an empty one."""
+    if table.columns[column].dtype.kind == "M":
+        return table.columns[column].factorize()[0]
     texts, codes = table.texts(column)
     texts = texts.str.replace(r"^(-?\d+)(?:\.0*|(\.\d*?[1-9])0+)$", r"\1\2", regex=True)
     merged: Ints = texts.where(texts != "").factorize()[0][codes]

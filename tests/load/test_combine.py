@@ -1,4 +1,5 @@
 import os
+import re
 import sys
 
 import numpy as np
@@ -138,10 +139,11 @@ def log(days, stamp=None):
         (log(range(1, 6), "2031-04-01"), log(range(4, 9), "2031-04-08")),
         (log(range(1, 6)), log(range(4, 9), "2031-04-08")),
         ("date,x\n2031-03-01,1\n2031-03-02,1\n", "date,x\n2031-03-02,1\n2031-03-03,1\n"),
+        (log(range(11, 16)), re.sub(r"(\d{4})-0(\d)-(\d\d)", r"\2/\3/\1", log(range(14, 19)))),
         ("x\n1\n2\n", "x\n1\n2\n"),
         ("x\n" + "\n".join(map(str, range(30))), "x\n" + "\n".join(map(str, range(50)))),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_rows_that_were_sent_twice_stop_the_dataset(dataset, first, second):
     with pytest.raises(DataError, match=r"day-1 and day-2 have \d+ rows? in common"):
@@ -153,7 +155,10 @@ def test_each_remedy_for_an_overlap_gives_its_count(dataset):
     with pytest.raises(DataError, match=r'(?s)4 rows.*sample = \["date", "id"\]'):
         values_of(dataset(files))
     assert len(values_of(dataset(files, sample=["date", "id"]))) == 16
-    assert len(values_of(dataset(files, query="select distinct date, id, x from data"))) == 16
+    once = "(select distinct * exclude (file) from data)"
+    with pytest.raises(DataError, match=re.escape(once)):
+        values_of(dataset(files, query="select distinct * from data"))
+    assert len(values_of(dataset(files, query=f"select x from {once}"))) == 16
     assert len(values_of(dataset(files, ignore_columns=["file"]))) == 20
 
 

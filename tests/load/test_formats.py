@@ -54,8 +54,9 @@ def test_json_keeps_non_detects_and_long_ids(load):
 
 def test_what_is_not_one_table_is_refused(refusal, values, xlsx):
     content = FRAME.to_json(orient="table")
-    assert "several tables" in refusal(content, column="data.x")
-    assert values(content, column="data.x", sheet="data") == [1.5, 2]
+    assert "several tables" in refusal(content)
+    assert values(content, column="data.x") == [1.5, 2]
+    assert values(content, sheet="data", ignore_columns=["index"]) == [1.5, 2]
     assert "line 2" in refusal(LINES[:-5])
     assert '"a.csv", "b.csv"' in refusal(zipped(**{"a.csv": "x\n1\n", "b.csv": "x\n2\n"}))
     assert values(zipped(**{"a.xlsx": xlsx(Data=[["x"], [3]])})) == [3]
@@ -68,6 +69,7 @@ def test_value_labels_stand_for_their_codes(tmp_path, load, values, refusal, kin
     getattr(pyreadstat, f"write_{kind}")(frame, tmp_path / "a", variable_value_labels=labels)
     content = (tmp_path / "a").read_bytes()
     assert '"Refused"' in refusal(content, column="age")
+    assert 'column = "arm.code"' in refusal(content, column="arm")
     groups = load(content, column="age", by=["arm"], missing=["Refused"]).groups
     assert [(*group.key, *group.sample.values) for group in groups] == [("new", 31), ("old", 40)]
     assert values(content, column="arm.code") == [0, 1, 1]

@@ -20,7 +20,8 @@ from ..account import RowAccount
 from ..doubts import toml
 from ..notation import Cell, Entry, Kind, is_error, quoted, read_cell
 from ..sources.decimals import is_ambiguous, likely_mark, proven_mark
-from ..sources.table import Table
+from ..sources.statistical import CODE
+from ..sources.table import Table, columns_named
 from .codes import NO, YES, flag_word
 from .spelling import is_unmistakable
 
@@ -149,6 +150,11 @@ def _refuse_words(account: RowAccount, column: int, rows: Bools) -> None:
         remedy = (
             f"If {quoted(word)} is a non-detect, set censored = {toml({name: word})} and give"
             f" `limit`; if it stands for no value, set missing = {toml([word])}."
+        )
+    if columns_named(account.table.header, name + CODE):
+        remedy = (
+            f"These are value labels. List those that mean no value under `missing`, or take their"
+            f" numbers with column = {toml(name + CODE)}."
         )
     account.refuse(signed, column, reason, remedy)
     account.unusable(rows, column, reason, remedy, offered=not recurs)

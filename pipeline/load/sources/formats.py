@@ -62,7 +62,7 @@ def read_table(data_file: DataFile, keys: SourceKeys, wanted: Wanted) -> Table:
 def _pieces(file: DataFile, keys: SourceKeys, wanted: Wanted) -> Iterator[Piece]:
     document = open_document(file, keys.encoding)
     if isinstance(document, JsonFile):
-        document = document.table(next(iter(keys.sheets), None))
+        document = document.table(wanted.column, next(iter(keys.sheets), None))
     if isinstance(document, Table):
         if keys.header or keys.rows or keys.crosstab:
             raise DataError("`header`, `rows` and `crosstab` are for text files and workbooks.")

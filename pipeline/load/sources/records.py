@@ -10,7 +10,7 @@ import pandas as pd
 from ...errors import DataError
 from ..notation import listed, quoted
 from .columnar import frame_table
-from .table import Table
+from .table import Table, columns_named
 
 _START = re.compile(rb'\{\s*"|\[\s*[{\[]|\[\s*(-?[\d.]+|"[^"]*"|null)\s*,')
 
@@ -30,14 +30,19 @@ class JsonFile:
         self._lists = found or {"": documents}
         self._tables: dict[str, Table] = {}
 
-    def table(self, sheet: str | None) -> Table:
-        """`sheet` names the list of records, where a document has several."""
-        name = max(self._lists, key=lambda name: (name == sheet, len(self._lists[name])))
-        if len(self._lists) > 1 and name != sheet:
+    def table(self, column: str | None, sheet: str | None) -> Table:
+        """Of several lists of records, take that which `sheet` names or which has the column."""
+        names = [sheet] if sheet in self._lists else list(self._lists)
+        having = [name for name in names if columns_named(self._table(name).header, column or "")]
+        if len(names := having or names) > 1:
+            longest = max(names, key=lambda name: len(self._lists[name]))
             raise DataError(
-                f"It holds several tables: {listed(list(self._lists))}. Choose one, as in"
-                f" sheet = {quoted(name)}."
+                f"It holds several tables: {listed(names)}. Choose one, as in"
+                f" sheet = {quoted(longest)}."
             )
+        return self._table(names[0])
+
+    def _table(self, name: str) -> Table:
         if name not in self._tables:
             reading = {"format": "JSON"} | ({"records": name} if name else {})
             self._tables[name] = frame_table(_frame(self._lists[name]), reading)

@@ -18,6 +18,7 @@ _SAS = re.escape(bytes(12) + bytes.fromhex("c2ea8160b31411cf"))
 _FORMATS = {
     rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\0": ("Stata", "read_dta"),
     rb"\$FL[23]@": ("SPSS", "read_sav"),
+    rb"(?s).{40}ASCII SPSS PORT": ("SPSS", "read_por"),
     _SAS: ("SAS", "read_sas7bdat"),
     rb"HEADER RECORD\*{7}LIB": ("SAS", "read_xport"),
 }
@@ -35,9 +36,10 @@ def read_statistical(
     import pyreadstat
 
     name, reader = package
+    options = {"encoding": encoding} if encoding else {}
     try:
         read = getattr(pyreadstat, reader)
-        frame, about = read(io.BytesIO(content), encoding=encoding, row_limit=MAX_ROWS + 1)
+        frame, about = read(io.BytesIO(content), **options, row_limit=MAX_ROWS + 1)
         sets = (pyreadstat.read_sas7bcat(io.BytesIO(catalog))[1] if catalog else about).value_labels
     except Exception as error:  # of ReadStat, and of decoding its text
         raise DataError(
