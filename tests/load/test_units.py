@@ -78,5 +78,7 @@ def test_a_title_keeps_the_case_of_its_unit(values, refusal):
     assert values("memory (KB)\n50812\n", unit="MB") == [50.812]
     assert values("speed (Mb/s)\n78\n", unit="MB/s") == [9.75]
     assert values("speed (Mbps)\n78\n", unit="MB/s") == [9.75]
+    assert values("clock (GHz)\n2.4\n", unit="MHz") == [2400]
+    assert values("clock (boost)\n2.4\n", unit="MHz") == [2.4]
     assert values("size_mb\n78\n", unit="MB") == [78]
     assert "does not convert" in refusal("size_kb\n78\n", unit="MB")

@@ -51,7 +51,7 @@ _SYMBOLS = {
     r"^micro(mhos?|siemens)(?=/)": "us",
     r"^parts/([mb])illion": r"pp\1",
 }
-# Laboratories write MG/L and MS/CM. In these units, and in no others, letter case is forgiven.
+# Laboratories write MG/L and MS/CM. Letter case is forgiven in these two lists alone.
 _ANY_CASE = re.compile(
     rf"(?!mbq|mci)(?:{_CONCENTRATION.pattern})|[mud]?(s|mhos?)/c?m|[nf]tu|fnu|(cfu|mpn)(/\w+)?"
 )

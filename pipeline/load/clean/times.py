@@ -174,10 +174,11 @@ def _all_fit(texts: list[str], pattern: str) -> bool:
     """As a number, a date may have lost a zero at either end."""
     digits = re.sub(r"%.", lambda field: _FIELDS.get(field[0], r"\d\d"), re.escape(pattern))
     fits = re.compile(digits).fullmatch
-    padded = (
+    if "%y" in pattern and not any(map(fits, texts)):
+        return False  # five digits are too few to tell
+    return all(
         fits(text) or fits(f"0{text}") or ("." in text and fits(f"{text}0")) for text in texts
     )
-    return all(padded) and any(map(fits, texts) if "%y" in pattern else [True])
 
 
 def has_serials(table: Table, column: int) -> bool:

@@ -18,11 +18,12 @@ from ..sources.table import Cells, Table
 from . import titles
 from .companions import Companions
 from .contents import Role
-from .conversion import rescale as rescale
+from .conversion import rescale
 from .labels import LabelIndex, Labels
 from .numbers import Numbers
 from .spelling import read_unit, unit_in_title
 
+_ENDING = re.compile(r"[(\[]\s*([^()\[\]]+?)\s*[)\]]$|_s$")  # of a title
 _MONEY = re.compile(r"[$€£¥₹]|\b(USD|EUR|GBP|CAD|AUD|CHF|JPY|dollars?|euros?)\b", re.IGNORECASE)
 
 
@@ -91,8 +92,8 @@ def stated_units(
         unit = "%"
     elif not unit:
         unit, sure = unit_in_title(table.header[numbers.column])
-    if not unit and table.header[numbers.column].endswith("_s") and wanted:
-        unit = "s"  # too short to be sure, so it counts only where `unit` is one of time
+    if not unit and wanted and (ending := _ENDING.search(table.header[numbers.column])):
+        unit = ending[1] or "s"  # not sure, so it counts only where it converts to `unit`
     found = [] if is_money else companions.of(Role.UNIT)  # "kg" beside a price is what it buys
     if len(found) > 1:
         plain = [at for at in found if titles.has(table.header[at], titles.UNIT)]
