@@ -103,3 +103,67 @@ def test_a_name_that_no_manifest_can_spell_is_refused(name, capsys):
     Path(name).write_text("value\n1\n2\n3\n")
     assert execute(["init", name]) == 2
     assert "Rename it" in capsys.readouterr().err
+
+
+def rows_of(*columns):
+    return "".join(",".join(map(str, row)) + "\n" for row in zip(*columns, strict=True))
+
+
+SCORES = [0.92, 0.52, 0.91, 0.51, 0.93, 0.53, 0.94, 0.54, 0.9, 0.5, 0.95, 0.55]
+
+
+@pytest.mark.parametrize(
+    ("content", "keys"),
+    [
+        (
+            "learner,try,accuracy\n"
+            + rows_of(["net", "tree"] * 6, sorted([*range(6)] * 2), SCORES),
+            {"column": "accuracy", "by": ["learner"]},
+        ),
+        (
+            "Subject,dose,x\n" + rows_of(sorted("abcdef" * 2), [0, 0, 5, 5] * 3, SCORES),
+            {"column": "x", "by": ["dose"]},
+        ),
+        (
+            "Name,50%,95%\n" + rows_of("a" * 12, range(40, 52), range(90, 114, 2)),
+            {"header": 1, "column": ["50%", "95%"]},
+        ),
+        (rows_of("abcdefghijkl", SCORES), {"header": 0, "column": "column 2"}),
+        (
+            ",P,N\nsite,mg/L,mg/L\n" + rows_of("abcdefghijkl", SCORES, SCORES[::-1]),
+            {"header": [1, 2], "column": ["P mg/L", "N mg/L"]},
+        ),
+        (
+            "Run,r1,r2,r3,r4\nAl2O3,12.1,15.3,9.8,14.2\nFeO,1.2,1.5,0.9,1.4\n",
+            {"crosstab": "B2", "by": ["measure"]},
+        ),
+        (
+            ",,Sample,S1,S2,S3\nAnalyte,Unit,Screening level\nLead,mg/kg,200,31,45,<5\n",
+            {
+                "crosstab": "D3",
+                "by": ["Analyte"],
+                "threshold": "Screening level",
+                "better": "lower",
+            },
+        ),
+        (
+            "valeur,etat,seuil\n" + rows_of(SCORES, "m" * 12, [0.1] * 12) + "0.2,sous,0.2\n" * 4,
+            {"column": "valeur", "censored": {"etat": "sous"}},
+        ),
+        (
+            "city,share\n" + rows_of("abcdefghijkl", ["**", *SCORES[1:]]),
+            {"column": "share", "missing": ["**"]},
+        ),
+    ],
+)
+def test_each_guess_is_written_down_with_its_reason(content, keys):
+    assert manifest_after_init(content) == keys
+    lines = Path("manifest.toml").read_text(encoding="utf-8").splitlines()
+    assert all("  # " in line for line in lines if line.split(" ")[0] in keys)
+    assert execute(["check"]) == 0
+
+
+def test_a_doubt_that_init_cannot_settle_does_not_run():
+    manifest_after_init("time,cens\n" + rows_of(SCORES, [0, 1, 0] * 4))
+    assert "To be settled" in Path("manifest.toml").read_text(encoding="utf-8")
+    assert execute(["check"]) == 1

@@ -59,7 +59,14 @@ class Columns:
 
     @cached_property
     def with_few_labels(self) -> list[int]:
-        return [at for at in self.unused if 1 < len(self.contents.tally(at)) <= 12][:40]
+        """List the unused columns that hold a few words, or a few whole numbers as codes."""
+        few = {
+            at: self.contents.texts(at)
+            for at in self.unused
+            if 1 < len(self.contents.tally(at)) <= 12
+        }
+        codes = {at for at in few if len(few[at]) <= 6 and all(map(str.isdigit, few[at]))}
+        return [at for at in few if at in codes or at not in self.contents.numeric][:40]
 
     @cached_property
     def with_signs(self) -> list[int]:

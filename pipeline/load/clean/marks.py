@@ -122,7 +122,7 @@ class MarkReader:
         cells = self.table.cells(column)
         marked = self.account.kept & cells.where(lambda text: codes.qualifier_kind(text) in MARKS)
         in_words = cells.where(codes.is_spelt_out)[marked].all()
-        gaps = self.account.kept & ~(self.numbers.values > 0)
+        gaps = self.account.kept & (~(self.numbers.values > 0) | self.marks.below)
         return bool(in_words and gaps[marked].all() and 2 * marked.sum() > gaps.sum())
 
     def _refuse_unquantified(self, rows: Bools, column: int) -> None:

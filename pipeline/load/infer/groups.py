@@ -22,6 +22,7 @@ from .measures import ARM, is_balanced, is_factor
 _FEWEST_IN_A_GROUP = 3  # on average
 _FEW_LEVELS, _MANY_LEVELS = 12, 300
 _MEASURES_CONSULTED = 5
+_LONGEST_LABEL = 50
 _SUBJECT = titles.words("subject participant patient user respondent animal mouse chick person")
 _NAMING = titles.words("id identifier no num number code notation name label nm monitoring sys")
 
@@ -41,17 +42,20 @@ class GroupGuesser:
         header, is_chemistry = self._table.header, self._columns.is_chemistry
         if (analyte := self.analyte()) is not None:
             self._choose(analyte, "what was measured")
-        places = [at for at in self._options(10 * _MANY_LEVELS, 2) if _names_places(header[at])]
-        if places := places if is_chemistry else []:
+        while is_chemistry or analyte is not None:
+            options = self._options(10 * _MANY_LEVELS)
+            if not (places := [at for at in options if _names_places(header[at])]):
+                break
             self._choose(min(places, key=self._rank_as_name), "where")
         arms = ARM - titles.words("method version group model") if is_chemistry else ARM
         for column in self._options(_FEW_LEVELS):
             if titles.has(header[column], arms) and len(self._chosen) < 3:
                 self._choose(column, "the arms")
-        while len(self._chosen) < 4 and not places:
+        while len(self._chosen) < 4 and "where" not in self._chosen.values():
             effects = {at: self._effect(at) for at in self._options(_MANY_LEVELS)}
             strong = [at for at in effects if effects[at] > self._effect_needed(at)]
             few = [at for at in effects if self._levels(at) <= _FEW_LEVELS and not self._chosen]
+            few = [at for at in few if titles.has(header[at], titles.DESIGN)] or few
             if not (strong or few):
                 break
             best = max(strong or few, key=lambda at: round(effects[at] - self._levels(at) / 500, 3))
@@ -94,7 +98,8 @@ class GroupGuesser:
             )
             if is_label and not is_other and not holds_sample_types(self._columns, column):
                 cells = label_cells(RowAccount(self._table, True), column, exact=False)
-                if cells.where(bool).mean() >= 0.8:
+                is_prose = np.median([*map(len, cells.texts())]) > _LONGEST_LABEL
+                if cells.where(bool).mean() >= 0.8 and not is_prose:
                     found[column] = cells.codes[self._rows]
         return found
 
@@ -104,13 +109,13 @@ class GroupGuesser:
         picked = (self._table.pick(column, self._rows) for column in measures)
         return [c.codes.astype(float) if np.isnan(v := c.numbers()).all() else v for c in picked]
 
-    def _options(self, levels: int, size: int = _FEWEST_IN_A_GROUP) -> Iterator[int]:
+    def _options(self, levels: int) -> Iterator[int]:
         """List the columns that divide the groups further, and leave them large enough."""
         for column in self._labels:
             is_new = (
                 self._levels(column) <= levels and self._codes(column).max() > self._groups.max()
             )
-            if is_new and self._size(column) >= size:
+            if is_new and self._size(column) >= _FEWEST_IN_A_GROUP:
                 yield column
 
     def _codes(self, column: int) -> Ints:

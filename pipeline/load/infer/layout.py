@@ -17,6 +17,7 @@ from ..tripwires.pooling import SUBSTANCE
 
 Guess = tuple[str, object, str]  # a key, its value and the reason
 _Grid = list[list[str]]
+_JOINED = "only together do these rows name each column"
 _TOP_ROWS = 40
 _ABOUT_A_SAMPLE = titles.words("depth date time sample lab location id number no matrix type")
 
@@ -32,12 +33,15 @@ def guess_layout(records: Sequence[Record]) -> Guess | None:
     header = found.positions[0] if found and found.positions else None
     if _has_numbers_for_titles(grid, first) and (header is None or header < first):
         header = first
-    if start := _under_titles(grid) or (header is not None and _transposed(grid, header)):
+    start = _under_titles(grid)
+    if start and not _names_measures(grid, start) and (names := _row_of_analytes(grid, start)):
+        return "header", [names, start.row], _JOINED
+    if start := start or (None if header is None else _transposed(grid, header)):
         return "crosstab", str(start), "samples stand in columns, and this is the first result"
     if header is None:
         return "header", 0, "no row holds titles"
     if len(rows := _joined_rows(grid, header)) > 1:
-        return "header", [row + 1 for row in rows], "only together do these rows name each column"
+        return "header", [row + 1 for row in rows], _JOINED
     is_found = found is not None and found.positions == (header,)
     return None if is_found else ("header", header + 1, "these titles only look like numbers")
 
@@ -63,24 +67,18 @@ def _has_numbers_for_titles(grid: _Grid, row: int) -> bool:
 def _under_titles(grid: _Grid) -> CellAddress | None:
     """Find a row such as Analyte, Unit that is empty over the results, or says Result, Q there."""
     for at, row in enumerate(grid[:_TOP_ROWS]):
-        if not any(row) or any(map(is_measurement, row[1:])):
+        if not any(row) or any(map(is_measurement, row)):
             continue
         end = max(column for column, cell in enumerate(row) if cell) + 1
         repeating = (left for left in range(1, min(end, 12)) if repeats_titles(row[left:end]))
         left = next(repeating, end)
         labels = [above for above in grid[:at] if len(filled(above[left:])) > 1]
-        results = [
-            below for below in grid[at + 1 : at + 4] if any(map(is_measurement, below[left:]))
-        ]
-        is_section = left == 1 and left == end and all(above[0] for above in labels)
-        is_data = any(is_measurement(above[0]) or above[0] == row[0] for above in labels)
-        is_named = all(not any(above[: left - 1]) or not any(above[1:left]) for above in labels)
-        if (
-            0 < len(labels) <= 12
-            and results
-            and (left < end or is_named)
-            and not (is_section or is_data)
-        ):
+        is_section = left == 1 == end and all(above[0] for above in labels)
+        is_data = any(is_measurement(above[0]) or above[0] == row[0] != "" for above in labels)
+        is_named = left < end or all(not any(a[: left - 1]) or not any(a[1:left]) for a in labels)
+        results = filled([cell for below in grid[at + 1 : at + 6] for cell in below[left:]])
+        has_results = 3 * sum(map(is_measurement, results)) > len(results)
+        if 0 < len(labels) <= 12 and has_results and is_named and not (is_section or is_data):
             return CellAddress(at + 1, left)
     return None
 
@@ -110,19 +108,35 @@ def _transposed(grid: _Grid, header: int) -> CellAddress | None:
         if is_numeric and not ({*titles.words_of(label)} & _ABOUT_A_SAMPLE):
             break
         top += 1
-    body = [row for row in grid[top:] if any(row[left:])]
-    labels = [" ".join(row[:left]) for row in body]
-    if len(body) < 2 or len(set(labels)) < 0.9 * len(labels):
+    labels = [" ".join(row[:left]) for row in grid[top:] if any(row[left:])]
+    if len(labels) < 2 or len(set(labels)) < 0.9 * len(labels):
         return None
-    substances = sum(any(map(SUBSTANCE.search, row[:left])) for row in body)
-    units = {cell for row in body for cell in row[:left] if is_unmistakable(cell)}
-    is_named = any(titles.has(name, titles.ANALYTE) for name in names[:left])
-    is_series = (
-        Counter(form_of(names[at]) for at in results).most_common(1)[0][1] > len(results) / 2
-    )
-    has_labels = is_series and top > header + 1 and len(results) > 3
-    is_measured = is_named or 3 * substances > len(body) or len(units) > 1
-    return CellAddress(top, left) if is_measured or has_labels else None
+    ((_, alike),) = Counter(form_of(names[at]) for at in results).most_common(1)
+    has_labels = 2 * alike > len(results) > 3 and top > header + 1
+    start = CellAddress(top, left)
+    return start if has_labels or _names_measures(grid, start) else None
+
+
+def _names_measures(grid: _Grid, start: CellAddress) -> bool:
+    """Tell left columns that say what each row measures: by a title, by names or by units."""
+    above = [cell for row in grid[: start.row] for cell in row[: start.column]]
+    body = [row[: start.column] for row in grid[start.row :] if any(row[start.column :])]
+    units = {cell for row in body for cell in row if is_unmistakable(cell)}
+    is_titled = any(titles.has(cell, titles.ANALYTE) and len(cell) < 30 for cell in above)
+    substances = sum(any(map(SUBSTANCE.search, row)) for row in body)
+    return is_titled or len(units) > 1 or 3 * substances > len(body)
+
+
+def _row_of_analytes(grid: _Grid, start: CellAddress) -> int | None:
+    """Where the rows are samples, find the row above that names what each column holds."""
+    rows = {at + 1: filled(row[start.column :]) for at, row in enumerate(grid[: start.row - 1])}
+    words = {
+        at: {str(c) for c in cells if re.search(r"[^\W\d]{2}", str(c))}
+        for at, cells in rows.items()
+    }
+    best = max(words, key=lambda at: len(words[at]))
+    is_named = 3 * sum(bool(SUBSTANCE.search(word)) for word in words[best]) >= len(words[best]) > 0
+    return best if is_named and not any(grid[start.row - 1][start.column :]) else None
 
 
 def _joined_rows(grid: _Grid, header: int) -> list[int]:
@@ -139,6 +153,7 @@ def _joined_rows(grid: _Grid, header: int) -> list[int]:
             is_wordy = len(cells) > 1 and not any(
                 map(is_datum, cells if row > header else cells[:1])
             )
-            if is_wordy and named(sorted([row, *rows])) > named(rows) + (row > header):
+            may_be_data = row > header and not any(is_unmistakable(str(cell)) for cell in cells)
+            if is_wordy and named(sorted([row, *rows])) > named(rows) + may_be_data:
                 rows = sorted([row, *rows])
     return rows

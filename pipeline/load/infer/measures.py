@@ -1,9 +1,11 @@
 """Guesses at which columns were measured, and which only number or divide the rows."""
 
 import re
+from collections import Counter
 
 import numpy as np
 
+from ...manifest.labels import folded
 from ..clean import titles
 from ..clean.contents import Contents, Role, probe
 from ..notation import MARKS, read_cell
@@ -21,11 +23,14 @@ _RESULT = re.compile(r"(?i)waarde|wert|valeur|valore?\b|r[eé]sulta|ergebnis|ver
 
 def measurements(contents: Contents) -> list[int]:
     found = [at for at in contents.having(Role.MEASUREMENT) if not _is_counter(contents, at)]
-    found = [at for at in found if contents.table.header[at]] or found
+    uses = Counter(map(folded, header := contents.table.header))
+    found = [
+        at for at in found if header[at] not in ("", "n") and uses[folded(header[at])] == 1
+    ] or found
     varying = [at for at in found if len(contents.tally(at)) > 1 and not is_factor(contents, at)]
     if 1 < len(varying) <= 8:
         varying = [at for at in varying if not _is_limit_of_another(contents, at, varying)]
-    return varying or found
+    return varying or ([] if contents.having(Role.OUTCOME) else found)
 
 
 def outcomes(contents: Contents) -> list[int]:
@@ -44,7 +49,8 @@ def is_factor(contents: Contents, column: int) -> bool:
     """Tell a few numbers that are the levels of a design."""
     tally, title = contents.tally(column), contents.table.header[column]
     is_few = 1 < len(tally) <= min(12, tally.total() / 3)
-    return is_few and (is_balanced(contents, column) or titles.has(title, ARM))
+    is_code = len(tally) <= 3 and {*contents.texts(column)} <= {"1", "2", "3"}
+    return is_few and (is_code or is_balanced(contents, column) or titles.has(title, ARM))
 
 
 def _is_limit_of_another(contents: Contents, column: int, others: list[int]) -> bool:
@@ -75,6 +81,12 @@ def result_among(contents: Contents, candidates: list[int]) -> int | None:
     return max(likely, key=lambda at: len(contents.texts(at)) > 1, default=None)
 
 
+def signs_for_no_value(contents: Contents, measured: list[int]) -> list[str]:
+    """List what stands among the numbers in place of one, such as ** or a colon."""
+    texts = (text for column in measured for text in contents.texts(column))
+    return [*dict.fromkeys(t for t in texts if re.fullmatch(r"[^\w<>≤≥]{1,4}|#N/A|\(?[xX]\)?", t))]
+
+
 def survey_design(contents: Contents) -> dict[str, int]:
     """Find a survey's weights, strata and clusters, or the counts of a table of frequencies."""
     found: dict[str, int] = {}
@@ -96,7 +108,7 @@ def survey_design(contents: Contents) -> dict[str, int]:
 
 
 def _is_counter(contents: Contents, column: int) -> bool:
-    """Tell run numbers, serial numbers and clock readings."""
+    """Tell run numbers, serial numbers, years, coordinates and clock readings."""
     words, tally = titles.words_of(contents.table.header[column]), contents.tally(column)
     texts = [text.removesuffix(".0") for text in contents.texts(column)]
     numbers = np.array([read_cell(text).with_point for text in texts])
@@ -104,7 +116,15 @@ def _is_counter(contents: Contents, column: int) -> bool:
         ((numbers > 1e9 * unit) & (numbers < 2.2e9 * unit)).all() for unit in (1, 1e3, 1e6, 1e9)
     ):
         return True  # the time since 1970
-    if words and words[-1] in _COUNTER and "per" not in words:
+    if all(re.fullmatch(r"(19|20)\d\d", text) for text in texts):
+        return True
+    if words in (("x",), ("y",)) and numbers.min() > 10_000:
+        return True  # on a map's grid
+    if (
+        words
+        and (words[-1] in _COUNTER or words[-1].endswith(("nr", "code")))
+        and "per" not in words
+    ):
         return all(map(str.isdecimal, texts))
     if len(texts) < 4 or not all(map(str.isdecimal, texts)):
         return False

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+import chardet
 import numpy as np
 from pydantic import ValidationError
 
@@ -20,11 +21,11 @@ from ..notation import Kind, is_measurement, listed, quoted, read_cell
 from ..sources.files import DataFile
 from ..sources.formats import open_document, read_table
 from ..sources.table import Record, Table
-from ..sources.text import TextFile
+from ..sources.text import EncodingError, TextFile
 from ..sources.workbook import Workbook
 from .groups import GroupGuesser
 from .layout import guess_layout
-from .measures import measurements, outcomes, result_among, survey_design
+from .measures import measurements, outcomes, result_among, signs_for_no_value, survey_design
 
 UNSETTLED = "?"  # in place of a column's name, so that the dataset does not run
 _MOST_ROUNDS = 5
@@ -41,8 +42,12 @@ class Proposal:
     def add(self, keys: Keys, reason: str) -> None:
         self.keys = extended(self.keys, keys)
         for key in keys:
-            earlier = [self.reasons[key]] if key in ("by", "where") and key in self.reasons else []
-            self.reasons[key] = "; ".join([*earlier, reason])
+            earlier = (
+                self.reasons[key].split("; ")
+                if key in ("by", "where") and key in self.reasons
+                else []
+            )
+            self.reasons[key] = "; ".join(dict.fromkeys([*earlier, reason]))
 
     @property
     def dataset(self) -> Dataset:
@@ -55,16 +60,31 @@ class Proposal:
 def propose(data_file: DataFile) -> list[Proposal]:
     """Propose a dataset for each table of a file that holds measurements or outcomes."""
     try:
-        proposals = [each for each in _tables(data_file) if _describe(each, data_file)]
-        if not proposals:
-            raise DataError("No column holds numbers. Check that this is the right file.")
+        tables = list(_tables(data_file))
     except DataError as error:
         raise DataError(f"{data_file.name}: {error}") from None
+    proposals = []
+    for proposal in tables:
+        try:
+            proposals += [proposal] if _describe(proposal, data_file) else []
+        except DataError as error:
+            proposal.add({"column": UNSETTLED}, "the table could not be read")
+            proposals.append(replace(proposal, fault=str(error)))
+    proposals = [each for each in proposals if "success" not in each.keys] or proposals
+    if not proposals:
+        raise DataError(
+            f"{data_file.name}: No column holds numbers. Check that this is the right file."
+        )
     return proposals
 
 
 def _tables(data_file: DataFile) -> Iterator[Proposal]:
-    document = open_document(data_file)
+    encoding = None
+    try:
+        document = open_document(data_file)
+    except EncodingError:
+        encoding = chardet.detect(data_file.bytes, max_bytes=len(data_file.bytes))["encoding"]
+        document = open_document(data_file, encoding)
     grids: dict[str, Sequence[Record]]
     if isinstance(document, Workbook):
         grids = {name: document.grid(name) for name in document.sheets_with_numbers()}
@@ -72,6 +92,8 @@ def _tables(data_file: DataFile) -> Iterator[Proposal]:
         grids = {"": document.grid() if isinstance(document, TextFile) else []}
     for sheet, grid in grids.items():
         proposal = Proposal()
+        if encoding:
+            proposal.add({"encoding": encoding}, "the likeliest; check the accented letters")
         if sheet:
             proposal.add({"sheet": sheet}, "it holds numbers")
         if guess := guess_layout(grid[:1000]):
@@ -100,7 +122,7 @@ def _describe(proposal: Proposal, data_file: DataFile) -> bool:
         columns = find_columns(table := _table(proposal, data_file), proposal.dataset)
         guesser = GroupGuesser(columns)
         for column, reason in ({} if columns.portal else guesser.by()).items():
-            proposal.add({"by": [table.name(column)]}, reason)
+            proposal.add({"by": [table.unique_name(column)]}, reason)
         if (subjects := guesser.cluster()) is not None and not {"cluster", "count"} & {
             *proposal.keys
         }:
@@ -148,6 +170,8 @@ def _add_measures(proposal: Proposal, contents: Contents) -> bool:
         design = survey_design(contents)
         proposal.add({key: names[at] for key, at in design.items()}, "by its title")
         measured = [at for at in measured if at not in design.values()]
+        if signs := signs_for_no_value(contents, measured):
+            proposal.add({"missing": signs}, "in place of a number")
     if measured:
         proposal.add({"column": _one_or_all([names[at] for at in measured])}, "what was measured")
     if len(shares) == 1 and not measured:
@@ -184,7 +208,7 @@ def _add_for_analytes(proposal: Proposal, columns: Columns, analyte: int | None)
     in_words = labels.codes[cells.where(lambda text: read_cell(text).kind == Kind.TEXT)]
     if len(codes := np.setdiff1d(in_words, labels.codes[cells.where(is_measurement)])):
         words = [labels.texts()[code] for code in codes]
-        proposal.add(leaving_out(table.name(analyte), words), "these are recorded in words")
+        proposal.add(leaving_out(table.unique_name(analyte), words), "these are recorded in words")
     levels = [at for at in contents.numeric if titles.has(table.header[at], titles.STANDARD)]
     if levels and columns.is_chemistry:
         keys = {"threshold": table.name(levels[0]), "better": "lower"}

@@ -1,5 +1,6 @@
 """A crosstab as a table: each cell of results becomes a row, labelled from its left and above."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -78,7 +79,7 @@ def _title_row(above: Sequence[Sequence[str]], left: int) -> int | None:
 
 def repeats_titles(over: Sequence[str]) -> bool:
     words = Counter(map(folded, filter(None, over)))
-    names_results = any(word.startswith(("res", "conc", "val", "q")) for word in words)
+    names_results = any(re.match(r"result|res$|conc|value|q$|qual", word) for word in words)
     is_short = len(words) <= 8 and not any(map(is_measurement, words))
     return names_results and is_short and words[folded(over[0])] > 1 and _is_regular(over)
 

@@ -1,8 +1,9 @@
 """Which rows of a text file or a sheet are data. docs/data-files.md states the rules."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pyarrow.compute as pc
@@ -161,14 +162,13 @@ def _is_heading(record: Record, below: Sequence[Record]) -> bool:
     texts = [label_of(cell).strip() for cell in record]
     if all(re.fullmatch(r"\d*[sdn]", t) or is_comment(t.strip(":")) for t in texts if t):
         return True  # the widths of the USGS's fields, or a rule
-    words = {
-        texts[at]
-        for at, cell in enumerate(record)
-        if read_cell(cell).kind == Kind.TEXT
-        and 2 * sum(is_datum(r[at]) for r in below) > len(below)
-    }
-    # One word, or the same word throughout, may be a first row whose values are mistyped.
-    return len(words) > 1 or any(map(_UNIT.fullmatch, words))
+    numeric = (
+        at for at in range(len(texts)) if 2 * sum(is_datum(r[at]) for r in below) > len(below)
+    )
+    words = [texts[at] for at in numeric if read_cell(record[at]).kind == Kind.TEXT]
+    # A labelled row with one word, or the same word throughout, may be a sample that was lost.
+    is_several = len(set(words) if texts[0] else words) > 1
+    return is_several or any(map(_UNIT.fullmatch, words))
 
 
 def _with_units(table: Table, lines: Sequence[Record], measured: Sequence[int]) -> Table:
@@ -231,10 +231,10 @@ def _is_unlike(
     cells = list(zip((label_of(cell).strip() for cell in record), columns, strict=True))
     lacks = any(not cell and all(map(is_datum, column[-len(rest) :])) for cell, column in cells)
     if not any(map(is_datum, record)):
-        new = [column for cell, column in cells if cell and cell not in column]
-        answers = [column for column in new if 3 * len(set(column)) <= len(column)]
-        words = [cell for cell, _ in cells if read_cell(cell).kind == Kind.TEXT]
-        return len(new) >= len(words) > 0 and len(answers) + lacks > 1
+        words = [(cell, column) for cell, column in cells if read_cell(cell).kind == Kind.TEXT]
+        is_new = bool(words) and all(cell not in column for cell, column in words)
+        odd = [c for _, c in words if 3 * len(set(c)) <= len(c) or all(map(is_datum, c))]
+        return is_new and len(odd) + (lacks or not cells[0][0]) > 1
     label = _label(record)
     is_long = len(label.split()) > max(len(_label(row).split()) for row in rest) + 1
     is_level = re.search(r"\b(limit|standard|level|objective|benchmark|goal|target)s?$", label)
@@ -291,46 +291,67 @@ def _with_end_doubt(table: Table, after_gaps: list[int], measured: Sequence[int]
         return table
     first, last = table.rows[[0, -1]].tolist()
     starts = [row for row in after_gaps if first < row <= last]
-    suspects = {row: "follows a gap" for row in starts[:1000] if _opens_another(table, row, starts)}
-    for column in measured[:1]:
-        if title := table.header[column].rpartition("\n")[2]:
-            again = table.rows[table.search(column, pc.equal, title)].tolist()
-            suspects |= dict.fromkeys(again[:1], "is a second header")
-    if not suspects or (row := min(suspects)) == first:
+    headers = [row for row in _second_headers(table, measured) if row > first]
+    opening = (row for row in starts[:1000] if _opens_another(table, row, starts))
+    if (row := min([*headers, *islice(opening, 1)], default=None)) is None:
         return table
-    record = table.strays.get(row) or table.record(int(np.searchsorted(table.rows, row)))
     own = RowRange(first, int(table.rows[table.rows < row][-1]))
-    finding = (
-        f"The table may end above row {row} ({quoted(table.spelt(record))}), which {suspects[row]}."
+    shown, why = (
+        table.spelt(_record(table, row)),
+        "is like a header or a note" if row in headers else "follows a gap",
     )
-    answers = {
-        "If it does": {"rows": str(own)},
-        "If all the rows are of one table": {"rows": str(RowRange(first, last))},
-    }
-    return _without_footer(_within(table, own), measured).doubting(Doubt(finding, answers))
+    finding = f"The table may end above row {row} ({quoted(shown)}), which {why}."
+    answers = [("If it does", {"rows": str(own)}), ("If it goes on", {"rows": f"{first}:{last}"})]
+    if not headers and np.count_nonzero(table.rows > row) > _FEW_ROWS:
+        return table.doubting(Doubt(finding, dict(reversed(answers))))  # the title of a section
+    return _without_footer(_within(table, own), measured).doubting(Doubt(finding, dict(answers)))
+
+
+def _record(table: Table, row: int) -> Record:
+    at = int(np.searchsorted(table.rows, row))
+    return table.strays.get(row) or (table.record(at) if table.rows[at] == row else ())
+
+
+def _second_headers(table: Table, measured: Sequence[int]) -> Iterator[int]:
+    """Find rows that repeat the values' title, or have words and no number at all."""
+    numeric = [at for at, cell in enumerate(table.record(0)) if is_datum(cell)]
+    for column in [at for at in measured if at in numeric][:1]:
+        title = table.header[column].rpartition("\n")[2]
+        is_small = len(table.rows) <= 100_000
+        worded = (
+            table.search(column, pc.match_substring_regex, r"\pL{3}")
+            if is_small
+            else table.search(column, pc.equal, title)
+        )
+        for at in np.flatnonzero(worded)[:200].tolist():
+            record = table.record(at)
+            words = {record[own] for own in numeric if read_cell(record[own]).kind == Kind.TEXT}
+            is_apart = at and table.rows[at] - table.rows[at - 1] > 1
+            is_sparse = len(numeric) > 1 and 2 * len(filled(record)) <= len(record)
+            is_odd = is_apart or is_sparse or len(words) == len(numeric) > 1
+            is_odd = is_odd and record[column] in words and not any(map(is_datum, record))
+            if is_odd or record[column] == title:
+                yield int(table.rows[at])
 
 
 def _opens_another(table: Table, row: int, starts: list[int]) -> bool:
-    """Tell a row after a gap whose label is new: a title, or one of a few rows at the end."""
-    at = int(np.searchsorted(table.rows, row))
-    record = table.strays.get(row) or (table.record(at) if table.rows[at] == row else ())
-    if not filled(record) or is_comment(filled(record)[0]):
+    """Tell a row after a gap whose labels are new: a title, or one of a few rows at the end."""
+    at, record = int(np.searchsorted(table.rows, row)), _record(table, row)
+    if not (cells := filled(record)) or is_comment(cells[0]):
         return False
-    left = len(table.rows) - at
-    edges = (
-        np.searchsorted(table.rows, [0, *(s for s in starts if s <= row)])
-        if left <= _FEW_ROWS
-        else ()
+    is_title = all(read_cell(cell).kind == Kind.TEXT and not is_datum(cell) for cell in cells)
+    if not (is_title and any(map(is_datum, table.record(0)))):
+        if (left := len(table.rows) - at) > _FEW_ROWS:
+            return False
+        edges = np.searchsorted(table.rows, [0, *(start for start in starts if start <= row)])
+        if left >= np.diff(edges).min():
+            return False
+    places = [own for own, cell in enumerate(record[: len(table.header)]) if not is_blank(cell)]
+    labels = [own for own in places if read_cell(record[own]).kind == Kind.TEXT] or places[:1]
+    above = np.arange(max(at - 1000, 0), at)
+    return all(
+        form_of(record[own]) not in map(form_of, table.pick(own, above).texts()) for own in labels
     )
-    is_last = left <= _FEW_ROWS and left < np.diff(edges).min()
-    is_title = all(
-        read_cell(cell).kind == Kind.TEXT and not is_datum(cell) for cell in filled(record)
-    )
-    if not (is_last or (is_title and any(map(is_datum, table.record(0))))):
-        return False
-    column = min(list(record).index(filled(record)[0]), len(table.header) - 1)
-    above = table.pick(column, np.arange(max(at - 1000, 0), at)).texts()
-    return form_of(filled(record)[0]) not in map(form_of, above)
 
 
 def form_of(cell: Cell) -> str:

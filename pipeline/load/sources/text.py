@@ -29,6 +29,10 @@ _SPELLINGS = {"ascii": "UTF-8", "utf-8-sig": "UTF-8", "windows-1252": "Windows-1
 _HEAD_BYTES = 2**21
 
 
+class EncodingError(DataError):
+    """The text is not in the encoding that was given or found."""
+
+
 class TextFile:
     def __init__(self, content: bytes, encoding: str | None) -> None:
         self.content, self.encoding = _as_utf8(content, encoding)
@@ -39,10 +43,11 @@ class TextFile:
         self._tables: dict[tuple[str, tuple[int, ...], bool], Table] = {}
 
     def table(self, wanted: Wanted, separator: str | None, decimal: str | None) -> Table:
-        separator, header = self._dialect(wanted, separator)
         if wanted.extent.crosstab:
+            separator = separator or self._most_regular()
             grid = list(_records(self.content, separator))
             return self._described(unpivot(grid, wanted), separator)
+        separator, header = self._dialect(wanted, separator)
         head = self._head(separator, wanted.depth)
         if not header.positions and decimal is None and not wanted.extent.header:
             _check_single(head)
@@ -63,13 +68,17 @@ class TextFile:
         return self._tables[key]
 
     def grid(self) -> list[Record]:
-        """Give the first rows, split by the separator that gives most of them the same cells."""
+        """Give the first rows, before it is known which is the header."""
+        return self._head(self._most_regular(), HEAD_ROWS)
+
+    def _most_regular(self) -> str:
+        """Find the separator that splits the most rows into the same number of cells."""
 
         def regularity(separator: str) -> int:
             widths = Counter(map(len, self._head(separator, HEAD_ROWS)))
             return max((rows for width, rows in widths.items() if width > 1), default=0)
 
-        return self._head(max(_TRIED[:4], key=regularity), HEAD_ROWS)
+        return max(_TRIED[:4], key=regularity)
 
     def _dialect(self, wanted: Wanted, given: str | None) -> tuple[str, Header]:
         dialects: list[tuple[str, Header]] = []
@@ -129,7 +138,7 @@ def _as_utf8(content: bytes, given: str | None) -> tuple[bytes, str]:
             content = content.decode(encoding).lstrip("\ufeff").encode()
         except UnicodeError as error:
             row = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-            raise DataError(
+            raise EncodingError(
                 f"The text in row {row} is not valid {encoding}. Give the right `encoding`, or"
                 " save the file as UTF-8."
             ) from None

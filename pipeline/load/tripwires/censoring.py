@@ -71,7 +71,11 @@ class Censoring:
     @cached_property
     def _candidates(self) -> list[int]:
         """List the columns that may hold limits, whatever their titles."""
-        others = filter(self.columns.unused.__contains__, self.columns.contents.numeric)
+        contents = self.columns.contents
+        unused = filter(self.columns.unused.__contains__, contents.numeric)
+        others = (
+            at for at in unused if not (contents.tally(at)["0"] or self.keys.several_measures)
+        )
         return [*self._limits, *islice(others, _COLUMNS_COMPARED)]
 
     @cached_property
@@ -195,7 +199,7 @@ class Censoring:
             if not is_marked and np.count_nonzero(rows) >= _FEWEST_ALIGNED:
                 keys = {"censored": self._condition(self.numbers.column, rows), "limit": name}
                 finding = f"Some values are zero or empty beside a limit in {quoted(name)}"
-                yield self._doubt(finding, rows, keys, column, likely=False)
+                yield self._doubt(finding, rows, keys, column, likely=True)
 
     def _labelled_gaps(self) -> Iterator[Doubt]:
         """Find a label that stands for the empty values, beside numbers that the others exceed."""

@@ -139,7 +139,7 @@ def _named_rows(account: RowAccount, columns: Columns, column: int, values: Floa
         }
         listing = {c for c in block if re.fullmatch(STATISTIC, words[c])}
         is_list = len(listing) > 1 and any(is_total(words[c]) for c in listing)
-        is_list = is_list and bool(follow or column not in columns.choosing)
+        is_list = is_list and bool(follow or all(uses[c] == 1 for c in listing))
         for code, value in block.items():
             is_odd = is_total(words[code]) or value / 2 > np.fmax.reduce(data)
             is_odd |= words[code].startswith("max") and value == np.fmax.reduce(data)
