@@ -314,7 +314,11 @@ def _record(table: Table, row: int) -> Record:
 
 def _second_headers(table: Table, measured: Sequence[int]) -> Iterator[int]:
     """Find rows that repeat the values' title, or have words and no number at all."""
-    numeric = [at for at, cell in enumerate(table.record(0)) if is_datum(cell)]
+    numeric = [
+        at
+        for at, cell in enumerate(table.record(0))
+        if is_datum(cell) and re.search(r"\d", str(cell))
+    ]
     for column in [at for at in measured if at in numeric][:1]:
         title = table.header[column].rpartition("\n")[2]
         is_small = len(table.rows) <= 100_000
@@ -347,7 +351,7 @@ def _opens_another(table: Table, row: int, starts: list[int]) -> bool:
         if left >= np.diff(edges).min():
             return False
     places = [own for own, cell in enumerate(record[: len(table.header)]) if not is_blank(cell)]
-    labels = [own for own in places if read_cell(record[own]).kind == Kind.TEXT] or places[:1]
+    labels = [own for own in places if read_cell(record[own]).kind == Kind.TEXT] + places[:1]
     above = np.arange(max(at - 1000, 0), at)
     return all(
         form_of(record[own]) not in map(form_of, table.pick(own, above).texts()) for own in labels

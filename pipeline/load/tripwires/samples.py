@@ -13,7 +13,7 @@ from ..account import RowAccount
 from ..clean import codes, titles
 from ..clean.columns import Columns
 from ..clean.contents import MOST_CODES, Role
-from ..clean.labels import combined_codes, labels_in
+from ..clean.labels import BLANK, combined_codes, labels_in
 from ..clean.samples import parents_among
 from ..doubts import Doubt, ignoring, leaving_out
 from ..notation import listed, quoted
@@ -39,6 +39,17 @@ def check_controls(account: RowAccount, columns: Columns) -> None:
             }
             account.doubt(("controls", column), Doubt(finding, answers))
             account.exclude(rows, "in doubt")
+    _check_nameless(account, columns)
+
+
+def _check_nameless(account: RowAccount, columns: Columns) -> None:
+    """Doubt duplicates that were sent blind, and so have nothing in a column of `sample`."""
+    for name in columns.dataset.sample:
+        blank = account.kept & ~account.table.cells(columns.named[name]).where(bool)
+        if blank.any() and (blank == (blank & marked_duplicates(account, columns))).all():
+            finding = f"Some duplicates have nothing in {quoted(name)} ({account.name(blank)})."
+            answers = {"To leave them out": leaving_out(name, [BLANK])}
+            account.doubt(("controls", name), Doubt(finding, answers))
 
 
 def check_duplicates(account: RowAccount, columns: Columns, keys: Dataset, group_of: Ints) -> None:
