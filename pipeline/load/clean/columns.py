@@ -78,11 +78,13 @@ class Columns:
 
     @cached_property
     def is_chemistry(self) -> bool:
-        """Whether the values look like a laboratory's. Only tripwires and `init` may ask."""
+        """Whether the table looks like a laboratory's. Only tripwires and `init` may ask."""
         contents, table, unit = self.contents, self.contents.table, self.dataset.unit
         units = [*unit.values()] if isinstance(unit, dict) else [unit or ""]
-        for column in self.measures.values():
-            units += [table.units.get(column, ""), unit_in_title(table.header[column])[0]]
+        units += [
+            *table.units.values(),
+            *(unit_in_title(table.header[at])[0] for at in contents.numeric),
+        ]
         for column in contents.having(Role.UNIT):
             units += contents.texts(column)
         companions = contents.having(Role.LIMIT, Role.CODES, Role.FLAGS)
