@@ -52,7 +52,8 @@ def queried(table: Table, query: str, dataset: Dataset, data_file: DataFile) -> 
         kinds = (f"{quoted(field.name)} ({_kind(field.type)})" for field in data.schema)
         shown = ", ".join(list(kinds)[:_COLUMNS_SHOWN])
         raise DataError(f"{explained(error)} The table is called data, and has {shown}.") from None
-    result = read_arrow(answer_file(data_file.name, answer, "DuckDB", query).bytes)
+    rows = answer_file(data_file.name, answer, "DuckDB", query)
+    result = read_arrow(rows.bytes)
     same = {at: names.index(name) for at, name in enumerate(result.header) if name in names}
     result = replace(
         result,
@@ -74,7 +75,7 @@ def queried(table: Table, query: str, dataset: Dataset, data_file: DataFile) -> 
         return result
     # The file's rows and the query's are numbered apart, like those of two files.
     parts = table.parts or (SourcePart(data_file.name, data_file.sha256, 0, table.reading),)
-    own = SourcePart("the query's result", data_file.sha256, table.last_row, {})
+    own = SourcePart("the query's result", rows.sha256, table.last_row, {})
     return replace(result, rows=result.rows + own.offset, asides=table.asides, parts=(*parts, own))
 
 
