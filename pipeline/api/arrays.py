@@ -11,7 +11,6 @@ from pydantic import ValidationError
 from .. import stages
 from ..decide.questions import question_for
 from ..errors import ManifestError
-from ..load.sources.arrays import dates_in_index, sample_from
 from ..manifest.analysis import AnalysisKeys
 from ..manifest.thresholds import read_level
 from ..model.effort import Effort
@@ -21,6 +20,7 @@ from ..render.wording.view import UNNAMED
 from ..statistics import CONTRASTS
 from ..statistics.own import own_names
 from .analysis import Analysis
+from .inputs import dates_in_index, sample_from
 
 
 def analyze(

@@ -180,7 +180,7 @@ def _as_in_manifest(key: str, value: Any, frame: pd.DataFrame | None) -> Any:
 
 def _flattened(value: Any, columns: pd.Index[Any]) -> Any:
     """Replace each tuple that names a column of several levels by its title."""
-    from ..load.sources.columnar import title_of
+    from ..load.readers.arrow import title_of
 
     if isinstance(value, tuple) and value in list(columns):
         return title_of(value)

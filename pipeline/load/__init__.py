@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 from ..errors import DataError
 from ..manifest.patterns import expand, is_pattern, readable
-from .sources.files import DataFile, database_kind, first_bytes, read_file
+from .readers.files import DataFile, database_kind, first_bytes, read_file
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,17 +31,17 @@ _CLOCK = re.compile(r"(?i)current_(date|time)|localtime|\b(now|today|age)\s*\(")
 def read_source(dataset: Dataset, frame: pd.DataFrame | None = None) -> DataFile:
     """Read a dataset's files, run its query or copy its DataFrame; or raise DataError."""
     if frame is not None:
-        from .sources.columnar import pack_frame
+        from .readers.arrow import pack_frame
 
         data_file = DataFile.of("DataFrame", pack_frame(frame))
     elif dataset.query is not None and dataset.database is not None:
-        from .sources.server import query_url
+        from .readers.server import query_url
 
         data_file = query_url(dataset.query, dataset)
     elif dataset.file is None:
         raise DataError("There is no `file` to read. Name one.")
     elif dataset.query is not None and database_kind(first_bytes(dataset.file)):
-        from .sources.database import query_file
+        from .readers.sql import query_file
 
         data_file = query_file(dataset.file, dataset.query, dataset.timezone)
     elif is_pattern(dataset.file):

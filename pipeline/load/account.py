@@ -19,7 +19,7 @@ from ..model.origins import name_row
 from ..model.samples import Bools, Exclusion, Ints, Rows
 from .doubts import Doubt
 from .notation import Cell, quoted
-from .sources.table import Table
+from .table import Table
 
 Names = NDArray[np.object_]
 

@@ -14,23 +14,23 @@ from ..model.messages import Note, note
 from ..model.samples import Group, Ints, Loaded, Sample, Source
 from .account import RowAccount, used_by
 from .clean.checks import note_gaps
-from .clean.columns import PERIOD, Columns, find_columns, made_labels, wanted_by
-from .clean.companions import Ownership
+from .clean.duplicates import Duplicates
 from .clean.labels import Labels
 from .clean.periods import Timeline, period_notes
-from .clean.samples import Duplicates
 from .comparisons import Sides, compare, match
 from .doubts import UnsettledError
+from .extent.header import Wanted
 from .groups import Subset, partition, read_key, subsets_of, whole_design, with_own_codes
 from .measures import Measured, MeasureReader
-from .overlap import checked_for_overlap
+from .readers.files import DataFile
+from .readers.formats import read_table
+from .roles.named import PERIOD, Columns, find_columns, made_labels, wanted_by
+from .roles.ownership import Ownership
 from .selection import chosen_measures, group_labels, keep_last, select
 from .silence import expected_series, silent_groups
-from .sources.files import DataFile
-from .sources.formats import read_table
-from .sources.header import Wanted
-from .sources.table import Table
+from .table import Table
 from .thresholds import with_thresholds
+from .tripwires.overlap import checked_for_overlap
 from .tripwires.pooling import Pooling, subjects_of
 from .tripwires.samples import check_duplicates, marked_duplicates
 from .tripwires.weights import check_weights

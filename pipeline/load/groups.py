@@ -12,15 +12,15 @@ from ..manifest import Dataset
 from ..manifest.columns import MEASURE
 from ..model.samples import Bools, Ints, Sample, stratum_sizes
 from .account import RowAccount, members_of
-from .clean.columns import Columns
-from .clean.contents import Role
+from .caps import MAX_GROUPS
 from .clean.labels import BLANK, Labels, Partition, combined_codes, label_cells, read_labels
 from .clean.spelling import read_unit
 from .measures import Measured
 from .notation import is_error, quoted
-from .sources.buffers import consecutive
-from .sources.caps import MAX_GROUPS
-from .sources.table import Cells
+from .readers.buffers import consecutive
+from .roles.conventions import Role
+from .roles.named import Columns
+from .table import Cells
 
 
 @dataclass(frozen=True)

@@ -13,17 +13,17 @@ from ..manifest.columns import MEASURE
 from ..model.samples import Bools, Floats, Ints, Sample
 from .account import RowAccount
 from .clean.checks import refuse_outside_domain
-from .clean.columns import Columns
-from .clean.companions import Ownership
 from .clean.conditions import read_category, within
+from .clean.duplicates import Duplicates
 from .clean.labels import Partition
 from .clean.numbers import read_numbers, refuse_unreadable
 from .clean.results import Results, read_results
-from .clean.samples import Duplicates
 from .clean.units import target_units
 from .notation import Kind, quoted
-from .sources.buffers import consecutive
-from .sources.table import Cells
+from .readers.buffers import consecutive
+from .roles.named import Columns
+from .roles.ownership import Ownership
+from .table import Cells
 from .tripwires.pooling import Pooling
 from .tripwires.totals import check_totals
 
@@ -97,12 +97,12 @@ class MeasureReader:
             keys = keys.model_copy(update={"statistics": ()})
         elif keys.has_outcomes:
             units = None
-        companions = self.ownership.companions(column)
-        results = read_results(account, column, companions, self.columns, keys, units)
+        metadata = self.ownership.metadata(column)
+        results = read_results(account, column, metadata, self.columns, keys, units)
         pooling = replace(self.pooling, account=account, keys=keys)
         pooling.check_sizes(column, results.values)
         pooling.check_units(
-            column, results.values, results.units, companions, self.shared.get("times")
+            column, results.values, results.units, metadata, self.shared.get("times")
         )
         return results
 
@@ -111,12 +111,12 @@ class MeasureReader:
     ) -> Results | None:
         if (other := self.columns.find(keys.paired_with)) is None:
             return None
-        companions = self.ownership.companions(other, is_second=True)
+        metadata = self.ownership.metadata(other, is_second=True)
         # A difference needs one unit. In a ratio or a slope, each column may keep its own.
         targets = units if keys.unit_column else None
         if any(each.paired and each.unit == "same" for each in keys.definitions()):
             targets = first.units
-        second = read_results(account, other, companions, self.columns, keys, targets)
+        second = read_results(account, other, metadata, self.columns, keys, targets)
         for results, source in ((first, column), (second, other)):
             reason = f"a value in {quoted(account.table.name(source))} known only by a limit"
             remedy = "Paired statistics need both values measured."

@@ -22,10 +22,10 @@ from .clean.numbers import read_numbers
 from .clean.times import has_serials, read_times
 from .clean.zones import ZONED
 from .notation import Kind, is_measurement, listed, quoted, read_cell
-from .sources.columnar import arrow_table, read_arrow
-from .sources.database import answer_file, ask_duckdb, explained
-from .sources.files import DataFile
-from .sources.table import Table
+from .readers.arrow import arrow_table, read_arrow
+from .readers.files import DataFile
+from .readers.sql import answer_file, ask_duckdb, explained
+from .table import Table
 
 _LABEL = re.compile(r"\s*(0\d+|\d{16,})\s*")  # digits that a number would lose
 _COLUMNS_SHOWN = 30
@@ -71,12 +71,14 @@ def queried(table: Table, query: str, dataset: Dataset, data_file: DataFile) -> 
         notes=(*table.notes, *account.notes),
         added=frozenset(at for at, own in same.items() if own in table.added),
     )
-    if not (table.asides or table.parts):
+    if not (table.left_out or table.parts):
         return result
     # The file's rows and the query's are numbered apart, like those of two files.
     parts = table.parts or (SourcePart(data_file.name, data_file.sha256, 0, table.reading),)
     own = SourcePart("the query's result", rows.sha256, table.last_row, {})
-    return replace(result, rows=result.rows + own.offset, asides=table.asides, parts=(*parts, own))
+    return replace(
+        result, rows=result.rows + own.offset, left_out=table.left_out, parts=(*parts, own)
+    )
 
 
 def _units(table: Table) -> dict[int, str]:

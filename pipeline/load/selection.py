@@ -11,16 +11,16 @@ from ..manifest import Dataset
 from ..manifest.columns import MEASURE
 from ..model.samples import Bools
 from .account import RowAccount
-from .clean.columns import PERIOD, Columns, made_labels
-from .clean.companions import Ownership
 from .clean.conditions import choose_labels, select_rows
-from .clean.contents import Role
+from .clean.duplicates import exclude_controls, sample_namer
 from .clean.labels import Labels
 from .clean.periods import Timeline, read_timeline, unused_dates
-from .clean.samples import exclude_controls, sample_namer
 from .clean.units import target_units, unit_labels
 from .groups import read_key
 from .notation import Kind, quoted, read_cell
+from .roles.conventions import Role
+from .roles.named import PERIOD, Columns, made_labels
+from .roles.ownership import Ownership
 from .tripwires.samples import check_controls
 
 
@@ -29,11 +29,11 @@ def select(account: RowAccount, columns: Columns, dataset: Dataset) -> Timeline 
     table = columns.contents.table
     account.notes += table.notes
     account.sample_name = sample_namer(columns, dataset)
-    for aside in table.asides:
-        if aside.remedy is None:
-            account.exclude_numbered(aside.rows, aside.reason)
+    for omitted in table.left_out:
+        if omitted.remedy is None:
+            account.exclude_numbered(omitted.rows, omitted.reason)
         else:
-            account.unplaceable(aside.rows, aside.cells, aside.reason, aside.remedy)
+            account.unplaceable(omitted.rows, omitted.cells, omitted.reason, omitted.remedy)
     if columns.portal:
         account.reading["layout"] = "Water Quality Portal"
     select_rows(account, columns, dataset)
@@ -94,12 +94,12 @@ def group_labels(
     names += [] if dataset.compare is None else [dataset.compare]
     read = [columns.named[name] for name in names if name not in made]
     measure, value = next(iter(columns.measures.items()))
-    companions = ownership.companions(value)
-    units = [at for at in companions.of(Role.UNIT) if at in read and len(columns.measures) == 1]
+    metadata = ownership.metadata(value)
+    units = [at for at in metadata.of(Role.UNIT) if at in read and len(columns.measures) == 1]
     labels = [read_key(account, at, columns, dataset) for at in read if at not in units]
     for column in units:
         targets = target_units(account, dataset, measure, labels, [measure])
-        cells = unit_labels(account.table, column, companions, targets)
+        cells = unit_labels(account.table, column, metadata, targets)
         labels.append(read_key(account, column, columns, dataset, cells))
     if timeline and timeline.periods:
         labels.append(Labels(PERIOD, timeline.periods.texts(), timeline.periods.codes))

@@ -18,18 +18,18 @@ from ..model.results import Level
 from ..model.samples import Group, Threshold
 from ..statistics import contrast_named, statistic_named
 from .account import RowAccount
-from .clean.columns import PERIOD, Columns
-from .clean.companions import Ownership
 from .clean.conversion import rescale
 from .clean.labels import LabelIndex, Partition, combined_codes
 from .clean.numbers import read_numbers
 from .clean.spelling import read_unit
 from .clean.units import constant, limit_unit, stated_units
+from .extent.header import Wanted
 from .notation import Kind, listed, quoted
-from .sources.files import DataFile, read_file
-from .sources.formats import read_table
-from .sources.header import Wanted
-from .sources.table import Table
+from .readers.files import DataFile, read_file
+from .readers.formats import read_table
+from .roles.named import PERIOD, Columns
+from .roles.ownership import Ownership
+from .table import Table
 
 _SPELLINGS_COMPARED = 20_000  # pairs of a name without a group and a group without a threshold
 _OWN_COLUMNS = ("threshold", "unit", "source", "statistic")
@@ -231,7 +231,7 @@ def _rules_in_file(
 ) -> Iterator[Rule]:
     plain = Dataset(id="thresholds", file=Path(file.name))
     table = read_table(file, plain, Wanted("threshold", grouping=tuple(indexes)))
-    if faulty := next((aside for aside in table.asides if aside.remedy), None):
+    if faulty := next((omitted for omitted in table.left_out if omitted.remedy), None):
         raise DataError(f"Row {faulty.rows[0]} is {faulty.reason}. {faulty.remedy}")
     if (column := table.find("threshold")) is None:
         raise DataError(table.absence("threshold", "threshold"))
@@ -275,9 +275,9 @@ def _rules_in_column(
     table, value = account.table, min(columns.measures.values())
     plain = columns.dataset.model_copy(update={"statistics": (), "unit": None})
     levels, cells = read_numbers(table, column, plain, account.kept), table.cells(column)
-    companions = Ownership(columns, columns.dataset).companions(value)
-    units = limit_unit(table, companions, column) or stated_units(
-        account, replace(levels, column=value), companions, None
+    metadata = Ownership(columns, columns.dataset).metadata(value)
+    units = limit_unit(table, metadata, column) or stated_units(
+        account, replace(levels, column=value), metadata, None
     )
     units = units or constant("", len(table.rows))
     given = np.flatnonzero(account.kept & cells.where(lambda text: re.search(r"\d", text)))

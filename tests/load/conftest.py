@@ -7,7 +7,7 @@ import pytest
 
 from bootreport import DataError
 from bootreport.load import DataFile, load_dataset
-from bootreport.load.sources import formats
+from bootreport.load.readers import formats
 from bootreport.manifest import Dataset
 
 

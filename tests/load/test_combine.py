@@ -7,8 +7,8 @@ import pytest
 
 from bootreport import DataError
 from bootreport.load import load_dataset, read_source, source_paths
-from bootreport.load.sources.formats import read_table
-from bootreport.load.sources.header import Wanted
+from bootreport.load.extent.header import Wanted
+from bootreport.load.readers.formats import read_table
 from bootreport.manifest import Dataset
 
 

@@ -13,7 +13,8 @@ import pytest
 
 from bootreport import DataError
 from bootreport.load import load_dataset, read_source
-from bootreport.load.sources import database, server
+from bootreport.load.readers import server
+from bootreport.load.readers import sql as database
 from bootreport.manifest import Dataset
 
 PASSWORD = "p@ss/w:rd%41"

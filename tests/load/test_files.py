@@ -7,7 +7,7 @@ import pytest
 
 from bootreport import DataError
 from bootreport.load import groups, read_file
-from bootreport.load.sources import appearance, files, packed, text
+from bootreport.load.readers import appearance, files, packed, text
 
 
 def test_a_file_travels_with_its_hash(tmp_path):

@@ -3,9 +3,9 @@ import gzip
 import pytest
 
 from bootreport.load import DataFile
-from bootreport.load.sources import formats
-from bootreport.load.sources.formats import read_table
-from bootreport.load.sources.header import Wanted
+from bootreport.load.extent.header import Wanted
+from bootreport.load.readers import formats
+from bootreport.load.readers.formats import read_table
 from bootreport.manifest import SourceKeys
 
 DOSES = [1.5, 2.25, 10.0]
@@ -290,12 +290,12 @@ def test_a_large_file_is_read_as_a_small_one_is(load, monkeypatch, content):
 
     small = read(column="x"), read(column="x", by=["site"])
     formats._cache.clear()
-    monkeypatch.setattr("bootreport.load.sources.delimited._LARGE", 0)
+    monkeypatch.setattr("bootreport.load.readers.delimited._LARGE", 0)
     assert (read(column="x"), read(column="x", by=["site"])) == small
 
 
 def test_an_empty_line_in_a_large_single_column_is_a_missing_value(load, monkeypatch):
-    monkeypatch.setattr("bootreport.load.sources.delimited._LARGE", 0)
+    monkeypatch.setattr("bootreport.load.readers.delimited._LARGE", 0)
     loaded = load("x\n1\n\n2\n3\n\n\n", column="x")
     assert loaded.groups[0].sample.rows.tolist() == [2, 4, 5]
     assert [(left.reason, left.rows) for left in loaded.source.rows.excluded] == [

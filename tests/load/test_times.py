@@ -6,8 +6,8 @@ import pytest
 from bootreport import DataError
 from bootreport.load import DataFile
 from bootreport.load.clean.periods import period_notes, read_timeline
-from bootreport.load.sources.formats import read_table
-from bootreport.load.sources.header import Wanted
+from bootreport.load.extent.header import Wanted
+from bootreport.load.readers.formats import read_table
 from bootreport.manifest import Dataset
 
 INSTANTS = [datetime.datetime(2031, 3, 2, 0, 5), datetime.datetime(2031, 3, 14, 15, 30)]

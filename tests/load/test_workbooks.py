@@ -10,8 +10,8 @@ import xlsxwriter
 import xlwt
 
 from bootreport.load import DataFile
-from bootreport.load.sources.formats import read_table
-from bootreport.load.sources.header import Wanted
+from bootreport.load.extent.header import Wanted
+from bootreport.load.readers.formats import read_table
 from bootreport.manifest import SourceKeys
 from bootreport.render.wording.messages import worded_notes
 

@@ -1,1 +1,1 @@
-"""From a table's cells to numbers, marks, units, times and labels."""
+"""From a table's cells to numbers, non-detects, units, times and labels."""

@@ -14,7 +14,7 @@ from ...manifest.conditions import Condition
 from ...model.samples import Bools, Floats
 from ..account import RowAccount
 from ..notation import Kind, is_error, listed, quoted, read_cell
-from .columns import Columns
+from ..roles.named import Columns
 from .labels import LabelIndex, label_cells, unknown_label
 from .numbers import read_numbers
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from ...errors import DataError
 from ...model.samples import Floats
-from ..sources.table import Column
+from ..table import Column
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -17,7 +17,7 @@ from ...model.samples import Bools, Ints
 from ..account import RowAccount
 from ..doubts import Doubt
 from ..notation import Kind, listed, quoted, read_cell
-from ..sources.table import Cells, Table
+from ..table import Cells, Table
 
 BLANK = "(blank)"
 _DECIMAL = re.compile(r"(-?(?:0|[1-9]\d*))\.(\d*?)0*")

@@ -19,10 +19,10 @@ from ...model.samples import Bools, Floats
 from ..account import RowAccount
 from ..doubts import toml
 from ..notation import Cell, Entry, Kind, is_error, quoted, read_cell
-from ..sources.decimals import is_ambiguous, likely_mark, proven_mark
-from ..sources.statistical import CODE
-from ..sources.table import Table, columns_named
-from .codes import NO, YES, flag_word
+from ..readers.decimals import is_ambiguous, likely_mark, proven_mark
+from ..readers.statistical import CODE
+from ..roles.codes import NO, YES, flag_word
+from ..table import Table, columns_named
 from .spelling import is_unmistakable
 
 if TYPE_CHECKING:

@@ -15,10 +15,10 @@ from ...manifest.time import start_of
 from ...model.messages import Note, note
 from ...model.origins import Period, Timespan, spelt
 from ...model.samples import Bools, Ints, Times
+from ..caps import MAX_GROUPS
 from ..notation import Cell, listed, quoted
-from ..sources.caps import MAX_GROUPS
-from ..sources.table import Cells, Table
-from .columns import find_named
+from ..roles.named import find_named
+from ..table import Cells, Table
 from .dates import Dates
 from .times import TimeColumn, date_columns, read_times, time_columns
 

@@ -1,4 +1,4 @@
-"""One column of results, with what its companions say: values and limits in one unit."""
+"""One column of results, with what its metadata say: values and limits in one unit."""
 
 from __future__ import annotations
 
@@ -13,15 +13,15 @@ from ...model.samples import Bools, Floats
 from ..account import RowAccount
 from ..doubts import Doubt, ignoring
 from ..notation import Kind, listed, quoted, read_cell
-from ..sources.table import Cells
-from ..tripwires.censoring import Censoring
+from ..roles import portal
+from ..roles.conventions import Role
+from ..roles.named import Columns
+from ..roles.ownership import Metadata
+from ..table import Cells
+from ..tripwires.censoring import CensoringChecks
 from ..tripwires.totals import check_totals
-from . import portal
+from .censoring import Censoring, CensoringReader
 from .checks import check_missing_code
-from .columns import Columns
-from .companions import Companions
-from .contents import Role
-from .marks import MarkReader, Marks
 from .numbers import Numbers, mark_name, read_numbers, refuse_unreadable
 from .units import constant, convert, filled_from, limit_unit, stated_units, within_reach
 
@@ -41,7 +41,7 @@ class Results:
 def read_results(
     account: RowAccount,
     column: int,
-    companions: Companions,
+    metadata: Metadata,
     columns: Columns,
     dataset: Dataset,
     targets: Cells | None,
@@ -52,8 +52,8 @@ def read_results(
         account.reading["decimal mark"] = mark
     if column in islice(columns.measures.values(), _SUMS_CHECKED):
         check_totals(account, columns, column, numbers.values)
-    marks = MarkReader(account, numbers, companions, columns).read(dataset)
-    Censoring(account, numbers, marks, companions, columns, dataset).check()
+    marks = CensoringReader(account, numbers, metadata, columns).read(dataset)
+    CensoringChecks(account, numbers, marks, metadata, columns, dataset).check()
     refuse_unreadable(account, numbers, ~(marks.above | (marks.below & numbers.are(Kind.TEXT))))
     account.exclude(numbers.are(Kind.MISSING) & ~marks.any, "missing value")
     values, limits = numbers.values, {}
@@ -61,16 +61,16 @@ def read_results(
         marks.below &= account.kept
         marks.above &= account.kept
     check_missing_code(account, values, marks.below, column, dataset)
-    units = stated_units(account, numbers, companions, targets)
+    units = stated_units(account, numbers, metadata, targets)
     if is_bounded:
         values[marks.below & (values <= 0)] = np.nan  # a zero stands in for "none found"
-        limits = _limits(account, numbers, marks, companions, dataset)
-    own_units = {at: own for at in limits if (own := limit_unit(account.table, companions, at))}
+        limits = _limits(account, numbers, marks, metadata, dataset)
+    own_units = {at: own for at in limits if (own := limit_unit(account.table, metadata, at))}
     if units is None and own_units:
         units = targets or constant("", len(values))
     if units is not None:
         stated = reduce(filled_from, own_units.values(), units)
-        if not columns.grouping.isdisjoint(companions.of(Role.UNIT)):
+        if not columns.grouping.isdisjoint(metadata.of(Role.UNIT)):
             targets = within_reach(stated, targets)
         values, units = convert(account, values, stated, targets, column)
         for at, given in limits.items():
@@ -85,7 +85,7 @@ def read_results(
     if is_bounded:
         unknown = np.isnan(values)
         remedy = "Give the limit, as in limit = 0.5, or name the column of limits with `limit`."
-        if given_in := [*limits, *companions.of(Role.LIMIT)]:
+        if given_in := [*limits, *metadata.of(Role.LIMIT)]:
             name = quoted(account.table.name(given_in[0]))
             remedy = f"Enter a limit above zero in {name}, or give one for all, as in limit = 0.5."
         reason = "a non-detect without a limit"
@@ -98,10 +98,10 @@ def read_results(
 
 
 def _limits(
-    account: RowAccount, numbers: Numbers, marks: Marks, companions: Companions, dataset: Dataset
+    account: RowAccount, numbers: Numbers, marks: Censoring, metadata: Metadata, dataset: Dataset
 ) -> dict[int, Floats]:
     """Read the limits of the rows that need one, by column; NaN for every other row."""
-    table, values, named = account.table, numbers.values, companions.named
+    table, values, named = account.table, numbers.values, metadata.named
     unknown = marks.below & np.isnan(values)
     # "<0.5" states its own limit. A bare number that is flagged may be a stand-in for it.
     flagged = marks.below & numbers.are(Kind.NUMBER)
@@ -109,7 +109,7 @@ def _limits(
         dataset = dataset.model_copy(update={"decimal": ","})
     over = marks.above & np.isnan(values) & ("condition" in named)
     limits = {}
-    for column in companions.of(Role.LIMIT):
+    for column in metadata.of(Role.LIMIT):
         needed = unknown | flagged | over
         given = read_numbers(table, column, dataset, needed)
         limits[column] = np.where(needed & (given.values > 0), given.values, np.nan)
@@ -119,7 +119,7 @@ def _limits(
         return _by_portal_type(account, limits, marks, named)
     if dataset.limit is not None:
         return limits
-    if not limits and unknown.any() and (others := companions.doubtful.get(Role.LIMIT)):
+    if not limits and unknown.any() and (others := metadata.doubtful.get(Role.LIMIT)):
         names = [*map(table.name, others)]
         finding = f"Some non-detects have no number ({account.name(unknown)})."
         answers = {f"If {quoted(name)} holds their limits": {"limit": name} for name in names[:5]}
@@ -134,7 +134,7 @@ def _limits(
 
 
 def _by_portal_type(
-    account: RowAccount, limits: dict[int, Floats], marks: Marks, named: dict[str, int]
+    account: RowAccount, limits: dict[int, Floats], marks: Censoring, named: dict[str, int]
 ) -> dict[int, Floats]:
     """A limit counts if it is of the right kind; of two, the one at which the result was cut."""
     types = {
@@ -158,7 +158,7 @@ def _unasked(
     values: Floats,
     unknown: Bools,
     flagged: Bools,
-    marks: Marks,
+    marks: Censoring,
 ) -> dict[int, Floats]:
     """Unnamed limits serve only the non-detects that have no number."""
     numbered = flagged & ~unknown
@@ -189,7 +189,7 @@ def _unasked(
 
 
 def _likeliest_first(
-    account: RowAccount, columns: list[int], values: Floats, marks: Marks
+    account: RowAccount, columns: list[int], values: Floats, marks: Censoring
 ) -> list[str]:
     """A laboratory reports down to the highest limit under which it gives no detect."""
     detects = account.kept & ~marks.any

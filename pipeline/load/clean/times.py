@@ -17,7 +17,7 @@ from ...manifest.labels import label_of
 from ...manifest.time import EPOCHS, NUMBER
 from ...model.samples import Bools, Times
 from ..notation import Kind, quoted, read_cell
-from ..sources.table import Column, Table
+from ..table import Column, Table
 from .dates import (
     CLOCK,
     DAY,

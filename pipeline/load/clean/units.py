@@ -14,10 +14,10 @@ from ...model.samples import Floats, Ints
 from ..account import RowAccount, members_of
 from ..doubts import Doubt
 from ..notation import Cell, listed, quoted
-from ..sources.table import Cells, Table
-from . import titles
-from .companions import Companions
-from .contents import Role
+from ..roles import titles
+from ..roles.conventions import Role
+from ..roles.ownership import Metadata
+from ..table import Cells, Table
 from .conversion import rescale
 from .labels import LabelIndex, Labels
 from .numbers import Numbers
@@ -75,7 +75,7 @@ def _entries(
 def stated_units(
     account: RowAccount,
     numbers: Numbers,
-    companions: Companions,
+    metadata: Metadata,
     targets: Cells | None,
 ) -> Cells | None:
     """Give each row's unit, from a column, the cells, a line under the header or the header."""
@@ -84,8 +84,8 @@ def stated_units(
     is_money = any(map(_MONEY.search, [*wanted, numbers.symbol]))
     is_money |= titles.has(table.header[numbers.column], titles.MONEY)
     by_part = _units_of_parts(table, numbers.column)
-    if "unit_column" in companions.named:
-        named = table.cells(companions.named["unit_column"])
+    if "unit_column" in metadata.named:
+        named = table.cells(metadata.named["unit_column"])
         return filled_from(named, by_part) if by_part else named
     unit, sure = table.units.get(numbers.column, ""), True
     if numbers.symbol == "%":
@@ -94,7 +94,7 @@ def stated_units(
         unit, sure = unit_in_title(table.header[numbers.column])
     if not unit and wanted and (ending := _ENDING.search(table.header[numbers.column])):
         unit = ending[1] or "s"  # not sure, so it counts only where it converts to `unit`
-    found = [] if is_money else companions.of(Role.UNIT)  # "kg" beside a price is what it buys
+    found = [] if is_money else metadata.of(Role.UNIT)  # "kg" beside a price is what it buys
     if len(found) > 1:
         plain = [at for at in found if titles.has(table.header[at], titles.UNIT)]
         found = plain if len(plain) == 1 else found
@@ -132,10 +132,10 @@ def _in_analytes(table: Table) -> Cells | None:
     return None
 
 
-def limit_unit(table: Table, companions: Companions, limit: int) -> Cells | None:
+def limit_unit(table: Table, metadata: Metadata, limit: int) -> Cells | None:
     """Give the units of a column of limits, where it has its own."""
-    if limit in companions.limit_units:
-        return table.cells(companions.limit_units[limit])
+    if limit in metadata.limit_units:
+        return table.cells(metadata.limit_units[limit])
     unit, sure = unit_in_title(table.header[limit])
     unit = table.units.get(limit, unit if sure else "")
     return _units_of_parts(table, limit) or (constant(unit, len(table.rows)) if unit else None)
@@ -169,9 +169,9 @@ def _in_every_part(
     )
 
 
-def unit_labels(table: Table, column: int, companions: Companions, targets: Cells | None) -> Cells:
+def unit_labels(table: Table, column: int, metadata: Metadata, targets: Cells | None) -> Cells:
     """Label rows by the unit that they end in, so that no non-detect is parted from its detects."""
-    of_limits = (limit_unit(table, companions, limit) for limit in companions.of(Role.LIMIT))
+    of_limits = (limit_unit(table, metadata, limit) for limit in metadata.of(Role.LIMIT))
     return within_reach(reduce(filled_from, filter(None, of_limits), table.cells(column)), targets)
 
 

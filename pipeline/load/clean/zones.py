@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...errors import DataError
-from ..sources.table import Column
+from ..table import Column
 from .dates import INSTANT, Cite, Dates
 
 ZONED = r"(:\d\d(?:[.,]\d+)?(?: ?[AaPp][Mm])?) ?(Z|[A-Z]{3,4}|(?:UTC|GMT)?[-+]\d\d?(?::?\d\d)?)$"

@@ -10,11 +10,11 @@ import pandas as pd
 
 from ...model.samples import Floats, Ints
 from ..account import RowAccount
-from ..clean import titles
-from ..clean.columns import Columns
-from ..clean.contents import Role, probe
 from ..clean.labels import combined_codes, label_cells
 from ..clean.times import date_columns
+from ..roles import titles
+from ..roles.conventions import Role, probe
+from ..roles.named import Columns
 from ..tripwires.pooling import ANALYTE, subjects_of
 from ..tripwires.samples import holds_sample_types
 from .measures import ARM, is_balanced, is_factor

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 from ...manifest.extent import CellAddress
 from ...manifest.labels import label_of
-from ..clean import titles
 from ..clean.spelling import is_unmistakable
+from ..extent.crosstab import repeats_titles
+from ..extent.header import Wanted, find_header, joined_titles
+from ..extent.rows import form_of, is_datum
 from ..notation import is_measurement
-from ..sources.crosstab import repeats_titles
-from ..sources.extent import form_of, is_datum
-from ..sources.header import Wanted, find_header, joined_titles
-from ..sources.table import Record, filled
+from ..roles import titles
+from ..table import Record, filled
 from ..tripwires.pooling import SUBSTANCE
 
 Guess = tuple[str, object, str]  # a key, its value and the reason

@@ -6,9 +6,9 @@ from collections import Counter
 import numpy as np
 
 from ...manifest.labels import folded
-from ..clean import titles
-from ..clean.contents import Contents, Role, probe
 from ..notation import MARKS, read_cell
+from ..roles import titles
+from ..roles.conventions import Contents, Role, probe
 
 ARM = titles.words(
     "arm treatment treat trt group variant condition model algorithm algo method version dose"

@@ -11,18 +11,18 @@ from pydantic import ValidationError
 from ...errors import DataError
 from ...manifest import Dataset
 from ...model.samples import Loaded
-from ..clean import portal, titles
-from ..clean.columns import Columns, find_columns, wanted_by
-from ..clean.contents import Contents, Role
 from ..clean.times import time_columns
 from ..dataset import load
 from ..doubts import Doubt, Keys, UnsettledError, extended, leaving_out
 from ..notation import Kind, is_measurement, listed, quoted, read_cell
-from ..sources.files import DataFile
-from ..sources.formats import open_document, read_table
-from ..sources.table import Record, Table
-from ..sources.text import EncodingError, TextFile
-from ..sources.workbook import Workbook
+from ..readers.files import DataFile
+from ..readers.formats import open_document, read_table
+from ..readers.text import EncodingError, TextFile
+from ..readers.workbook import Workbook
+from ..roles import portal, titles
+from ..roles.conventions import Contents, Role
+from ..roles.named import Columns, find_columns, wanted_by
+from ..table import Record, Table
 from .groups import GroupGuesser
 from .layout import guess_layout
 from .measures import measurements, outcomes, result_among, signs_for_no_value, survey_design

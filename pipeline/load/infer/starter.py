@@ -14,7 +14,7 @@ from ...errors import DataError, ManifestError
 from ...manifest.ids import id_from, id_key
 from ...manifest.patterns import expand, is_pattern, readable, stem_of
 from ..doubts import toml
-from ..sources.files import read_file
+from ..readers.files import read_file
 
 if TYPE_CHECKING:
     from .proposal import Proposal

@@ -12,32 +12,32 @@ import numpy as np
 from ...manifest import Dataset
 from ...model.samples import Bools, Floats, Ints
 from ..account import RowAccount
-from ..clean import codes, titles
-from ..clean.columns import Columns
-from ..clean.companions import Companions
-from ..clean.contents import Role, probe
+from ..clean.censoring import Censoring
 from ..clean.labels import BLANK, labels_in
-from ..clean.marks import Marks
 from ..clean.numbers import Numbers
 from ..doubts import Doubt, Keys, ignoring, leaving_out
 from ..notation import MARKS, Kind, listed, quoted, read_cell
+from ..roles import codes, titles
+from ..roles.conventions import Role, probe
+from ..roles.named import Columns
+from ..roles.ownership import Metadata
 
 _FEWEST_ALIGNED = 3
 _COLUMNS_COMPARED = 20
 
 
 @dataclass(frozen=True)
-class Censoring:
+class CensoringChecks:
     account: RowAccount
     numbers: Numbers
-    marks: Marks
-    companions: Companions
+    marks: Censoring
+    metadata: Metadata
     columns: Columns
     keys: Dataset
 
     def check(self) -> None:
         """Raise the first doubt about these values, since its answer may settle the others."""
-        if "condition" in self.companions.named or self.keys.has_outcomes:
+        if "condition" in self.metadata.named or self.keys.has_outcomes:
             return
         if (doubt := next(self._doubts(), None)) is None:
             return
@@ -62,11 +62,11 @@ class Censoring:
 
     @cached_property
     def _is_flagged(self) -> bool:
-        return bool(self.keys.detected or self.companions.of(Role.FLAGS))
+        return bool(self.keys.detected or self.metadata.of(Role.FLAGS))
 
     @cached_property
     def _limits(self) -> list[int]:
-        return self.companions.of(Role.LIMIT) + self.companions.doubtful.get(Role.LIMIT, [])
+        return self.metadata.of(Role.LIMIT) + self.metadata.doubtful.get(Role.LIMIT, [])
 
     @cached_property
     def _candidates(self) -> list[int]:
@@ -104,7 +104,7 @@ class Censoring:
 
     def _stray_codes(self) -> Iterator[Doubt]:
         """Find signs and codes that may be labels, or be about another column."""
-        for column in self.companions.doubtful.get(Role.CODES, ()):
+        for column in self.metadata.doubtful.get(Role.CODES, ()):
             if (rows := self._rows(column, lambda t: codes.qualifier_kind(t) in MARKS)).any():
                 name, value = self._name(column), quoted(self._name(self.numbers.column))
                 finding = f"{quoted(name)} may mark non-detects or rejected results in {value}"
@@ -114,7 +114,7 @@ class Censoring:
                 )
 
     def _stray_flags(self) -> Iterator[Doubt]:
-        for column in self.companions.doubtful.get(Role.FLAGS, ()):
+        for column in self.metadata.doubtful.get(Role.FLAGS, ()):
             is_yes = self._rows(column, lambda t: codes.flag_word(t) in codes.YES | codes.TICKS)
             is_no = self._rows(column, lambda t: codes.flag_word(t) in codes.NO)
             if (rows := is_no if self.columns.contents.yes_detects(column) else is_yes).any():
@@ -131,15 +131,15 @@ class Censoring:
 
     def _unknown_codes(self) -> Iterator[Doubt]:
         """A code is a detect's where a flag, a column of signs or a lower limit shows that."""
-        table, found = self.account.table, self.companions.of(Role.CODES)
+        table, found = self.account.table, self.metadata.of(Role.CODES)
         signs = [at for at in found if self.columns.contents.tally(at)["<"]]
         for column in found:
-            name, is_named = self._name(column), column in self.companions.named.values()
+            name, is_named = self._name(column), column in self.metadata.named.values()
             rows = self._rows(column, lambda text: codes.qualifier_kind(text) == Kind.TEXT)
             rows &= self.numbers.are(Kind.NUMBER) & (is_named or titles.has(name, titles.ROLE))
             if not rows.any():
                 continue
-            limits = [*map(self._numbers, self.companions.of(Role.LIMIT))]
+            limits = [*map(self._numbers, self.metadata.of(Role.LIMIT))]
             unsure = ~(self.numbers.values > np.fmax.reduce(limits, initial=np.nan))
             unsure &= self._rows(column, str.isdigit if is_named else lambda text: len(text) < 6)
             unsure &= not (self._is_flagged or (signs and column not in signs))
@@ -187,7 +187,7 @@ class Censoring:
     def _stand_ins(self) -> Iterator[Doubt]:
         """Find negatives of the limit; or zeros and gaps beside it, where nothing is marked."""
         values, own = self.numbers.values, self._name(self.numbers.column)
-        is_marked = self.marks.below.any() or self.companions.of(Role.CODES) or self.keys.limit
+        is_marked = self.marks.below.any() or self.metadata.of(Role.CODES) or self.keys.limit
         for column in self._limits:
             limits, name = self._numbers(column), self._name(column)
             beside = self._unmarked & (limits > 0)

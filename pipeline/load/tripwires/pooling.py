@@ -12,16 +12,16 @@ import pandas as pd
 from ...manifest import Dataset
 from ...model.samples import Bools, Floats, Ints, Times
 from ..account import RowAccount
-from ..clean import portal, titles
-from ..clean.columns import Columns
-from ..clean.companions import Companions
-from ..clean.contents import MOST_CODES, Role
 from ..clean.conversion import rescale
 from ..clean.labels import LabelIndex, Labels, Partition, combined_codes
 from ..clean.spelling import is_concentration, is_unit, read_unit, unit_in_title
 from ..doubts import Doubt, Keys, ignoring
 from ..notation import Kind, listed, quoted, read_cell
-from ..sources.table import Cells
+from ..roles import portal, titles
+from ..roles.conventions import MOST_CODES, Role
+from ..roles.named import Columns
+from ..roles.ownership import Metadata
+from ..table import Cells
 
 ANALYTE = "analyte"
 SUBSTANCE = re.compile(
@@ -142,17 +142,17 @@ class Pooling:
         column: int,
         values: Floats,
         units: Cells | None,
-        companions: Companions,
+        metadata: Metadata,
         times: Times | None,
     ) -> None:
-        table, found = self.account.table, companions.of(Role.UNIT)
+        table, found = self.account.table, metadata.of(Role.UNIT)
         if units is not None and len(units.distinct) > 1:
             self._mixed_units(units, table.name(found[0]) if found else None, times)
         is_money = titles.has(table.header[column], titles.MONEY)  # for which kg is what it buys
         if not (
             found or is_money or column in table.units or unit_in_title(table.header[column])[1]
         ):
-            for other in companions.doubtful.get(Role.UNIT, ()):
+            for other in metadata.doubtful.get(Role.UNIT, ()):
                 self._stray_units(column, values, other)
 
     def _mixed(self, column: int) -> list[str]:

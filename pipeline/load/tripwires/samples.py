@@ -10,13 +10,13 @@ from ...manifest import Dataset
 from ...manifest.labels import folded
 from ...model.samples import Bools, Ints
 from ..account import RowAccount
-from ..clean import codes, titles
-from ..clean.columns import Columns
-from ..clean.contents import MOST_CODES, Role
+from ..clean.duplicates import parents_among
 from ..clean.labels import BLANK, combined_codes, labels_in
-from ..clean.samples import parents_among
 from ..doubts import Doubt, ignoring, leaving_out
 from ..notation import listed, quoted
+from ..roles import codes, titles
+from ..roles.conventions import MOST_CODES, Role
+from ..roles.named import Columns
 
 _Test = Callable[[str], object]
 _COLUMNS_TRIED = 60

@@ -7,12 +7,12 @@ import numpy as np
 
 from ...model.samples import Bools, Floats, Ints
 from ..account import RowAccount
-from ..clean.columns import Columns
-from ..clean.contents import Role
 from ..clean.labels import labels_in
 from ..doubts import Doubt, ignoring, leaving_out
+from ..extent.rows import STATISTIC, TOTAL, is_total, label_word
 from ..notation import listed, quoted
-from ..sources.extent import STATISTIC, TOTAL, is_total, label_word
+from ..roles.conventions import Role
+from ..roles.named import Columns
 
 _NAMED = re.compile(rf"{STATISTIC}|({TOTAL})\W.+|.+\W({TOTAL})")
 _CERTAIN = re.compile(r"(sub|grand|overall)[- ]?totals?|zwischensumme|sous-total|total général")

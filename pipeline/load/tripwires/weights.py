@@ -3,10 +3,10 @@
 import re
 
 from ..account import RowAccount
-from ..clean import titles
-from ..clean.columns import Columns
 from ..doubts import Doubt, ignoring
 from ..notation import quoted, read_cell
+from ..roles import titles
+from ..roles.named import Columns
 from .pooling import mixed_labels
 
 

@@ -1,0 +1,1 @@
+"""Where a table stands in a text file or a sheet, and which of its rows are data."""

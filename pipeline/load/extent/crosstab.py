@@ -1,0 +1,131 @@
+"""A crosstab as a table: each cell of results becomes a row, labelled from its left and above."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...errors import DataError
+from ...manifest.columns import MEASURE
+from ...manifest.extent import RESULT
+from ...manifest.labels import folded, label_of
+from ..caps import MAX_ROWS, check_count
+from ..notation import Cell, is_measurement
+from ..table import LeftOut, Record, Table, filled, is_empty
+from .header import Wanted
+
+_HEADING = "heading"  # for a row above that nothing names
+
+
+def unpivot(grid: Sequence[Record], wanted: Wanted) -> Table:
+    """The rows keep their numbers, so the results of one row of the file share a number."""
+    start, span = wanted.extent.crosstab, wanted.extent.rows
+    assert start is not None
+    top, left = start
+    in_use = [at for at in range(top, len(grid)) if not is_empty(grid[at])]
+    body = [at for at in in_use if not is_empty(grid[at][left:])]
+    left_out = [
+        LeftOut("a heading or note without results", [at + 1 for at in {*in_use} - {*body}])
+    ]
+    if span:
+        left_out.append(LeftOut(span.reason, [at + 1 for at in body if not span.holds(at + 1)]))
+        body = [at for at in body if span.holds(at + 1)]
+    if not body:
+        raise DataError(f"There are no results from {start} on. Correct `crosstab`.")
+    width = max(len(grid[at]) for at in body)
+    above = [[label_of(cell).strip() for cell in _padded(row, width)] for row in grid[:top]]
+    cells: Any = np.array([_padded(grid[at], width) for at in body], object)
+
+    titled = _title_row(above, left)
+    titles = [""] * width if titled is None else above[titled]
+    blocks = _blocks(titles, left)
+    blocks = [own for own in blocks if any(not is_empty(cells[:, at]) for at in own.values())]
+    check_count(len(body) * len(blocks), MAX_ROWS, "cells of results")
+    labelling = [row for at, row in enumerate(above) if at != titled and any(row[left:])]
+    names = [next(filter(None, reversed(row[:left])), _HEADING) for row in labelling]
+    if titled is None and labelling and left > 1 and all(labelling[-1][:left]):
+        titles, names[-1] = labelling[-1], _HEADING  # as in Analyte, Unit, MW-1, MW-2
+
+    columns: list[tuple[str, Sequence[Cell]]] = []
+    for at in range(left):
+        if titles[at] or not is_empty(cells[:, at]):
+            columns.append((titles[at] or MEASURE, cells[:, at].repeat(len(blocks))))
+    for name, row in zip(names, labelling, strict=True):
+        columns.append((name.rstrip(":"), _labels(row, blocks) * len(body)))
+    cells = np.column_stack([cells, np.full(len(body), "", object)])  # for what a block lacks
+    for name in dict.fromkeys(name for block in blocks for name in block):
+        columns.append((name, cells[:, [block.get(name, width) for block in blocks]].ravel()))
+    frame = pd.DataFrame({at: own for at, (_, own) in enumerate(columns)}).infer_objects()
+    return Table(
+        _numbered([name for name, _ in columns]),
+        frame,
+        np.repeat(body, len(blocks)) + 1,
+        {"crosstab": f"{len(body):,} rows by {len(blocks):,} columns, from {start}"},
+        left_out=tuple(
+            LeftOut(omitted.reason, sorted(omitted.rows)) for omitted in left_out if omitted.rows
+        ),
+    )
+
+
+def _title_row(above: Sequence[Sequence[str]], left: int) -> int | None:
+    """Find the row that titles the left columns: empty over the results, or Result, Q, Result."""
+    for at in reversed(range(len(above))):
+        titles, over = above[at][:left], above[at][left:]
+        is_title = not any(over) and any(any(row[left:]) for row in above[at + 1 :])
+        is_title = is_title and len(filled(titles)) < left  # of the whole sheet
+        if (any(titles) and not any(over) and not is_title) or repeats_titles(over):
+            return at
+    return None
+
+
+def repeats_titles(over: Sequence[str]) -> bool:
+    words = Counter(map(folded, filter(None, over)))
+    names_results = any(re.match(r"result|res$|conc|value|q$|qual", word) for word in words)
+    is_short = len(words) <= 8 and not any(map(is_measurement, words))
+    return names_results and is_short and words[folded(over[0])] > 1 and _is_regular(over)
+
+
+def _is_regular(over: Sequence[str]) -> bool:
+    """Tell Result, Q, Result, Q from labels such as Valley, Valley, Ridge, Ridge."""
+    titles = [folded(title) for title in over if title]
+    period = titles.index(titles[0], 1)
+    return len(set(titles)) == 1 or (period > 1 and len(set(titles[:period])) == period)
+
+
+def _blocks(titles: Sequence[str], left: int) -> list[dict[str, int]]:
+    """Give each column of results with those after it that describe it, such as Q and MDL."""
+    blocks: list[dict[str, int]] = []
+    for at in range(left, len(titles)):
+        if folded(titles[at]) == folded(titles[left]):
+            blocks.append({RESULT: at})
+        elif titles[at]:
+            known = (name for name in blocks[0] if folded(name) == folded(titles[at]))
+            blocks[-1][next(known, titles[at])] = at
+    return blocks
+
+
+def _labels(row: Sequence[str], blocks: list[dict[str, int]]) -> list[Cell]:
+    """A label may stand anywhere over its block. Written once, it holds for the next blocks too."""
+    labels = [next(filter(None, (row[at] for at in block.values())), "") for block in blocks]
+    given = list(filter(None, labels))
+    if labels[0] and len(set(given)) == len(given) and 1 < len(given) <= len(labels) / 2:
+        for at in range(1, len(labels)):
+            labels[at] = labels[at] or labels[at - 1]
+    return [*labels]
+
+
+def _padded(record: Record, width: int) -> list[Cell]:
+    return [*record[:width], *[""] * (width - len(record))]
+
+
+def _numbered(names: list[str]) -> list[str]:
+    """Tell repeated names apart: measure, measure 2."""
+    uses: Counter[str] = Counter()
+    numbered = []
+    for name in names:
+        uses[folded(name)] += 1
+        numbered.append(name if uses[folded(name)] == 1 else f"{name} {uses[folded(name)]}")
+    return numbered

@@ -1,0 +1,1 @@
+"""From a file, a query or a DataFrame to a table."""

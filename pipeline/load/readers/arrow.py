@@ -1,0 +1,182 @@
+"""Sources whose columns have types: Parquet and Arrow files, DataFrames and rows of a query."""
+
+import json
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ...errors import DataError
+from ...manifest.labels import label_of
+from ..caps import MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROWS, check_count, check_size
+from ..table import Table
+from .buffers import lent_to_arrow
+
+_READING = b"bootreport.reading"
+
+
+def read_parquet(content: bytes) -> Table:
+    from pyarrow.parquet import ParquetFile
+
+    try:
+        file = ParquetFile(lent_to_arrow(content))
+        about = file.metadata
+        check_count(about.num_rows, MAX_ROWS, "rows")
+        encoded = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
+        size = max(encoded, 4 * about.num_rows * about.num_columns)
+        check_size(size, MAX_FILE_BYTES, "Unpacked, it is")
+        return _table(file.read(), {"format": "Parquet"}, first_row=2)  # as under a header
+    except (pa.ArrowException, OSError) as error:
+        raise DataError(f"This Parquet file is damaged ({error}). Export it again.") from None
+
+
+def read_arrow(content: bytes) -> Table:
+    try:
+        columns = pa.ipc.open_file(content).read_all()
+        columns.validate(full=True)
+        reading = (columns.schema.metadata or {}).get(_READING, '{"format": "Arrow"}')
+        return _table(columns, json.loads(reading), first_row=1)
+    except (pa.ArrowException, OSError) as error:
+        raise DataError(f"This Arrow file is damaged ({error}). Export it again.") from None
+
+
+def pack_frame(frame: pd.DataFrame) -> bytes:
+    """Write a DataFrame as an Arrow file. An index is a column, unless it only numbers the rows."""
+    columns: list[tuple[Hashable, Any]] = list(frame.items())
+    for at, name in reversed(list(enumerate(frame.index.names))):
+        level = frame.index.get_level_values(at)
+        if name is None and level.dtype.kind not in "iuf":
+            alone = frame.index.nlevels == 1 and "index" not in frame.columns
+            name = "index" if alone else f"level_{at}"  # as `reset_index` calls it
+        if name is not None and name not in frame.columns:
+            columns.insert(0, (name, pd.Series(level)))
+    return pack([(title_of(name), cells) for name, cells in columns], {"format": "DataFrame"})
+
+
+def frame_table(frame: pd.DataFrame, reading: dict[str, str]) -> Table:
+    return _table(arrow_table([(str(name), cells) for name, cells in frame.items()]), reading, 1)
+
+
+def title_of(name: Hashable) -> str:
+    """Spell the name of a DataFrame's column, which may be a number or have several levels."""
+    return " ".join(map(label_of, name if isinstance(name, tuple) else [name])).strip()
+
+
+def pack(columns: Sequence[tuple[str, Any]], reading: dict[str, str]) -> bytes:
+    """Write named columns as an Arrow file, which can be hashed and sent like any other."""
+    table = arrow_table(columns).combine_chunks()
+    table = table.replace_schema_metadata({_READING: json.dumps(reading)})
+    with pa.ipc.new_file(sink := pa.BufferOutputStream(), table.schema) as writer:
+        writer.write_table(table)
+    return bytes(sink.getvalue())
+
+
+def arrow_table(columns: Sequence[tuple[str, Any]]) -> Any:
+    check_count(len(columns), MAX_COLUMNS, "columns")
+    return pa.table([_typed(cells) for _, cells in columns], [name for name, _ in columns])
+
+
+def _typed(values: Any) -> Any:
+    """Give a column its own type or, if its cells are of several, make it text."""
+    if isinstance(values, pa.ChunkedArray):
+        return values
+    if isinstance(getattr(values, "dtype", None), pd.PeriodDtype):
+        # Only months, and the calendar's own quarters and years, are spelt as what they are.
+        is_plain = values.array.freqstr in ("M", "Q-DEC", "Y-DEC")
+        values = values.astype("str") if is_plain else values.dt.start_time
+    with suppress(pa.ArrowException, OverflowError, TypeError, ValueError):
+        column = pa.array(values, from_pandas=True)
+        stored = getattr(column.type, "value_type", column.type)
+        if not isinstance(stored, pa.BaseExtensionType):
+            return column
+    absent = pd.isna(pd.Series(values, dtype=object))
+    texts = (str(value) if isinstance(value, float) else label_of(value) for value in values)
+    return pa.array(["" if gap else text for text, gap in zip(texts, absent, strict=True)])
+
+
+def _table(columns: Any, reading: dict[str, str], first_row: int) -> Table:
+    check_count(columns.num_rows, MAX_ROWS, "rows")
+    flat = [at for at, kind in enumerate(columns.schema.types) if not pa.types.is_nested(kind)]
+    if not flat:
+        raise DataError("It has no columns of numbers or text. Export the data again.")
+    header = [columns.column_names[at].strip() for at in flat]
+    header = ["" if name.startswith("__index_level_") else name for name in header]
+    plain = [_without_periods(columns.field(at), columns[at]) for at in flat]
+    frame = pd.DataFrame(dict(enumerate(map(_simplified, plain))), copy=False)
+    durations = [at for at, column in enumerate(plain) if pa.types.is_duration(column.type)]
+    rows = np.arange(first_row, columns.num_rows + first_row)
+    return Table(header, frame, rows, reading, units=dict.fromkeys(durations, "s"))
+
+
+def _without_periods(field: Any, column: Any) -> Any:
+    """Turn pandas' periods into their names or first days, and SQL's intervals into durations."""
+    about = field.metadata or {}
+    if getattr(field.type, "extension_name", "") == "pandas.period":
+        return pa.chunked_array([_typed(column.to_pandas())])
+    if about.get(b"ARROW:extension:name") == b"pandas.period":  # until pandas registers the type
+        frequency = json.loads(about[b"ARROW:extension:metadata"])["freq"]
+        ordinals = column.fill_null(np.iinfo(np.int64).min).to_numpy()  # pandas' NaT
+        periods = pd.PeriodIndex.from_ordinals(ordinals, freq=frequency)
+        return pa.chunked_array([_typed(pd.Series(periods))])
+    if pa.types.is_interval(field.type):
+        spans = (
+            span and 86_400_000_000 * (30 * span.months + span.days) + span.nanoseconds // 1000
+            for span in column.to_pylist()
+        )
+        return pa.chunked_array([list(spans)], pa.duration("us"))
+    return column
+
+
+def as_doubles(numbers: Any) -> Any:
+    """By way of text, so that a single-precision 0.1 does not become 0.10000000149."""
+    column = pa.chunked_array([numbers]) if isinstance(numbers, np.ndarray) else numbers
+    exact = column if pa.types.is_float64(column.type) else column.cast(pa.string())
+    return exact.cast(pa.float64()).to_numpy()
+
+
+def _simplified(column: Any) -> Any:
+    """Leave only doubles, integers, times and text. Durations are seconds."""
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(column.type.value_type)
+    kind = column.type
+    if pa.types.is_integer(kind):
+        return pd.arrays.ArrowExtensionArray(column) if column.null_count else column.to_numpy()
+    if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
+        doubles = as_doubles(column)
+        sizes = np.abs(doubles)
+        # An id of more than 15 digits keeps them all as text.
+        largest = np.inf if pa.types.is_decimal(kind) else 2**53
+        if not 1e15 <= np.fmax.reduce(sizes, initial=0) < largest:
+            return doubles
+        if pa.types.is_floating(kind):
+            return doubles if (sizes % 1 > 0).any() else pd.array(doubles, "Int64")
+    if pa.types.is_duration(kind):
+        return column.to_numpy() / np.timedelta64(1, "s")
+    if pa.types.is_date(kind):
+        return _in_calendar(column.cast(pa.timestamp("ms")).to_numpy())
+    if pa.types.is_timestamp(kind):
+        times = _in_calendar(column.to_numpy(), zoned=kind.tz is not None)
+        if kind.tz is not None and times.dtype.kind == "M":
+            times = pd.array(times).tz_localize("UTC")
+            with suppress(KeyError, ValueError):  # its own zone is not known here
+                times = times.tz_convert(kind.tz)
+        return times
+    if "binary" in str(kind) or isinstance(kind, pa.BaseExtensionType):
+        column = pa.chunked_array([list(map(label_of, column.to_pylist()))], pa.string())
+    return pd.array(column.cast(pa.large_string()).fill_null(""), dtype="str")
+
+
+def _in_calendar(times: Any, zoned: bool = False) -> Any:
+    """Make text of a column with a year outside 1 to 9999, such as a database's "infinity"."""
+    days = times.astype("datetime64[D]")
+    outside = (days < np.datetime64("0001-01-01")) | (days > np.datetime64("9999-12-31"))
+    if not outside.any():
+        return times
+    spelt = (
+        np.datetime_as_string(times, "s", "UTC") if zoned else np.datetime_as_string(times, "auto")
+    )
+    texts = np.where(np.isnat(times), "", spelt)
+    return pd.array(np.where(outside, "outside the calendar", texts), dtype="str")
