@@ -30,7 +30,11 @@ def contrasted(group: Distribution, baseline: Distribution, operation: Operation
         first._replace(values=operation.apply(first.values, baseline.estimate)),
         second._replace(values=operation.apply(group.estimate, second.values)),
     )
-    own, other = _error_parts(_with_errors(group), _with_errors(baseline), operation)
+    own, other = _error_parts(
+        Estimates(group.estimate, group.error),
+        Estimates(baseline.estimate, baseline.error),
+        operation,
+    )
     share = np.nan_to_num((own / np.hypot(own, other)) ** 2, nan=0.5)
 
     def satterthwaite(own: Floats | float, other: Floats | float) -> Floats:
@@ -167,9 +171,3 @@ def _error_parts(
     assert group.errors is not None and baseline.errors is not None
     own, other = operation.gradient(group.values, baseline.values)
     return own * group.errors, other * baseline.errors
-
-
-def _with_errors(side: Distribution) -> Estimates:
-    if side.original.errors is not None:
-        return side.original
-    return Estimates(side.estimate, side.standard_error / np.sqrt(side.shrinkage))

@@ -57,6 +57,7 @@ class Design:
     weights: Floats | None = None  # of the rows, with a mean of one
     counts: Ints | None = None  # how often each row occurs
     inflation: Floats | float = 1.0  # the true variance over the one that the units show
+    times: int = 0  # how many different ones, where that is for dependence in time
 
     @property
     def independent(self) -> bool:

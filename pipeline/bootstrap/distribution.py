@@ -118,20 +118,25 @@ class Distribution:
         third = sum(jackknife.total(own * own * own) for jackknife, own in parts)
         return np.where(second > 0, third / (6 * second**1.5), 0.0)
 
+    @property
+    def error(self) -> Floats:
+        """Give the standard error by the statistic's formula, or else by the replicates."""
+        errors = self.original.errors
+        return self.standard_error / np.sqrt(self.shrinkage) if errors is None else errors
+
     @cached_property
     def cautious_error(self) -> Floats:
         """Give the larger of the formula's and the jackknife's standard error, inflated.
 
         The formula's is too small where a few units carry much of the estimate.
         """
-        assert self.original.errors is not None
         scale, influences = self._scaled_influences
         variance = sum(
             jackknife.variance(own)
             for jackknife, own in zip(self.jackknives, influences, strict=True)
             if not jackknife.grouped
         )
-        error = np.fmax(self.original.errors, scale * np.sqrt(variance))
+        error = np.fmax(self.error, scale * np.sqrt(variance))
         return np.asarray(error * np.sqrt(self.inflation))
 
     @cached_property

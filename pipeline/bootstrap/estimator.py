@@ -17,7 +17,7 @@ from .jackknife import Jackknife
 from .streams import Stream
 
 _CELLS_AT_ONCE = 1 << 17
-_MOST_LEFT_OUT = 1000
+MOST_LEFT_OUT = 1000
 _GROUPS_LEFT_OUT = 200
 
 
@@ -57,7 +57,7 @@ class Estimator(ABC):
     def jackknife(self) -> Jackknife:
         """Leave out each unit or, so as not to be quadratic, each of a fixed number of groups."""
         design, units, counts = self.design, self.design.distinct_units, self.design.unit_counts
-        groups = units if units <= _MOST_LEFT_OUT else _GROUPS_LEFT_OUT
+        groups = units if units <= MOST_LEFT_OUT else _GROUPS_LEFT_OUT
         group_of_unit = np.arange(units, dtype=np.int32) % groups
         generator = Stream(0).generator()
         if groups < units:

@@ -38,7 +38,10 @@ def _about_size(evidence: Evidence) -> Iterator[Note]:
         yield note("quantile_beyond_sample", label=label, needed=short.needed, count=short.size)
     else:
         compared = question.contrast is not None
-        yield note("percentile_not_bounded", label=label, compared=compared, **short._asdict())
+        unit = "time" if evidence.designs[0].summary.serial else unit
+        yield note(
+            "percentile_not_bounded", label=label, compared=compared, unit=unit, **short._asdict()
+        )
 
 
 def _about_resampling(evidence: Evidence) -> Iterator[Note]:

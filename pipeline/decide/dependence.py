@@ -5,23 +5,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..bootstrap.serial import MOST_STRETCHES, Allowance, Stretches, Trend, allowances, trend_of
-from ..bootstrap.streams import Stream
+from ..bootstrap.serial import MOST_STRETCHES, Allowance, Stretches, Trend, allowance_for, trend_of
 from ..intervals.evidence import Evidence
-from ..model.effort import ALL_CORES
 from ..model.messages import note
-from ..model.numerics import dot, magnitude, relative_weights
+from ..model.numerics import dot, frequencies, relative_weights
 from ..model.results import Result
-from ..model.samples import Floats, Sample
-from ..statistics.question import Question
-from ..summarize.series import rank_scores, times_of, without_cycles
+from ..model.samples import Floats, Group, Sample
+from ..summarize.series import rank_scores, times_of
+from .influence import influences
 
 
-def allowing_for_time(result: Result, evidence: Evidence) -> tuple[Result, Evidence]:
+def allowing_for_time(result: Result, evidence: Evidence, group: Group) -> tuple[Result, Evidence]:
     """Widen the designs. Where the values look independent, both come back as they are."""
     if evidence.samples[0].times is None or not evidence.designs[0].summary.independent:
         return result, evidence
-    found = _allowances(evidence)
+    if group.period_days and group.baseline is None:
+        found = [_of_period(evidence, group.period_days)]
+    else:
+        found = _allowances(evidence)
     if max(found).inflation == 1:
         return result, evidence
     designs = tuple(
@@ -30,6 +31,7 @@ def allowing_for_time(result: Result, evidence: Evidence) -> tuple[Result, Evide
             summary=replace(design.summary, serial=True),
             inflation=own.inflation,
             effective_freedom=np.minimum(design.effective_freedom, own.freedom),
+            times=own.times,
         )
         for design, own in zip(evidence.designs, found, strict=True)
     )
@@ -58,29 +60,34 @@ def trend_in(sample: Sample) -> Trend:
 
 def _allowances(evidence: Evidence) -> list[Allowance]:
     samples = evidence.samples
-    influences = [_influences(evidence.question, sample, evidence.censored) for sample in samples]
+    scores = [_scores(evidence, sample) for sample in samples]
     if evidence.shared:  # matched rows
-        return [_of_series(samples[0], influences[0] - influences[1])]
+        return [_of_series(samples[0], scores[0] - scores[1])]
     if len(samples) == 2 and _are_concurrent(*samples):
-        both = _of_contrast(samples, influences)
+        both = _of_contrast(samples, scores)
         # The two sides will add up their degrees of freedom, which here are the same ones twice.
         gain = (evidence.t_for(both.freedom) / evidence.t_for(2 * both.freedom)).item()
         return 2 * [both._replace(inflation=both.inflation * gain**2)]
-    return [_of_series(*side) for side in zip(samples, influences, strict=True)]
+    return [_of_series(*side) for side in zip(samples, scores, strict=True)]
 
 
-def _of_series(sample: Sample, influences: Floats) -> Allowance:
-    """A cycle is no noise. Nor is a clear trend: the estimate is then of this stretch of time."""
-    influences = influences / magnitude(influences)
-    scores = without_cycles(times_of(sample), influences)
-    stretches = Stretches.of(times_of(sample), scores, sample.counts)
-    allowance = allowances(stretches, sloped=False)[0]
-    if allowance.inflation > 1 and trend_in(sample).clear:
-        allowance = allowances(stretches, sloped=True)[0]
-    if scores is influences:
-        return allowance
-    inflation = allowance.inflation * float(scores.var() / influences.var())
-    return allowance._replace(inflation=inflation) if inflation > 1 else Allowance()
+def _of_period(evidence: Evidence, length: int) -> Allowance:
+    """A period's result is about that period, of which only the days not observed are in doubt."""
+    (sample,) = evidence.samples
+    days = times_of(sample).astype("datetime64[D]")
+    if (unobserved := 1 - len(np.unique(days)) / length) <= 0:
+        return Allowance()
+    return _of_series(replace(sample, times=days), _scores(evidence, sample)).of_part(unobserved)
+
+
+def _of_series(sample: Sample, scores: Floats) -> Allowance:
+    """A clear trend is no noise: the estimate is then of this stretch of time."""
+    own, *tested = (Stretches.of(times_of(sample), each, sample.counts) for each in scores)
+    allowance = max(allowance_for(own, ranks) for ranks in tested)
+    if allowance.inflation > 1 and trend_of(tested[0]).clear:
+        residuals = own.about_line()
+        return max(allowance_for(residuals, ranks.about_line(), own.variance) for ranks in tested)
+    return allowance
 
 
 def _are_concurrent(group: Sample, baseline: Sample) -> bool:
@@ -88,51 +95,30 @@ def _are_concurrent(group: Sample, baseline: Sample) -> bool:
     return bool(own.min() < other.max() and other.min() < own.max())
 
 
-def _of_contrast(samples: Sequence[Sample], influences: Sequence[Floats]) -> Allowance:
+def _of_contrast(samples: Sequence[Sample], scores: Sequence[Floats]) -> Allowance:
     """Take both groups as one series, in which what they share, such as a season, cancels."""
     counts = [np.ones(len(s.values), int) if s.counts is None else s.counts for s in samples]
     signed = [
-        sign * (own - dot(own, each / each.sum())) / each.sum()
-        for sign, own, each in zip((1, -1), influences, counts, strict=True)
+        sign * (own - dot(own, each / each.sum())[:, None]) / each.sum()
+        for sign, own, each in zip((1, -1), scores, counts, strict=True)
     ]
-    stretches = Stretches.of(
-        np.asarray(np.concatenate([times_of(sample) for sample in samples])),
-        np.concatenate(signed),
-        np.concatenate(counts),
-        most=min(MOST_STRETCHES, *map(len, signed)),  # so that a stretch holds rows of both
-    )
-    return allowances(stretches._replace(one_series=False), sloped=False)[0]
+    times = np.asarray(np.concatenate([times_of(sample) for sample in samples]))
+    most = min(MOST_STRETCHES, *(sample.size for sample in samples))  # a stretch has rows of both
+    rows = np.concatenate(counts)
+    own, *tested = (Stretches.of(times, each, rows, most) for each in np.hstack(signed))
+    return max(allowance_for(own, ranks) for ranks in tested)
 
 
-def _influences(question: Question, sample: Sample, censored: bool) -> Floats:
-    """Give what each row adds to the estimate: it is their dependence that moves its variance.
+def _scores(evidence: Evidence, sample: Sample) -> Floats:
+    """Give the rows' weighted influences, and under them the ranks that are tested.
 
-    A few values in a tail hardly show any, so their regression on all the ranks is added.
+    A spread depends on time both where the values wander and where their scatter does.
     """
-    statistic, values = question.statistic, sample.values
-    if not (censored or statistic.binary or statistic.locates or statistic.probabilities):
-        return _by_jackknife(question, sample)
-    found = ranks = rank_scores(sample)
-    if not censored:
-        if statistic.probabilities:
-            cuts = np.quantile(values, statistic.probabilities)
-            own = np.sign(values - cuts[:, None]).prod(axis=0)
-        elif statistic.logarithmic:
-            own = np.log(values)
-        elif question.contrast and question.contrast.relative and values.any():
-            own = values / np.average(np.abs(values), weights=sample.counts)
-        else:
-            own = values
-        own = own - own.mean()
-        found = own + ranks * np.nan_to_num(dot(own, ranks) / dot(ranks, ranks))
-    if sample.weights is None:
-        return found
-    weights = relative_weights(sample.weights, sample.counts)
-    return np.asarray(weights * (found - np.average(found, weights=weights)))
-
-
-def _by_jackknife(question: Question, sample: Sample) -> Floats:
-    """Ranks stand in where the jackknife does not leave out single rows."""
-    alone = Evidence.of(replace(question, contrast=None, resamples=0), (sample,))
-    (jackknife,) = alone.bootstrapped(Stream(0), False, ALL_CORES).distribution.jackknives
-    return jackknife.influences()[0] * sample.size if jackknife.by_row else rank_scores(sample)
+    statistic, own = evidence.question.statistic, influences(evidence, sample)
+    tested = [] if sample.paired is not None else [rank_scores(sample)]
+    if not (statistic.locates or statistic.binary):
+        tested.append(rank_scores(replace(sample, values=own)))
+    if sample.weights is not None:
+        centre = np.average(own, weights=frequencies(sample.weights, sample.counts))
+        own = relative_weights(sample.weights, sample.counts) * (own - centre)
+    return np.array([own, *tested])

@@ -10,6 +10,7 @@ from ..intervals.catalogue import METHODS
 from ..intervals.coverage import check_coverage
 from ..intervals.cross_check import cross_check
 from ..intervals.evidence import Evidence
+from ..model.messages import message
 from ..model.numerics import finite
 from ..model.results import Checks, Comparison, Interval, Result
 from ..model.samples import Group
@@ -19,10 +20,11 @@ from ..summarize.describe import Description
 from .cautions import cautions
 from .censoring import censored_means, estimate_range, obstacle_in_censoring, point_estimate
 from .dependence import allowing_for_time
+from .influence import effective_n
 from .obstacles import Obstacle, obstacle_in_data, obstacle_in_intervals
 from .proucl import with_suggestion
 from .recommend import recommend
-from .tolerance import with_fitted_tail
+from .tolerance import as_named, with_fitted_tail
 from .trend import from_trend_line
 
 
@@ -43,7 +45,9 @@ def screened(group: Group, sides: list[Description], question: Question) -> Draf
         return Draft(from_trend_line(result, evidence), None)
     if obstacle := obstacle_in_censoring(evidence) or obstacle_in_data(group, evidence):
         return without_interval(result, evidence, obstacle)
-    return Draft(*allowing_for_time(result, evidence))
+    if not evidence.designs[0].summary.independent:
+        result = replace(result, effective_n=effective_n(evidence) or result.effective_n)
+    return Draft(*allowing_for_time(result, evidence, group))
 
 
 def _described(group: Group, question: Question, sides: list[Description]) -> Result:
@@ -112,7 +116,21 @@ def with_intervals(
         notes=(*choice.notes, *cautions(evidence, checks), *result.notes),
         checks=checks,
     )
-    return Draft(with_suggestion(with_fitted_tail(result, evidence), evidence), evidence)
+    for step in (with_fitted_tail, with_suggestion, as_named, _not_under_zero):
+        result = step(result, evidence)
+    return Draft(result, evidence)
+
+
+def _not_under_zero(result: Result, evidence: Evidence) -> Result:
+    """Where no value is negative, as with concentrations, the level is not taken to be."""
+    statistic, best = evidence.question.statistic, result.best
+    is_level = statistic.locates and not (statistic.paired or evidence.question.contrast)
+    if not (is_level and best and best.lower and best.lower < 0 <= evidence.values.min()):
+        return result
+    upper = None if best.upper is None else max(best.upper, 0.0)
+    flaws = (*best.flaws, message("stops_at_zero"))
+    best = replace(best, lower=0.0, upper=upper, lower_mc_error=None, flaws=flaws)
+    return replace(result, intervals=result.intervals | {str(result.recommended): best})
 
 
 def with_second_opinions(result: Result, evidence: Evidence) -> Result:

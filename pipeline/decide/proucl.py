@@ -1,4 +1,4 @@
-"""ProUCL 5.2's choice of an upper confidence limit for a mean. docs/proucl.md has the rules."""
+"""ProUCL 5.2's choice of a limit for a mean or a percentile. docs/proucl.md has the rules."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -17,6 +17,7 @@ from ..summarize.goodness_of_fit import gamma_tests, lilliefors
 
 _FEWEST_TO_TEST: dict[Family, int] = {"normal": 3, "gamma": 4, "lognormal": 3}
 _FEWEST_IF_NOT_NORMAL = 10
+_SAID_ELSEWHERE = ("family_rejected", "short_of_level")
 
 
 class _Rule(NamedTuple):
@@ -30,22 +31,23 @@ def with_suggestion(result: Result, evidence: Evidence) -> Result:
     if question.recommend != PROUCL or own is None:
         return result
     setting = Setting.of(evidence)
-    if not question.statistic.is_plain_mean:
+    tolerance = question.statistic.probability is not None and question.side != "two-sided"
+    if not (question.statistic.is_plain_mean or tolerance):
         return result
     if question.contrast or not setting.independent or setting.counted or setting.overrange:
         method, path = None, [note("proucl_out_of_scope", caution=False)]
     else:
-        method, path = _path(evidence.samples[0])
+        method, path = _path(evidence.samples[0], tolerance)
     if method and not answers(method, result.intervals[method], question.side):
         path.append(note("proucl_no_limit", caution=False, flaws=result.intervals[method].flaws))
         method = None
     notes = [note("proucl_silent")] if method is None else []
-    if (question.side, question.tail) != ("upper", 1 - 0.95):
+    if not tolerance and (question.side, question.tail) != ("upper", 1 - 0.95):
         path.append(note("proucl_other_level", caution=False))
     path.append(note("proucl_second_hand", caution=False))
     if method:
         # ProUCL's own tests take the place of ours.
-        flaws = tuple(f for f in result.intervals[method].flaws if f.code != "family_rejected")
+        flaws = tuple(f for f in result.intervals[method].flaws if f.code not in _SAID_ELSEWHERE)
         notes += [note("unsound_method", method=method, flaws=flaws)] if flaws else []
         result = replace(result, recommended=method, chosen_for=message("proucl_choice"))
     suggestion = Suggestion(method, own, tuple(path))
@@ -66,11 +68,11 @@ def judged_both_ways(result: Result, judge: Callable[[Result], Result]) -> Resul
     return replace(judged, proucl=replace(suggestion, own_verdict=verdict), notes=notes)
 
 
-def _path(sample: Sample) -> tuple[str | None, list[Note]]:
+def _path(sample: Sample, tolerance: bool) -> tuple[str | None, list[Note]]:
     """Test the detects against each family in turn, and apply the rule of the first that fits."""
     size, censored = sample.size, sample.detected is not None
     detects = sample.values[sample.detected] if censored else sample.values
-    path, rule = [], _Rule("student_t", "no_fit")
+    path, rule = [], _Rule("order_statistic" if tolerance else "student_t", "no_fit")
     shape = log_sd = None
     if detects.min() > 0:
         shape, log_sd = (
@@ -85,9 +87,13 @@ def _path(sample: Sample) -> tuple[str | None, list[Note]]:
         else:
             path.append(step := _test(family, detects, shape, censored))
             if step.values["fits"]:
-                rule = _rule(family, size, len(detects), shape or 0, log_sd or 0)
+                rule = (
+                    _Rule(f"{family}_tolerance", "first_fit")
+                    if tolerance
+                    else _rule(family, size, len(detects), shape or 0, log_sd or 0)
+                )
                 break
-        if size < _FEWEST_IF_NOT_NORMAL:
+        if size < _FEWEST_IF_NOT_NORMAL and not tolerance:
             rule = _Rule(None, "small")
             break
     values = {"size": size, "censored": censored, "shape": shape, "log_sd": log_sd}

@@ -23,7 +23,7 @@ def planned(
 ) -> tuple[Group, ...]:
     """Tell each group what depends on the others."""
     if span and span.periods:
-        groups = with_periods(groups, span.periods)
+        groups = with_periods(groups, span.periods, dataset)
     family = 1
     if dataset.simultaneous:
         family = sum(

@@ -1,16 +1,37 @@
-"""Which tolerance limit to recommend where the sample is too small to bound a percentile."""
+"""Tolerance limits: which to recommend for a small sample, and what a named one entails."""
 
 from dataclasses import replace
 
 from ..intervals.catalogue import METHODS
 from ..intervals.evidence import OUTWARD, Evidence
 from ..intervals.families import is_likely
-from ..model.messages import message
+from ..intervals.tolerance import fitted_percentile
+from ..model.messages import message, note
 from ..model.results import Result
 from ..summarize.censored import sides_of
 from ..summarize.fits import skewness
 
 _BEYOND_THE_SAMPLE = {"extrapolated", "beyond_sample"}
+
+
+def as_named(result: Result, evidence: Evidence) -> Result:
+    """A family that was asked for gives the estimate too, and the largest value its confidence."""
+    best, statistic = result.best, evidence.question.statistic
+    if best is None or result.chosen_for is None or statistic.probability is None:
+        return result
+    notes = tuple(each for each in result.notes if each.code != "quantile_beyond_sample")
+    for flaw in best.flaws:
+        if flaw.code == "short_of_level":
+            return replace(result, notes=(note(flaw.code, **flaw.values), *notes))
+    family = METHODS[str(result.recommended)].assumes
+    if family is None or result.chosen_for.code == "family_fits":
+        return result
+    return replace(
+        result,
+        estimate=fitted_percentile(family, evidence).item(),
+        estimate_range=None,
+        notes=(*result.notes, note("fitted_percentile", caution=False, family=family)),
+    )
 
 
 def with_fitted_tail(result: Result, evidence: Evidence) -> Result:
@@ -24,6 +45,7 @@ def with_fitted_tail(result: Result, evidence: Evidence) -> Result:
         or _BEYOND_THE_SAMPLE.isdisjoint(flaw.code for flaw in best.flaws)
         or (question.side == "two-sided" and question.statistic.probability == 0.5)
         or question.recommend == result.recommended
+        or result.design.serial
     ):
         return result
     side = question.asked[-1 if (question.statistic.probability or 0) > 0.5 else 0]

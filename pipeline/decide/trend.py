@@ -51,7 +51,7 @@ def from_trend_line(result: Result, evidence: Evidence) -> Result:
         notes=(*cautions, *result.notes),
         band=_band(trend, sample.times) if question.detailed else None,
     )
-    allowance = max(trend.line.allowances)
+    allowance = trend.line.allowance
     return with_allowance(result, allowance) if allowance.inflation > 1 else result
 
 
@@ -106,7 +106,8 @@ def held_to_trend(result: Result, group: Group, question: Question, analyse: Ana
         band=latest.band if latest else None,
         notes=(said, *result.notes) if result.best else (*result.notes, said),
     )
-    if stands or question.judge != "interval":  # a rule that names its number is not overruled
+    # A rule that names its number is not overruled, and a period's result is about that period.
+    if stands or question.judge != "interval" or group.period_days:
         return result
     return _in_doubt(result, statistic.label, rising)
 

@@ -11,7 +11,18 @@ from ..model.numerics import finite
 from ..model.results import Fit, Interval
 from ..model.samples import Bools, Floats
 from ..statistics.question import Question
-from . import binomial, censored, classical, guarded, order, resampled, sen, tolerance
+from . import (
+    binomial,
+    censored,
+    classical,
+    guarded,
+    order,
+    relations,
+    resampled,
+    sen,
+    spread,
+    tolerance,
+)
 from .evidence import Evidence
 from .method import Method, Setting
 
@@ -20,7 +31,18 @@ _BROKEN_DOWN = 4  # times Chebyshev's reach
 # In the order in which they are shown.
 METHODS: dict[str, Method] = {
     method.name: method
-    for module in (resampled, guarded, classical, order, tolerance, censored, binomial, sen)
+    for module in (
+        resampled,
+        guarded,
+        classical,
+        spread,
+        relations,
+        order,
+        tolerance,
+        censored,
+        binomial,
+        sen,
+    )
     for method in module.METHODS
 }
 

@@ -11,8 +11,18 @@ from .evidence import OUTWARD, Evidence, Limits
 from .land import land_limits
 from .method import ERROR_FORMULA, INDEPENDENCE, ONE_SAMPLE, POSITIVE_VALUES, Method, Need
 
-PROUCL = "proucl"  # to recommend by its rules, which choose among the first five of these
-PROUCL_METHODS = ("student_t", "gamma", "gamma_adjusted", "land", "bootstrap_t", "guarded_t")
+PROUCL = "proucl"  # to recommend by its rules
+# What they choose among, for a mean and for a percentile; and last, bootreport's own choice.
+PROUCL_METHODS = (
+    ("student_t", "gamma", "gamma_adjusted", "land", "bootstrap_t", "guarded_t"),
+    (
+        "normal_tolerance",
+        "gamma_tolerance",
+        "lognormal_tolerance",
+        "order_statistic",
+        "interpolated",
+    ),
+)
 
 _PROUCL = "US EPA (2022), ProUCL 5.2 Technical Guide, EPA/600/R-22/190"
 # A contrast that divides by the spread is no mean, and has no such limits.

@@ -119,8 +119,11 @@ def _why_skipped(evidence: Evidence, count: int) -> str | None:
     unfitted = evidence.resampled is None and not evidence.question.statistic.probability
     if unfitted or any(sample.overrange is not None for sample in evidence.samples):
         return "not_simulated_overrange"
-    if any(sample.detected is not None and sample.values.min() <= 0 for sample in evidence.samples):
-        return "not_simulated_nondetects"
+    for sample in evidence.samples:
+        if sample.detected is not None and sample.values.min() <= 0:
+            return "not_simulated_nondetects"
+        if sample.detected is not None and len(set(sample.values[sample.detected])) < 2:
+            return "not_simulated_overrange"
     if count < _FEWEST_SAMPLES or evidence.counted:
         return "not_simulated_size"
     return None

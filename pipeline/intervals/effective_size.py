@@ -11,7 +11,7 @@ from ..bootstrap.moments import from_moments
 from ..bootstrap.resampling import Resampler
 from ..bootstrap.streams import Stream
 from ..model.effort import Effort
-from ..model.numerics import frequencies, kish_size
+from ..model.numerics import frequencies, kish_size, magnitude
 from ..model.samples import Floats, Sample
 from ..statistics.contrasts import DIFFERENCE
 from ..statistics.means import mean_formula
@@ -45,6 +45,14 @@ def effective_size(evidence: Evidence, scores: Floats) -> Floats:
         size = np.minimum((variance + weight) / (of_mean + weight**2), size) * penalty
     varied = np.ptp(np.atleast_2d(scores), axis=-1, keepdims=True) > 0
     return np.asarray(np.where(varied, size, units) / design.inflation)
+
+
+def equivalent_size(evidence: Evidence, scores: Floats) -> Floats:
+    """Divide n by the design effect of the mean score, with no margin for doubt about it."""
+    (design,), scores = evidence.designs, scores / magnitude(scores)
+    variance = mean_of(evidence, (scores - mean_of(evidence, scores)) ** 2)
+    of_mean = _unresampled(evidence, [scores]).error ** 2 * design.inflation
+    return np.asarray(variance * design.size / (design.size - 1) / of_mean)
 
 
 def correlation_between(evidence: Evidence, scores: Sequence[Floats]) -> Floats | float:

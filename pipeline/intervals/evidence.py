@@ -65,10 +65,10 @@ class Evidence:
         by_row = bool(question.block or statistic.timed or statistic.is_own) or (
             not statistic.binary and any(sample.censored for sample in group.samples)
         )
-        samples = tuple(
-            cheapest_form(sample, expand=by_row or group.matched)
-            for sample in question.prepared(group)
-        )
+        samples = question.prepared(group)
+        if all(map(_weighs_the_same, samples)):
+            samples = tuple(replace(own, weights=None, stratum_sizes=None) for own in samples)
+        samples = tuple(cheapest_form(own, expand=by_row or group.matched) for own in samples)
         if group.matched and question.contrast:
             return _of_matched(question, samples)
         outcomes = (
@@ -102,7 +102,7 @@ class Evidence:
             designs = tuple(replace(design_of(own), inflation=inflation) for own in self.samples)
         resampled = (self.resampled and self.resampled.sides) or (None, None)
         return tuple(
-            Evidence(question, (sample,), (design,), own)
+            Evidence(question, (sample,), (design,), own, dependent=self.dependent)
             for sample, design, own in zip(self.samples, designs, resampled, strict=True)
         )
 
@@ -167,6 +167,13 @@ class Evidence:
         return self.t_for(self.distribution.effective_freedom)
 
     @property
+    def jackknife_t(self) -> Floats:
+        """Give the estimate less and plus t cautious standard errors."""
+        distribution = self.distribution
+        reach = OUTWARD * self.effective_t * distribution.cautious_error
+        return np.asarray(distribution.estimate + reach)
+
+    @property
     def chebyshev(self) -> Floats:
         """Give Chebyshev's number of standard errors, or Student's where that is more."""
         return np.asarray(np.maximum(np.sqrt(1 / self.tail - 1), self.effective_t))
@@ -174,6 +181,13 @@ class Evidence:
     def t_for(self, freedom: Floats | float) -> Floats:
         quantile: Floats = -scipy.special.stdtrit(freedom, self.tail)
         return quantile
+
+
+def _weighs_the_same(sample: Sample) -> bool:
+    """Equal weights say nothing, unless that the rows are a survey's domain."""
+    if sample.weights is None or sample.weights.min() < sample.weights.max():
+        return False
+    return sample.stratum_sizes is None or not design_of(sample).absent.any()
 
 
 def _of_matched(question: Question, samples: tuple[Sample, ...]) -> Evidence:

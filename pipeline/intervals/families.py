@@ -113,8 +113,9 @@ def lognormal_mean_limit(fits: dict[Family, FamilyFit], tail: float) -> Floats:
 
     It combines the limits of the two parts of the fit that vary apart (Zou and Donner, 2008).
     """
-    # Censoring hides the end of the sample that best tells the families apart.
-    fit, likely = fits["lognormal"], is_likely(fits, "lognormal", doubt=2)
+    # Censoring hides what tells the families apart, so only a highly skewed fit counts.
+    fit = fits["lognormal"]
+    likely = is_likely(fits, "lognormal", doubt=2) & (fit.sd > 1)
     likely &= shapiro_wilk(fit.filled)[:, None] >= REJECTED_UNDER
 
     def from_sd(sd: Floats) -> Floats:

@@ -15,14 +15,16 @@ from ..bootstrap.distribution import Distribution
 from ..bootstrap.streams import Stream
 from ..model.effort import Effort
 from ..model.samples import Bools, Floats, Ints, Sample
-from ..statistics.definitions import LINEAR, LOG, Scale
+from ..statistics.contrasts import DIFFERENCE
+from ..statistics.definitions import LINEAR, LOG, Contrast, Scale
 from ..summarize.fits import l_skewness
 from .censored import allow_for_censoring
 from .evidence import OUTWARD, Evidence, Limits
 from .lognormal import lognormal_limit
 from .method import ERROR_FORMULA, RESAMPLES, Method
-from .mover import Estimated, mover
+from .mover import Estimated, as_in_welch, mover, quotient
 from .resampled import pivot_reach
+from .spread import pooled_sd
 
 _FEWEST_TO_RESAMPLE = 7  # degrees of freedom; with fewer, the resampled pivots are erratic
 _RESAMPLED_CEILING = 2  # times the skewed t reach
@@ -33,40 +35,41 @@ _SKEWNESS_GAIN = 4
 
 
 def guarded_t(evidence: Evidence) -> Limits:
-    if evidence.distribution.sides:
-        limits = mover(evidence, [_side_of(evidence, side) for side in evidence.sides])
-    elif (
-        evidence.shared
-        and evidence.question.statistic.is_spread
-        and evidence.question.scale is LINEAR
-    ):
-        limits = _difference_of_spreads(evidence)
+    if (contrast := evidence.question.contrast) and callable(contrast.estimator):
+        return _standardised_difference(evidence)
+    if contrast and evidence.distribution.sides:
+        sides = [as_in_welch(evidence, side, _guarded(side, contrast)) for side in evidence.sides]
+        limits = mover(evidence, sides)
+        if evidence.question.statistic.is_mean and not contrast.relative:
+            limits = _towards_welch(evidence, limits)
     else:
         limits = _guarded(evidence)
     return limits._replace(values=allow_for_censoring(evidence, limits.values))
 
 
-def _difference_of_spreads(evidence: Evidence) -> Limits:
-    """Only its own limits allow for a spread's unseen tail, so each group is also drawn alone."""
-    stream = Stream.named(evidence.question.seed)
-    sides = [side.bootstrapped(stream, True, Effort(threads=1)) for side in evidence.sides]
-    own, other = (side.error / evidence.error for side in sides)
-    correlation = np.nan_to_num((own**2 + other**2 - 1) / (2 * own * other)).clip(-1, 1)
-    return mover(evidence, [_side_of(evidence, side) for side in sides], correlation)
-
-
-def _side_of(contrast: Evidence, side: Evidence) -> Estimated:
-    """Two groups' errors are known better than either one's, as in Welch's interval."""
-    assert contrast.question.contrast is not None
-    limits = _guarded(side, one_signed=contrast.question.contrast.relative)
+def _towards_welch(evidence: Evidence, limits: Limits) -> Limits:
+    """The skews of two means cancel in their difference, as far as the groups are alike."""
+    distribution = evidence.distribution
+    group, baseline = distribution.sides
+    by_variance = np.abs(2 * (group.error / distribution.error) ** 2 - 1)
+    sizes = group.effective_freedom + 1, baseline.effective_freedom + 1
+    unlike = np.maximum(by_variance, np.abs(sizes[0] - sizes[1]) / (sizes[0] + sizes[1]))
+    welch = evidence.jackknife_t
     assert limits.errors is not None
-    estimate, gain = side.distribution.estimate, contrast.effective_t / side.effective_t
-    gain = np.minimum(gain, 1)
-    reach = np.nan_to_num(limits.values - estimate)  # a group whose values are all equal has none
-    return Estimated(estimate, Limits(estimate + gain * reach, gain * limits.errors))
+    return Limits(welch + unlike * (limits.values - welch), unlike * limits.errors)
 
 
-def _guarded(evidence: Evidence, one_signed: bool = False) -> Limits:
+def _standardised_difference(evidence: Evidence) -> Limits:
+    """Divide the difference's limits by the pooled sd's, so that both exclude zero or neither."""
+    question = replace(evidence.question, contrast=DIFFERENCE)
+    difference = replace(evidence, question=question).bootstrapped(
+        Stream.named(question.seed), True, Effort(threads=1)
+    )
+    numerator = Estimated(difference.distribution.estimate, guarded_t(difference))
+    return quotient(numerator, pooled_sd(difference))
+
+
+def _guarded(evidence: Evidence, within: Contrast | None = None) -> Limits:
     """Distances from the estimate are in cautious standard errors, on the working scale."""
     distribution, t = evidence.distribution, evidence.effective_t
     estimate, freedom = distribution.estimate, distribution.freedom
@@ -82,14 +85,15 @@ def _guarded(evidence: Evidence, one_signed: bool = False) -> Limits:
 
     skewness = OUTWARD * _skewness(evidence)
     skewed = t * scipy.special.exprel(_SKEWNESS_GAIN * skewness * evidence.z)
-    floor = np.fmax(skewed, _lognormal_reach(evidence, scale) * of_formula)
     statistic = evidence.question.statistic
+    limit = lognormal_limit(evidence, long_only=bool(within) or statistic.is_spread)
+    floor = np.fmax(skewed, _lognormal_reach(evidence, scale, limit) * of_formula)
     one_column = len(evidence.samples) == 1 and not statistic.paired
     if not (statistic.locates and one_column and evidence.independent):
         floor = np.maximum(floor, t)  # here the skewness seen can mislead, so it only widens
     trusted = np.where(freedom < _FEWEST_TO_RESAMPLE, 1, _RESAMPLED_CEILING) * np.maximum(skewed, t)
     farthest = OUTWARD * estimate + _ceiling(evidence) * distribution.cautious_error
-    possible = _range(evidence, one_signed | (freedom >= _FEWEST_TO_RESAMPLE))
+    possible = _range(evidence, bool(within and within.relative) | (freedom >= _FEWEST_TO_RESAMPLE))
 
     def limits(pivot: Floats) -> Floats:
         reach = np.fmax(np.minimum(pivot * of_formula, trusted), floor)
@@ -114,11 +118,11 @@ def _ceiling(evidence: Evidence) -> Floats:
     """Give the most standard errors between the estimate and a limit, on the estimate's scale."""
     if evidence.question.scale is not LINEAR:
         return _CEILING_AFTER_SCALING * evidence.effective_t
-    # A Kaplan-Meier error leaves out the spread under the detection limit.
-    past = _FEWEST_TO_RESAMPLE / 2 if evidence.censored else _FREEDOM_PAST_CHEBYSHEV
     freedom = evidence.distribution.freedom
     least = np.where(freedom < _FEWEST_TO_RESAMPLE, 0, _LEAST_CEILING)
-    return np.asarray(np.clip(freedom / past, 1, 2) * np.maximum(evidence.chebyshev, least))
+    return np.asarray(
+        np.clip(freedom / _FREEDOM_PAST_CHEBYSHEV, 1, 2) * np.maximum(evidence.chebyshev, least)
+    )
 
 
 def _scale(evidence: Evidence) -> Scale:
@@ -153,9 +157,9 @@ def _skewness(evidence: Evidence) -> Floats:
     return np.asarray(np.nan_to_num(skewness) * np.sqrt(distribution.inflation))
 
 
-def _lognormal_reach(evidence: Evidence, scale: Scale) -> Floats | float:
+def _lognormal_reach(evidence: Evidence, scale: Scale, limit: Floats) -> Floats | float:
     """Under a design, reach as many standard errors as independent values would call for."""
-    if evidence.question.contrast or np.isnan(limit := lognormal_limit(evidence)).all():
+    if np.isnan(limit).all():
         return np.nan
     estimate, error = evidence.distribution.original
     if not evidence.independent:

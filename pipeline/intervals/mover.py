@@ -6,7 +6,7 @@ Each limit of the contrast takes from each group the distance to the limit that 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,13 +22,32 @@ class Estimated(NamedTuple):
     limits: Limits
 
 
+def as_in_welch(contrast: Evidence, side: Evidence, limits: Limits) -> Estimated:
+    """Shorten one group's limits: two groups' errors are known better than either one's."""
+    estimate, gain = side.distribution.estimate, contrast.effective_t / side.effective_t
+    gain = np.minimum(gain, 1)
+    # A group whose values are all equal has no reach.
+    reach = np.where(np.isnan(limits.values), 0, limits.values - estimate)
+    errors = None if limits.errors is None else gain * limits.errors
+    return Estimated(estimate, Limits(estimate + gain * reach, errors))
+
+
 def mover(
     evidence: Evidence, sides: Sequence[Estimated], correlation: Floats | float = 0
 ) -> Limits:
     """Combine two groups' limits; one sample's are returned as they are."""
     if (contrast := evidence.question.contrast) is None:
         return sides[0].limits
-    combine = _ratio if contrast.relative else _difference
+    return _combined(_ratio if contrast.relative else _difference, sides, correlation)
+
+
+def quotient(numerator: Estimated, denominator: Estimated) -> Limits:
+    return _combined(_ratio, (numerator, denominator), 0)
+
+
+def _combined(
+    combine: Callable[..., Floats], sides: Sequence[Estimated], correlation: Floats | float
+) -> Limits:
     (first, own), (second, other) = sides
 
     def limits(own: Floats, other: Floats) -> Floats:

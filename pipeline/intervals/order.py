@@ -12,7 +12,8 @@ import scipy
 
 from ..model.messages import message
 from ..model.numerics import Ranking, blend
-from ..model.samples import Bools, Floats, Ints
+from ..model.samples import Bools, Floats
+from .classical import PROUCL
 from .effective_size import correlation_between, effective_size
 from .evidence import OUTWARD, Evidence, Limits, first_flaws
 from .method import Method
@@ -26,9 +27,15 @@ class _Percentile(NamedTuple):
     rankings: tuple[Ranking, Ranking]  # of the values at their lowest, and negated at their highest
     estimate: Floats  # from each of those
     under: Floats  # 1 for a value under the estimate, and a half for one at it
-    size: Ints  # effective
+    size: int
+    worth: Floats | None  # as so many independent values, under a design or dependence
+    chances: Floats  # how many independent values would as often have one beyond the percentile
     one_signed: Bools  # no value is under zero; no value is over it
     censored: bool
+
+    @property
+    def shares(self) -> tuple[float, float]:
+        return self.probability, 1 - self.probability
 
     @staticmethod
     def of(evidence: Evidence, probability: float) -> _Percentile:
@@ -49,14 +56,50 @@ class _Percentile(NamedTuple):
             ]
         )
         under = (highest < estimate[:, 1:]) + 0.5 * (highest == estimate[:, 1:])
-        size = np.maximum(effective_size(evidence, under) + 1e-9, 1).astype(np.int64)
+        (design,), worth = evidence.designs, None
+        chances: Floats = np.full((len(values), 1), float(sample.size))
+        if design.summary.serial or not design.independent:
+            worth = np.maximum(effective_size(evidence, under), 1) + 1e-9
+            chances = _chances(evidence, worth)
         return _Percentile(
-            probability, (low, high), estimate, under, size, one_signed, sample.censored
+            probability,
+            (low, high),
+            estimate,
+            under,
+            sample.size,
+            worth,
+            chances,
+            one_signed,
+            sample.censored,
         )
 
 
+def _chances(evidence: Evidence, worth: Floats) -> Floats:
+    """A series crosses a level more often than the precision of its mean suggests.
+
+    An autoregression does so less often than independent values by about the root of its inflation.
+    """
+    (design,) = evidence.designs
+    if not design.summary.serial:
+        return worth
+    crossings = np.minimum(design.size / np.sqrt(design.inflation), design.times)
+    return np.asarray(np.maximum(worth, crossings if evidence.dependent else design.size))
+
+
 def order_statistic(evidence: Evidence) -> Limits:
-    return percentile_limits(evidence, _probability(evidence), interpolate=False)
+    """Where it is asked for by name, the outermost value stands in for a limit that is lacking."""
+    question, probability = evidence.question, _probability(evidence)
+    limits = percentile_limits(evidence, probability, interpolate=False)
+    named = {question.recommend, *(question.methods or ())} & {"order_statistic", PROUCL}
+    beyond_all = np.array([1 - probability, probability])
+    short = beyond_all ** evidence.samples[0].size > evidence.tail
+    if not named or question.contrast or not short[question.asked].any():
+        return limits
+    found = _Percentile.of(evidence, probability)
+    outermost = -OUTWARD * np.hstack([ranking.ordered[:, :1] for ranking in found.rankings])
+    misses = np.where(short, beyond_all ** found.chances.min(), evidence.tail)[question.asked]
+    flaw = message("short_of_level", reached=max(1 - misses.sum().item(), 0))
+    return Limits(np.where(short, outermost, limits.values), flaws=[flaw] * len(outermost))
 
 
 def interpolated(evidence: Evidence) -> Limits:
@@ -64,18 +107,19 @@ def interpolated(evidence: Evidence) -> Limits:
 
 
 def percentile_limits(evidence: Evidence, probability: float, interpolate: bool) -> Limits:
-    """Under a design, read the ranks of an independent sample of the effective size (Woodruff)."""
+    """Give the limits of one sample's percentile, or of a contrast of two."""
     tail, asked = evidence.tail, evidence.question.asked
     # A tail is continued only where nothing else is in doubt.
     extrapolate = interpolate and extrapolates(evidence)
-    # An effective size of clusters is itself uncertain, and whole ranks leave a margin for that.
-    # MOVER leaves one of its own.
-    interpolate &= evidence.question.contrast is not None or evidence.designs[0].edges is None
     sides = [_Percentile.of(side, probability) for side in evidence.sides]
     relative = bool(evidence.question.contrast and evidence.question.contrast.relative)
     own = []
     for side in sides:
-        inward = _inward_limits(side, tail, interpolate, extrapolate)
+        inward = (  # the lower limit, and the upper one negated
+            _of_independent(side, tail, interpolate, extrapolate)
+            if side.worth is None
+            else _of_effective_size(side, side.worth, tail)
+        )
         # Neither extrapolation nor a part of a ratio crosses zero where no value does.
         inward = np.where(
             side.one_signed & (relative | np.isfinite(inward)), inward.clip(0), inward
@@ -83,7 +127,9 @@ def percentile_limits(evidence: Evidence, probability: float, interpolate: bool)
         own.append(Estimated(side.estimate, Limits(-OUTWARD * inward)))
     limits = mover(evidence, own, correlation_between(evidence, [side.under for side in sides]))
     needed = np.array([values_needed(share, tail) for share in (probability, 1 - probability)])
-    short = np.hstack([side.size < needed[asked if len(sides) == 1 else [0, 1]] for side in sides])
+    short = np.hstack(
+        [side.chances < needed[asked if len(sides) == 1 else [0, 1]] for side in sides]
+    )
     censored = evidence.samples[0].detected is not None and len(sides) == 1 and 0 in asked
     flaws = first_flaws(
         (short, message("extrapolated" if extrapolate else "beyond_sample")),
@@ -93,7 +139,8 @@ def percentile_limits(evidence: Evidence, probability: float, interpolate: bool)
 
 
 def extrapolates(evidence: Evidence) -> bool:
-    return evidence.independent and not evidence.question.contrast
+    serial = evidence.designs[0].summary.serial
+    return evidence.independent and not (serial or evidence.question.contrast)
 
 
 class Shortfall(NamedTuple):
@@ -119,9 +166,9 @@ def shortfall(evidence: Evidence) -> Shortfall | None:
 
 
 def _worth(evidence: Evidence, probability: float) -> int:
-    if evidence.independent and np.all(evidence.designs[0].inflation == 1):
+    if evidence.independent and not evidence.designs[0].summary.serial:
         return evidence.samples[0].size
-    return int(_Percentile.of(evidence, probability).size.item())
+    return int(_Percentile.of(evidence, probability).chances.item())
 
 
 @lru_cache(maxsize=1024)
@@ -152,26 +199,37 @@ def _probability(evidence: Evidence) -> float:
     return probability
 
 
-def _inward_limits(found: _Percentile, tail: float, interpolate: bool, extrapolate: bool) -> Floats:
-    """Give the lower limit, and the upper one negated."""
+def _of_effective_size(found: _Percentile, worth: Floats, tail: float) -> Floats:
+    """Turn Korn and Graubard's limits for the share under the percentile into values (Woodruff)."""
     columns = []
-    size, shares = found.size, (found.probability, 1 - found.probability)
-    for ranking, other, share in zip(found.rankings, found.rankings[::-1], shares, strict=True):
-        rank, fraction = np.array([lower_rank(n, share, tail) for n in size[:, 0].tolist()]).T
-        ranks = rank.astype(np.int64)[:, None] + np.arange(-2, 2)
+    for ranking, share in zip(found.rankings, found.shares, strict=True):
+        least = scipy.special.betaincinv(worth * share, worth * (1 - share) + 1, tail)
+        limit = ranking.at((least * found.size).astype(np.int64), found.size)
+        columns.append(np.where(found.chances >= values_needed(share, tail), limit, -np.inf))
+    return np.hstack(columns)
+
+
+def _of_independent(
+    found: _Percentile, tail: float, interpolate: bool, extrapolate: bool
+) -> Floats:
+    columns, size = [], found.size
+    for ranking, other, share in zip(
+        found.rankings, found.rankings[::-1], found.shares, strict=True
+    ):
+        rank, fraction = lower_rank(size, share, tail)
+        ranks = rank + np.arange(-2, 2)
         near = ranking.at(ranks, size)
-        # Tied values mark a discrete scale, with nothing between them.
-        tied = (near[:, 1:] == near[:, :-1]) & (ranks[:, :-1] >= 0) & (ranks[:, 1:] < size)
-        limit = blend(near[:, 1], near[:, 2], fraction)
-        limit = np.where(interpolate & ~tied.any(axis=-1) & (fraction > 0), limit, near[:, 1])
-        beyond = np.full(len(limit), -np.inf)
-        for n in np.unique(size[rank == 0]).tolist() if extrapolate else ():
-            continued = _extrapolate(ranking, n, share, tail)
+        limit = near[:, 1] if rank else np.full(len(near), -np.inf)
+        if interpolate and fraction:
+            # Tied values mark a discrete scale, with nothing between them.
+            tied = (near[:, 1:] == near[:, :-1]) & (ranks[:-1] >= 0) & (ranks[1:] < size)
+            limit = np.where(tied.any(axis=-1), limit, blend(limit, near[:, 2], fraction))
+        if extrapolate and not rank:
+            limit = _extrapolate(ranking, size, share, tail)
             if found.censored:  # limits among the extreme values make the tail look short
-                spread = _extrapolate(Ranking(-other.ordered[:, ::-1]), n, share, tail)
-                continued = np.fmin(continued, spread)
-            beyond = np.where(size[:, 0] == n, continued, beyond)
-        columns.append(np.where(rank == 0, beyond, limit))
+                spread = _extrapolate(Ranking(-other.ordered[:, ::-1]), size, share, tail)
+                limit = np.fmin(limit, spread)
+        columns.append(limit)
     return np.stack(columns, axis=-1)
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 import scipy
 
-from ..bootstrap.serial import Allowance, Stretches, allowances
+from ..bootstrap.serial import Allowance, Stretches, allowance_for
 from ..model.numerics import dot
 from ..model.samples import Floats
 from ..summarize.censored import kaplan_meier
@@ -19,6 +19,7 @@ from .method import Method
 from .pair_slopes import Series, ends_at
 
 _FEWEST_IN_A_HALF = 5  # times
+_FAR_LIKELIER = 2  # in log likelihood
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class TrendLine:
         """Give the line through the logarithms, where positive values clearly decay or grow so.
 
         That is where the straight line ends under zero, or where it changes more than twofold and
-        the curve fits better, both on the values' own scale and on that of their logarithms.
+        the curve is the likelier: by far, unless the scatter too grows with the level.
         """
         times, values, sides = self.series
         if values.min() <= 0 or not math.isfinite(self._slopes[1]):
@@ -50,9 +51,16 @@ class TrendLine:
         if not math.isfinite(curve._slopes[1]):
             return self
         fits = np.array([np.exp(curve._fitted(times)), line.clip(values.min())])
-        misfits = np.abs([fits - values, np.log(fits) - logs])[..., sides == 0].sum(axis=-1)
-        better = misfits[:, 0] < misfits[:, 1]
-        return curve if line[-1] <= 0 or better.all() else replace(self, rival=curve)
+        measured = sides == 0
+        # Laplace's log likelihoods of curve and line: with even, then with proportional scatter.
+        misfits = np.array([fits - values, np.log(fits) - logs])[..., measured]
+        likelihoods = -measured.sum() * np.log(np.abs(misfits).mean(axis=-1))
+        likelihoods[1] -= logs[measured].sum()
+        proportional = int(likelihoods.max(axis=-1).argmax())
+        advantage = np.subtract(*likelihoods[proportional])
+        if line[-1] <= 0 or advantage > (0 if proportional else _FAR_LIKELIER):
+            return curve
+        return replace(self, rival=curve) if advantage > -_FAR_LIKELIER else self
 
     def at(self, times: Floats) -> Floats:
         """Give the level, in a column for each time."""
@@ -65,8 +73,8 @@ class TrendLine:
         """A straight line can end far from a series that bends. So where the later half's own line
         lies outside the limits for independent values, these take in that line's limits too.
         """
-        in_level, in_slope = self.allowances
-        found = self._joined(self._widened(self._levels, in_level), self.slope(in_slope), times)
+        level = self._widened(self._levels, self.allowance)
+        found = self._joined(level, self.slope(self.allowance), times)
         if (half := self._later_half) is not None:
             later = half._fitted(times)
             least, _, most = self._joined(self._levels, self._slopes, times)
@@ -142,10 +150,11 @@ class TrendLine:
         return np.asarray(sign * found[::sign])
 
     @cached_property
-    def allowances(self) -> tuple[Allowance, Allowance]:
-        """Give the allowances for dependence: in the level, and in the slope."""
+    def allowance(self) -> Allowance:
+        """Give the allowance for dependence among the ranks of the residuals."""
         scores = rank_scores(self.series.sample(self._slopes[1]))
-        return allowances(Stretches.of(self.series.times, scores), sloped=True)
+        ranks = Stretches.of(self.series.times, scores).about_line()
+        return allowance_for(ranks, ranks)
 
     def _widened(self, found: Floats, allowance: Allowance) -> Floats:
         if allowance.inflation == 1:
@@ -174,7 +183,7 @@ class TrendEvidence(Evidence):
         if self.question.statistic.locates:
             return self.line.at(self.line.series.times[-1:])[:, 0]
         # About a straight line, the bend of a curve would pass for dependence.
-        return self.straight.slope(self.line.allowances[1])
+        return self.straight.slope(self.line.allowance)
 
 
 def sen(evidence: Evidence) -> Limits:

@@ -31,6 +31,14 @@ def tolerance(family: Family, evidence: Evidence) -> Limits:
     return Limits(limits, flaws=first_flaws((np.isnan(limits), message("too_few_measured"))))
 
 
+def fitted_percentile(family: Family, evidence: Evidence) -> Floats:
+    fit, score = (
+        evidence.family_fits[family],
+        scipy.special.ndtri(evidence.question.statistic.probability),
+    )
+    return fit.back(fit.anchor + (score + fit.normal.tilt) * fit.sd)
+
+
 def tolerance_factors(score: Floats, size: Floats, freedom: Floats, tail: float) -> Floats:
     """Say how many sample sds from the sample mean the two limits of mean + score × sd lie."""
     root, large = np.sqrt(size), freedom > _NEARLY_NORMAL

@@ -1,6 +1,7 @@
 """Checks of `methods` and `recommend`. Few manifests set them, so only those import the methods."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 from ..errors import ManifestError, did_you_mean
 from ..intervals.catalogue import METHODS, applicable
@@ -25,7 +26,7 @@ def known_recommendation(name: str) -> str:
 def with_candidates(methods: tuple[str, ...], recommend: str) -> tuple[str, ...]:
     """Add the methods that ProUCL's rules choose among. Any other headline must be listed."""
     if recommend == PROUCL:
-        return tuple(dict.fromkeys(methods + PROUCL_METHODS))
+        return tuple(dict.fromkeys(chain(methods, *PROUCL_METHODS)))
     if recommend not in methods:
         raise ValueError(f'recommend names "{recommend}": add it to methods.')
     return methods
@@ -55,5 +56,5 @@ def check_methods(
 
 
 def _applies(name: str, setting: Setting) -> bool:
-    needed = PROUCL_METHODS if name == PROUCL else (name,)
-    return all(METHODS[each].applies(setting) for each in needed)
+    choices = PROUCL_METHODS if name == PROUCL else ((name,),)
+    return any(all(METHODS[each].applies(setting) for each in needed) for needed in choices)

@@ -137,13 +137,13 @@ class Ranking(NamedTuple):
         running = worth[order].cumsum(axis=-1)
         return Ranking(np.take_along_axis(values, order, axis=-1), running / running[:, -1:])
 
-    def at(self, ranks: Ints, size: Ints | int) -> Floats:
+    def at(self, ranks: Ints, size: int) -> Floats:
         """Cut each sample into `size` equal shares, and give the middle value of these, from 0."""
         samples, rows = self.ordered.shape
         if self.cumulative is not None:
             shares = np.broadcast_to((ranks + 0.5) / size, (samples, ranks.shape[-1]))
             ranks = np.array(list(map(np.searchsorted, self.cumulative, shares)))
-        elif np.not_equal(size, rows).any():
+        elif size != rows:
             ranks = (2 * ranks + 1) * rows // (2 * size)
         cells = np.minimum(np.maximum(ranks, 0), rows - 1) + rows * np.arange(samples)[:, None]
         return np.asarray(self.ordered.take(cells))

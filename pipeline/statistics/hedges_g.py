@@ -15,7 +15,7 @@ from .definitions import UNBOUNDED, Contrast
 def _hedges_g(both: Sample) -> Formula:
     xs = standardise(both.values)[2]
     in_group = np.broadcast_to(both.second, xs.shape)
-    factor = _correction(both.size) * np.sqrt(1 - 2 / both.size)
+    factor = small_sample_factor(both.size) * np.sqrt(1 - 2 / both.size)
 
     def features(rows: slice | Ints) -> list[Floats]:
         x, inside = xs[:, rows], in_group[:, rows]
@@ -45,7 +45,7 @@ def _hedges_g(both: Sample) -> Formula:
     return Formula(features, value, gradient)
 
 
-def _correction(size: int) -> float:
+def small_sample_factor(size: int) -> float:
     half = (size - 2) / 2
     return float(scipy.special.poch(half - 0.5, 0.5) / np.sqrt(half))
 
@@ -53,7 +53,7 @@ def _correction(size: int) -> float:
 def _scipy_form(x: Floats, y: Floats, axis: int) -> Any:
     m, n = x.shape[axis], y.shape[axis]
     pooled = (m * x.var(axis) + n * y.var(axis)) / (m + n - 2)
-    return _correction(m + n) * (x.mean(axis) - y.mean(axis)) / np.sqrt(pooled)
+    return small_sample_factor(m + n) * (x.mean(axis) - y.mean(axis)) / np.sqrt(pooled)
 
 
 DEFINITIONS = (

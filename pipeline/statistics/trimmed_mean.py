@@ -24,7 +24,7 @@ class _TrimmedMean(Estimator):
         self._order = small.argsort().astype(np.uint32)
         self._ordered = np.take_along_axis(small, self._order, axis=-1)
         if design.independent:
-            self.freedom = max(1, design.rows - 2 * int(trim * design.rows + 1e-9) - 1)
+            self.freedom = max(1, design.size - 2 * int(trim * design.size + 1e-9) - 1)
 
     def weighted(self, counts: Counts) -> Estimates:
         means, errors = _trimmed_means(self._ordered, self._order, counts, self._trim)

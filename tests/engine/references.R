@@ -106,3 +106,11 @@ for (ids in c(~1, ~psu)) {
   groups <- svyglm(x ~ low, design)
   print_row(paste("domains compared", deparse(ids)), c(coef(groups)[2], SE(groups)[2]))
 }
+
+# Bell and McCaffrey's limits for a slope, from the full matrices.
+fit <- lm(stack.loss ~ Air.Flow, stackloss)
+X <- model.matrix(fit)
+M <- diag(nrow(X)) - X %*% solve(crossprod(X)) %*% t(X)
+roots <- eigen(crossprod(M %*% diag((X %*% solve(crossprod(X)))[, 2] / sqrt(diag(M)))))$values
+reach <- qt(0.975, sum(roots)^2 / sum(roots^2)) * sqrt(sandwich::vcovHC(fit, "HC2")[2, 2])
+print_row("stack loss robust_t", coef(fit)[2] + c(-1, 1) * reach)

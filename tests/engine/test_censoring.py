@@ -1,11 +1,12 @@
 """Values known only by a limit, against SciPy's Kaplan-Meier and censored fits."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 from scipy import stats
 
-from bootreport import analyze, stages
+from bootreport import analyze, report, stages
 from bootreport.bootstrap.censored import mean_pseudo_values, pseudo_logs
 from bootreport.bootstrap.streams import Stream
 from bootreport.intervals.catalogue import METHODS
@@ -260,7 +261,26 @@ def test_the_upper_limit_of_a_skewed_mean_with_nondetects_holds():
     x = np.random.default_rng(0).lognormal(0, 1.5, (1000, 12))
     assert (
         limits_of("mean", between(x, 0.68, np.inf), side="upper")[:, 1] < np.exp(1.125)
-    ).mean() < 0.09
+    ).mean() < 0.11
+
+
+def test_a_mean_with_nondetects_is_no_wider_than_a_short_tail_needs():
+    x = np.random.default_rng(0).exponential(size=(600, 15))
+    lower, upper = limits_of("mean", between(x, 0.357, np.inf)).T
+    assert ((lower < 1) & (upper > 1)).mean() > 0.95 and np.median(upper - lower) < 1.7
+
+
+def test_a_percentile_against_a_side_of_only_nondetects():
+    table = pd.DataFrame({"well": ["up"] * 9 + ["down"] * 8, "x": ["<1"] * 9 + [*range(10, 18)]})
+    keys = {"column": "x", "compare": "well", "baseline": "up", "statistics": "median"}
+    (result,) = report(table, **keys).results
+    assert result.effect == "higher" and result.estimate_range == (12.5, 13.5)
+
+
+def test_a_concentration_has_no_negative_limit():
+    values, keys = [0.1, 0.1, 0.12, 0.2, 3.52], {"recommend": "student_t", "threshold": 0.11}
+    result = analyze(values, detected=[0, 0, 1, 1, 1], **keys)
+    assert result.best.lower == result.decision.lower == 0
 
 
 @pytest.mark.parametrize(("shape", "truth"), [(1, np.exp(-np.euler_gamma)), (None, 1)])

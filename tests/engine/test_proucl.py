@@ -103,7 +103,7 @@ def test_a_verdict_that_differs_from_ours_is_a_caution():
     assert "proucl_differs" not in codes(analyze(x, threshold=100 * student, **RULES).notes)
 
 
-def test_the_rules_are_only_for_a_plain_mean():
-    for keys in ({"statistic": "median"}, {"cluster": np.arange(24) // 2}, {"baseline": CHROMIUM}):
+def test_the_rules_are_only_for_a_plain_mean_or_a_percentile():
+    for keys in ({"statistic": "sd"}, {"cluster": np.arange(24) // 2}, {"baseline": CHROMIUM}):
         with pytest.raises(ManifestError, match="proucl"):
             analyze(CHROMIUM, recommend="proucl", **keys)

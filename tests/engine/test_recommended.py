@@ -14,10 +14,10 @@ def recommended(result):
     return result.intervals[result.recommended].bounds
 
 
-def test_a_rank_correlation_gets_bca_at_hesterbergs_expanded_level():
+def test_expanded_bca_is_bca_at_hesterbergs_expanded_level():
     x, noise = np.random.default_rng(0).normal(size=(2, 14))
     y = 0.5 * x + noise
-    result = analyze(x, "spearman", paired_with=y, **QUICK)
+    result = analyze(x, "spearman", paired_with=y, recommend="expanded_bca", **QUICK)
     level = 2 * stats.norm.cdf(stats.t.ppf(0.975, 13) * np.sqrt(14 / 13)) - 1
     plain = analyze(x, "spearman", level, paired_with=y, methods=["bca"], **QUICK)
     assert result.recommended == "expanded_bca"

@@ -43,7 +43,7 @@ def test_both_limits_against_the_noncentral_t(family, there, back, percent):
     y, name = there(np.array(ARSENIC)), f"{family}_tolerance"
     expected = back(y.mean() + y.std(ddof=1) * factor(12, percent / 100, np.array([0.025, 0.975])))
     assert analyze(ARSENIC, f"p{percent}", methods=[name]).intervals[name].bounds == approx(
-        expected
+        expected.clip(0)
     )
 
 
@@ -107,3 +107,29 @@ def test_the_recommended_limit_holds_whether_or_not_a_family_is_right(population
     samples = population.rvs((250, 12), random_state=0)
     uppers = np.array([stages.analyse(Group(Sample(x)), P95).best.upper for x in samples])
     assert (uppers > population.ppf(0.95)).mean() > 0.9
+
+
+@pytest.mark.parametrize("recommend", ["lognormal_tolerance", "proucl"])
+def test_a_named_family_gives_the_estimate_too(recommend):
+    logs = 2.5 * stats.norm.ppf((np.arange(100) + 0.5) / 100)
+    result = analyze(np.exp(logs), "p95", recommend=recommend, **UPPER)
+    assert result.recommended == "lognormal_tolerance"
+    assert result.estimate == approx(np.exp(stats.norm.ppf(0.95, logs.mean(), logs.std(ddof=1))))
+
+
+@pytest.mark.parametrize(
+    ("population", "method"),
+    [(stats.norm(10, 2), "normal_tolerance"), (stats.gamma(0.7), "gamma_tolerance")],
+)
+def test_proucl_takes_the_first_family_that_fits(population, method):
+    values = population.ppf((np.arange(30) + 0.5) / 30)
+    assert analyze(values, "p95", recommend="proucl", **UPPER).recommended == method
+    assert analyze(values, "p95", recommend="proucl", resamples=199).proucl is None
+
+
+@pytest.mark.parametrize("recommend", ["order_statistic", "proucl"])
+def test_the_largest_value_comes_with_the_confidence_that_it_reaches(recommend):
+    values = np.append(np.linspace(1, 1.3, 10), np.linspace(9, 9.4, 10))
+    result = analyze(values, "p95", recommend=recommend, threshold=10, **UPPER)
+    assert (result.recommended, result.best.upper) == ("order_statistic", 9.4)
+    assert f"{1 - 0.95**20:.1%}" in result.notes[0].text and result.verdict == "inconclusive"

@@ -113,6 +113,15 @@ def test_equal_weights_of_any_size_change_no_estimate(statistic, columns):
     assert (result.estimate, result.effective_n) == approx((plain.estimate, 24))
 
 
+@pytest.mark.parametrize("weights", [None, np.full(240, 2)])
+def test_the_effective_size_allows_for_clusters(weights):
+    rng, schools = np.random.default_rng(0), np.arange(240) // 20
+    values = rng.normal(3 * rng.normal(size=12)[schools])
+    of_mean = values.reshape(12, 20).mean(axis=1).var(ddof=1) / 12
+    result = analyze(values, cluster=schools, weights=weights, resamples=199)
+    assert result.effective_n == approx(values.var(ddof=1) / of_mean)
+
+
 def test_the_summary_and_the_effective_size_follow_the_weights():
     result = analyze([1, 2, 3, 4, 10], weights=[1, 1, 1, 1, 16])
     assert (result.summary.mean, result.summary.median) == approx((8.5, 10))

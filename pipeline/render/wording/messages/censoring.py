@@ -17,6 +17,7 @@ _VERDICTS = {
 _CASES = {
     "normal": "For normal data",
     "small": "For fewer than 10 values that are not shown to be normal",
+    "first_fit": "For the first family that fits",
     "no_fit": "Where no family fits",
     "gamma_skewed": "For fewer than 15 values whose detects are gamma with a corrected shape of at"
     " most 1",
@@ -97,7 +98,8 @@ def _rule(method: str | None, case: str, censored: bool, **facts: float | None) 
     if method is None:
         choice = "no limit"
     else:
-        choice = f"the {_kaplan_meier(method) if censored else method_named(method).label} limit"
+        by_curve = censored and method_named(method).suits(STATISTICS["mean"])
+        choice = f"the {_kaplan_meier(method) if by_curve else method_named(method).label} limit"
     return f"{_CASES[case].format(**facts)}, the rules suggest {choice}."
 
 
@@ -139,7 +141,7 @@ SENTENCES: dict[str, str | Callable[..., str]] = {
         + ("there are too few detects." if few else "not every value is more than zero.")
     ),
     "proucl_rule": _rule,
-    "proucl_out_of_scope": "The rules are for the mean of one sample of independent, unweighted"
+    "proucl_out_of_scope": "The rules are for one sample of independent, unweighted"
     " values, with none over the laboratory's range.",
     "proucl_no_limit": "That method gives no limit here. {flaws}",
     "proucl_other_level": "The rules were made for a 95% upper limit, and are applied here to the"

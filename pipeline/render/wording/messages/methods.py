@@ -28,13 +28,23 @@ def _shapiro_wilk(family: str, drawn: int | None) -> str:
     return f"Shapiro-Wilk{_TESTED[family]}{part}"
 
 
-def _percentile_not_bounded(label: str, needed: int, size: int, worth: int, compared: bool) -> str:
+_MORE_OF = {
+    "value": "",
+    "cluster": " Further values help most if they come from new clusters.",
+    "block": " Further values help most if they make the record longer.",
+    "time": " Further values help most if they come from new times, over a longer record.",
+}
+
+
+def _percentile_not_bounded(
+    label: str, needed: int, size: int, worth: int, compared: bool, unit: str
+) -> str:
     where = "one group has" if compared else "there are"
     design = f", which under this design tell as much as {worth:,}" if worth < size else ""
     return (
         f"It would take about {needed:,} values{' in each group' if compared else ''} to bound the"
         f" {label} at this confidence, and {where} {size:,}{design}. The truth may lie beyond"
-        " every value seen, so the interval is left open on that side."
+        f" every value seen, so the interval is left open on that side.{_MORE_OF[unit]}"
     )
 
 
@@ -60,6 +70,11 @@ SENTENCES: dict[str, str | Callable[..., str]] = {
     " in for the limit: the interval may be too narrow.",
     "percentile_not_bounded": _percentile_not_bounded,
     "beyond_sample": "There are too few values for any of them to bound this percentile.",
+    "short_of_level": "There are too few values for the confidence that was asked for, so the most"
+    " extreme one stands as the limit, with a confidence of only {reached:.1%}.",
+    "fitted_percentile": "The estimate is the percentile of the fitted {family} distribution, on"
+    " which the limits rest too.",
+    "stops_at_zero": "No value is negative, so the lower limit stops at zero.",
     "extrapolated": "A limit lies at or past the most extreme value, and assumes an exponential"
     " tail.",
     "among_nondetects": "The lower limit falls among the non-detects, where only zero bounds it.",

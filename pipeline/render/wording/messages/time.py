@@ -66,7 +66,8 @@ def _serial_dependence(n: int, size: float, clear: bool) -> str:
     worth = "one independent value" if size < 1.5 else f"{size:,.0f} independent ones"
     return (
         f"Values that are close in time {'resemble' if clear else 'may resemble'} each other. The"
-        f" limits allow for that, and count these {n:,} values as about {worth}."
+        f" limits allow for that, and count these {n:,} values as about {worth}. Further"
+        " values narrow them only as far as they cover more time."
     )
 
 

@@ -1,0 +1,64 @@
+"""A period's result is about that period."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from scipy import stats
+
+from bootreport import analyze, report
+
+MONDAY = np.datetime64("2031-03-03")
+
+
+def results(days, values, **keys):
+    frame = pd.DataFrame({"day": MONDAY + days, "x": values})
+    return report(frame, column="x", time="day", resamples=499, **keys).results
+
+
+@pytest.mark.parametrize("week", [7, 5])
+@pytest.mark.parametrize("outage", [(7, 8), (9, 10)])
+def test_an_outage_is_a_miss_but_no_proof_of_a_lasting_change(week, outage):
+    days = np.array([day for day in range(14) if day % 7 < week]).repeat(100)
+    values = np.random.default_rng(0).lognormal(4.6, 0.35, len(days))
+    values[np.isin(days, outage)] *= 10
+    keys = {"statistics": "p95", "period": "week", "threshold": 300, "better": "lower"}
+    before, during = results(days, values, **keys)
+    assert (before.verdict, during.verdict) == ("below", "above")
+    assert during.best.bounds == analyze(values[days >= 7], "p95", resamples=499).best.bounds
+    assert results(days, values, period="week")[1].change.effect == "unclear"
+
+
+def test_a_week_under_way_is_about_its_days_so_far():
+    days = np.arange(10).repeat(50)
+    values = np.random.default_rng(1).normal(10 + 5 * (days == 8))
+    assert not results(days, values, period="week")[1].design.serial
+
+
+@pytest.mark.parametrize("sampled", [[0, 80, 160, 240], [0, 240]])
+def test_a_few_days_of_a_year_count_as_so_many(sampled):
+    levels = np.array([8.0, 20, 12, 16][: len(sampled)])
+    days, values = np.repeat(sampled, 10), np.random.default_rng(2).normal(levels.repeat(10), 0.2)
+    (result,) = results(days, 100 + values, period="year", threshold=117)
+    by_day = stats.ttest_1samp(levels, 0).confidence_interval()
+    assert result.verdict == "inconclusive"
+    assert np.ptp(result.best.bounds) == approx(np.ptp(by_day), rel=0.15)
+
+
+@pytest.mark.parametrize("observed", [5, 15, 26])
+def test_the_limits_hold_the_mean_of_the_months_own_days(observed):
+    rng = np.random.default_rng(3)
+    months = np.arange("2031-03", "2036-03", dtype="datetime64[M]")
+    days, values, truths = [], [], []
+    for month in months:
+        own = np.arange(month, month + 1, dtype="datetime64[D]") - MONDAY
+        levels = rng.normal(size=len(own))
+        chosen = rng.choice(len(own), observed, replace=False).repeat(8)
+        days += [own[chosen]]
+        values += [rng.normal(levels[chosen])]
+        truths += [levels.mean()]
+    found = results(np.concatenate(days), np.concatenate(values), period="month", details=0)
+    lower, upper = np.array([result.best.bounds for result in found]).T
+    held = (lower < truths) & (truths < upper)
+    exact = 2 * 1.96 * np.sqrt((1 - observed / 30.4 + 1 / 8) / observed)
+    assert held.mean() > 0.88 and np.median(upper - lower) < 1.5 * exact
