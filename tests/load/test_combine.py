@@ -47,7 +47,7 @@ def test_each_file_is_read_in_its_own_dialect_and_each_row_is_traced(dataset, xl
     assert column(table, "file")[1:3] == ["day-1.csv", "day-2.csv"]
     names = [table.row_name(at) for at in (1, 2, 4)]
     assert names == ["3 of day-1.csv", "4 of day-2.csv", '2 of day-10.xlsx, sheet "Data"']
-    assert [aside.rows for aside in table.asides] == [[4]]
+    assert [each.rows for each in table.left_out] == [[4]]
 
 
 def test_a_file_that_hides_its_decimal_mark_follows_its_like(dataset):
