@@ -1,21 +1,27 @@
 // Sorts and filters the long tables, and opens the row that a link names. Pages work without it.
-for (const table of document.querySelectorAll("table.groups:not(.grid, .excerpt)")) {
-  const body = table.tBodies[0], all = [...body.rows];
+const split = text => text.toLowerCase().split(/[\s,;·()]+/).filter(Boolean);
+const long = [...document.querySelectorAll("table.groups:not(.grid, .excerpt)")].filter(table => table.rows.length > 8);
+const filters = long.map((table, place) => {
+  const body = table.tBodies[0], all = [...body.rows], headings = [...table.tHead.rows[0].cells];
   const rows = all.filter(row => !row.matches(".band"));
-  if (rows.length < 8) continue;
-  const shown = cell => (cell.querySelector("summary") || cell).textContent;
-  const split = text => text.toLowerCase().split(/[\s,;·()]+/).filter(Boolean);
-  const words = new Map(rows.map(row => [row, split([...row.cells].map(shown).join(" "))]));
-  const box = Object.assign(document.createElement("input"), {type: "search", placeholder: "Filter rows", ariaLabel: "Filter rows"});
-  const headings = [...table.tHead.rows[0].cells];
+  // A row is found by its labels and its verdict, and never by a number or a footnote's letter.
+  const shown = cell => (cell.querySelector("summary > span, :scope > span, :scope > a") || cell).textContent;
+  const titles = split(headings.filter(th => th.matches(".label")).map(th => th.textContent).join(" "));
+  const words = new Map(rows.map(row => [row, [...titles, ...split([...row.querySelectorAll(".label, .verdict")].map(shown).join(" "))]]));
+  const box = Object.assign(document.createElement("input"), {type: "search", placeholder: "Filter by name", ariaLabel: "Filter by name", id: place ? `find-${place}` : "find"});
+  const count = Object.assign(document.createElement("output"), {className: "note"});
   const filter = () => {
-    // A word that some row has whole, such as "Co" or "B-2", must be matched whole.
+    // A word that some row has whole, such as "Co" or "12", must be matched whole.
     const tests = split(box.value).map(word => rows.some(row => words.get(row).includes(word)) ? other => other === word : other => other.includes(word));
     const plain = !tests.length && !headings.some(th => th.ariaSort);
     for (const row of all) row.hidden = words.has(row) ? !tests.every(test => words.get(row).some(test)) : !plain;
+    count.value = `${tests.length ? rows.filter(row => !row.hidden).length + " of " : ""}${rows.length} rows`;
   };
-  box.oninput = filter;
-  table.before(box);
+  box.oninput = () => {
+    history.replaceState({...history.state, [box.id]: box.value}, "");
+    filter();
+  };
+  table.before(box, count);
   const collator = new Intl.Collator("en", {numeric: true});
   headings.forEach((th, at) => {
     if (th.matches(".plot") && !rows.some(row => row.cells[at].dataset.order)) return;
@@ -34,11 +40,32 @@ for (const table of document.querySelectorAll("table.groups:not(.grid, .excerpt)
       filter();
     };
   });
+  return {box, filter, table};
+});
+if (filters.length) {
+  document.querySelector("nav")?.append(Object.assign(document.createElement("a"), {href: "#find", textContent: "Find a result"}));
 }
-(onhashchange = () => {
+// Each step in the history keeps its own filters, so Back brings them again.
+const restore = () => {
+  for (const {box, filter} of filters) {
+    box.value = history.state?.[box.id] ?? box.value;
+    filter();
+  }
+};
+const reveal = () => {
   const row = document.querySelector("tr:target");
   if (!row) return;
-  row.hidden = false;
+  if (row.hidden) {
+    const {box} = filters.find(({table}) => table.contains(row));
+    box.value = "";
+    box.oninput();
+  }
   if (!row.id.startsWith("row-")) row.querySelector("details")?.setAttribute("open", "");
-})();
-addEventListener("load", onhashchange);
+  row.scrollIntoView();
+};
+restore();
+addEventListener("popstate", restore);
+addEventListener("hashchange", reveal);
+addEventListener("load", reveal);
+// A link to the place that the address already names changes no hash.
+addEventListener("click", event => event.target.hash === location.hash && reveal());

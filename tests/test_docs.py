@@ -85,7 +85,5 @@ def test_the_recipe_for_a_statistic_takes_one_file(folder, monkeypatch):
     rms = np.linalg.norm(lead) / np.sqrt(len(lead))
     assert report.results[0].estimate == pytest.approx(rms)
     page = report.save("rms.html").read_text("utf-8")
-    assert "root mean square of lead" in page
-    assert float(re.search(r"estimated at ([\d.]+)\smg/kg", page)[1]) == pytest.approx(
-        rms, abs=0.05
-    )
+    assert "root mean square of “Lead”" in page
+    assert float(re.search(r"“Lead” is ([\d.]+)\smg/kg", page)[1]) == pytest.approx(rms, abs=0.05)

@@ -17,8 +17,6 @@ from .outcome import DatasetOutcome, Outcome, Watcher
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-_FLAGS = {"attention": "needing attention"}
-
 
 def say(text: str) -> None:
     _write(text, sys.stdout)
@@ -108,14 +106,20 @@ class Console(Watcher):
             if dataset.status == "built" or not self._quiet:
                 for warning in dataset.warnings:
                     flaws.setdefault(("warning", warning), []).append(name)
+            for advice in dataset.advice if dataset.status == "built" else ():
+                flaws.setdefault(("advice", advice), []).append(name)
         for (label, text), names in flaws.items():
-            complain(labelled(label, f"{_some(names)}: {text}"))
+            (self._inform if label == "advice" else complain)(
+                labelled(label, f"{_some(names)}: {text}")
+            )
         if not self._quiet:
             for warning in outcome.warnings:
                 complain(labelled("warning", warning))
-        for name, flags in outcome.flagged.items():
-            found = ", ".join(f"{count(n, 'result')} {_FLAGS.get(f, f)}" for f, n in flags.items())
-            complain(labelled("verdict", f"{name}: {found}"))
+        for name, dataset in selected.items():
+            if dataset.alerts:
+                # Old data are the news, whatever the report made of them.
+                first = [] if dataset.alerts[0] == dataset.too_old else [str(dataset.answer)]
+                complain(labelled("verdict", f"{name}: " + "\n".join([*first, *dataset.alerts])))
         if outcome.ok:
             self._say_what_was_not_judged(outcome)
         stale = [

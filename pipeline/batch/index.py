@@ -103,4 +103,5 @@ class Index:
                 if outcome.out_of_date or file not in outcome.stale_files
             ),
             out_of_date=outcome.out_of_date,
+            too_old=outcome.too_old,
         )

@@ -58,6 +58,10 @@ class DatasetOutcome:
     verdicts: dict[str, int] = field(default_factory=dict)  # how many results have each
     attention: int | None = None  # how many results need it; None where no side is better
     withheld: tuple[str, ...] = ()  # for each group that got no numbers, why
+    answer: str | None = None  # the report's opening
+    alerts: tuple[str, ...] = ()  # a line for each result that `fail_on` names, and for old data
+    too_old: str | None = None  # under `attention`, says so where `max_age` has passed
+    advice: tuple[str, ...] = ()  # to the report's author
     selected: bool = True  # False where `only` left it out
     traceback: str | None = None  # of a bug in bootreport itself
 
@@ -82,21 +86,11 @@ class Outcome:
         return {name: dataset for name, dataset in self.datasets.items() if dataset.selected}
 
     @property
-    def flagged(self) -> dict[str, dict[str, int]]:
-        """For each dataset that has any, how many of its results meet each of `fail_on`."""
-        flagged = {}
-        for name, dataset in self.selected.items():
-            counts = dataset.verdicts | {"attention": dataset.attention or 0}
-            if met := {flag: n for flag, n in counts.items() if n and flag in self.fail_on}:
-                flagged[name] = met
-        return flagged
-
-    @property
     def exit_status(self) -> ExitStatus:
         datasets = self.selected.values()
         if any(dataset.status == "failed" or dataset.withheld for dataset in datasets):
             return ExitStatus.FAILED
-        if self.flagged:
+        if any(dataset.alerts for dataset in datasets):
             return ExitStatus.VERDICT
         if any(dataset.problem for dataset in datasets):
             return ExitStatus.INCOMPLETE

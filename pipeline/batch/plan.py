@@ -9,12 +9,14 @@ from typing import Literal
 
 from ..load import DataFile, read_source
 from ..manifest import Dataset
-from ..render import Rendered, Theme, mark_failed
+from ..render import Rendered, Theme, with_notice
 from .fingerprint import digest_of, program_digest
 from .folder import BuildRecord, Folder, file_records
 from .outcome import FORMATS, DatasetOutcome, Failure, OutputError, failure_of
 
 _STOPPED = Failure("The run was stopped before this report was built.")
+_FAILED = "The latest run failed, so the numbers below are from an earlier one.\n{}"
+_CHANGED = "Its data or its settings have changed, and it has not been built again."
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,7 @@ class Plan:
             warnings=rendered.warnings,
         )
         try:
-            self._write(name, record, files)
+            self._folder.write(name, record, files)
         except OutputError as error:
             return self._fail(name, failure_of(error))
         return self._settle(name, "built", job.fingerprint, incomplete=rendered.incomplete)
@@ -144,22 +146,23 @@ class Plan:
         self._settle(name, "failed", None, failure=replace(failure, message=message))
 
     def _remember_error(self, name: str, error: str | None) -> None:
-        record = self._folder.record(name)
-        if error or record.error:
+        if error != (record := self._folder.record(name)).error:
             with suppress(OutputError):  # the run reports the error itself in any case
-                self._write(name, replace(record, error=error), {})
+                self._folder.write(name, replace(record, error=error), {})
 
-    def _write(self, name: str, record: BuildRecord, files: dict[str, bytes]) -> None:
-        """A page that stays from an earlier run says at its top whether its dataset has failed."""
-        page = f"{name}.html"
-        kept = self._folder.read(page) if page in record.files and page not in files else None
-        if kept and (marked := mark_failed(kept, record.error)) != kept:
-            files = files | {page: marked}
+    def _mark(self, name: str, outcome: DatasetOutcome) -> None:
+        """A page that stays from an earlier run says so, for as long as it is out of date."""
+        page, record = f"{name}.html", self._folder.record(name)
+        reason = _FAILED.format(outcome.error) if outcome.error else None
+        if page in outcome.stale_files and page in self._folder.intact(name):
+            reason = reason or _CHANGED
+        kept = self._folder.read(page) if page in outcome.files else None
+        if kept and (marked := with_notice(kept, reason)) != kept:
+            files = record.files
             if file := self._folder.intact(name).get(page):
-                renewed = file_records({page: marked}, file.fingerprint, file.complete)
-                record = replace(record, files=record.files | renewed)
-        if files or record != self._folder.record(name):
-            self._folder.write(name, record, files)
+                files = files | file_records({page: marked}, file.fingerprint, file.complete)
+            with suppress(OutputError):
+                self._folder.write(name, replace(record, files=files), {page: marked})
 
     def _settle(
         self,
@@ -202,5 +205,6 @@ class Plan:
                 warnings=tuple(record.warnings),
             )
         self._outcomes[name] = outcome
+        self._mark(name, outcome)
         if outcome.selected:
             self._on_settled(name, outcome)

@@ -19,7 +19,7 @@ from .outcome import FORMATS, Outcome, OutputError, Watcher
 
 if TYPE_CHECKING:
     from ..manifest import Manifest
-    from .tasks import Task
+    from ..stages import Task
 
 WAIT = 600.0
 FLAGS: tuple[str, ...] = (*get_args(Verdict), "attention")  # what `fail_on` can name
@@ -59,7 +59,8 @@ def run(
     scheduler
         The address of a Dask cluster to work on.
     fail_on
-        Verdicts, or "attention", that make the outcome's exit status 3.
+        Verdicts, or "attention", that make the outcome's exit status 3. Of periods, only the
+        current ones count.
     wait
         Seconds to wait for a busy folder, or for a cluster's workers.
     watcher
@@ -80,6 +81,7 @@ def run(
     # Imported here because `--help` needs none of them.
     from ..manifest import read_manifest
     from ..render import read_theme
+    from .alerts import refuse_without_good_side, with_alerts
     from .folder import INDEX, Folder
     from .index import Index
     from .plan import Plan
@@ -92,20 +94,24 @@ def run(
     listing = read_manifest(manifest)
     ids = [dataset.id for dataset in listing.datasets]
     selected = _choose("--only", only, ids) or ids
+    if "attention" in flags:
+        refuse_without_good_side(each for each in listing.datasets if each.id in selected)
     theme = read_theme(listing.report)
     folder = Folder(out)
     folder.refuse_clashes((f"{name}.{end}" for name in ids for end in FORMATS), _inputs(listing))
 
     def conclude(plan: Plan, start: Callable[[Task], Callable[[], object]]) -> Outcome:
-        index, error = Index(folder, plan.outcomes(), theme), None
+        outcomes = {
+            name: with_alerts(outcome, folder.record(name).digest, flags, began)
+            for name, outcome in plan.outcomes().items()
+        }
+        index, error = Index(folder, outcomes, theme), None
         try:
             index.write(start)
         except OutputError as raised:
             error = raised
         files, seconds = tuple(folder.record(INDEX).files), time.monotonic() - clock
-        outcome = Outcome(
-            folder.path, plan.outcomes(), began, seconds, flags, files, index.warnings
-        )
+        outcome = Outcome(folder.path, outcomes, began, seconds, flags, files, index.warnings)
         folder.write_run_json(outcome.to_json(error))
         if error:
             raise error

@@ -9,8 +9,6 @@ from ..render import IndexEntry, Theme
 from ..stages import RENDERING, Analyse, Render, Task
 from .outcome import failure_of
 
-__all__ = ["Bind", "Task", "perform", "warm_up"]
-
 
 @dataclass(frozen=True, eq=False)
 class Bind(Task):

@@ -3,6 +3,7 @@
 The brief, the index, the workbook, run.json and the exit status all read what is decided here.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
@@ -100,7 +101,7 @@ def urgency(result: Result) -> tuple[int, float]:
     low, high = decision.ends[0], decision.ends[-1]
     size = decision.maximum if result.verdict == "too_few" and decision.exceedances else None
     if (size := size or decision.judged or result.estimate) is None:
-        return rank, 0
+        return rank, math.inf
     over, under = (size - high) / (abs(high) or 1), (low - size) / (abs(low) or 1)
     if low < high:
         return rank, -max(over, under)

@@ -6,9 +6,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
-from .formats.notice import mark_failed
+from .formats.notice import with_notice
 from .theme import Theme, read_theme
-from .wording.phrases import VERDICTS
 
 if TYPE_CHECKING:
     from ..manifest import Dataset
@@ -19,13 +18,13 @@ __all__ = [
     "IndexEntry",
     "Rendered",
     "Theme",
-    "mark_failed",
     "read_theme",
     "render_index",
     "render_index_pdf",
     "render_pages",
     "render_report",
     "warm_up",
+    "with_notice",
     "with_numbers",
 ]
 
@@ -48,6 +47,7 @@ class IndexEntry:
     digest: dict[str, Any] | None = None  # of the last good report
     formats: tuple[str, ...] = ()  # extensions of the files on disk
     out_of_date: bool = False  # those files are from earlier data or settings
+    too_old: str | None = None  # says so, where the run was asked to mind the data's age
 
     @property
     def title(self) -> str:
@@ -61,16 +61,20 @@ class IndexEntry:
         """Give a field of the digest, unless that is out of date or from a release without it."""
         return None if self.stale or not self.digest else self.digest.get(field)
 
+    @property
+    def pressing(self) -> list[dict[str, Any]]:
+        """The results that need attention or, where no side is better, stand out."""
+        return [each for each in self.current("named") or () if each["stands_out"]]
+
+    @property
+    def needs_attention(self) -> bool:
+        flagged = "attention" in (self.current("flags") or ())
+        return self.status == "failed" or flagged or bool(self.too_old)
+
     def urgency(self) -> tuple[bool, ...]:
         """Sorts what failed or needs attention to the front."""
-        bad = any(tone == "bad" for tone, *_ in self.current("tally") or ())
-        signs = (
-            self.status == "failed",
-            bad,
-            self.current("attention"),
-            self.stale,
-            self.current("notable"),
-        )
+        bad = any(each["tone"] == "bad" for each in self.pressing)
+        signs = self.status == "failed", bad, self.needs_attention, self.stale, self.pressing
         return tuple(not sign for sign in signs)
 
 
@@ -96,22 +100,22 @@ def render_pages(
     alone: bool = False,
 ) -> Rendered:
     """Make the HTML and the PDF alone, with an empty digest."""
-    from .wording.view import views_of
+    from .results import views_of
 
     files = {}
     incomplete, warnings = None, tuple[str, ...]()
     if "html" in formats or "pdf" in formats:
         from .formats import pdf
         from .formats.pages import fill
-        from .sections.contents import contents
+        from .sections import report
 
         if "pdf" in formats and pdf.engine() is None:
             incomplete, formats = pdf.NO_PANGO, ["html"]
         # A path would let a template read files, and a database's address may hold a password.
         hidden = {"file", "database", *(["threshold"] if dataset.threshold_files else [])}
         keys = dataset.model_dump(exclude=hidden, warnings=False)
-        variables = contents(views_of(dataset, source, results), keys, theme)
-        variables["beside"] = [] if alone else [*formats, "json"]
+        variables = report.variables(views_of(dataset, source, results), theme)
+        variables |= {"dataset": keys, "beside": [] if alone else [*formats, "json"]}
         if "html" in formats:
             files["html"] = fill("report.html", theme, medium="html", **variables).encode()
         if "pdf" in formats:
@@ -126,11 +130,13 @@ def with_numbers(
     """Add the JSON and the digest, which need no drawing library."""
     from .formats.digest import digest_of
     from .formats.export import export_json
-    from .wording.view import views_of
+    from .results import views_of
+    from .sections.opening import opening
 
     views = views_of(dataset, source, results)
-    numbers = export_json(dataset, views[0].source, [view.result for view in views])
-    digest = digest_of(views, pages.warnings)
+    answer = opening(views).sentence.replace("\xa0", " ")
+    numbers = export_json(dataset, views[0].source, [view.result for view in views], answer)
+    digest = digest_of(views, answer, pages.warnings)
     return Rendered(pages.files | {"json": numbers}, digest, pages.incomplete, pages.warnings)
 
 
@@ -162,21 +168,14 @@ def _index(entries: Sequence[IndexEntry], theme: Theme, medium: str) -> str:
     from .formats.pages import fill
 
     ordered = sorted(entries, key=IndexEntry.urgency)
-    return fill(
-        "index.html",
-        theme,
-        medium=medium,
-        title="Reports",
-        entries=ordered,
-        verdict_labels=VERDICTS,
-    )
+    return fill("index.html", theme, medium, title="Reports", entries=ordered)
 
 
 def warm_up(formats: Collection[str]) -> None:
     """Load what these formats need, so that a process pays for it before its first report."""
     if "html" in formats or "pdf" in formats:
         from .formats import pages, pdf
-        from .sections import contents  # noqa: F401
+        from .sections import report  # noqa: F401
 
         pages.warm_up()
         if "pdf" in formats:

@@ -6,24 +6,27 @@ Only the last two import matplotlib, so that printing a result is quick.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..errors import DataError
 from ..manifest import Dataset
+from ..model.messages import Note
 from ..model.results import Result
 from ..model.samples import Source
-from .sections import answers, brief, cautions, overview
-from .sections.parts import Remark
-from .sections.standing import STANDINGS, current, histories, natural, standing, urgency
+from .document import Paragraph
+from .results import Views, by_urgency, current, histories, is_many, natural, views_of
+from .sections import brief, cautions, sentences
 from .theme import Theme
 from .wording.controls import inert
-from .wording.text import capital, counted
-from .wording.view import UNNAMED, ResultView, views_of
+from .wording.messages.cautions import caution_of
+from .wording.text import counted
+from .wording.view import UNNAMED, ResultView
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from .figures.exhibits import Exhibit
+    from .figures import exhibits
 
 _MOST_LINES, _MOST_ROWS = 10, 30
 
@@ -32,7 +35,7 @@ def result_text(result: Result, dataset: Dataset, source: Source = UNNAMED) -> s
     (view,) = views_of(dataset, source, [result])
     lines = [_line(view)]
     if result.best is None and result.notes:
-        lines.append(f"  {view.result.notes[0].text}")
+        lines.append(f"  {_for_author(view.result.notes[0])}")
     return _plain(lines, cautions.for_brief([view]))
 
 
@@ -44,8 +47,8 @@ def report_text(dataset: Dataset, source: Source, results: Sequence[Result]) -> 
     lines += [f"  {_line(view)}" for view in shown]
     if len(shown) < len(views):
         lines.append(f"  and {counted(len(views) - len(shown), 'more result')}")
-    doubts = brief.source_cautions(views[0].source, for_author=True)
-    return _plain(lines, doubts + ([] if overview.is_many(views) else cautions.for_brief(views)))
+    doubts = _on_source(views[0].source)
+    return _plain(lines, doubts + ([] if is_many(views) else cautions.for_brief(views)))
 
 
 def result_html(result: Result, dataset: Dataset, source: Source = UNNAMED) -> str:
@@ -70,7 +73,7 @@ def report_figure(dataset: Dataset, source: Source, results: Sequence[Result]) -
     from .figures import exhibits
 
     views = views_of(dataset, source, results)
-    if not overview.is_many(views):
+    if not is_many(views):
         return _figure(exhibits.for_brief(views, Theme.accent), views[0].title)
     series = histories(sorted(views, key=natural))
     if len(series) < len(views) and len(series) <= _MOST_LINES:
@@ -82,52 +85,59 @@ def report_figure(dataset: Dataset, source: Source, results: Sequence[Result]) -
     return _figure(exhibits.of_groups(shown, Theme.accent), title)
 
 
-def _most_pressing(views: Sequence[ResultView], count: int) -> list[ResultView]:
-    chosen = views if len(views) <= count else current(views)
+def _most_pressing(views: Views, count: int) -> list[ResultView]:
     # A caution names the groups that are withheld, and they have no numbers to show.
-    return sorted(chosen, key=lambda view: (view.withheld, urgency(view), natural(view)))[:count]
+    chosen = by_urgency(views if len(views) <= count else current(views))
+    return sorted(chosen, key=lambda view: view.finding == "withheld")[:count]
 
 
 def _line(view: ResultView) -> str:
     result = view.result
-    if view.withheld:
-        return f"{view.heading}: {capital(view.statistic)} withheld, for a fault in the data."
-    text = f"{answers.headline(view, deciding=True)}, n = {result.n:,}"
+    if view.empty:
+        return f"{view.heading}: {view.word.lower()}."
+    text = f"{sentences.headline(view)}, n = {result.n:,}"
     text += f" and {result.comparison.baseline_n:,}" if result.comparison else ""
     text += f", by {view.method}." if result.best else "."
     if result.decision:
-        text += f" Against {view.threshold}: {STANDINGS[result.verdict or 'withheld'].lower()}."
+        text += f" Against {view.threshold}: {view.word.lower()}."
     elif result.effect and result.comparison and result.best:
-        text += f" {STANDINGS[standing(view)]}."
-    return f"{view.heading}: {text}" if view.name else text
+        text += f" {view.word}."
+    return f"{view.heading}: {text}" if view.heading else text
 
 
-def _plain(lines: Sequence[str], doubts: Sequence[Remark]) -> str:
+def _on_source(source: Source) -> list[Paragraph]:
+    doubts = (note for note in source.notes if note.caution)
+    return [Paragraph("", _for_author(note)) for note in doubts]
+
+
+def _for_author(note: Note) -> str:
+    """Whoever calls from Python is the author, and gets the advice too."""
+    return f"{note.text} {caution_of(note).author}".strip()
+
+
+def _plain(lines: Sequence[str], doubts: Sequence[Paragraph]) -> str:
     lines = [*lines, *(f"  Caution: {each.text}" for each in doubts)]
     return inert("\n".join(lines).replace("\xa0", " "))
 
 
-def _html(views: Sequence[ResultView], titled: bool) -> str:
+def _html(views: Views, titled: bool) -> str:
     from .formats.pages import fill
-    from .sections.group_table import Tabulator
+    from .sections.opening import opening
+    from .sections.tables import Tables
 
-    latest, many = current(views), overview.is_many(views)
+    views = views if titled else [views[0].of(replace(views[0].result, current=True))]
     return fill(
         "display.html",
         Theme(),
+        "notebook",
         title=views[0].title if titled else views[0].heading,
-        findings=overview.findings(latest) if many else answers.answers_for(views),
-        cautions=brief.source_cautions(views[0].source, for_author=True)
-        + (
-            cautions.for_groups(latest) + cautions.multiplicity(latest)
-            if many
-            else cautions.for_brief(views)
-        ),
-        tables=Tabulator(views, set(), Theme.accent).tables(latest, _MOST_ROWS) if many else [],
+        answer=opening(views),
+        cautions=_on_source(views[0].source) + cautions.for_groups(current(views)),
+        tables=Tables(views, set(), Theme.accent).of_current(_MOST_ROWS) if len(views) > 1 else [],
     )
 
 
-def _figure(chosen: Sequence[Exhibit | None], title: str) -> Figure:
+def _figure(chosen: Sequence[exhibits.Figure | None], title: str) -> Figure:
     from .figures import canvas
 
     if not (shown := [each for each in chosen if each]):

@@ -110,11 +110,12 @@ def test_fail_on_holds_when_nothing_is_rebuilt(project, capsys):
     project.write_manifest(a="threshold = 100", b="threshold = 100")
     for _ in range(2):
         assert project.command("--fail-on", "above", "--quiet") == 3
-        assert capsys.readouterr().err.split() == ["verdict", "b:", "1", "result", "above"]
+        assert "b: The average of “value” is above the threshold of 100." in capsys.readouterr().err
     assert project.command() == 0
     assert project.command("--fail-on", "inconclusive,too_few") == 0
     assert project.command("--fail-on", "above", "--only", "a") == 0
-    assert project.run(fail_on=["below", "above"]).flagged == {"a": {"below": 1}, "b": {"above": 1}}
+    datasets = project.run(fail_on=["below", "above"]).datasets
+    assert [len(datasets[name].alerts) for name in "abc"] == [1, 1, 0]
 
 
 def test_fail_on_attention_passes_only_what_is_shown_to_be_good(project, capsys):
@@ -123,11 +124,13 @@ def test_fail_on_attention_passes_only_what_is_shown_to_be_good(project, capsys)
         project.write_manifest("a", a=f'better = "{better}"\nthreshold = {threshold}')
         for _ in range(2):
             assert project.command("--fail-on", "attention", "--quiet") == status
-            assert ("1 result needing attention" in capsys.readouterr().err) == bool(status)
+            assert (f"against {threshold}" in capsys.readouterr().err) == bool(status)
         assert project.records()["a"]["attention"] == bool(status)
     project.write_manifest("a", a="threshold = 41")
+    assert project.command("--fail-on", "attention") == 2
+    assert 'Add better = "lower"' in capsys.readouterr().err
+    project.write_manifest("a", a="threshold = [30, 50]")
     assert project.command("--fail-on", "attention") == 0
-    assert "`better`" in capsys.readouterr().out
 
 
 def test_a_withheld_group_fails_every_run_until_it_is_mended(project, capsys):
@@ -152,7 +155,7 @@ def test_a_failure_outranks_a_verdict_and_both_are_printed(project, capsys):
     project.write_manifest(b="threshold = 100")
     project.break_data("c")
     assert project.command("--fail-on", "above") == 1
-    assert "1 result above" in capsys.readouterr().err
+    assert "value: above. Mean 140.3" in capsys.readouterr().err
 
 
 def test_fail_on_without_a_threshold_says_that_it_is_idle(project, capsys):

@@ -12,7 +12,7 @@ import bootreport
 from bootreport.batch import OutputError
 from bootreport.batch.folder import Folder
 from bootreport.cli import execute
-from bootreport.render import mark_failed
+from bootreport.render import with_notice
 
 pytestmark = pytest.mark.usefixtures("inline")
 
@@ -135,7 +135,7 @@ def test_a_fault_at_any_write_tears_nothing_and_heals(
                 pass
         left = project.snapshot()
         for name in ("a.html", "a.json"):
-            whole = left.get(name) and mark_failed(left[name], None)
+            whole = left.get(name) and with_notice(left[name], None)
             assert whole in (old.get(name), new[name])
         assert project.run(formats="html").ok
         assert project.snapshot() == new

@@ -142,8 +142,10 @@ class Workshop:
             3.234,
             5.827,
         )
-        attention = verdict != "below" and (verdict != "too_few" or exceedances > 0)
-        changes = {"better": "lower", "attention": attention} | changes
+        few = "unsettled" if exceedances else "too_few"
+        standing = {"above": "missed", "below": "met", "too_few": few}.get(verdict, "unsettled")
+        attention = standing in ("missed", "unsettled")
+        changes = {"better": "lower", "standing": standing, "attention": attention} | changes
         return self.result(labels={"site": site}, verdict=verdict, decision=decision, **changes)
 
     def render(self, *results, formats=("html",), theme=None, source=SOURCE, **keys):

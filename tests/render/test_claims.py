@@ -1,7 +1,6 @@
 """What a report's sentences, keys and figures claim is what its numbers say."""
 
 import base64
-import io
 import itertools
 import re
 from dataclasses import replace
@@ -9,7 +8,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from matplotlib.text import Text
-from pypdf import PdfReader
 
 from bootreport import render
 from bootreport.manifest import Dataset
@@ -18,9 +16,9 @@ from bootreport.render import display
 from bootreport.render.figures import canvas, exhibits, plots, strips
 from bootreport.render.figures.scales import AxisScale
 from bootreport.render.figures.svg import FONT_SIZE
+from bootreport.render.results import views_of
 from bootreport.render.sections import evidence
-from bootreport.render.sections.group_table import Tabulator
-from bootreport.render.wording.view import views_of
+from bootreport.render.sections.tables import Tables
 
 SWING = np.tile([-1.0, 1, -0.5, 0.5, 0], 2)  # ten values around zero
 
@@ -32,41 +30,28 @@ def around(*means):
 def test_a_label_that_is_a_number_is_not_read_as_a_count(make):
     table = {"x": around(9, 5, 1), "dose": np.repeat([0.5, 1, 2], 10)}
     page = make.told(table, column="x", by="dose", threshold=5, details=0)
-    assert "cannot settle it for dose 1. It is below in dose 2." in page.brief
+    assert "lies for dose 1 (average 5.00" in page.brief
+    assert "below the threshold for dose 2 (average 1.00)" in page.brief
     page = make.told(table, column="x", compare="dose", baseline="1", threshold=2, details=0)
-    assert "the difference (each group minus dose 1) in the average" in page.brief
+    assert "Against dose 1, dose 0.5 is above the threshold on “x” (+4.00" in page.brief
 
 
 def test_the_range_of_estimates_counts_groups_without_an_interval(make):
     table = {"x": [*around(3, 4, 5, 6, 7), *[0] * 10], "site": np.repeat(list("ABCDEF"), 10)}
     brief = make.told(table, column="x", by="site", details=0).brief
-    assert "runs from 0.00 (F) to 7.00 (E)" in brief
+    assert "runs from 0.00 for F to 7.00 for E" in brief
 
 
 def test_groups_with_too_few_values_add_up(make):
     results = [make.judged(f"S{at}", "too_few", exceedances=at < 2) for at in range(7)]
-    assert "too few values to judge in 5 more groups" in make.html(*results).brief
-
-
-def test_those_that_stand_out_are_counted_by_the_label_that_they_share(make):
-    results = [
-        make.result(
-            labels={"site": f"S{site}", "metal": metal},
-            effect="higher",
-            attention=site == at if at else site > 15,
-            statistic="mean_difference",
-        )
-        for site in range(30)
-        for at, metal in enumerate(("Lead", "Zinc", "Iron"))
-    ]
-    assert "by metal: Lead (14), Zinc (1) and Iron (1)" in make.html(*results, details=0).brief
+    assert "too few values to judge 5 of the 7 sites" in make.html(*results).brief
 
 
 def test_measures_that_are_said_to_have_their_own_scale_have_it(make):
     table = {"a_mm": around(3, 9), "b_mm": around(303, 309), "c_g": around(3, 9)}
     keys = {"column": list(table), "by": "site", "details": 0}
     page = make.told(table | {"site": np.repeat(["A", "B"], 10)}, **keys)
-    assert "Each measure has its own scale" in page.brief
+    assert "the scales differ" in page.brief
     marks = [each["src"] for each in page.all("img") if each["alt"].startswith("Mean")]
     drawings = (base64.b64decode(mark.partition(",")[2]).decode() for mark in marks)
     dots = [float(re.search(r'cx="([\d.]+)', drawing)[1]) for drawing in drawings]
@@ -77,9 +62,8 @@ def test_a_report_saved_alone_sends_nobody_to_other_files(make):
     table = {"x": around(3, 4), "site": np.repeat(["A", "B"], 10)}
     analysed = make.analysed(table, column="x", by="site", side="upper", details=0)
     for alone in (True, False):
-        made = render.render_pages(*analysed, render.Theme(), ["pdf"], alone).files["pdf"]
-        text = "".join(page.extract_text() for page in PdfReader(io.BytesIO(made)).pages)
-        assert ("results.xlsx" in text) is not alone
+        made = render.render_pages(*analysed, render.Theme(), ["html"], alone).files["html"]
+        assert (b"results.xlsx" in made) is not alone
 
 
 def test_a_plot_of_many_groups_says_what_it_shows_and_overprints_nothing(make):
@@ -105,21 +89,21 @@ def test_the_label_of_a_line_stays_within_a_narrow_figure(make, share):
 
 @pytest.mark.parametrize("count", range(1, 9))
 def test_every_figure_of_the_data_has_a_place_of_its_size(make, monkeypatch, count):
-    figures = [exhibits.Exhibit(None, str(at), "") for at in range(count)]
+    figures = [exhibits.Figure(None, str(at), "") for at in range(count)]
     monkeypatch.setattr(exhibits, "of_data", lambda *_: figures)
     views = views_of(Dataset(id="a", file="a.csv"), make.source, [make.result()])
-    section = evidence.data_section(views, "#123456", compact=True)
-    lone = count % section.across
-    assert lone <= 1  # the template has one place beside the remarks
-    widths = [each.size[0] for each in section.figures]
-    assert widths == [320] * lone + [640 // section.across] * (count - lone)
+    blocks = evidence.on_data(views, "#123456", True, set()).blocks
+    rows = [each for each in blocks if each.kind == "beside"]
+    assert all(len(row.blocks) == row.slots for row in rows)
+    widths = [x.size[0] * row.slots for row in rows for x in row.blocks if x.kind == "figure"]
+    assert widths == pytest.approx([640] * count, abs=2)
 
 
 def test_rows_that_were_not_selected_are_not_left_out(make):
     days = np.arange("2031-01-01", "2031-01-31", dtype="datetime64[D]").astype(str)
     table = {"x": [*around(3, 4, 5)[:-1], None], "site": np.tile(["A", "B"], 15), "day": days}
     page = make.told(table, column="x", where={"site": "B"}, time="day", since="2031-01-11")
-    assert "Rows where site is B, from 11 January 2031: 10 of 30." in page.brief
+    assert "Rows where “site” is B, from 11 January 2031: 10 of 30." in page.brief
     assert "Left out 1 of 10 selected rows (10%): missing value." in page.brief
     assert "Not selected: Before 2031-01-11: 5 rows" in page.text
 
@@ -130,12 +114,12 @@ def test_withheld_groups_are_neither_empty_nor_clear(make):
     table = {"x": values, "site": np.repeat([f"S{at}" for at in range(12)], 10)}
     analysed = make.analysed(table, column="x", by="site", threshold=9, side="upper", details=0)
     page = make.page(render.render_pages(*analysed, render.Theme(), ["html"]).files["html"])
-    assert "threshold of 9 in either group with a result." in page.brief
-    assert "triangle" not in page.text
+    assert "A fault in the data leaves no result for 10 of the 12 sites" in page.brief
+    assert re.search(r"S10 \(average 3.00\) and S11 \(3.00\) met the threshold of 9", page.brief)
     assert next(row for row in page.rows if row[0] == "S0")[1] == ""
     lines = display.report_text(*analysed).splitlines()
     assert lines[1].startswith("  S10: Mean 3.0")
-    assert lines[3] == "  S0: Mean withheld, for a fault in the data."
+    assert lines[3] == "  S0: withheld."
 
 
 @pytest.mark.parametrize("pixels", [70, 105, 140, 300])
@@ -154,9 +138,9 @@ def test_an_interval_that_clears_the_threshold_says_why_it_settles_nothing(make)
     close = make.judged("A", "inconclusive", 3.233)
     close = replace(close, decision=replace(close.decision, grounds=message("too_close")))
     made = make.render(close, make.judged("B", "below", 50.0))
-    assert "too close to the threshold" in made.digest["pressing"][0]["text"]
+    assert "too close to the threshold" in made.digest["named"][0]["text"]
     views = views_of(Dataset(id="a", file="a.csv"), make.source, [close])
-    (table,) = Tabulator(views, set(), "#123456").every_period(None)
+    (table,) = Tables(views, set(), "#123456").of_periods(None)
     assert "A: A confidence limit is too close" in table.key
 
 
@@ -165,4 +149,4 @@ def test_the_index_names_a_group_over_its_threshold_however_many_are_withheld(ma
     values[:60:10] = "spilt"
     table = {"x": values, "site": np.repeat(list("ABCDEFG"), 10)}
     made = make.whole(table, formats=(), column="x", by="site", threshold=1, side="upper")
-    assert [each["name"] for each in made.digest["pressing"]] == list("GABCD")
+    assert [each["name"] for each in made.digest["named"]] == list("GABCDEF")

@@ -9,7 +9,7 @@ from bootreport import render
 from bootreport.decide.standing import detailed_groups
 from bootreport.model.messages import Note
 from bootreport.model.results import Interval
-from bootreport.render.sections import contents
+from bootreport.render.sections import report
 from bootreport.render.wording.order import in_order
 
 
@@ -43,19 +43,19 @@ def ids(page):
 def test_rows_go_by_verdict_and_then_in_natural_order(make, results):
     sites = {result.group["site"] for result in results}
     found = [re.sub(" [ab]$", "", row[0]) for row in make.html(*results).rows]
-    assert [name for name in found if name in sites][-7:] == [
-        "High 9", "High 10", "Unsure", "Sparse and high", "Sparse", "Free", "Clean",
+    assert [name for name in found if name in sites][:7] == [
+        "High 9", "High 10", "Sparse and high", "Unsure", "Free", "Sparse", "Clean",
     ]  # fmt: skip
 
 
 def test_the_opening_names_what_needs_attention(make, results):
     brief = make.html(*results, details=0).brief
     for words in (
-        "in 2 of the 6 groups with a threshold: High 9 (4.22 mg/kg) and High 10",
-        "cannot settle it for Unsure",
-        "Sparse and high has too few values to judge, but some are over the threshold (up to 56",
+        "High 10 (average 4.22 mg/kg, above 1 mg/kg) and High 9 (4.22 mg/kg, above 3 mg/kg) missed",
+        "do not settle whether “Sparse and high” (average 4.22 mg/kg, above 0.4 mg/kg, from only",
+        "up to 22.34 mg/kg) and Unsure (4.22 mg/kg, below 5 mg/kg) met",
         "(a) Unsure. Another sound way",
-        "in multiples of each threshold",
+        "on a scale of its multiples",
         "no verdict, for Free",
     ):
         assert words in brief
@@ -63,7 +63,7 @@ def test_the_opening_names_what_needs_attention(make, results):
 
 def test_a_row_shows_the_maximum_and_the_exceedances(make, results):
     row = next(row for row in make.html(*results).rows if row[0].startswith("Sparse and high"))
-    assert row[-4:] == ["0.4", "22.34", "2", "Too few"]
+    assert row[-4:] == ["0.4", "22.34", "2", "Not settled"]
 
 
 @pytest.mark.parametrize(("details", "shown"), [(None, 4), (0, 0), (2, 2), ("all", 7)])
@@ -84,9 +84,9 @@ def test_a_group_keeps_its_anchor_whatever_the_data(make, results):
 
 
 def test_a_huge_table_is_cut_and_says_so(make, results, monkeypatch):
-    monkeypatch.setattr(contents, "MOST_ROWS", 4)
-    assert "3 more rows" in make.html(*results).text
-    assert "more rows" not in make.html(*results, details="all").text
+    monkeypatch.setattr(report, "MOST_ROWS", 4)
+    assert "3 more, none more pressing" in make.html(*results).text
+    assert "more pressing" not in make.html(*results, details="all").text
 
 
 def test_without_thresholds_the_wording_is_general(make):
@@ -95,24 +95,24 @@ def test_without_thresholds_the_wording_is_general(make):
         for name, x in zip("abcde", (4.0, 5.0, 4.2, 4.3, 4.4), strict=True)
     ]
     text = make.html(*results, details=0).text
-    assert "runs from 4.00 mg/kg (a) to 5.00 mg/kg (b)" in text
+    assert re.search("runs from 4.00 mg/kg for “a” .* to 5.00 mg/kg for “b”", text)
     assert "threshold" not in text
     assert "detect" not in text
 
 
 @pytest.mark.parametrize(
-    ("better", "attention", "tones"),
-    [(None, (None, None), ["neutral"] * 2), ("higher", (False, True), ["bad", "good"])],
+    ("better", "standings", "tones"),
+    [(None, (None, None), ["neutral"] * 2), ("higher", ("met", "missed"), ["bad", "good"])],
 )
-def test_colour_follows_which_side_is_better(make, better, attention, tones):
+def test_colour_follows_which_side_is_better(make, better, standings, tones):
     results = [
-        make.judged(verdict, verdict, better=better, attention=needed)
-        for verdict, needed in zip(("above", "below"), attention, strict=True)
+        make.judged(verdict, verdict, better=better, standing=each, attention=None)
+        for verdict, each in zip(("above", "below"), standings, strict=True)
     ]
     page = make.html(*results)
     cells = [cell["class"] for cell in page.all("td") if "verdict" in cell.get("class", "")]
     assert cells == [f"verdict {tone}" for tone in tones]
-    assert page.rows[2][-1] == ("Below" if better else "Above")
+    assert page.rows[2][-1] == ("Missed" if better else "Above")
 
 
 def test_a_column_has_one_precision_and_one_sided_limits_are_no_interval(make):
@@ -129,17 +129,17 @@ def test_a_column_has_one_precision_and_one_sided_limits_are_no_interval(make):
 def test_two_labels_have_their_own_columns_and_a_grid(make, metals):
     page = make.html(*metals, details=0)
     assert ["Site", "Lead (2)", "Zinc (50)"] in page.rows
-    assert ["S12", "▲ 4.22", "▼ 4.22"] in page.rows
+    assert ["S12", "✗ 4.22", "✓ 4.22"] in page.rows
     assert any(row[:3] == ["S12", "Zinc", "55"] for row in page.rows)
-    assert "The 13 that stand out, by metal: Lead (13)." in page.brief
+    assert "13 of the 26 results missed the threshold, most of all S0 · Lead" in page.brief
 
 
 def test_the_brief_is_one_page_and_the_table_heading_repeats(make):
     results = [make.judged(f"Site {at}", "below", 50.0) for at in range(70)]
     first, *rest = (page.extract_text() for page in make.pdf(*results, details=0).pages)
-    assert "of 70" in first
+    assert "All 70 sites met" in first
     assert "Left out" in first
-    with_rows = [text for text in rest if "Site " in text]
+    with_rows = [text for text in rest if "Met\n" in text]
     assert len(with_rows) > 1
     assert all("Estimate" in text for text in with_rows)
 
@@ -172,6 +172,6 @@ def test_labels_are_in_the_order_that_a_reader_expects(given, shown):
 def test_the_grid_and_the_table_share_that_order(make):
     groups = [{"dose": d, "day": day} for d in ("low", "mid", "high") for day in ("Fri", "Mon")]
     rows = make.html(*(make.result(labels=each, notes=()) for each in groups), details=0).rows
-    assert rows[0] == ["Dose", "Mon", "Fri"]
-    assert [row[0] for row in rows[1:4]] == ["low", "mid", "high"]
-    assert [row[:2] for row in rows[5:8]] == [["low", "Mon"], ["low", "Fri"], ["mid", "Mon"]]
+    at = rows.index(["Dose", "Mon", "Fri"])
+    assert [row[0] for row in rows[at + 1 : at + 4]] == ["low", "mid", "high"]
+    assert [row[:2] for row in rows[1:4]] == [["low", "Mon"], ["low", "Fri"], ["mid", "Mon"]]

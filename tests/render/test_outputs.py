@@ -94,8 +94,8 @@ def test_the_index_shows_headline_verdict_status_and_links(make):
     ]
     page = make.page(render_index(entries, Theme())["index.html"])
     for words in (
-        "4.22 mg/kg (95% confidence: 3.23 to 5.83)",
-        "Above",
+        "misses the threshold of 5 mg/kg. The estimate is 4.22 mg/kg",
+        "Missed",
         "Up to date",
         "1 failed",
         "<b>Bad</b>",
@@ -118,7 +118,7 @@ def test_the_index_imports_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
 
 
-def test_the_index_leads_with_attention_counts_groups_and_names_a_far_value(make):
+def test_the_index_leads_with_attention_counts_results_and_names_a_far_value(make):
     sites = [("above", 2.0, 9)] * 6 + [("too_few", 0.4, 1)]
     results = [
         make.judged(f"Site {at}", verdict, threshold, over, statistic=statistic)
@@ -129,6 +129,6 @@ def test_the_index_leads_with_attention_counts_groups_and_names_a_far_value(make
     index = render_index([calm, entry(make, *results, name="wells")], Theme())["index.html"]
     first, _, rest = make.page(index).text.partition("The other reports")
     assert "Needs attention" in first
-    assert "Above: 6 Too few, some over: 1 of 7 groups" in first
+    assert "Missed: 12 Not settled: 2" in first
     assert "the largest is 22.34 mg/kg, 56 times the threshold" in first
     assert "calm" in rest

@@ -38,8 +38,9 @@ def test_every_statistic_is_worded_and_drawn(make, name, compared):
     keys |= {"paired_with": "y"} if definition.paired else {}
     keys |= {"compare": "arm", "baseline": "old"} if compared else {}
     table = TABLE | {"kind": "k"} | ({"day": DAYS} if definition.timed else {})
-    brief = make.told(table, **keys).brief
-    sentences = brief.partition("?")[2].partition("Selected")[0]
+    rendered = make.whole(table, **keys)
+    brief = make.page(rendered.files["html"]).brief
+    sentences = rendered.digest["headlines"][0]
     assert not CLUMSY.search(re.sub(r"[\d.,%−+]*\d%?", "#", sentences)), brief
     assert "95% confidence" in brief
     assert "_" not in brief
@@ -48,7 +49,7 @@ def test_every_statistic_is_worded_and_drawn(make, name, compared):
 
 def test_a_share_is_a_percentage_with_its_count_and_has_no_quartiles(make):
     page = make.told(TABLE, column="won", statistics="proportion", threshold=0.25)
-    assert "above the threshold of 25%. It is estimated at 40.0% (40 of 100)." in page.brief
+    assert "above the threshold of 25%. The estimate is 40.0% (40 of 100)." in page.brief
     assert ["won", "100", "40", "60", "40.0"] in page.rows
     assert "Q1" not in page.text
     assert "Q-Q" not in page.text
@@ -66,12 +67,12 @@ def test_a_scorecard_gives_both_sides_the_change_and_the_finding(make):
         {"column": "cost", "unit": "$", "better": "lower"},
     ]
     page = make.told(table, measure=measures, compare="arm", baseline="old")
-    head, won, cost = page.rows[:3]
-    assert head[:4] == ["Measure", "Statistic", "old", "new"]
-    assert won[:4] == ["won", "Proportion", "20.0%\n10 of 50", "80.0%\n40 of 50"]
-    assert (won[5], won[7], won[-1]) == ("+60.0 points", "+300%", "Better")
-    assert (cost[5], cost[7], cost[-1]) == ("+$5.00", "+50%", "Worse")
-    assert "100 rows of 2 measures in 2 groups" in page.brief
+    head, cost, won = page.rows[:3]
+    assert head[:5] == ["Arm", "Measure", "Statistic", "old", "new"]
+    assert won[1:5] == ["won", "Share", "20.0%\n10 of 50", "80.0%\n40 of 50"]
+    assert (won[5], won[-1]) == ("+60.0 points\n+300%", "Better")
+    assert (cost[5], cost[-1]) == ("+$5.00\n+50%", "Worse")
+    assert "100 rows of 2 measures for 2 arms" in page.brief
 
 
 def test_periods_give_the_latest_its_change_and_the_gaps(make):
@@ -80,24 +81,28 @@ def test_periods_give_the_latest_its_change_and_the_gaps(make):
     both = pd.concat([table.assign(site="A"), table.assign(site="B", x=TABLE["y"][:72])])
     page = make.told(both, column="x", time="day", period="month", by="site", threshold=12)
     for words in (
-        "in 2031-04?",
-        "Since 2031-03. A clear rise in A.",
-        "1 January 2031 to 10 April 2031",
+        "In April 2031, ",
+        "April 2031 is not complete: the data end on 10 April 2031.",
+        "Since March 2031 there is a clear rise for A (+",
+        "1 January to 10 April 2031",
         "There are no data for 2031-02. 2031-04 is not complete.",
     ):
         assert words in page.brief
-    assert "History" in page.rows[0]
+    headings = [cell for row in page.rows for cell in row if cell.startswith("Change")]
+    assert headings == ["Change since\n2031-03", "Change since\n2031-01"]  # February is empty
     assert sum(row[1:2] == ["2031-01"] for row in page.rows) == 2
 
 
 def test_a_stratified_answer_says_what_population_it_is_about(make):
     brief = make.told(TABLE, column="x", strata="arm").brief
-    assert "in a population with the same mix of “arm” as this sample." in brief
+    assert "in a population with this sample’s mix of “arm”." in brief
 
 
 def test_a_reviewer_gets_a_summary_references_and_every_value(make):
     page = make.told(LABORATORY, column="result", sample="sample", side="upper", list_data=True)
     assert any(row[1:5] == ["8 of 10", "2.5 to 48", "1 to 2", "S10"] for row in page.rows)
+    head = next(row for row in page.rows if "95% UCL" in row)
+    assert head[3:7] == ["95% UCL", "Maximum", "Method", "Normal fit"]
     assert any(row[1::2] == ["<1", "<2", "2.5"] and "S1" in row[0] for row in page.rows)
     assert "References" in page.text
 
@@ -120,7 +125,7 @@ def test_a_withheld_group_is_named_at_the_top(make):
 def test_any_threshold_can_be_drawn(make, threshold, by):
     page = make.told(TABLE, column="x", by=by, threshold=threshold, methods=["percentile"])
     verdict = "Below" if threshold > 1 else "Above"
-    assert (f"2 {verdict}" if by else f"{verdict} Threshold") in page.brief
+    assert (f"{verdict} (2)" if by else f"{verdict} Threshold") in page.brief
 
 
 def test_python_shows_a_short_text_some_html_and_a_figure(make):
@@ -149,8 +154,9 @@ def test_a_group_that_has_gone_silent_is_not_shown_as_clear(make):
     keys = {"column": "x", "time": "day", "period": "month", "by": "site", "better": "lower"}
     rendered = make.whole(both, threshold=12, **keys)
     page = make.page(rendered.files["html"])
-    assert "in 2031-03?" in page.brief
-    assert rendered.digest["attention"] == 1
+    assert "In March 2031, there are no data for B (last value on 28 February 2031)." in page.brief
+    assert [row[-1] for row in page.rows if row[:1] == ["B"]][:2] == ["No data", "Met"]
+    assert rendered.digest["flags"]["attention"] == 1
 
 
 def test_a_value_over_the_range_is_not_rounded_up(make):
@@ -159,12 +165,12 @@ def test_a_value_over_the_range_is_not_rounded_up(make):
     assert "at least 2,419.6" in brief
     assert "2,420" not in brief
     assert "at least 2,203" in brief  # the mean of the numbers as written is 2,203.98
-    assert "No upper limit" in brief
+    assert "data set no upper limit" in brief
     assert not re.search(r"\bNone\b(?! of)", brief)
 
 
 def test_a_computed_threshold_has_six_figures(make):
-    assert "above or below 33.3333?" in make.told({"x": TABLE["x"]}, threshold=100 / 3).brief
+    assert "the threshold of 33.3333." in make.told({"x": TABLE["x"]}, threshold=100 / 3).brief
 
 
 def test_a_period_just_begun_does_not_hide_the_bad_one_before_it(make):
@@ -174,20 +180,21 @@ def test_a_period_just_begun_does_not_hide_the_bad_one_before_it(make):
     table = {"day": days, "x": x.round(2), "site": "A"}
     keys = {"column": "x", "period": "week", "threshold": 10, "better": "lower"}
     alone = make.whole(table, **keys)
-    assert "The last complete period, 2031-W03: Above." in make.page(alone.files["html"]).brief
-    assert alone.digest["attention"] == 1
-    assert alone.digest["pressing"][0]["label"] == "Above"
+    assert "(2031-W03) misses the threshold of 10." in make.page(alone.files["html"]).brief
+    assert alone.digest["flags"]["attention"] == 1
+    assert alone.digest["named"][0]["label"] == "Missed"
     both = pd.concat([pd.DataFrame(table), pd.DataFrame(table | {"site": "B", "x": x - level})])
     brief = make.told(both.reset_index(drop=True), by="site", **keys).brief
-    assert "More pressing in 2031-W03, the last complete period: above for A (" in brief
+    assert "In the week of 13 to 19 January 2031 (2031-W03), A (average " in brief
 
 
-def test_advice_on_the_manifest_is_kept_off_the_first_page(make):
+def test_advice_on_the_manifest_is_for_the_terminal(make):
     sites = ["MW 1", "MW1"] * 25 + ["MW2"] * 50
-    page = make.told({"x": TABLE["x"], "site": sites}, column="x", by="site")
+    rendered = make.whole({"x": TABLE["x"], "site": sites}, column="x", by="site")
+    page = make.page(rendered.files["html"])
     assert "were taken as one" in page.brief
-    assert "exact_labels" not in page.brief
-    assert "exact_labels" in page.text
+    assert "exact_labels" not in page.text
+    assert "exact_labels" in rendered.digest["advice"][0]
 
 
 def test_the_list_of_values_has_rows_of_equal_length(make):

@@ -31,9 +31,9 @@ def drawings(page):
 def test_the_answer_and_its_evidence(make):
     page = make.html()
     for words in (
-        "The average lead is estimated at 4.22 mg/kg.",
+        "The average of “Lead” is 4.22 mg/kg.",
         "With 95% confidence, the true average is between 3.23 and 5.83 mg/kg.",
-        "not single values, which run from 0.85 mg/kg to 22.34 mg/kg",
+        "not about single values, which run from 0.85 mg/kg to 22.34 mg/kg",
         "Recommended method: BCa. It held the truth most often.",
         "Lognormal rejected (Shapiro-Wilk, p = 0.022)",
         "22.34 mg/kg (row 12), the estimate would be 3.90 mg/kg",
@@ -75,7 +75,7 @@ def test_the_brief_names_no_method_and_no_test(make):
 def test_a_caution_reaches_the_brief_only_if_it_could_change_the_verdict(make, threshold, shown):
     notes = (Note("small_sample", "Only a few."),)
     page = make.html(make.judged("A", "below", threshold, notes=notes))
-    assert ("Only a few. Collect more" in page.brief) == shown
+    assert ("Only a few." in page.brief) == shown
     assert "Only a few." in page.text
 
 
@@ -131,10 +131,10 @@ def test_prose_holds_no_codes(make, statistic):
 
 @pytest.mark.parametrize(("statistic", "shown"), [("variance", "4.22 (mg/kg)²."), ("cv", "4.22.")])
 def test_the_unit_is_that_of_the_statistic(make, statistic, shown):
-    assert f"estimated at {shown}" in make.html(make.result(statistic=statistic)).text
+    assert f"“Lead” is {shown}" in make.html(make.result(statistic=statistic)).text
 
 
-@pytest.mark.parametrize("status", ["too_few", "constant", "not_detected", "unavailable"])
+@pytest.mark.parametrize("status", ["too_few", "constant", "unavailable"])
 def test_a_result_without_an_interval_says_why(make, status):
     bare = {"intervals": {}, "recommended": None, "replicates": None, "estimate": None}
     text = make.html(make.result(status=status, notes=(Note(status, "Here is why."),), **bare)).text
@@ -145,7 +145,7 @@ def test_a_result_without_an_interval_says_why(make, status):
 
 def test_two_statistics_do_not_repeat_each_other(make):
     text = make.html(make.result(), make.result(statistic="median")).text
-    for words in ("assumes a shape", "not single values, which", "Skewness", "Q-Q plot"):
+    for words in ("assumes a shape", "not about single values, which", "Skewness", "Q-Q plot"):
         assert text.count(words) == 1
     assert text.count("Bootstrap distribution") == 2
 
@@ -201,7 +201,7 @@ def test_a_comparison_gives_its_direction_and_both_sides(make):
     )
     text = make.html(result).text
     assert "8.22 mg/kg for “treated” (55 values) and 4.00 mg/kg for “control” (40 values)" in text
-    assert "a difference of 4.22 mg/kg" in text
+    assert "The difference is +4.22 mg/kg" in text
     assert "The groups side by side." in text
 
 
@@ -235,15 +235,10 @@ def test_many_statistics_share_one_table_that_hides_no_exceedance(make):
     decision = Decision(5.0, "Too few.", 22.34, 9, 0)
     results = [
         make.result(statistic=name, verdict="too_few", decision=decision)
-        for name in ("mean", "median", "sd")
+        for name in ("mean", "median", "p90", "p95")
     ]
     page = make.html(*results)
-    assert [
-        "Median",
-        "4.22 mg/kg",
-        "3.23 to 5.83 mg/kg",
-        "Too few, some over (5 mg/kg)",
-    ] in page.rows
+    assert ["Median", "4.22 mg/kg", "3.23 to 5.83", "5 mg/kg", "Too few values"] in page.rows
     assert page.text.count("9 of the 55 values are over") == 1
     assert page.text.index("9 of the 55") < page.text.index("The data Summary")
 

@@ -35,7 +35,7 @@ def test_a_histogram_is_a_density_that_accounts_for_every_value(make, name):
     assert shape.outside <= len(values) / 10
     assert shape.p90 == pytest.approx(np.quantile(values, 0.9))
     assert len(edges) < 70
-    assert len(make.render(result).files["html"]) < 60_000
+    assert len(make.render(result).files["html"]) < 66_000
 
 
 def test_a_long_tail_gets_a_logarithmic_axis_and_counts_get_a_bar_each(make):

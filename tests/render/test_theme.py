@@ -167,6 +167,15 @@ def test_the_blocks_and_variables_of_the_first_release_still_work(make, themed, 
     assert "soil built None" in make.page(render_index([entry], theme)["index.html"]).text
 
 
+def test_a_house_macro_is_used_on_every_page_and_the_others_stay(make, themed):
+    macros = "{% macro figure(item, phone=false) %}<p>[{{ item.title }}]</p>{% endmacro %}"
+    page = make.html(theme=themed({"macros.html": macros}))
+    assert "[The values and the answer]" in page.brief
+    assert "[Bootstrap distribution]" in page.text
+    assert not page.all("figure")
+    assert ["Lower", "3.13", "3.23", "3.30"] in page.rows
+
+
 def test_a_damaged_cache_of_compiled_templates_changes_nothing(make, tmp_path, monkeypatch):
     def fresh_page():
         pages._environment.cache_clear()

@@ -4,12 +4,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import ClassVar
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from ...model.shapes import Band, Histogram, Points
-from ..sections.standing import split, tone
+from ..results import split
 from ..wording import numbers
 from ..wording.text import are, capital, counted, first_few, sentences, shortened, titled, with_unit
 from ..wording.view import ResultView
@@ -26,7 +27,7 @@ _MOST_NAMED = 8
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class Figure:
     draw: Drawing
     title: str
     caption: str
@@ -35,6 +36,8 @@ class Exhibit:
     sides: tuple[tuple[str, int], ...] = ()  # names along the bottom, each so many columns wide
     alt: str = ""  # where the title and the caption do not do
     size: Size = HALF
+
+    kind: ClassVar = "figure"
 
     def draw_with_titles(self, axes: Axes) -> None:
         """Add the words that a page would set around the picture."""
@@ -49,7 +52,7 @@ class Exhibit:
             axes.set_xticks(axes.get_xlim()[0] + np.cumsum(widths) - np.divide(widths, 2), names)
 
     @property
-    def narrow(self) -> "Exhibit":
+    def narrow(self) -> "Figure":
         """For a phone, where a wide one's labels would shrink past reading."""
         return replace(self, size=(HALF[0], self.size[1]))
 
@@ -60,13 +63,11 @@ class Exhibit:
 
 
 def span_of(view: ResultView, accent: str, strong: bool = False) -> Span:
-    colour = {"bad": svg.ALERT, "quiet": svg.FAINT if view.result.verdict else accent}.get(
-        tone(view), accent
-    )
+    colour = svg.TONES.get(view.tone, accent)
     return Span(view.result.estimate, *view.bounds, colour, strong, view.incomplete)
 
 
-def for_brief(views: Sequence[ResultView], accent: str) -> list[Exhibit]:
+def for_brief(views: Sequence[ResultView], accent: str) -> list[Figure]:
     """The one picture of a group: its data, with the answer and the threshold."""
     view = next((each for each in views if each.result.decision), views[0])
     if (shapes := view.result.shapes) is None or shapes.data is None:
@@ -87,24 +88,24 @@ def for_brief(views: Sequence[ResultView], accent: str) -> list[Exhibit]:
     return [replace(exhibit, size=WIDE)] if exhibit else []
 
 
-def of_few(groups: Sequence[Sequence[ResultView]], accent: str) -> list[Exhibit]:
+def of_few(groups: Sequence[Sequence[ResultView]], accent: str) -> list[Figure]:
     """The picture of each of a few groups, at half width and under its name."""
     return [
         replace(
             each,
-            title=views[0].name,
+            title=views[0].heading,
             caption="" if at else each.caption,
             size=(320, 130),
-            alt=f"{views[0].name}. {each.title}. {each.caption}",
+            alt=f"{views[0].heading}. {each.title}. {each.caption}",
         )
         for at, views in enumerate(groups)
         for each in for_brief(views, accent)
     ]
 
 
-def of_periods(histories: Sequence[Sequence[ResultView]], accent: str) -> list[Exhibit]:
+def of_periods(histories: Sequence[Sequence[ResultView]], accent: str) -> list[Figure]:
     """A figure for each group's periods. Those with one threshold share a scale."""
-    first, exhibits = histories[0][-1], list[Exhibit]()
+    first, exhibits = histories[0][-1], list[Figure]()
     shown, size = first.calendar[-_MOST_PERIODS:], WIDE if len(histories) == 1 else (320, 130)
     key = sentences(
         f"A dot is one {first.dataset.period}’s estimate, and its line the {first.limits_name}.",
@@ -113,11 +114,10 @@ def of_periods(histories: Sequence[Sequence[ResultView]], accent: str) -> list[E
         if any(v.incomplete for each in histories for v in each)
         else "",
     )
-    for same in split(
-        histories, lambda each: (each[-1].kind, each[-1].threshold or each[-1].series)
-    ):
+    scales = split(histories, lambda h: (h[0].measured, h[0].threshold or h[0].series))
+    for same in scales:
         given = [
-            {v.period: span_of(v, accent, strong=v is each[-1]) for v in each} for each in same
+            {v.period: span_of(v, accent, strong=v.result.current) for v in each} for each in same
         ]
         series = [{period: spans.get(period, Span()) for period in shown} for spans in given]
         marks = _marks(same[0][-1])
@@ -127,27 +127,28 @@ def of_periods(histories: Sequence[Sequence[ResultView]], accent: str) -> list[E
         for (*_, last), spans in zip(same, series, strict=True):
             draw = partial(plots.periods, spans=spans, scale=scale, marks=marks)
             up = titled(last.statistic if last.contrast else last.quantity, last.unit)
-            title = last.series_name or f"The {last.statistic} by {last.dataset.period}"
+            name = " · ".join(last.labels[column] for column in last.names)
+            title = name or f"The {last.statistic} by {last.dataset.period}"
             caption = sentences("" if exhibits else key, _marks_in_words(last, scale))
             exhibits.append(
-                Exhibit(
+                Figure(
                     draw,
                     title,
                     caption,
-                    up=f"{last.series_name}: {up}" if len(histories) > 1 else capital(up),
+                    up=f"{name}: {up}" if name else capital(up),
                     size=size,
                 )
             )
     return exhibits
 
 
-def of_groups(views: Sequence[ResultView], accent: str) -> list[Exhibit]:
+def of_groups(views: Sequence[ResultView], accent: str) -> list[Figure]:
     """The intervals of many groups, for a figure that stands outside a report."""
     exhibits = []
     given = (view for view in views if view.result.estimate is not None)
     for same in split(given, lambda view: (view.statistic, view.unit, view.threshold)):
         first, marks = same[0], _marks(same[0])
-        spans = {view.name: span_of(view, accent) for view in same}
+        spans = {" · ".join(view.labels.values()): span_of(view, accent) for view in same}
         scale = _scale_for(list(spans.values()), marks, first.shift)
         draw = partial(plots.groups, spans=spans, scale=scale, marks=marks)
         across, size = titled(capital(first.statistic), first.unit), (WIDE[0], 16 * len(spans) + 40)
@@ -156,13 +157,13 @@ def of_groups(views: Sequence[ResultView], accent: str) -> list[Exhibit]:
         title = capital(first.limits_name) if both else f"{first.interval_name}s"
         if first.contrast and len({view.baseline for view in same}) == 1:
             title += f", against {first.baseline}"
-        exhibits.append(Exhibit(draw, title, "", across, size=size))
+        exhibits.append(Figure(draw, title, "", across, size=size))
     return exhibits
 
 
-def of_data(views: Sequence[ResultView], accent: str) -> list[Exhibit]:
+def of_data(views: Sequence[ResultView], accent: str) -> list[Figure]:
     """The pictures of one group's data, each once however many statistics call for it."""
-    exhibits: dict[object, Exhibit | None] = {"series": _series(views, accent)}
+    exhibits: dict[object, Figure | None] = {"series": _series(views, accent)}
     for view in views:
         if view.definition.binary:
             continue
@@ -177,7 +178,7 @@ def of_data(views: Sequence[ResultView], accent: str) -> list[Exhibit]:
     return [exhibit for exhibit in exhibits.values() if exhibit]
 
 
-def of_replicates(view: ResultView, accent: str) -> Exhibit | None:
+def of_replicates(view: ResultView, accent: str) -> Figure | None:
     result = view.result
     if (
         result.shapes is None
@@ -195,7 +196,7 @@ def of_replicates(view: ResultView, accent: str) -> Exhibit | None:
         scale = plots.histogram_scale(shape, marks)
         named = (view.digits(x) + ("" if scale.holds(x) else " (off the scale)") for x in limits)
         lines += f" Dash and dot: its {noun}, {' and '.join(named)}."
-    return Exhibit(
+    return Figure(
         partial(plots.histogram, shape=shape, marks=marks, accent=accent, shift=view.shift),
         "Bootstrap distribution",
         sentences(f"{count:,} resamples.", lines, _left_out(shape, "resample")),
@@ -242,7 +243,7 @@ def _scale_for(spans: Sequence[Span], marks: Sequence[Mark], shift: int) -> Axis
     return scale.reaching(limits, 1).reaching((mark.value for mark in marks), 12)
 
 
-def _intervals(views: Sequence[ResultView], accent: str) -> Exhibit | None:
+def _intervals(views: Sequence[ResultView], accent: str) -> Figure | None:
     """The answers on a number line, under the values where they share a scale."""
     first, shapes = views[0], views[0].result.shapes
     assert shapes is not None and shapes.data is not None
@@ -289,7 +290,7 @@ def _intervals(views: Sequence[ResultView], accent: str) -> Exhibit | None:
             _hollow(values),
             caption,
         )
-    return Exhibit(
+    return Figure(
         partial(plots.intervals, spans=spans, scale=scale, marks=marks, values=values),
         title,
         sentences(caption, _marks_in_words(first, scale)),
@@ -298,7 +299,7 @@ def _intervals(views: Sequence[ResultView], accent: str) -> Exhibit | None:
     )
 
 
-def _data_histogram(view: ResultView, accent: str) -> Exhibit | None:
+def _data_histogram(view: ResultView, accent: str) -> Figure | None:
     result = view.result
     shape = result.shapes and result.shapes.data
     if not shape or result.n < 3 or len(shape.densities) < 2:
@@ -311,7 +312,7 @@ def _data_histogram(view: ResultView, accent: str) -> Exhibit | None:
         noun, p90, summary = "value", result.summary.p90, result.summary
         sign = "<" if "p90" in summary.below_limit else ">" if "p90" in summary.above_limit else ""
         value = sign + view.data_digits(p90)
-    whose = f" in the group “{view.compared}”" if result.comparison and not view.matched else ""
+    whose = f" of {view.compared}" if result.comparison and not view.matched else ""
     weighted = ", weighted" if view.dataset.weights else ""
     caption = sentences(
         f"The {counted(result.n, noun)}{whose}{weighted}.",
@@ -319,7 +320,7 @@ def _data_histogram(view: ResultView, accent: str) -> Exhibit | None:
         _left_out(shape, noun),
     )
     marks = [Mark("percentile", p90, f"90th percentile {value}")]
-    return Exhibit(
+    return Figure(
         partial(plots.histogram, shape=shape, marks=marks, accent=accent),
         "Distribution of the data",
         caption,
@@ -330,14 +331,14 @@ def _data_histogram(view: ResultView, accent: str) -> Exhibit | None:
     )
 
 
-def _quantile_plot(view: ResultView, accent: str) -> Exhibit | None:
+def _quantile_plot(view: ResultView, accent: str) -> Figure | None:
     if not (shape := view.result.shapes and view.result.shapes.quantiles):
         return None
     family, up = "normal", titled(_analysed(view), view.result.unit)
     title = "Normal Q-Q plot"
     if shape.logarithmic:
         family, up, title = "lognormal", f"{up}, natural logarithm", f"{title} of the logarithms"
-    return Exhibit(
+    return Figure(
         partial(plots.quantile_plot, shape=shape, accent=accent),
         title,
         sentences(
@@ -351,19 +352,19 @@ def _quantile_plot(view: ResultView, accent: str) -> Exhibit | None:
     )
 
 
-def _sides(view: ResultView, accent: str) -> Exhibit | None:
+def _sides(view: ResultView, accent: str) -> Figure | None:
     result, comparison = view.result, view.result.comparison
     if comparison is None or result.shapes is None or not result.shapes.sides:
         return None
-    names = ((view.baseline, 1), (view.compared, 1))
+    names = ((view.baseline_label, 1), (view.compared_label, 1))
     if view.definition.binary:
         shares = [comparison.baseline_summary.mean, result.summary.mean]
         draw = partial(plots.shares, values=shares, accent=accent)
-        return Exhibit(
+        return Figure(
             draw, "The groups side by side", "", up=f"{capital(view.quantity)} (%)", sides=names
         )
     sides = result.shapes.sides[::-1]
-    return Exhibit(
+    return Figure(
         partial(plots.side_by_side, sides=sides, accent=accent),
         "The groups side by side",
         sentences("Boxes span the middle half, with a bar at the median.", _hollow(*sides)),
@@ -372,13 +373,16 @@ def _sides(view: ResultView, accent: str) -> Exhibit | None:
     )
 
 
-def _pairs(view: ResultView, accent: str) -> Exhibit | None:
+def _pairs(view: ResultView, accent: str) -> Figure | None:
     result, shapes = view.result, view.result.shapes
     if shapes is None or shapes.pairs is None:
         return None
     across, up = titled(view.second, result.paired_unit), titled(view.variable, result.unit)
     if view.matched:
-        across, up = titled(view.baseline, result.unit), titled(view.compared, result.unit)
+        across, up = (
+            titled(view.baseline_label, result.unit),
+            titled(view.compared_label, result.unit),
+        )
     equality = view.matched or view.definition.effect == "difference"
     caption = sentences(
         "One dot for each pair.",
@@ -389,10 +393,10 @@ def _pairs(view: ResultView, accent: str) -> Exhibit | None:
     draw = partial(
         plots.scatter, points=shapes.pairs, band=shapes.band, equality=equality, accent=accent
     )
-    return Exhibit(draw, "The pairs", caption, across, up)
+    return Figure(draw, "The pairs", caption, across, up)
 
 
-def _series(views: Sequence[ResultView], accent: str) -> Exhibit | None:
+def _series(views: Sequence[ResultView], accent: str) -> Figure | None:
     view = next((each for each in views if each.result.decision), views[0])
     result, shapes = view.result, view.result.shapes
     if shapes is None or not shapes.series or view.definition.binary:
@@ -422,7 +426,7 @@ def _series(views: Sequence[ResultView], accent: str) -> Exhibit | None:
         _marks_in_words(view, up) if marks else "",
         "" if dated else "Long runs above or below the middle mean that neighbours are alike.",
     )
-    return Exhibit(
+    return Figure(
         partial(plots.series, sides=shapes.series, up=up, band=band, marks=marks, accent=accent),
         "The values over time" if dated else "The series in order",
         caption,
@@ -431,7 +435,7 @@ def _series(views: Sequence[ResultView], accent: str) -> Exhibit | None:
     )
 
 
-def _columns(view: ResultView, accent: str) -> Exhibit | None:
+def _columns(view: ResultView, accent: str) -> Figure | None:
     dataset = view.dataset
     if not (shape := view.result.shapes and view.result.shapes.columns):
         return None
@@ -447,7 +451,7 @@ def _columns(view: ResultView, accent: str) -> Exhibit | None:
     if len(names) > _MOST_NAMED:
         order = first_few([shortened(name, 30) for name, _ in names], 6)
         caption, names = f"{caption} From the left: {order}.", ()
-    return Exhibit(
+    return Figure(
         partial(plots.columns, shape=shape, accent=accent),
         f"The values by {kind}",
         sentences(caption, _hollow(shape.points), _thinned(shape.points)),

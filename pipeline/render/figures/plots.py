@@ -271,7 +271,8 @@ def _interval(
         places = (np.clip(values, scale.low, scale.high), [at] * len(values))
         _line(axes, *(places[::-1] if upright else places), **{"color": span.colour} | style)
 
-    known = [value for value in (span.lower, span.estimate, span.upper) if value is not None]
+    known = [value for value in (span.lower, span.upper) if value is not None]
+    known += [span.estimate] if len(known) < 2 and span.estimate is not None else []
     start, stop = np.clip([min(known), max(known)], scale.low, scale.high)
     if len(known) > 1 and None in (span.lower, span.upper):
         open_side = (scale.low, start) if span.lower is None else (stop, scale.high)

@@ -6,13 +6,11 @@ Positions are percentages, so a mark fills any width without stretching its dots
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ...model.results import Summary
 from . import svg
 from .canvas import text_width
 from .scales import AxisScale
 
-ROW = 17  # pixels; the style sheet gives the rows of the chart of methods the same height
-_PAIR = (8, 22)  # the heights of two marks in a row of two lines
+ROW = 17  # pixels
 _ANCHORS = {"start": 0, "middle": 0.5, "end": 1}  # how much of a label lies left of its tick
 _GAP = 7  # pixels between two labels
 _DASHED = ' stroke-dasharray="3 2"'
@@ -29,27 +27,10 @@ class Span:
     strong: bool = False
     doubtful: bool = False
     maximum: float | None = None
-    undetected: bool = False  # the maximum is a detection limit
 
 
 def strip(span: Span, scale: AxisScale, threshold: Sequence[float], no_effect: float | None) -> str:
     return _document(_uprights(scale, threshold, no_effect, ROW) + _span(span, scale, ROW / 2))
-
-
-def chart(
-    spans: Sequence[Span],
-    scale: AxisScale,
-    threshold: Sequence[float],
-    no_effect: float | None,
-    pixels: float,
-) -> str:
-    """Several rows over one ruler. `pixels` is its width on paper."""
-    height, ticks = ROW * len(spans), scale.ticks(pixels, 5)
-    marks = [_line(share, 0, share, height + 3, svg.RULE) for share, _ in ticks]
-    marks += _labels(ticks, height + 13) + _uprights(scale, threshold, no_effect, height + 3)
-    for row, span in enumerate(spans):
-        marks += _span(span, scale, ROW * (row + 0.5))
-    return _document(marks, height + ROW)
 
 
 def ruler(scale: AxisScale, pixels: float, suffix: str = "") -> str:
@@ -63,34 +44,6 @@ def ruler(scale: AxisScale, pixels: float, suffix: str = "") -> str:
             ticks[share, label + suffix] = left, left + width
     marks = [_line(share, ROW - 4, share, ROW, svg.FAINT) for share, _ in ticks]
     return _document(marks + _labels(ticks, 10))
-
-
-def boxes(summaries: Sequence[Summary], colours: Sequence[str]) -> str:
-    """Thin box plots, one over the other, on a scale that a far value cannot flatten."""
-    scale = AxisScale.around(
-        x for each in summaries for x in (each.q1, each.q3, each.mean, each.p90)
-    )
-    scale = scale.reaching((x for each in summaries for x in (each.min, each.max)), 1.5)
-    marks = []
-    for y, each, colour in zip(_PAIR, summaries, colours, strict=True):
-        low, q1, median, q3, high = (
-            _on_scale(scale.share(x)) for x in (each.min, each.q1, each.median, each.q3, each.max)
-        )
-        marks.append(_line(low, y, high, y, svg.tint(colour, 0.6), 0.8))
-        marks.append(_line(q1, y, q3, y, svg.tint(colour, 0.45), 10))
-        marks.append(_line(median, y - 5.5, median, y + 5.5, colour, 1.6))
-        marks.append(_dot(_on_scale(scale.share(each.mean)), y, Span(colour=colour), 2))
-    return _document(marks, sum(_PAIR))
-
-
-def bars(shares: Sequence[float], colours: Sequence[str]) -> str:
-    """Two bars from zero, one over the other."""
-    longest = max(shares) or 1
-    marks = (
-        _line(0.02, y, 0.025 + 0.95 * share / longest, y, svg.tint(colour, 0.6), 10)
-        for y, share, colour in zip(_PAIR, shares, colours, strict=True)
-    )
-    return _document(marks, sum(_PAIR))
 
 
 def history(spans: Sequence[Span], threshold: Sequence[float]) -> str:
@@ -144,16 +97,15 @@ def _span(span: Span, scale: AxisScale, y: float) -> list[str]:
         for value in (span.lower, span.estimate, span.upper)
     )
     if left is not None or right is not None:
-        known = [share for share in (left, centre, right) if share is not None]
+        known = [share for share in (left, right) if share is not None]
+        known += [centre] if len(known) < 2 and centre is not None else []
         start, stop = _on_scale(min(known)), _on_scale(max(known))
         if left is None or right is None:
             ends = (0.0, start) if left is None else (stop, 1.0)
             marks.append(_line(ends[0], y, ends[1], y, svg.tint(span.colour, 0.3), 1.2))
         marks.append(_line(start, y, stop, y, span.colour, 3.2 if span.strong else 1.5))
-    if span.maximum is not None:
-        path = "M3-3v6l-6-3z" if span.undetected else "M-2.5-2.5l5 5m0-5l-5 5"
-        if scale.holds(span.maximum):
-            marks.append(_symbol(scale.share(span.maximum), y, path, svg.GREY))
+    if span.maximum is not None and scale.holds(span.maximum):
+        marks.append(_symbol(scale.share(span.maximum), y, "M-2.5-2.5l5 5m0-5l-5 5", svg.GREY))
     off = {
         share > 1 for share in (left, centre, right) if share is not None and not 0 <= share <= 1
     }
@@ -187,8 +139,8 @@ def _line(
     )
 
 
-def _document(marks: Iterable[str], height: int = ROW) -> str:
-    return f'<svg xmlns="http://www.w3.org/2000/svg" height="{height}">{"".join(marks)}</svg>'
+def _document(marks: Iterable[str]) -> str:
+    return f'<svg xmlns="http://www.w3.org/2000/svg" height="{ROW}">{"".join(marks)}</svg>'
 
 
 def _on_scale(share: float) -> float:

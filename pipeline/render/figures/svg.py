@@ -7,7 +7,7 @@ INK = "#1d2630"
 GREY = "#5b6672"
 FAINT = "#8b95a0"
 RULE = "#dde2e7"
-ALERT = "#b23a0e"
+TONES = {"bad": "#b23a0e", "unsure": "#a06c00", "good": "#0b6455", "quiet": FAINT}
 
 FONT = "Source Sans 3"
 FONTS = f"'{FONT}','Segoe UI',Helvetica,Arial,sans-serif"  # a browser may lack ours

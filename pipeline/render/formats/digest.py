@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ..results import Views
 from ..sections.index import summary
 from ..wording.view import ResultView
 
 
-def digest_of(views: Sequence[ResultView], warnings: Sequence[str]) -> dict[str, Any]:
+def digest_of(views: Views, answer: str, warnings: Sequence[str]) -> dict[str, Any]:
     numbers = [_numbers(view) for view in views]
-    return summary(views) | {"warnings": list(warnings), "results": numbers}
+    return summary(views, answer) | {"warnings": list(warnings), "results": numbers}
 
 
 def _numbers(view: ResultView) -> dict[str, Any]:
@@ -28,7 +29,13 @@ def _numbers(view: ResultView) -> dict[str, Any]:
         "standard_error": result.standard_error,
         "level": result.level,
         "side": result.side,
-        "threshold": decision and decision.threshold,
+        "threshold": view.marks[0] if len(view.marks) == 1 else None,
+        "threshold_low": view.marks[0] if len(view.marks) > 1 else None,
+        "threshold_high": view.marks[1] if len(view.marks) > 1 else None,
+        "judge": decision and decision.judge,
+        "standing": result.standing,
+        "current": result.current if view.period else None,
+        "change_since": change and change.comparison and change.comparison.baseline,
         "verdict": result.verdict,
         "maximum": decision and decision.maximum,
         "exceedances": decision and decision.exceedances,

@@ -26,11 +26,12 @@ _OPTIONS = (
 )
 
 
-def export_json(dataset: Dataset, source: Source, results: Sequence[Result]) -> bytes:
+def export_json(dataset: Dataset, source: Source, results: Sequence[Result], answer: str) -> bytes:
     document = {
         "format": FORMAT,
         "id": dataset.id,
         "title": dataset.title,
+        "answer": answer,
         "bootreport": __version__,
         "source": {
             "file": source.name,

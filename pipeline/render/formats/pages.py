@@ -2,12 +2,14 @@
 
 import base64
 import hashlib
+import math
 import os
 import traceback
 import unicodedata
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import jinja2
@@ -23,7 +25,7 @@ from ..wording import numbers
 from ..wording.text import day, printable
 
 
-def fill(name: str, theme: Theme, **variables: Any) -> str:
+def fill(name: str, theme: Theme, medium: str, **variables: Any) -> str:
     """Render one template. A fault in a template of the user's is a DataError that names it."""
     accent = svg.legible(theme.accent)
     date = theme.date
@@ -37,6 +39,8 @@ def fill(name: str, theme: Theme, **variables: Any) -> str:
         "accent": theme.accent,
         "ink": accent,
         "wash": svg.tint(accent, 0.07),
+        # Colours that a house has chosen for white paper may not show on a dark page.
+        "has_colours": any("color" in x or "background" in x for x in theme.templates.values()),
     }
 
     def asset(file: str) -> str:
@@ -45,7 +49,7 @@ def fill(name: str, theme: Theme, **variables: Any) -> str:
         return svg.data_uri(theme.assets[file], IMAGE_TYPES[Path(file).suffix.lower()])
 
     try:
-        template = _environment(tuple(theme.templates.items())).get_template(name)
+        template = _environment(tuple(theme.templates.items()), medium).get_template(name)
         return printable(template.render(brand=brand, asset=asset, **variables))
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
@@ -58,15 +62,8 @@ def fill(name: str, theme: Theme, **variables: Any) -> str:
 
 def warm_up() -> None:
     """Compile the standard templates that every report uses."""
-    for name in (
-        "base.html",
-        "report.html",
-        "brief.html",
-        "macros.html",
-        f"{OURS}macros.html",
-        "style.css",
-    ):
-        _environment(()).get_template(name)
+    for name in ("base.html", "report.html", "style.css"):
+        _environment((), "pdf").get_template(name)
 
 
 def _explain(error: Exception, name: str) -> str:
@@ -78,7 +75,7 @@ def _explain(error: Exception, name: str) -> str:
 
 
 @lru_cache(maxsize=4)
-def _environment(templates: tuple[tuple[str, str], ...]) -> jinja2.Environment:
+def _environment(templates: tuple[tuple[str, str], ...], medium: str) -> jinja2.Environment:
     theirs, ours = dict(templates), own_templates()
 
     def load(name: str) -> tuple[str, str, None] | None:
@@ -101,6 +98,14 @@ def _environment(templates: tuple[tuple[str, str], ...]) -> jinja2.Environment:
     environment.filters.update(
         formula=_formula, figures=numbers.figures, percent=numbers.percent, fingerprint=_fingerprint
     )
+    environment.tests["finite"] = lambda number: number is not None and math.isfinite(number)
+    # Every template calls its macros through `show`, so a house's own are used throughout.
+    show = SimpleNamespace()
+    environment.globals.update(show=show, medium=medium)
+    for name in ("macros.html", "brief.html"):
+        for file in [OURS + name, *([name] if name in theirs else [])]:
+            macros = vars(environment.get_template(file).module).items()
+            vars(show).update((key, x) for key, x in macros if isinstance(x, jinja2.runtime.Macro))
     return environment
 
 

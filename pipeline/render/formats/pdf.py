@@ -94,7 +94,7 @@ def _brief_on_one_page(html: str, document: Any, sheets: list[Any], fonts: Any) 
     return engine().CSS(
         string=f"#{_BRIEF} {{ display: inline-block; vertical-align: top; width: {100 / scale}%;"
         f" margin-bottom: {top - bottom}px; transform: scale({scale}); transform-origin: 0 0 }}"
-        f" #{_BRIEF} .pair {{ width: {100 * scale}%; margin-left: auto; margin-right: auto }}"
+        f" #{_BRIEF} .beside {{ width: {100 * scale}%; margin-left: auto; margin-right: auto }}"
     )
 
 

@@ -30,13 +30,15 @@ _COLUMNS = (
     *("threshold", "verdict", "maximum", "exceedances", "notes"),
     *("deciding_lower", "deciding_upper", "attention", "overrange", "effective_n"),
     *("threshold_source", "effect", "change", "change_lower", "change_upper"),
+    *("standing", "current", "judge", "threshold_low", "threshold_high", "change_since"),
 )
 _SUMMARY_COLUMNS = (
     *("statistic", "n", "estimate", "lower", "upper", "unit", "threshold", "verdict", "attention"),
     *("deciding_lower", "deciding_upper"),
 )
 _SUMMARY_COLUMNS_IF_USED = (
-    *("baseline", "contrast", "effect", "change", "change_lower", "change_upper"),
+    *("standing", "current", "judge", "threshold_low", "threshold_high"),
+    *("baseline", "contrast", "effect", "change", "change_lower", "change_upper", "change_since"),
     *("maximum", "exceedances", "nondetects", "overrange", "effective_n", "threshold_source"),
     *("level", "side", "method", "status", "notes", "reason"),
 )

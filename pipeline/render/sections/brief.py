@@ -1,51 +1,83 @@
 """What the first page says of the data behind its answer."""
 
-from collections.abc import Sequence
+import re
 
-from ...model.origins import Timespan
+from ...model.origins import PERIOD, Timespan
 from ...model.samples import Rows, Source
+from ..document import Paragraph
+from ..results import Views, natural, split
 from ..wording import numbers
-from ..wording.text import are, counted, day, first_few, listed, sentences
-from ..wording.view import MEASURE, PERIOD, ResultView
-from .cautions import in_plain_words, without_keys
-from .parts import Remark
-from .standing import natural, split
+from ..wording.text import (
+    are,
+    capital,
+    counted,
+    date,
+    dates,
+    first_few,
+    listed,
+    noun_of,
+    quoted,
+    sentences,
+)
+from ..wording.view import MEASURE, ResultView
 
 # Notes on the file that are no cautions, but that a reader of the first page alone should know.
 FIRST_PAGE_NOTES = ("columns_used", "hidden_rows", "duplicates_merged", "unmatched")
+_RULES = {
+    "interval": "A verdict needs the {limits} to lie wholly on one side of the threshold.",
+    "estimate": "The estimate itself is held against the threshold.",
+    "upper": "The {level} upper confidence limit is held against the threshold.",
+    "lower": "The {level} lower confidence limit is held against the threshold.",
+    "range": "A range is met only where the {limits} lie within it.",
+}
 
 
-def facts(views: Sequence[ResultView]) -> list[Remark]:
-    """What was selected, over which dates, how much was left out, and whose threshold it is."""
+def subtitle(views: Views) -> str:
+    first = views[0]
+    origin = f", from {first.source.name}" if first.dataset.file or first.dataset.query else ""
+    own = first.heading if all(view.key == first.key for view in views) else ""
+    return " · ".join(filter(None, [own, sample_in_words(views) + origin]))
+
+
+def introduction(text: str) -> list[str]:
+    return re.split(r"\n\s*\n", text.strip()) if text.strip() else []
+
+
+def facts(views: Views) -> list[Paragraph]:
+    """The rule, whose threshold it is, what was selected, and how much was left out."""
     first, source = views[0], views[0].source
-    span = source.span
-    notes = (
-        without_keys(note.text, instead="")
-        for note in source.notes
-        if not note.caution and note.code in FIRST_PAGE_NOTES
-    )
+    notes = (n.text for n in source.notes if not n.caution and n.code in FIRST_PAGE_NOTES)
     found = {
-        "Selected": sentences(_selected(first), _design(views), *notes),
-        "Dates" if span and span.dated else "Times": _dates(span) if span else "",
-        "Left out": _left_out(source),
+        "Rule": _rule(views),
         "Threshold": _thresholds(views),
+        "Selected": sentences(_selected(first), _design(views), *notes),
+        "Dates" if source.span and source.span.dated else "Times": _dates(source.span),
+        "Left out": _left_out(source),
     }
-    return [Remark(lead, text) for lead, text in found.items() if text]
+    return [Paragraph(lead, text) for lead, text in found.items() if text]
 
 
-def source_cautions(source: Source, for_author: bool = False) -> list[Remark]:
-    """The groups without a threshold are among the facts."""
-    notes = (note for note in source.notes if note.caution and note.code != "no_threshold")
-    return [
-        Remark("", text if for_author else without_keys(text))
-        for text in map(in_plain_words, notes)
-    ]
+def _rule(views: Views) -> str:
+    if not (judged := [view for view in views if view.marks]):
+        return ""
+    first = judged[0]
+    rules = dict.fromkeys(
+        "range" if len(view.marks) > 1 and view.dataset.judge == "interval" else view.dataset.judge
+        for view in judged
+    )
+    limits = f"{first.level} confidence limits"
+    sides = {view.result.better for view in views if len(view.marks) < 2}
+    better = sides.pop() if len(sides) == 1 else None
+    return sentences(
+        *(_RULES[rule].format(limits=limits, level=first.level) for rule in rules),
+        better and f"{capital(better)} is better.",
+    )
 
 
-def sample_in_words(views: Sequence[ResultView]) -> str:
+def sample_in_words(views: Views) -> str:
     """ "55 values in 4 groups, including 6 non-detects". A comparison counts both sides."""
     sides: dict[tuple[str, ...], tuple[int, int, int]] = {}
-    for view in views:
+    for view in [view for view in views if view.finding != "no_data"]:
         result, comparison = view.result, view.result.comparison
         sides[view.key] = result.n, result.nondetects, result.overrange
         if comparison and not comparison.matched:
@@ -68,7 +100,9 @@ def sample_in_words(views: Sequence[ResultView]) -> str:
     }
     if len(measures) > 1:
         text = f"{counted(first.source.rows.used, 'row')} of {len(measures):,} measures"
-    text += f" in {len(groups):,} groups" if len(groups) > 1 else ""
+    by = [column for column in varied if column not in apart and len(varied[column]) > 1]
+    noun = (len(by) == 1 and noun_of(by[0])) or ("group", "groups")
+    text += f" for {len(groups):,} {noun[1]}" if len(groups) > 1 else ""
     text += (
         f" over {counted(len(varied[PERIOD]), str(first.dataset.period))}" if first.period else ""
     )
@@ -84,10 +118,12 @@ def sample_in_words(views: Sequence[ResultView]) -> str:
 
 def _selected(view: ResultView) -> str:
     dataset, rows = view.dataset, view.source.rows
-    wanted = [f"{column} is {condition}" for column, condition in dataset.conditions.items()]
+    wanted = [
+        f"{quoted(column)} is {condition}" for column, condition in dataset.conditions.items()
+    ]
     parts = [f"where {listed(wanted)}"] if wanted else []
     ends = (("from", dataset.since), ("up to", dataset.until))
-    parts += [f"{word} {_day(str(date))}" for word, date in ends if date]
+    parts += [f"{word} {date(str(day))}" for word, day in ends if day]
     if last := dataset.last:
         periods = last if isinstance(last, str) else counted(last, str(dataset.period))
         parts.append(f"in the last {periods.removeprefix('1 ')}")
@@ -100,7 +136,7 @@ def _selected_count(rows: Rows) -> int:
     return rows.read - sum(each.count for each in rows.excluded if each.unselected)
 
 
-def _design(views: Sequence[ResultView]) -> str:
+def _design(views: Views) -> str:
     first = views[0]
     result, dataset = first.result, first.dataset
     parts = [f"The values are weighted by “{dataset.weights}”." if dataset.weights else ""]
@@ -125,24 +161,19 @@ def _design(views: Sequence[ResultView]) -> str:
     return sentences(*parts)
 
 
-def _dates(span: Timespan) -> str:
-    ends = [span.first, span.last]
-    if span.dated:
-        ends = list(map(_day, ends))
+def _dates(span: Timespan | None) -> str:
+    if span is None:
+        return ""
+    ends = dict.fromkeys([span.first, span.last])
     empty = [period.label for period in span.periods if not period.rows]
     partial = [period.label for period in span.periods if period.rows and not period.complete]
-    week = span.periods[-1] if span.periods and "W" in span.periods[-1].label else None
     unasked = "" if span.asked else ", a column of dates found in the table"
     return sentences(
-        f"{' to '.join(dict.fromkeys(ends))}, from “{span.column}”{unasked}.",
-        f"{week.label} is the week from {_day(week.first)}." if week else "",
+        f"{dates(span.first, span.last) if span.dated else ' to '.join(ends)}, from"
+        f" {quoted(span.column)}{unasked}.",
         f"There are no data for {first_few(empty)}." if empty else "",
         f"{listed(partial)} {are(len(partial))} not complete." if partial else "",
     )
-
-
-def _day(iso: str) -> str:
-    return day(*map(int, iso[:10].split("-")))
 
 
 def _left_out(source: Source) -> str:
@@ -161,15 +192,19 @@ def _left_out(source: Source) -> str:
     return sentences(f"{count:,} of {counted(selected, noun)} ({share}): {why}.", cells)
 
 
-def _thresholds(views: Sequence[ResultView]) -> str:
+def _thresholds(views: Views) -> str:
     judged = [view for view in views if view.result.decision]
     series = {view.series for view in judged}
-    lacking = [view for view in views if judged and view.series not in series]
-    parts = split(judged, lambda view: view.threshold_source)
+    lacking = [
+        view
+        for view in views
+        if judged and view.series not in series and view.finding == "estimated"
+    ]
+    parts = split(judged, _source)
     sources = [
         source.rstrip(".") + (f" ({first_few(_names(part, judged), 3)})" if len(parts) > 1 else "")
         for part in parts
-        if (source := part[0].threshold_source)
+        if (source := _source(part[0]))
     ]
     none = first_few(_names(lacking, judged + lacking), 6) if lacking else ""
     return sentences(
@@ -178,10 +213,14 @@ def _thresholds(views: Sequence[ResultView]) -> str:
     )
 
 
-def _names(some: Sequence[ResultView], among: Sequence[ResultView]) -> list[str]:
+def _source(view: ResultView) -> str | None:
+    return view.result.decision.source if view.result.decision else None
+
+
+def _names(some: Views, among: Views) -> list[str]:
     """Name groups by one label alone, such as the analyte, where that tells them from the rest."""
     some, rest = sorted(some, key=natural), set(among) - set(some)
-    for column in some[0].labels:
+    for column in some[0].names:
         names = dict.fromkeys(view.names[column] for view in some)
         if not any(view.names[column] in names for view in rest):
             return list(names)

@@ -1,16 +1,19 @@
 """What a statistician checks: the data, the assumptions and every interval."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 
-from ...model.results import Summary
+import numpy as np
+
+from ..document import Beside, Block, Column, Paragraph, Section, Steps, Table
 from ..figures import exhibits
-from ..figures.exhibits import Exhibit
+from ..results import Views
 from ..wording import numbers
 from ..wording.text import (
     capital,
     counted,
     listed,
+    quoted,
     sentences,
     shortened,
     some_of,
@@ -18,20 +21,11 @@ from ..wording.text import (
     with_unit,
 )
 from ..wording.view import ResultView
-from . import cautions, interval_tables
-from .answers import Answer
-from .interval_tables import NumberTable, across
-from .parts import Remark
+from . import cautions, interval_tables, listing
+from .interval_tables import across
+from .summaries import SUMMARY, summary_cell
 
-_SUMMARY = {
-    "min": "Min",
-    "q1": "Q1",
-    "median": "Median",
-    "mean": "Mean",
-    "q3": "Q3",
-    "max": "Max",
-    "sd": "SD",
-}
+PROUCL_CAVEATS = ("proucl_second_hand", "proucl_other_level")  # they stand once, under Methods
 _LONGEST_STUB = 40
 _HUNDREDTHS = numbers.Digits(-2)
 _CENSORED_MEANS = {
@@ -40,96 +34,129 @@ _CENSORED_MEANS = {
 }
 
 
-@dataclass(frozen=True)
-class DataSection:
-    summary: tuple[NumberTable, ...]
-    remarks: tuple[Remark, ...]
-    figures: tuple[Exhibit, ...]
-    across: int = 2  # figures in a row
+def unsaid(paragraphs: Iterable[Paragraph], said: set[Paragraph]) -> list[Paragraph]:
+    """Keep those that the report has not said yet."""
+    new = [each for each in dict.fromkeys(paragraphs) if each not in said]
+    said.update(new)
+    return new
 
 
-@dataclass(frozen=True)
-class StatisticSection:
-    title: str
-    answer: Answer
-    formula: str
-    estimates: tuple[tuple[str, str], ...]
-    remarks: tuple[Remark, ...]
-    choice: tuple[Remark, ...]
-    steps: tuple[str, ...]  # by which ProUCL's rules chose
-    figure: Exhibit | None
-    intervals_title: str
-    intervals: tuple[NumberTable, ...]
-    interval_remarks: tuple[Remark, ...]
-    cross_check: tuple[NumberTable, ...]
-    cross_check_finding: str
+def at_a_glance(views: Views) -> list[Table]:
+    """List the statistics of one group, where they are too many for the opening."""
+    if len(views) < 4:
+        return []
+    columns = [
+        Column("Statistic", [capital(view.statistic) for view in views], style="label"),
+        Column("Estimate", [v.estimate and with_unit(v.estimate, v.unit) for v in views]),
+        Column(views[0].interval_name, [view.limits or "none" for view in views]),
+    ]
+    if any(view.marks for view in views):
+        words, tones = [view.word for view in views], [view.tone for view in views]
+        columns.append(Column("Threshold", [view.threshold for view in views]))
+        columns.append(Column("Verdict", words, style="verdict", tones=tones))
+    return [Table("", columns, "groups roomy")]
 
 
-def data_section(views: Sequence[ResultView], accent: str, compact: bool) -> DataSection:
+def on_data(views: Views, colour: str, compact: bool, said: set[Paragraph]) -> Section:
     first = views[0]
-    if first.withheld:
-        return DataSection((), (), ())
-    remarks = [Remark("Limits of measurement.", text)] if (text := _censoring(first)) else []
+    if first.empty:
+        return Section("", [])
+    remarks = [Paragraph("Limits of measurement.", text)] if (text := _censoring(first)) else []
     if resampled := [view for view in views if view.result.standard_error is not None]:
-        remarks.append(Remark("Design.", _design(resampled[0])))
+        remarks.append(Paragraph("Design.", _design(resampled[0])))
     remarks += [remark for view in views for remark in _shape_checks(view)]
-    remarks += cautions.for_evidence(views)
-    figures = exhibits.of_data(views, accent)
+    remarks = [*dict.fromkeys(remarks), *unsaid(cautions.for_evidence(views), said)]
+    figures = exhibits.of_data(views, colour)
     fitting = (n for n in (4, 3) if len(figures) >= n and len(figures) % n < 2)
     in_row = next(fitting, 2) if compact or len(figures) == 3 else 2
-    lone = len(figures) % in_row  # it stands beside the remarks, at half width
-    sized = tuple(_sized(x, 2 if at < lone else in_row, compact) for at, x in enumerate(figures))
-    return DataSection(_summary(views), tuple(dict.fromkeys(remarks)), sized, in_row)
+    # A figure that is left over stands beside the remarks.
+    lone = [_sized(figure, 2, compact) for figure in figures[: len(figures) % in_row]]
+    others = [_sized(figure, in_row, compact) for figure in figures[len(lone) :]]
+    blocks: list[Block] = [
+        *_summary(views),
+        *([] if compact else listing.first_values(first, True)),
+    ]
+    blocks.append(Beside([Section("", remarks), *lone]) if lone else Section("", remarks, "run-in"))
+    blocks += [Beside(others[at : at + in_row], in_row) for at in range(0, len(others), in_row)]
+    return Section("The data", blocks)
 
 
-def _sized(figure: Exhibit, in_row: int, compact: bool) -> Exhibit:
+def on_statistic(view: ResultView, colour: str, compact: bool, said: set[Paragraph]) -> Section:
+    result, figure = view.result, exhibits.of_replicates(view, colour)
+    why = unsaid([Paragraph("", result.recommendation or "")], said)
+    words: list[Block] = [
+        Paragraph("Formula:", _formula(view), "formula"),
+        _estimates(view),
+        Paragraph(f"Recommended method: {view.method}.", why[0].text if why else ""),
+        *_estimate_remarks(view),
+    ]
+    remarks = unsaid(interval_tables.interval_remarks(view), said)
+    compared = Section(
+        titled(f"{capital(view.interval_name)}s side by side", view.unit),
+        [
+            Paragraph("", sentences(_resamples(view), interval_tables.reading(view)), "lead-in"),
+            *interval_tables.side_by_side(view),
+            Section("", [replace(each, style="note") for each in remarks], "run-in"),
+        ],
+        "minor",
+    )
+    blocks: list[Block] = [
+        Beside([Section("", words), *([_sized(figure, 2, compact)] if figure else [])]),
+        compared,
+    ]
+    if result.proucl:
+        steps = [step.text for step in result.proucl.path if step.code not in PROUCL_CAVEATS]
+        blocks.append(Section("How ProUCL’s rules chose", [Steps(steps)], "minor"))
+    if peer := interval_tables.cross_check(view):
+        finding = Paragraph("", interval_tables.cross_check_finding(view), "lead-in")
+        blocks.append(Section("Checked against SciPy", [finding, *peer], "minor"))
+    return Section(f"The {view.statistic} in detail", blocks, "statistic")
+
+
+def _sized(figure: exhibits.Figure, in_row: int, compact: bool) -> exhibits.Figure:
     """On a group's own page the figures are lower, so that all its evidence fits."""
     return replace(figure, size=(640 // in_row, 105 if compact else 150 if in_row == 2 else 125))
 
 
-def statistic_sections(
-    views: Sequence[ResultView], answers: Sequence[Answer], accent: str, compact: bool
-) -> list[StatisticSection]:
-    sections = []
-    said: set[Remark] = set()
-    for view, answer in zip(views, answers, strict=True):
-        result = view.result
-        if result.status != "ok":
-            continue
-        remarks = [
-            remark for remark in interval_tables.interval_remarks(view) if remark not in said
-        ]
-        said.update(remarks)
-        figure = exhibits.of_replicates(view, accent)
-        sections.append(
-            StatisticSection(
-                title=f"The {view.statistic} in detail",
-                answer=answer,
-                formula=_formula(view),
-                estimates=_estimates(view),
-                remarks=tuple(_estimate_remarks(view)),
-                choice=(
-                    Remark(f"Recommended method: {view.method}.", result.recommendation or ""),
-                ),
-                steps=_steps(view),
-                figure=figure and _sized(figure, 2, compact),
-                intervals_title=titled(f"{view.interval_name}s side by side", view.unit),
-                intervals=interval_tables.side_by_side(view),
-                interval_remarks=tuple(remarks),
-                cross_check=interval_tables.cross_check(view),
-                cross_check_finding=interval_tables.cross_check_finding(view),
-            )
+def _resamples(view: ResultView) -> str:
+    """Say what the histogram of the replicates shows."""
+    result = view.result
+    shape = result.shapes and result.shapes.replicates
+    if not shape or result.bias is None or not result.standard_error:
+        return ""
+    if shape.discrete:
+        return (
+            "The resampled estimates take only a few distinct values, so limits that are read from"
+            " them move in steps."
         )
-    return sections
+    edges = shape.edges / np.abs(shape.edges).max()
+    centres, shares = (edges[1:] + edges[:-1]) / 2, shape.densities / shape.densities.sum()
+    deviations = centres - shares @ centres
+    skewness = shares @ deviations**3 / (shares @ deviations**2 or 1) ** 1.5
+    if shape.logarithmic or abs(skewness) > 0.25:
+        way = "high" if shape.logarithmic or skewness > 0 else "low"
+        form = f"have a longer tail of {way} values, which a symmetric interval would not allow for"
+    else:
+        form = "lie nearly symmetrically"
+    bias = result.bias / result.standard_error
+    centre = (
+        "They are centred on the estimate, so bias is of no concern."
+        if abs(bias) < 0.25
+        else f"Their mean is {abs(bias):.1f} standard errors {'over' if bias > 0 else 'under'} the"
+        " estimate, which is a sign of bias."
+    )
+    return f"The resampled estimates {form}. {centre}"
 
 
-def _summary(views: Sequence[ResultView]) -> tuple[NumberTable, ...]:
+def _summary(views: Views) -> list[Table]:
     first = next((view for view in views if view.result.paired_summary), views[0])
     result, digits = first.result, first.data_digits
-    name = first.compared if result.comparison else first.variable
+    name = first.compared_label if result.comparison else first.variable
     rows = [(name, result.n, result.summary, digits)]
     if comparison := result.comparison:
-        rows.append((first.baseline, comparison.baseline_n, comparison.baseline_summary, digits))
+        rows.append(
+            (first.baseline_label, comparison.baseline_n, comparison.baseline_summary, digits)
+        )
     elif second := result.paired_summary:
         rows.append((first.second, result.n, second, numbers.data_digits(result, second)))
     columns = {"n": tuple(f"{n:,}" for _, n, _, _ in rows)}
@@ -141,25 +168,10 @@ def _summary(views: Sequence[ResultView]) -> tuple[NumberTable, ...]:
         write = first.side_digits if comparison else first.digits
         columns["Share (%)"] = tuple(write(each.mean) for _, _, each, _ in rows)
     else:
-        for field, heading in _SUMMARY.items():
-            columns[heading] = tuple(
-                _summary_cell(each, field, write) for _, _, each, write in rows
-            )
+        for field, heading in SUMMARY.items():
+            columns[heading] = tuple(summary_cell(each, field, write) for _, _, each, write in rows)
     stubs = tuple(shortened(name, _LONGEST_STUB) for name, *_ in rows)
     return across(titled("Summary", result.unit), stubs, columns, factor=digits.factor)
-
-
-def _summary_cell(summary: Summary, field: str, digits: numbers.Digits) -> str:
-    value = getattr(summary, field)
-    if field in (*summary.below_limit, *summary.above_limit):
-        return ("<" if field in summary.below_limit else ">") + numbers.measured(value, digits)
-    if field == "sd":
-        return (
-            digits.loose(value)
-            if not value or value > 10.0**digits.place
-            else numbers.figures(value, 2)
-        )
-    return digits(value)
 
 
 def _censoring(view: ResultView) -> str:
@@ -217,27 +229,27 @@ def _design(view: ResultView) -> str:
     )
 
 
-def _shape_checks(view: ResultView) -> list[Remark]:
+def _shape_checks(view: ResultView) -> list[Paragraph]:
     if (checks := view.result.checks) is None or view.definition.binary:
         return []
     of = ""
     if view.of_differences:
         of = " of the differences"
     elif view.definition.paired or view.result.comparison:
-        of = f" of “{view.compared if view.result.comparison else view.variable}”"
+        of = f" of {view.compared if view.contrast else quoted(view.variable)}"
     remarks = []
     if (skewness := checks.skewness) is not None:
         tail = f"a long tail of {'high' if skewness > 0 else 'low'} values"
         size = abs(skewness)
         shape = "nearly symmetric" if size < 0.5 else "somewhat lopsided" if size < 1 else tail
-        remarks.append(Remark(f"Shape{of}.", f"Skewness is {_HUNDREDTHS(skewness)}: {shape}."))
+        remarks.append(Paragraph(f"Shape{of}.", f"Skewness is {_HUNDREDTHS(skewness)}: {shape}."))
     fits = (
         f"{fit.family} {'rejected' if fit.rejected else 'not rejected'} ({fit.test},"
         f" p\xa0{_relation(numbers.p_value(fit.p_value))})"
         for fit in checks.fits
     )
     if checks.fits:
-        remarks.append(Remark(f"Fit{of}.", capital("; ".join(fits)) + "."))
+        remarks.append(Paragraph(f"Fit{of}.", capital("; ".join(fits)) + "."))
     return remarks
 
 
@@ -260,12 +272,7 @@ def _formula(view: ResultView) -> str:
     return formula
 
 
-def _steps(view: ResultView) -> tuple[str, ...]:
-    proucl = view.result.proucl
-    return tuple(step.text for step in proucl.path) if proucl else ()
-
-
-def _estimates(view: ResultView) -> tuple[tuple[str, str], ...]:
+def _estimates(view: ResultView) -> Table:
     result, digits = view.result, view.digits
     # The resamples take the values as independent, so their spread is less than that error.
     timed = result.has_note("serial_dependence")
@@ -276,14 +283,18 @@ def _estimates(view: ResultView) -> tuple[tuple[str, str], ...]:
         "Bias": (result.bias, digits.loose),
         error: (result.standard_error, digits.loose),
     }
-    return tuple(
-        (name, with_unit(write(value), view.unit))
+    cells = {
+        name: with_unit(write(value), view.unit)
         for name, (value, write) in rows.items()
         if value is not None
-    )
+    }
+    if result.geometric_sd:
+        cells["Geometric SD of the data"] = numbers.figures(result.geometric_sd)
+    columns = [Column("", list(cells), style="label"), Column("", list(cells.values()))]
+    return Table("", columns, "estimates", widths=[170, 120])
 
 
-def _estimate_remarks(view: ResultView) -> list[Remark]:
+def _estimate_remarks(view: ResultView) -> list[Paragraph]:
     result, remarks = view.result, []
     if result.checks and (influence := result.checks.influence) and not view.definition.binary:
         value = with_unit(numbers.measured(influence.value, view.data_digits), result.unit)
@@ -294,17 +305,17 @@ def _estimate_remarks(view: ResultView) -> list[Remark]:
         lead = "One value drives the answer." if influence.drives else "Influence."
         which = f"pair{row}" if view.in_pairs else f"value, {value}{row}"
         text = f"Without the most influential {which}, the estimate would be {without}."
-        remarks.append(Remark(lead, f"{text} It has been kept." if influence.drives else text))
+        remarks.append(Paragraph(lead, f"{text} It has been kept." if influence.drives else text))
     if result.censored_means:
         means = listed(
             f"{with_unit(view.digits(mean), result.unit)} by {_CENSORED_MEANS.get(name, name)}"
             for name, mean in result.censored_means.items()
         )
-        remarks.append(Remark("Other ways with non-detects.", f"The mean is {means}."))
+        remarks.append(Paragraph("Other ways with non-detects.", f"The mean is {means}."))
     if result.undefined_replicates:
         text = (
             f"In {result.undefined_replicates:,} of the {result.resamples:,} resamples the"
             f" {view.statistic} could not be computed."
         )
-        remarks.append(Remark("Undefined resamples.", text))
+        remarks.append(Paragraph("Undefined resamples.", text))
     return remarks

@@ -1,169 +1,97 @@
 """Groups with two labels as a grid, such as sites by analytes."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-
-from ..figures.canvas import text_width
+from ..document import Column, Table
+from ..results import Views, anchor, by_urgency, shared_digits, split, varies
 from ..wording import numbers
-from ..wording.text import capital, sentences, titled
-from ..wording.view import PERIOD, ResultView
-from .parts import PAGE_WIDTH
-from .standing import STANDINGS, anchor, rank, split, standing, tone
+from ..wording.text import capital, heading, in_words, titled
+from ..wording.view import ResultView
 
-_FONT = 10.8
 _FILLED = 0.3  # a grid with fewer of its cells filled says less than the table
-# So that a verdict does not rest on colour alone.
+_ACROSS = 9  # columns on a page
+# So that a finding does not rest on colour alone.
 _SIGNS = {
-    "above": "▲ {}",
-    "below": "▼ {}",
-    "inconclusive": "? {}",
-    "exceeded": "! ({})",
-    "fell_short": "! ({})",
-    "too_few": "({})",
-    "not_detected": "ND",
-    "limit_too_high": "? ND",
-    "withheld": "×",
-    "lapsed": "–",
-    "higher": "▲ {}",
-    "lower": "▼ {}",
-    "rising": "▲ {}",
-    "falling": "▼ {}",
-    "positive": "▲ {}",
-    "negative": "▼ {}",
-    "better": "✓ {}",
-    "worse": "! {}",
+    **dict.fromkeys(("missed", "worse"), "✗"),
+    **dict.fromkeys(("met", "better"), "✓"),
+    **dict.fromkeys(("unsettled", "inconclusive", "limit_too_high"), "?"),
+    **dict.fromkeys(("above", "higher", "rising", "positive"), "▲"),
+    **dict.fromkeys(("below", "lower", "falling", "negative"), "▼"),
+    **dict.fromkeys(("withheld", "no_data"), "!"),
+    "too_few": "○",
 }
 
 
-@dataclass(frozen=True)
-class GridCell:
-    text: str = ""
-    tone: str = ""
-    standing: str = ""
-    place: str = ""
-
-
-@dataclass(frozen=True)
-class GridPart:
-    """As many of the grid's columns as fit across the page."""
-
-    head: tuple[tuple[str, int], ...]  # heading and pixels
-    rows: tuple[tuple[str, tuple[GridCell, ...]], ...]
-
-
-@dataclass(frozen=True)
-class Grid:
-    title: str
-    key: str
-    corner: str
-    stub_width: int
-    parts: tuple[GridPart, ...]
-
-    @property
-    def lines(self) -> int:
-        return sum(len(part.rows) + 2 for part in self.parts)
-
-
-def grid_of(views: Sequence[ResultView], listed: set[tuple[str, ...]]) -> Grid | None:
-    """Lay out one statistic. A cell links to its group where that is among those `listed`."""
+def grids(views: Views) -> list[Table]:
+    """Lay out the most pressing statistic and period, in as many parts as the page needs."""
+    views = split(by_urgency(views), lambda view: (view.period, view.noun))[0]
     first = views[0]
     levels = {
         column: [x for _, x in sorted({(view.places[at], view.labels[column]) for view in views})]
         for at, column in enumerate(first.labels)
-        if not (first.period and column == PERIOD)
     }
     varying = [column for column, names in levels.items() if len(names) > 1]
     if len(varying) != 2 or first.contrast:
-        return None
-    if len(views) < _FILLED * len(levels[varying[0]]) * len(levels[varying[1]]):
-        return None
-    # The second label goes across, unless it has far more values than the first.
-    down, across = varying[
-        :: -1 if len(levels[varying[1]]) > max(9, 2 * len(levels[varying[0]])) else 1
-    ]
-    one_unit = len({view.unit for view in views if not view.withheld}) == 1
+        return []
+    down, across = varying
+    if len(views) < _FILLED * len(levels[down]) * len(levels[across]):
+        return []
+    if len(levels[across]) > max(_ACROSS, 2 * len(levels[down])):
+        down, across = across, down
     cells = {}
     # Digits are shared by the cells of one analyte, which is the label that sets the threshold.
-    for same in split(views, lambda view: (view.threshold or view.labels[across], view.unit)):
-        formats = numbers.aligned(
-            [view.digits for view in same if view.result.estimate is not None]
-        )
-        for view in same:
-            digits = view.digits if view.result.estimate is None else formats.pop(0)
-            kind = standing(view)
-            number = view.estimate_in_cell(digits) or (
-                "ND" if view.result.status == "not_detected" else numbers.MISSING
-            )
-            text = _SIGNS.get(kind, "{}").format(number).replace(" ", "\xa0")
-            place = anchor(view.key) if view.key in listed else ""
-            cell = GridCell(text, tone(view), STANDINGS[kind], place)
-            cells[view.labels[down], view.labels[across]] = cell
-    stubs, heads = (_headings(views, column, levels[column], one_unit) for column in (down, across))
-    stub = min(170, max(text_width(text, _FONT) for text in (*stubs.values(), down)) * 1.05 + 10)
+    for same in split(views, lambda view: view.threshold or view.labels[across]):
+        for view, digits in zip(same, shared_digits(same), strict=True):
+            cells[view.labels[down], view.labels[across]] = view, _text(view, digits)
+    one_unit = not varies([view for view in views if not view.empty], lambda view: view.unit)
+    stubs, heads = (_headings(views, name, levels[name], one_unit) for name in (down, across))
 
-    def needed(name: str) -> float:
-        texts = (cell.text for (_, column), cell in cells.items() if column == name)
-        return 9 + max(min(1.06 * text_width(x, _FONT), 90) for x in (*heads[name].split(), *texts))
+    def column(name: str) -> Column:
+        found = [cells.get((row, name), (None, "")) for row in stubs]
+        return Column(
+            heads[name],
+            [text for _, text in found],
+            tones=[view.tone if view else "" for view, _ in found],
+            links=[anchor(view.key) if view else "" for view, _ in found],
+        )
 
-    parts = []
-    for widths in _across_the_page({name: needed(name) for name in heads}, PAGE_WIDTH - stub):
-        rows = (
-            (stubs[row], tuple(cells.get((row, name), GridCell()) for name in widths))
-            for row in stubs
+    judged = first.result.decision and first.result.decision.judge in ("upper", "lower")
+    title = capital(first.interval_name if judged else first.noun)
+    title += f" by {in_words(down)} and {in_words(across)}{first.when}"
+    signs = dict.fromkeys(
+        f"{_SIGNS[v.finding]} {v.word.lower()}" for v in views if v.finding in _SIGNS
+    )
+    noted = first.marks and [*stubs, *heads] != [*stubs.values(), *heads.values()]
+    key = "; ".join([*signs, *["thresholds in brackets"] * bool(noted)])
+    parts = -(-len(heads) // _ACROSS)
+    each = -(-len(heads) // parts)
+    return [
+        Table(
+            "" if at else titled(title, first.unit if one_unit else None),
+            [
+                Column(heading(down), list(stubs.values()), style="label"),
+                *map(column, list(heads)[at * each : (at + 1) * each]),
+            ],
+            "groups grid",
+            note=f"{key}." if key and at == parts - 1 else "",
         )
-        parts.append(
-            GridPart(tuple((heads[name], width) for name, width in widths.items()), tuple(rows))
-        )
-    kinds = dict.fromkeys(standing(view) for view in sorted(views, key=rank))
-    key = [
-        f"{_SIGNS[k].removesuffix(' {}')} {STANDINGS[k].lower()}"
-        for k in kinds
-        if "(" not in _SIGNS.get(k, "(")
+        for at in range(parts)
     ]
-    key += (
-        ["an estimate in brackets has too few values"]
-        if any("(" in _SIGNS.get(k, "") for k in kinds)
-        else []
-    )
-    key += ["! some of them on the wrong side"] if {"exceeded", "fell_short"} & set(kinds) else []
-    noted = first.threshold and any(
-        name != text for each in (stubs, heads) for name, text in each.items()
-    )
-    title = f"Estimated {first.statistic}, by {down} and {across}"
-    return Grid(
-        titled(title, first.unit if one_unit else None),
-        sentences(
-            f"{'; '.join(key)}." if key else "",
-            "The names carry the thresholds." if noted else "",
-        ),
-        capital(down),
-        int(stub),
-        tuple(parts),
-    )
 
 
-def _across_the_page(needed: dict[str, float], room: float) -> Iterator[dict[str, int]]:
-    """Deal the columns into as few even parts as fit, and share out the room that is left."""
-    names = list(needed)
-    for count in range(1, len(names) + 1):
-        each = -(-len(names) // count)
-        parts = [names[at : at + each] for at in range(0, len(names), each)]
-        if (widest := max(sum(needed[name] for name in part) for part in parts)) <= room:
-            break
-    extra = min(60, (room - widest) / each)
-    return ({name: int(needed[name] + extra) for name in part} for part in parts)
+def _text(view: ResultView, digits: numbers.Digits) -> str:
+    decision, number = view.result.decision, view.estimate_in_cell(digits)
+    if decision and decision.judge in ("upper", "lower"):
+        number = "" if decision.judged is None else digits(decision.judged)
+    number = number or ("ND" if view.result.status == "not_detected" else numbers.MISSING)
+    return f"{_SIGNS.get(view.finding, '')} {number}".strip().replace(" ", "\xa0")
 
 
-def _headings(
-    views: Sequence[ResultView], column: str, names: list[str], one_unit: bool
-) -> dict[str, str]:
+def _headings(views: Views, column: str, names: list[str], one_unit: bool) -> dict[str, str]:
     """Add the threshold or the unit to labels that settle it, and differ in it."""
     notes: dict[str, set[str]] = {name: set() for name in names}
     for view in views:
-        if not view.withheld:
-            notes[view.labels[column]].add(
-                view.bare_threshold if one_unit else view.threshold or view.unit
-            )
+        if not view.empty:
+            note = view.bare_threshold if one_unit else view.threshold or view.unit
+            notes[view.labels[column]].add(note)
     settled = {name: min(found) for name, found in notes.items() if len(found) == 1}
     if 2 * len(settled) < len(names) or len(set(settled.values())) < 2:
         settled = {}

@@ -1,89 +1,79 @@
-"""What the index says of a report."""
+"""What the index and the command's message say of a report, as plain JSON data."""
 
 from collections import Counter
-from collections.abc import Sequence
 from typing import Any
 
-from ..wording.phrases import VERDICTS
-from ..wording.text import sentences
+from ..results import Views, anchor, by_urgency, current, split, stands_out
+from ..wording.messages.cautions import caution_of
+from ..wording.text import sentences as joined
 from ..wording.view import ResultView
-from . import answers, brief, overview
-from .names import short_name
-from .standing import (
-    STANDINGS,
-    anchor,
-    current,
-    overtaken,
-    split,
-    standing,
-    stands_out,
-    tone,
-    urgency,
-)
+from . import brief, cautions, sentences
 
-_MOST_NAMED = 5
+_MOST_NAMED = 200  # of each finding
 
 
-def summary(views: Sequence[ResultView]) -> dict[str, Any]:
-    """Give plain JSON data. A group counts once, by the most pressing of its results."""
-    latest = current(views)
-    groups = [min(group, key=urgency) for group in split(latest, lambda view: view.key)]
-    groups.sort(key=urgency)
-    many = overview.is_many(views)
-    verdicts = Counter(view.result.verdict for view in groups)
-    judged = any(view.result.verdict or view.result.effect or view.withheld for view in groups)
-    pressing = [view for view in groups if stands_out(view)]
-    # A period that has only begun must not hide a worse one that is complete.
-    earlier = sorted(overtaken(latest), key=urgency)
-    earlier = [same[0] for same in split(earlier, lambda view: view.series)]
-    pressing = sorted(pressing + earlier, key=urgency)
-    # One far value says more than a close call, so it is named however many those are.
-    far = [view for view in pressing if standing(view) == "exceeded" and answers.times_over(view)]
-    # Nor do groups without numbers crowd out those that are past a threshold.
-    named = [view for view in pressing if standing(view) != "unclear"]
-    named = sorted(named, key=lambda view: view.withheld)[:_MOST_NAMED]
-    named += [view for view in far[:_MOST_NAMED] if view not in named]
+def summary(views: Views, answer: str) -> dict[str, Any]:
+    shown, first = by_urgency(current(views)), views[0]
+    findings = split(shown, lambda view: (view.finding, view.result.verdict))
+    newest = {view.series: view for view in sorted(views, key=lambda view: view.period or "")}
     return {
-        "title": views[0].title,
+        "title": first.title,
         "sample": brief.sample_in_words(views),
-        "headlines": [finding.sentence for finding in overview.findings(latest)]
-        if many
-        else list(map(_in_brief, views)),
-        "verdicts": [[verdict, verdicts[verdict]] for verdict in VERDICTS if verdicts[verdict]],
-        "groups": len(groups),
+        "headlines": [answer],
         "tally": [
-            [tone(same[0]), STANDINGS[standing(same[0])], len(same)]
-            for same in split(groups if judged else [], standing)
+            [same[0].tone, same[0].word, len(same)]
+            for same in split(shown, lambda view: view.word)
+            if same[0].word
         ],
-        "attention": len(
-            {v.series for v in groups + earlier if v.result.attention or v.withheld or v.lapsed}
-        ),
-        "pressing": [
-            {
-                "name": short_name(view, latest)
-                + (f", in {view.period}" if view in earlier and view.series else ""),
-                "anchor": anchor(view.key),
-                "tone": tone(view),
-                "label": STANDINGS[standing(view)],
-                "text": _in_brief(view),
-            }
-            for view in (named if many else [])
+        # How many current results `--fail-on` finds under each name, and the first of them.
+        "flags": Counter(flag for view in shown for flag in _flags(view)),
+        "named": [_entry(view) for same in findings for view in same[:_MOST_NAMED] if _flags(view)],
+        "age_limit": first.dataset.age_limit,
+        "timezone": first.dataset.timezone,
+        "last_times": [
+            [" · ".join(view.labels[column] for column in view.names), view.result.last_time]
+            for view in newest.values()
+            if first.dataset.age_limit and view.result.last_time
         ],
-        "notable": len(pressing),
+        "advice": _advice(views),
+    }
+
+
+def _flags(view: ResultView) -> list[str]:
+    verdict = [view.result.verdict] if view.result.verdict and view.result.current else []
+    return [*verdict, *["attention"] * bool(view.result.attention)]
+
+
+def _entry(view: ResultView) -> dict[str, Any]:
+    name = view.heading.replace("\xa0", " ") or view.variable
+    return {
+        "name": name,
+        "anchor": anchor(view.key) if view.key else "",
+        "tone": view.tone,
+        "label": view.word,
+        "text": _in_brief(view),
+        "flags": _flags(view),
+        "stands_out": stands_out(view),
     }
 
 
 def _in_brief(view: ResultView) -> str:
-    result, decision = view.result, view.result.decision
-    if view.withheld or (decision and result.status == "not_detected"):
-        return answers.answer(view)
-    since = f"No data since {view.period}." if view.lapsed else ""
-    against = f", against {view.threshold}" if decision else ""
-    few = decision is not None and standing(view) in ("exceeded", "fell_short")
-    return sentences(
-        since,
-        f"{answers.headline(view, deciding=True)}{against}.",
-        answers.grounds(view) if result.best and result.verdict == "inconclusive" else "",
-        answers.single_values(view, decision) if decision and few else "",
-        f"{answers.headline(view.latest, deciding=True)}." if view.latest else "",
+    """Its number and its threshold."""
+    result = view.result
+    if view.empty:
+        return result.notes[0].text
+    if result.status == "not_detected" and result.decision:
+        return sentences.answer(view)
+    against = f", against {view.threshold}" if view.threshold else ""
+    return joined(
+        f"{sentences.headline(view)}{against}.",
+        sentences.grounds(view) if result.best else "",
+        sentences.single_values(view) if result.verdict == "too_few" else "",
     )
+
+
+def _advice(views: Views) -> list[str]:
+    """What the report's author can do about its cautions."""
+    on_source = (caution_of(note).author for note in views[0].source.notes)
+    on_results = (caution_of(n).author for view in current(views) for n in cautions.pressing(view))
+    return list(dict.fromkeys(filter(None, [*on_source, *on_results])))

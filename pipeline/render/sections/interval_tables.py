@@ -1,25 +1,16 @@
 """Tables of numbers: every method's interval side by side, and SciPy's beside ours."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from ...intervals.catalogue import METHODS
 from ...model.results import CoverageCheck, Interval
+from ..document import Column, Paragraph, Table
 from ..figures.canvas import text_width
 from ..wording import numbers
-from ..wording.text import (
-    listed,
-)
+from ..wording.text import listed, sentences
 from ..wording.view import ResultView
-from .parts import Remark
 
-
-@dataclass(frozen=True)
-class NumberTable:
-    head: tuple[str, ...]
-    rows: tuple[tuple[str, ...], ...]  # each begins with its own heading
-    marked: int | None = None  # the column of the recommended method
-    slots: int = 8  # the page is divided into so many columns, so that tables line up
+_STUB, _ROOM, _PADDING = 109, 551, 9  # pixels on paper
 
 
 def across(
@@ -28,7 +19,7 @@ def across(
     columns: dict[str, tuple[str, ...]],
     marked: str | None = None,
     factor: str = "",
-) -> tuple[NumberTable, ...]:
+) -> list[Table]:
     """Lay columns side by side, in as few tables of even size as will fit the page."""
     # A power of ten that all the cells share is written once, at the head of each row.
     scaled = [cell for column in columns.values() for cell in column if "×" in cell]
@@ -43,34 +34,30 @@ def across(
             for name, column in columns.items()
         }
     widest = max((text_width(cell, 11.7) for each in columns.values() for cell in each), default=0)
-    room = max(1, min(8, int(550 / (9.5 + widest))))
-    names = list(columns)
-    tables = -(-len(names) // room)
-    each = -(-len(names) // max(tables, 1))
-    return tuple(
-        NumberTable(
-            (corner, *part),
-            tuple(
-                row
-                for row in zip(stubs, *(columns[name] for name in part), strict=True)
-                if any(row[1:])
-            ),
-            part.index(marked) + 1 if marked in part else None,
-            max(each, min(room, 6)),
-        )
-        for part in (names[at * each : (at + 1) * each] for at in range(tables))
-    )
+    room, names = max(1, min(8, int(_ROOM / (_PADDING + widest)))), list(columns)
+    count = -(-len(names) // room)
+    each = -(-len(names) // max(count, 1))
+    width = _ROOM // max(each, min(room, 6)) - _PADDING  # so that short tables line up
+    tables = []
+    for part in (names[at * each : (at + 1) * each] for at in range(count)):
+        used = [at for at in range(len(stubs)) if any(columns[name][at] for name in part)]
+        made = [Column(corner, [stubs[at] for at in used], style="label")]
+        for name in part:
+            cells = [columns[name][at] for at in used]
+            made.append(Column(name, cells, style="marked" if name == marked else "number"))
+        tables.append(Table("", made, "numbers", widths=[_STUB, *[width] * len(part)]))
+    return tables
 
 
-def side_by_side(view: ResultView) -> tuple[NumberTable, ...]:
+def side_by_side(view: ResultView) -> list[Table]:
     """One table where the methods fit; else the bootstraps, then the classical ones."""
     result = view.result
     cells = {name: _interval_cells(view, name) for name in result.intervals}
     stubs = tuple(next(iter(cells.values()), ()))
 
-    def tables(corner: str, names: Iterable[str]) -> tuple[NumberTable, ...]:
-        columns = {view.method_heading(name): tuple(cells[name].values()) for name in names}
-        marked = result.recommended and view.method_heading(result.recommended)
+    def tables(corner: str, names: Iterable[str]) -> list[Table]:
+        columns = {_heading(view, name): tuple(cells[name].values()) for name in names}
+        marked = result.recommended and _heading(view, result.recommended)
         return across(corner, stubs, columns, marked, view.digits.factor)
 
     whole = tables("Method", cells)
@@ -79,6 +66,45 @@ def side_by_side(view: ResultView) -> tuple[NumberTable, ...]:
     classical = [name for name in cells if not METHODS[name].resampled]
     resampled = [name for name in cells if name not in classical]
     return tables("Bootstrap", resampled) + tables("Classical", classical)
+
+
+def reading(view: ResultView) -> str:
+    """Say what the side-by-side table shows: how far the methods agree, and where ours lies."""
+    result, digits = view.result, view.digits
+    sound = [each for each in result.intervals.values() if each.sound and each.computed]
+    if len(sound) < 2 or result.best is None:
+        return ""
+    spans, outer = [], []
+    for side, pick in (("lower", min), ("upper", max)):
+        limits = [x for each in sound if (x := getattr(each, side)) is not None]
+        if limits:
+            ends = dict.fromkeys([digits(min(limits)), digits(max(limits))])
+            place = "between {} and {}" if len(ends) > 1 else "at {}"
+            spans.append(f"the {side} limit {place.format(*ends)}")
+            outer.append(len(ends) > 1 and getattr(result.best, side) == pick(limits))
+    if not spans:
+        return ""
+    decision = result.decision if result.verdict in ("above", "below", "within") else None
+    return sentences(
+        f"The {len(sound)} methods that the data do not reject put {listed(spans)}.",
+        "The recommended one is the most cautious of them." if all(outer) else "",
+        "All of them give the same verdict."
+        if decision and not decision.dissenting and _all_judged(view)
+        else "",
+    )
+
+
+def _all_judged(view: ResultView) -> bool:
+    """A method that is conservative by design has no say in whether a verdict is disputed."""
+    conservative = any(METHODS[name].conservative for name in view.result.intervals)
+    return view.dataset.judge != "estimate" and not conservative
+
+
+def _heading(view: ResultView, name: str, tick: bool = True) -> str:
+    """With a dagger where the data reject the method, and a tick where it is recommended."""
+    dagger = "\xa0†" * view.result.intervals[name].rejected
+    short = view.method_label(name).replace("Kaplan-Meier ", "KM\xa0")
+    return short + dagger + "\xa0✓" * (tick and name == view.result.recommended)
 
 
 def _interval_cells(view: ResultView, method: str) -> dict[str, str]:
@@ -120,22 +146,22 @@ def _monte_carlo(view: ResultView, interval: Interval) -> str:
     return " / ".join(map(view.digits.error, errors))
 
 
-def interval_remarks(view: ResultView) -> list[Remark]:
+def interval_remarks(view: ResultView) -> list[Paragraph]:
     result = view.result
     concerns: dict[str, list[str]] = {}
     for name, interval in result.intervals.items():
         fallback = "The data contradict what it assumes." if interval.rejected else None
         if reason := interval.reason or fallback:
-            concerns.setdefault(reason, []).append(view.method_heading(name).removesuffix("\xa0✓"))
-    remarks = [Remark(f"{listed(labels)}:", reason) for reason, labels in concerns.items()]
+            concerns.setdefault(reason, []).append(_heading(view, name, tick=False))
+    remarks = [Paragraph(f"{listed(labels)}:", reason) for reason, labels in concerns.items()]
     if result.best and 0 in (result.best.lower_mc_error, result.best.upper_mc_error):
         text = "A limit without Monte Carlo error was set by a formula, and not by the resamples."
-        remarks.append(Remark(f"{view.method}:", text))
+        remarks.append(Paragraph(f"{view.method}:", text))
     if check := result.coverage_check:
         remarks.append(
-            Remark("No simulation.", check.skipped)
+            Paragraph("No simulation.", check.skipped)
             if check.skipped
-            else Remark("Comparison of methods.", _coverage(check))
+            else Paragraph("Comparison of methods.", _coverage(check))
         )
     return remarks
 
@@ -149,7 +175,7 @@ def _coverage(check: CoverageCheck) -> str:
     )
 
 
-def cross_check(view: ResultView) -> tuple[NumberTable, ...]:
+def cross_check(view: ResultView) -> list[Table]:
     columns: dict[str, tuple[str, ...]] = {}
     stubs: tuple[str, ...] = ()
     for name, peer in view.result.cross_check.items():

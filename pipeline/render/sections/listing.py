@@ -1,40 +1,30 @@
 """The values themselves: under each row in a browser, and in full at the end with `list_data`."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-
-import numpy as np
+from collections.abc import Iterator
 
 from ...errors import DataError
 from ...figure_data import MOST_LISTED
+from ...model.origins import spelt
 from ...model.samples import Sample
-from ..wording import numbers
+from ..document import Block, Column, Paragraph, Table, Values
+from ..results import Views, natural, split
 from ..wording.text import counted, shortened, titled
 from ..wording.view import ResultView
-from .standing import natural, split
 
 MAX_LISTED = 50_000
 _ACROSS = 3
-_ROWS_AT_ONCE = 150
+_AT_ONCE = 450  # values in one table
 
 
-@dataclass(frozen=True)
-class DataList:
-    title: str  # empty where it continues the one before
-    head: tuple[str, str]
-    rows: list[list[tuple[str, str]]]  # several of (which sample, its value) side by side
-
-
-def first_values(view: ResultView) -> Iterator[tuple[str, list[tuple[str, str]]]]:
-    """Give a heading and the records under it, for each side."""
+def first_values(view: ResultView, folded: bool = False) -> Iterator[Values]:
     for name, sample, total in _sides(view):
         shown = sample.take(slice(MOST_LISTED))
         lead = "Values" if shown.size >= total else f"The first {shown.size:,} of {total:,} values"
         lead = titled(f"{lead} of {name}" if view.contrast else lead, view.result.unit)
-        yield lead, list(_records(shown, view))
+        yield Values(lead, list(_records(shown, view)), folded)
 
 
-def data_lists(views: Sequence[ResultView]) -> list[DataList]:
+def data_lists(views: Views) -> list[Block]:
     samples = {}  # by name, since several groups share a baseline
     for view, *_ in split(sorted(views, key=natural), lambda view: view.key):
         for side, sample, total in _sides(view):
@@ -46,30 +36,30 @@ def data_lists(views: Sequence[ResultView]) -> list[DataList]:
             f"list_data would print {count:,} values, and the most is {MAX_LISTED:,}. Remove it,"
             " or select fewer rows with `where`."
         )
-    lists = []
+    merged = (note for note in views[0].source.notes if note.code == "duplicates_merged")
+    lists: list[Block] = [
+        Paragraph("", f"{x.text} Only that value is listed.", "note") for x in merged
+    ]
     for title, (sample, view) in samples.items():
         records = list(_records(sample, view))
         records += [("", "")] * (-len(records) % _ACROSS)  # PDF/UA wants rows of equal length
-        rows = [records[at : at + _ACROSS] for at in range(0, len(records), _ACROSS)]
-        head = "Sample", "Value" if sample.paired is None else f"Value / {view.second}"
-        for at in range(0, len(rows), _ROWS_AT_ONCE):
-            lists.append(DataList("" if at else title, head, rows[at : at + _ROWS_AT_ONCE]))
+        head = "Value" if sample.paired is None else f"Value / {view.second}"
+        for at in range(0, len(records), _AT_ONCE):
+            columns = []
+            for place in range(at, at + _ACROSS):
+                which, values = zip(*records[place : at + _AT_ONCE : _ACROSS], strict=True)
+                columns += [Column("Sample", which, style="text"), Column(head, values)]
+            lists.append(Table("" if at else title, columns, "values", widths=[140, 66] * _ACROSS))
     return lists
-
-
-def _moment(time: np.datetime64 | float) -> str:
-    if isinstance(time, np.datetime64):
-        return str(np.datetime_as_string(time.astype("M8[s]"), unit="auto")).replace("T", " ")
-    return numbers.exact(time).replace(",", "")
 
 
 def _sides(view: ResultView) -> Iterator[tuple[str, Sample, int]]:
     result = view.result
-    if result.shapes is None or view.withheld:
+    if result.shapes is None or view.empty:
         return
-    yield view.compared, result.shapes.listed.sample, result.n
+    yield view.compared_label, result.shapes.listed.sample, result.n
     if result.comparison and (baseline := result.shapes.listed.baseline):
-        yield view.baseline, baseline, result.comparison.baseline_n
+        yield view.baseline_label, baseline, result.comparison.baseline_n
 
 
 def _records(sample: Sample, view: ResultView) -> Iterator[tuple[str, str]]:
@@ -89,7 +79,7 @@ def _records(sample: Sample, view: ResultView) -> Iterator[tuple[str, str]]:
         if "weights" in row:
             value += f", weight {_as_recorded(row['weights'])}"
         which = [shortened(str(row["names"]), 40)] if "names" in row else []
-        which += [_moment(row["times"])] if "times" in row else []
+        which += [spelt(row["times"])] if "times" in row else []
         which += [view.row(row["rows"])] if "rows" in row else []
         yield ", ".join(which), value
 

@@ -1,26 +1,26 @@
-"""The small pictures in the rows of a table: intervals, histories and both sides' data."""
+"""The small pictures in the rows of a table: intervals and histories."""
 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
-from ..figures import strips, svg
+from ..document import Column
+from ..figures import strips
 from ..figures.exhibits import span_of
 from ..figures.scales import AxisScale
 from ..figures.svg import Picture
+from ..results import Views, split
 from ..wording.view import ResultView
-from . import answers
-from .parts import Cell, Column
-from .standing import split
+from . import sentences
 
-MOST_PERIODS = 24
+_MOST_PERIODS = 24
 
 
-def extreme(view: ResultView) -> tuple[float, str]:
-    """The worst single value, and "<" or ">" if it is known only by a limit."""
+def extreme(view: ResultView, low: bool) -> tuple[float, str]:
+    """The smallest or the largest value, and "<" or ">" if it is known only by a limit."""
     result, summary = view.result, view.result.summary
-    if result.better == "higher":
+    if low:
         return summary.min, "<" if "min" in summary.below_limit else ""
     if result.decision and result.decision.maximum is not None:
         return result.decision.maximum, ">" if result.overrange else ""
@@ -28,37 +28,26 @@ def extreme(view: ResultView) -> tuple[float, str]:
     return summary.max, "<" if hidden else ">" if result.overrange else ""
 
 
-def history_mark(history: Sequence[ResultView], shown: Sequence[str], accent: str) -> Cell:
-    by_period = {view.period: view for view in history}
-    spans = [
-        span_of(view, accent, strong=period == shown[-1])
-        if (view := by_period.get(period))
-        else strips.Span()
-        for period in shown
-    ]
-    if all(span.estimate is None for span in spans):
-        return ""
-    alt = ", ".join(f"{v.period}: {v.digits(v.result.estimate)}" for v in history[-MOST_PERIODS:])
-    return Picture(strips.history(spans, history[-1].marks), alt)
+def histories(series: Sequence[Views], colour: str) -> Column:
+    shown = series[0][0].calendar[-_MOST_PERIODS:]
+
+    def mark(history: Views) -> str | Picture:
+        given = {view.period: span_of(view, colour, view.result.current) for view in history}
+        spans = [given.get(period, strips.Span()) for period in shown]
+        if all(span.estimate is None for span in spans):
+            return ""
+        alt = ", ".join(f"{v.period}: {v.estimate or 'none'}" for v in history[-_MOST_PERIODS:])
+        return Picture(strips.history(spans, history[-1].marks), alt)
+
+    key = "Each history has its own scale."
+    return Column(f"Since {shown[0]}", list(map(mark, series)), style="plot", key=[key])
 
 
-def data_mark(view: ResultView, accent: str) -> Cell:
-    result, comparison, colours = view.result, view.result.comparison, (svg.GREY, accent)
-    if comparison is None or view.withheld or not (result.n and comparison.baseline_n):
-        return ""
-    summaries = comparison.baseline_summary, result.summary
-    if view.definition.binary:
-        drawing = strips.bars([each.mean for each in summaries], colours)
-    else:
-        drawing = strips.boxes(summaries, colours)
-    return Picture(drawing, f"The values of {view.baseline}, over those of {view.compared}.")
-
-
-def interval_marks(views: Sequence[ResultView], accent: str) -> Iterator[Column]:
+def intervals(views: Views, colour: str) -> Iterator[Column]:
     """Draw the intervals on one scale, in multiples of thresholds that differ; else one a kind."""
     first = views[0]
     thresholds = {view.marks for view in views if view.marks}
-    kinds = split(views, lambda view: view.kind)
+    kinds = split(views, lambda view: view.measured)
     alike = len(thresholds) == 1 == len(kinds) and all(view.result.decision for view in views)
     relative = (
         not (alike or first.contrast) and min((x[-1] for x in thresholds), default=0) > 1e-280
@@ -66,46 +55,34 @@ def interval_marks(views: Sequence[ResultView], accent: str) -> Iterator[Column]
     if relative:
         kinds = [list(views)]
     elif len(kinds) > 1:  # with no ruler, nothing would show which measures share a scale
-        kinds = split(views, lambda view: (view.kind, view.measure))
+        kinds = split(views, lambda view: (view.measured, view.measure))
     if len(kinds) == len(views) > 1 and first.no_effect is None and not thresholds:
         return  # each would fill a scale of its own, and so say nothing
-    cells: dict[ResultView, Cell] = {}
+    cells: dict[ResultView, Picture] = {}
     order: dict[ResultView, float | None] = {}
-    scales, beyond = [], False
+    scales = []
     for same in kinds:
-        spans = [_span(view, accent, relative) for view in same]
+        spans = [_span(view, colour, relative) for view in same]
         marks = [[end / v.marks[-1] if relative else end for end in v.marks] for v in same]
         if (scale := _scale(spans, [*chain(*marks)], same[0], centred=len(kinds) > 1)) is None:
             continue
         scale = replace(scale, shift=0 if relative else same[0].shift)
         scales.append(scale)
-        beyond |= any(s.maximum is not None and not scale.holds(s.maximum) for s in spans)
         for view, span, mark in zip(same, spans, marks, strict=True):
             if span.estimate is not None or span.maximum is not None:
                 drawing = strips.strip(span, scale, mark, None if relative else view.no_effect)
-                cells[view] = Picture(drawing, answers.headline(view))
+                cells[view] = Picture(drawing, sentences.headline(view))
                 order[view] = span.estimate if relative else None
     if not scales:
         return
-    key = ["The dot is the estimate, and the line its limits."]
-    if thresholds and first.judges_values:
+    key = ["Dot: estimate", "line: limits"]
+    if thresholds:
         worst = "smallest" if first.result.better == "higher" else "largest"
-        hidden = (
-            ", a triangle if it is a non-detect" if any(extreme(v)[1] == "<" for v in views) else ""
-        )
-        key.append(f"The cross is the {worst} value{' if on the scale' if beyond else ''}{hidden}.")
-    if relative:
-        key.append("The scale is in multiples of each threshold (dashed).")
-    elif thresholds:
-        key.append("The threshold is dashed.")
+        key += [f"cross: {worst} value"] * first.judges_values
+        key.append("dashed: threshold" + ", on a scale of its multiples" * relative)
     if first.no_effect is not None and not relative:
-        key.append(f"The solid upright is no {first.effect}.")
-    if len(kinds) > 1:
-        varied = {"measure": len({v.measure for v in views}), "unit": len({v.unit for v in views})}
-        each = next((name for name, count in varied.items() if count > 1), "statistic")
-        key.append(f"Each {each} has its own scale.")
-    elif scales[0].kind == "log":
-        key.append("It is logarithmic." if relative else "The scale is logarithmic.")
+        key.append(f"upright: no {first.effect}")
+    key += ["the scales differ"] if len(kinds) > 1 else ["logarithmic"] * (scales[0].kind == "log")
 
     def ruler(pixels: float) -> Picture:
         if len(kinds) > 1:
@@ -114,21 +91,27 @@ def interval_marks(views: Sequence[ResultView], accent: str) -> Iterator[Column]
         return Picture(drawing, "The scale of the intervals")
 
     drawn = [cells.get(view, "") for view in views]
-    yield Column("", drawn, [order.get(view) for view in views], "plot", ruler, key)
+    yield Column(
+        "",
+        drawn,
+        [order.get(view) for view in views],
+        "plot",
+        ruler=ruler,
+        key=["; ".join(key) + "."],
+    )
 
 
-def _span(view: ResultView, accent: str, relative: bool) -> strips.Span:
-    span, decision = span_of(view, accent), view.result.decision
-    if view.withheld or (relative and decision is None):
+def _span(view: ResultView, colour: str, relative: bool) -> strips.Span:
+    span, decision = span_of(view, colour), view.result.decision
+    if view.empty or (relative and decision is None):
         return strips.Span()
-    largest, sign = extreme(view) if decision and view.judges_values else (None, "")
+    largest, sign = extreme(view, low=view.result.better == "higher")
+    worst = largest if decision and view.judges_values and not sign else None
     unit = decision.ends[-1] if relative and decision else 1
     estimate, lower, upper, maximum = (
-        None if x is None else x / unit for x in (span.estimate, span.lower, span.upper, largest)
+        None if x is None else x / unit for x in (span.estimate, span.lower, span.upper, worst)
     )
-    return strips.Span(
-        estimate, lower, upper, span.colour, False, span.doubtful, maximum, sign == "<"
-    )
+    return strips.Span(estimate, lower, upper, span.colour, False, span.doubtful, maximum)
 
 
 def _scale(

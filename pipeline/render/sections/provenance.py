@@ -8,6 +8,8 @@ from importlib.metadata import version
 from ... import __version__
 from ...intervals.catalogue import METHODS
 from ...model.samples import Exclusion, Source, name_rows
+from ..document import Paragraph
+from ..results import split
 from ..wording.text import (
     capital,
     counted,
@@ -17,9 +19,7 @@ from ..wording.text import (
 )
 from ..wording.view import ResultView
 from .brief import FIRST_PAGE_NOTES
-from .cautions import without_keys
-from .parts import Remark
-from .standing import split
+from .evidence import PROUCL_CAVEATS
 
 _LIBRARIES = ("NumPy", "SciPy", "Numba", "matplotlib", "WeasyPrint")
 _PARTS_NAMED = 400
@@ -48,7 +48,7 @@ def meaning(views: Sequence[ResultView]) -> str:
     return text
 
 
-def methods_used(views: Sequence[ResultView]) -> list[Remark]:
+def methods_used(views: Sequence[ResultView]) -> list[Paragraph]:
     """Describe each method that the report shows, with its reference."""
     shown = {view.result.recommended for view in views}
     shown |= {name for view in views if view.result.detailed for name in view.result.intervals}
@@ -57,10 +57,13 @@ def methods_used(views: Sequence[ResultView]) -> list[Remark]:
         f"{listed(method.label for method in same)}: {same[0].reference.rstrip('.')}."
         for same in split(methods, lambda method: method.reference)
     ]
-    if any(view.result.nondetects and view.judges_own_values for view in views):
+    if any(view.result.nondetects and view.definition.locates for view in views):
         references.append("Kaplan-Meier (KM): Kaplan and Meier (1958), JASA 53.")
-    remarks = [Remark(f"{method.label}:", method.description) for method in methods]
-    return [*remarks, Remark("References.", sentences(*references))] if methods else []
+    remarks = [Paragraph(f"{method.label}:", method.description) for method in methods]
+    steps = (step for view in views if view.result.proucl for step in view.result.proucl.path)
+    if caveats := dict.fromkeys(step.text for step in steps if step.code in PROUCL_CAVEATS):
+        remarks.append(Paragraph("ProUCL’s rules:", sentences(*caveats)))
+    return [*remarks, Paragraph("References.", sentences(*references))] if methods else []
 
 
 def provenance(views: Sequence[ResultView]) -> list[tuple[str, str]]:
@@ -84,7 +87,6 @@ def provenance(views: Sequence[ResultView]) -> list[tuple[str, str]]:
         ("Note", note.text)
         for note in source.notes
         if not (note.caution or note.code in FIRST_PAGE_NOTES)
-        or without_keys(note.text) != note.text
     ]
     decisions = (view.result.decision for view in views)
     if sources := list(dict.fromkeys(each.source for each in decisions if each and each.source)):

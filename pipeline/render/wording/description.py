@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ...model.samples import Group, Loaded, name_rows
 from .messages import sentence, worded_notes
+from .messages.cautions import caution_of
 
 
 def describe(loaded: Loaded) -> list[str]:
@@ -22,7 +23,8 @@ def describe(loaded: Loaded) -> list[str]:
         lines.append(f"groups: {len(groups):,}, of {min(sizes):,} to {max(sizes):,} values")
     lines += _values([group for group in groups if not group.withheld])
     notes = tuple(note for note in source.notes if note.code != "columns_used")  # as above
-    return lines + [f"note: {note.text}" for note in worded_notes(notes)]
+    said = (f"note: {note.text} {caution_of(note).author}" for note in worded_notes(notes))
+    return lines + [line.rstrip() for line in said]
 
 
 def _values(groups: Sequence[Group]) -> list[str]:

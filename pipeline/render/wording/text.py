@@ -82,12 +82,42 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def in_sentence(label: str) -> str:
-    """Lower an ordinary first word, but not a symbol or an acronym such as Pb, PM10 or NaCl."""
-    word, *others = label.split(" ")
-    ordinary = len(word) > 2 and word.isalpha() and word[1:].islower()
-    proper = any(other[:1].isupper() and other[1:].islower() for other in others)
-    return label[0].lower() + label[1:] if ordinary and not proper else label
+def quoted(text: str) -> str:
+    return f"“{text}”"
+
+
+def readable(title: str) -> str:
+    """Part the words of a column's title: "Exposure_area", "siteName". "pH" stays as it is."""
+    parted = re.sub(r"(?<=[a-z]{2})[A-Z](?=[a-z])", lambda found: f" {found[0].lower()}", title)
+    return re.sub(r"_+|(?<=[^\W\d])\.(?=[^\W\d])", " ", parted).strip() or title
+
+
+def heading(title: str) -> str:
+    words = readable(title)
+    return capital(words) if words.partition(" ")[0].islower() else words
+
+
+def in_words(title: str) -> str:
+    """Give a column's title as it stands inside a heading: "exposure area", but "PM10"."""
+    words = readable(title)
+    return words.lower() if words[1:].islower() and words[:3].isalpha() else words
+
+
+def noun_of(title: str) -> tuple[str, str] | None:
+    """Give a column's title as a noun and its plural, if it is plain words: "depot", "depots"."""
+    words = re.sub(r"(?i) (id|identifier|name|code|no|number)$", "", readable(title)).lower()
+    if not re.fullmatch(r"([a-z]+ ){0,2}[a-z]{3,}", words):
+        return None
+    if re.search("(ss|us|x|z|ch|sh)$", words):
+        return words, f"{words}es"
+    return words, words if words.endswith("s") else re.sub("(?<=[^aeiou])y$", "ie", words) + "s"
+
+
+def dates(first: str, last: str) -> str:
+    """Write a stretch of days: "7 to 13 April 2031"."""
+    start, end = date(first).split(), date(last).split()
+    shared = 0 if start[2] != end[2] else 1 if start[1] != end[1] else 2
+    return date(last) if start == end else " ".join([*start[: 3 - shared], "to", *end])
 
 
 def date(iso: str) -> str:

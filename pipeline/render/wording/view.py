@@ -4,27 +4,58 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ...model.origins import name_row
+from ...model.origins import PERIOD, name_row
 from ...model.results import Result
 from ...model.samples import Rows, Source
 from ...statistics import CONTRASTS, Contrast, Statistic, statistic_named
 from . import numbers
-from .messages import worded, worded_source
 from .messages.censoring import method_label
-from .order import in_order
-from .text import in_sentence, is_money, is_number, shortened, with_unit
+from .text import date, dates, is_money, is_number, quoted, readable, shortened, with_unit
 
 if TYPE_CHECKING:
     from ...manifest import Dataset
+    from ..document import Tone
 
-PERIOD, MEASURE = "period", "measure"  # the labels that the loader adds
-_TIME_UNITS = ("year", "quarter", "month", "week", "day", "hour", "minute", "second")
+MEASURE = "measure"  # the label that tells several measures apart
 UNNAMED = Source("", "", "", Rows(0, 0), {})  # for results that come without their source
+_TIME_UNITS = ("year", "quarter", "month", "week", "day", "hour", "minute", "second")
+WORDS = {
+    "missed": "Missed",
+    "worse": "Worse",
+    "no_data": "No data",
+    "withheld": "Withheld",
+    "unsettled": "Not settled",
+    "too_few": "Too few values",
+    "met": "Met",
+    "better": "Better",
+    # Where no side is better.
+    "above": "Above",
+    "below": "Below",
+    "inconclusive": "Inconclusive",
+    "limit_too_high": "Limit too high",
+    "not_detected": "Not detected",
+    "higher": "Higher",
+    "lower": "Lower",
+    "rising": "Rising",
+    "falling": "Falling",
+    "positive": "Positive",
+    "negative": "Negative",
+    "unclear": "Unclear",
+    "estimated": "",
+}
+_TONES: dict[str | None, Tone] = {
+    "missed": "bad",
+    "withheld": "bad",
+    "no_data": "unsure",
+    "unsettled": "unsure",
+    "too_few": "quiet",
+    "met": "good",
+    None: "neutral",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +65,6 @@ class ResultView:
     result: Result
     title: str = ""  # of the report
     places: tuple[int, ...] = ()  # of each of its labels, among those of their column
-    lapsed: bool = False  # its group has no data since, though others have
-    last_complete: ResultView | None = None  # the period before, where this one is not yet over
 
     @cached_property
     def definition(self) -> Statistic:
@@ -50,10 +79,9 @@ class ResultView:
         """From the period before."""
         return replace(self, result=self.result.change) if self.result.change else None
 
-    @cached_property
-    def latest(self) -> ResultView | None:
-        """The present level, beside an average that has a trend."""
-        return replace(self, result=self.result.latest) if self.result.latest else None
+    def of(self, other: Result) -> ResultView:
+        """View a result that stands beside this one."""
+        return replace(self, result=other)
 
     @property
     def matched(self) -> bool:
@@ -69,10 +97,36 @@ class ResultView:
         """Whether the checks and the histogram are of the differences within pairs."""
         return bool(self.result.shapes and self.result.shapes.differences)
 
+    # Where it stands.
+
+    @cached_property
+    def finding(self) -> str:
+        """Its standing, verdict or effect, as a key of `WORDS`."""
+        result = self.result
+        if result.standing in ("met", "missed") and result.decision is None:
+            return "better" if result.standing == "met" else "worse"
+        found = result.standing or result.verdict or result.effect or "estimated"
+        if found not in ("lower", "higher") or self.contrast:
+            return found
+        if self.definition.timed:
+            return "rising" if found == "higher" else "falling"
+        if self.effect == "relation":
+            return "positive" if found == "higher" else "negative"
+        return found
+
     @property
-    def withheld(self) -> bool:
-        """Whether a fault in its rows kept it from being analysed."""
-        return self.result.status == "unavailable" and math.isnan(self.result.summary.max)
+    def word(self) -> str:
+        return WORDS[self.finding]
+
+    @property
+    def tone(self) -> Tone:
+        """Nothing is good or bad unless a side is known to be better."""
+        return _TONES[self.result.standing]
+
+    @property
+    def empty(self) -> bool:
+        """Whether it has no numbers at all, for a fault in its rows or for want of any."""
+        return self.result.standing in ("withheld", "no_data")
 
     @property
     def incomplete(self) -> bool:
@@ -94,13 +148,16 @@ class ResultView:
 
     @cached_property
     def names(self) -> dict[str, str]:
-        """The labels as a sentence gives them."""
-        return {column: self._spoken(column, label) for column, label in self.labels.items()}
+        """The labels as a sentence gives them, but for the period."""
+        labels = self.labels.items()
+        return {at: self._spoken(at, x) for at, x in labels if at != PERIOD or not self.period}
 
     def _spoken(self, column: str | None, label: str) -> str:
-        """A bare number would be taken for a count or a value: "below in dose 2", not "in 2"."""
-        bare = column and column not in (MEASURE, PERIOD) and is_number(label)
-        return f"{shortened(str(column), 40)}\xa0{label}" if bare else label
+        """Keep a label from being read as a count, or as words of the sentence."""
+        if column != MEASURE and is_number(label):
+            return f"{shortened(readable(str(column)), 40)}\xa0{label}"
+        is_name = label[0].isupper() and not re.search(r"[,;:]| (and|or|for) ", label)
+        return label if is_name and column != MEASURE else quoted(label)
 
     @property
     def measure(self) -> str | None:
@@ -112,40 +169,67 @@ class ResultView:
 
     @property
     def heading(self) -> str:
-        compared = self.result.comparison and self.name
-        return f"{self.name} against {self.baseline}" if compared else self.name
+        labels, comparison = "\xa0· ".join(self.labels.values()), self.result.comparison
+        return f"{labels} against {self.baseline_label}" if comparison and labels else labels
 
     @property
     def period(self) -> str | None:
         return self.result.group.get(PERIOD) if self.dataset.period else None
 
+    def period_name(self, label: str | None) -> str:
+        """A period by its dates: "March 2031", "the week of 7 to 13 April 2031 (2031-W15)"."""
+        periods = self.source.span.periods if self.source.span else ()
+        if (
+            found := next((each for each in reversed(periods) if each.label == label), None)
+        ) is None:
+            return label or ""
+        days = dates(found.first, found.last)
+        return {
+            "day": days,
+            "week": f"the week of {days} ({label})",
+            "month": date(found.first).removeprefix("1 "),
+            "quarter": f"the quarter from {days} ({label})",
+        }.get(str(self.dataset.period), found.label)
+
+    @property
+    def when(self) -> str:
+        """ " in March 2031", or nothing."""
+        link = "on" if self.dataset.period == "day" else "in"
+        return f" {link} {self.period_name(self.period)}" if self.period else ""
+
     @property
     def calendar(self) -> list[str]:
-        """Every period from the data's first to their last, the empty ones too."""
-        return [period.label for period in self.source.span.periods] if self.source.span else []
+        """Every period from the data's first to their last, the empty ones between them too."""
+        periods = self.source.span.periods if self.source.span else ()
+        end = max((at for at, period in enumerate(periods) if period.rows), default=0)
+        return [period.label for period in periods[: end + 2]]
 
     @property
     def series(self) -> tuple[str, ...]:
         """The labels that it shares with the other periods."""
-        return tuple(
-            x for column, x in self.result.group.items() if column != PERIOD or not self.period
-        )
+        return tuple(self.result.group[column] for column in self.names)
 
     @property
-    def series_name(self) -> str:
-        return "\xa0· ".join(
-            x for column, x in self.names.items() if column != PERIOD or not self.period
-        )
+    def compared_label(self) -> str:
+        """Of the group that is held against the baseline."""
+        return next(reversed(self.labels.values()), "The group")
+
+    @property
+    def baseline_label(self) -> str:
+        comparison, column = self.result.comparison, next(reversed(self.result.group), None)
+        return self._shown(column, comparison.baseline) if comparison else ""
 
     @property
     def compared(self) -> str:
-        """The group that is held against the baseline."""
-        return next(reversed(self.names.values()), "the group")
+        return self._side(self.compared_label) if self.labels else "the group"
 
     @property
     def baseline(self) -> str:
-        comparison, column = self.result.comparison, next(reversed(self.result.group), None)
-        return self._spoken(column, self._shown(column, comparison.baseline)) if comparison else ""
+        return self._side(self.baseline_label) if self.labels else "the baseline"
+
+    def _side(self, label: str) -> str:
+        column = next(reversed(self.labels))
+        return self.period_name(label) if column not in self.names else self._spoken(column, label)
 
     # What it is of.
 
@@ -177,26 +261,17 @@ class ResultView:
         return shortened(self.dataset.paired_with or "")
 
     @property
-    def averages(self) -> bool:
-        """Whether it estimates the plain average of the values, directly or under a model."""
-        return self.judges_own_values and (self.definition.is_mean or bool(self.definition.assumes))
-
-    @property
-    def judges_own_values(self) -> bool:
-        definition = self.definition
-        return definition.locates and not (definition.paired or definition.timed)
-
-    @property
     def judges_values(self) -> bool:
-        """Whether single values can be held against the same threshold as the statistic."""
-        return self.judges_own_values and not self.result.comparison
+        """Whether single values are on the scale of the statistic."""
+        definition = self.definition
+        return definition.locates and not (definition.paired or definition.timed or self.contrast)
 
     @property
     def noun(self) -> str:
         """The statistic of one group, in a plain word or two: "average", "median"."""
         if self.definition.binary:
             return "share"
-        return "average" if self.averages else self.definition.label
+        return "average" if self.definition.is_plain_mean else self.definition.label
 
     @property
     def statistic(self) -> str:
@@ -218,34 +293,29 @@ class ResultView:
         return self.contrast.label.rsplit(" ", 2)[0] if self.contrast else ""
 
     @property
-    def contrast_link(self) -> str:
-        """A difference is "in" a quantity, and a ratio "of" it."""
-        return "of" if self.no_effect == 1 else "in"
+    def quantity(self) -> str:
+        """The full name, for one group. The user's words stand in it as a quotation."""
+        definition, dataset, x = self.definition, self.dataset, quoted(self.variable)
+        if not definition.binary:
+            name, comma, aside = definition.subject.replace("} {x}", "} of {x}").partition(", ")
+            subject = f"{name} ({aside})" if comma else name
+            return subject.format(label=self.noun, x=x, y=quoted(self.second)) + self.selection
+        success, column = dataset.success, quoted(self.column)
+        if self.named:
+            is_yes = str(success or "yes").lower() in ("yes", "true", "1")
+            return f"share for {x}" + ("" if is_yes else f" ({column} is {success})")
+        if dataset.trials:
+            return f"share of {column} in {quoted(dataset.trials)}"
+        return f"share of rows where {column} is {success or 'yes'}"
 
     @property
-    def quantity(self) -> str:
-        """The full name, for one group: "average lead concentration"."""
-        definition, dataset = self.definition, self.dataset
-        x = in_sentence(self.named) if self.named else f"“{self.column}”"
-        if definition.binary and str(dataset.success or "yes").lower() not in ("yes", "true", "1"):
-            if dataset.success and dataset.success.bounds:
-                return f"share of {x} values {dataset.success}"
-            cases = x if self.named else "cases"
-            return f"share of {cases} (“{self.column}” is {dataset.success})"
-        if definition.binary and not (self.column or dataset.label):
-            return "share of ones"
-        if definition.binary and not self.named:
-            return (
-                f"share of {x} in “{dataset.trials}”" if dataset.trials else f"share of yes in {x}"
-            )
-        name, comma, aside = definition.subject.partition(", ")
-        subject = f"{name} ({aside})" if comma else name
-        if not self.named:
-            subject = subject.replace("{label} {x}", "{label} of {x}")
-        quantity = subject.format(label=self.noun, x=x, y=f"“{self.second}”")
-        quantity += self.selection
-        exact = self.averages and not definition.is_mean
-        return f"{quantity} ({definition.label})" if exact else quantity
+    def subject(self) -> str:
+        """What is estimated: its quantity or, of a contrast, also which way round that is."""
+        if self.contrast is None:
+            return self.quantity
+        link = "of" if self.contrast.relative else "in"
+        sides = f"{self.compared} {self.contrast.link} {self.baseline}"
+        return f"{self.contrast_noun} ({sides}) {link} the {self.quantity}"
 
     @property
     def no_effect(self) -> float | None:
@@ -298,8 +368,8 @@ class ResultView:
         return "points" if self.shift and self.contrast else self.unit
 
     @property
-    def kind(self) -> tuple[str, str, str | None]:
-        """Results of one kind can be read on one scale. Measures are alike only by their unit."""
+    def measured(self) -> tuple[str, str, str | None]:
+        """Results that agree in this share a scale. Measures are alike only by their unit."""
         apart = self.dataset.compare != MEASURE and (self.contrast or not self.unit)
         return self.result.statistic, self.unit, self.measure if apart else None
 
@@ -358,8 +428,8 @@ class ResultView:
         return with_unit(self.bare_threshold, self.unit) if self.marks else ""
 
     @property
-    def threshold_source(self) -> str | None:
-        return self.result.decision.source if self.result.decision else None
+    def threshold_noun(self) -> str:
+        return "range" if len(self.marks) > 1 else "threshold"
 
     @property
     def level(self) -> str:
@@ -384,7 +454,8 @@ class ResultView:
         if best is None:
             return None, None
         lower, upper = best.bounds
-        judged = (result.decision.lower, result.decision.upper) if result.decision else (None, None)
+        decision = result.decision if self.dataset.judge == "interval" else None
+        judged = (decision.lower, decision.upper) if decision else (None, None)
         return (
             judged[0] if result.side == "upper" else lower,
             judged[1] if result.side == "lower" else upper,
@@ -406,12 +477,12 @@ class ResultView:
 
     @property
     def estimate(self) -> str:
-        return self._estimate(self.digits)
+        return self.estimate_to(self.digits)
 
     def estimate_in_cell(self, digits: numbers.Digits) -> str:
-        return self._estimate(digits).replace("at most ", "≤").replace("at least ", "≥")
+        return self.estimate_to(digits).replace("at most ", "≤").replace("at least ", "≥")
 
-    def _estimate(self, digits: numbers.Digits) -> str:
+    def estimate_to(self, digits: numbers.Digits) -> str:
         """Without its unit. Values known only by a limit may leave it open: "at least 456"."""
         if ends := self.result.estimate_range:
             return _span(
@@ -436,16 +507,6 @@ class ResultView:
     def method_label(self, name: str) -> str:
         return method_label(self.result, name)
 
-    def short_method(self, name: str) -> str:
-        return self.method_label(name).replace("Kaplan-Meier ", "KM\xa0")
-
-    def method_heading(self, name: str) -> str:
-        """With a dagger where the data reject the method, and a tick where it is recommended."""
-        dagger = "\xa0†" if self.result.intervals[name].rejected else ""
-        return (
-            self.short_method(name) + dagger + ("\xa0✓" if name == self.result.recommended else "")
-        )
-
     def row(self, number: int) -> str:
         return f"row {name_row(number, self.source.parts)}"
 
@@ -461,49 +522,6 @@ class ResultView:
         if not self.definition.binary or share is None or weighted or self.result.nondetects:
             return ""
         return f"{round(share * n):,} of {n:,}"
-
-
-def views_of(dataset: Dataset, source: Source, results: Sequence[Result]) -> list[ResultView]:
-    """Put what the stages said into words."""
-    return unworded_views(dataset, worded_source(source), list(map(worded, results)))
-
-
-def unworded_views(dataset: Dataset, source: Source, results: Sequence[Result]) -> list[ResultView]:
-    """Give each result the keys of its measure, and what it must know of the others."""
-    title = dataset.title or dataset.label or dataset.id
-    measures = {result.group.get(MEASURE): result.group for result in results}
-    keys = {name: dataset.for_group(labels) for name, labels in measures.items()}
-    places = {}
-    for column in results[0].group:
-        labels = measures if column == MEASURE else in_order(r.group[column] for r in results)
-        places[column] = {label: at for at, label in enumerate(labels)}
-    views = [
-        ResultView(keys[result.group.get(MEASURE)], source, result, title, own)
-        for result in results
-        for own in [tuple(places[column][label] for column, label in result.group.items())]
-    ]
-    if not dataset.period:
-        return views
-    by_period = sorted(views, key=lambda view: view.period or "")
-    last = {view.series: view.period for view in by_period}
-    newest = max(filter(None, last.values()))
-    complete = {
-        (view.series, view.result.statistic): view
-        for view in by_period
-        if view.result.n and not view.incomplete
-    }
-    return [
-        replace(
-            view,
-            lapsed=view.period != newest,
-            last_complete=complete.get((view.series, view.result.statistic))
-            if view.incomplete
-            else None,
-        )
-        if view.period == last[view.series]
-        else view
-        for view in views
-    ]
 
 
 def span_in_words(lower: float | None, upper: float | None, digits: numbers.Digits) -> str:

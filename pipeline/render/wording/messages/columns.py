@@ -42,23 +42,19 @@ def _labels_merged(column: str, families: list[list[str]]) -> str:
     examples = "; ".join(listed(family, 4) for family in families[:4])
     return (
         f"Labels in {quoted(column)} that are one name or number in different spellings were taken"
-        f" as one: {examples}{' and more' if len(families) > 4 else ''}. To keep them apart, set"
-        " exact_labels = true."
+        f" as one: {examples}{' and more' if len(families) > 4 else ''}."
     )
 
 
 def _missing_labels(column: str, rows: str, group: str | None) -> str:
     fate = f"form the group {group}" if group else "were left out"
-    return (
-        f"Rows with nothing in {quoted(column)} {fate}: {rows}. If a label holds for the rows below"
-        " it too, repeat it in each."
-    )
+    return f"Rows with nothing in {quoted(column)} {fate}: {rows}."
 
 
 def _absent_label(key: str, column: str, labels: list[str], held: list[str]) -> str:
     return (
         f"No row has {listed(labels)} in {quoted(column)}, which was asked for. The column holds"
-        f" {listed(held, 8)}. Check `{key}`."
+        f" {listed(held, 8)}."
     )
 
 
@@ -74,7 +70,7 @@ def _near_miss(names: dict[str, str]) -> str:
     pairs = [f"{quoted(name)} for {quoted(label)}" for name, label in names.items()]
     return (
         f"The file of thresholds has names that are nearly those of groups, and were not used:"
-        f" {', '.join(pairs[:8])}. If they are the same, spell them alike."
+        f" {', '.join(pairs[:8])}."
     )
 
 
@@ -87,7 +83,7 @@ SENTENCES: dict[str, str | Callable[..., str]] = {
     "missing_labels": _missing_labels,
     "labels_filled": lambda column: (
         f"Each label in {quoted(column)} is written once, and was taken to hold for the empty cells"
-        " below it. To leave them empty, set exact_labels = true."
+        " below it."
     ),
     "absent_label": _absent_label,
     "unusable_rows": (
@@ -95,17 +91,15 @@ SENTENCES: dict[str, str | Callable[..., str]] = {
         " high or low values, the results are biased."
     ),
     "unknown_qualifier": lambda column, codes: (
-        f"Values with the qualifiers {listed(codes)} in {quoted(column)} were used as detects. If"
-        " one marks a result that must not count, leave it out with `where`."
+        f"Values with the qualifiers {listed(codes)} in {quoted(column)} were used as detects."
     ),
     "pooled": lambda column, labels: (
-        f"Results for {listed(labels, 6)} in {quoted(column)} are pooled, as was asked. To"
-        " keep them apart, add the column to `by`."
+        f"Results for {listed(labels, 6)} in {quoted(column)} are pooled, as was asked."
     ),
     "duplicates_merged": _duplicates_merged,
     "duplicates_unmatched": (
         "Some rows are marked as duplicates, but no other row in use is of the same sample, so each"
-        " counts as a sample of its own: {rows}. If that is wrong, correct `sample`."
+        " counts as a sample of its own: {rows}."
     ),
     "nothing_to_compare": (
         "Some groups have only one side of the comparison, and were left out: {rows}."
@@ -124,6 +118,6 @@ SENTENCES: dict[str, str | Callable[..., str]] = {
     ),
     "threshold_near_miss": _near_miss,
     "unused_unit": lambda labels: (
-        f"The units for {listed(labels)} were not used: there is no such group. Check the spelling."
+        f"The units for {listed(labels)} were not used: there is no such group."
     ),
 }

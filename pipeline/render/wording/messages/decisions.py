@@ -16,7 +16,7 @@ _POSITIONS_IN_RANGE = {
     "within": "Both confidence limits lie within the range.",
     "inconclusive": "An end of the range lies between the confidence limits.",
 }
-JUDGED = {
+_JUDGED = {
     "estimate": "estimate itself",
     "upper": "upper confidence limit",
     "lower": "lower confidence limit",
@@ -69,8 +69,7 @@ def _not_lognormal(p_value: float, assumed: bool) -> str:
 def _influential_value(label: str, row: int | None, sample: str | None) -> str:
     where = f" (sample {sample})" if sample else "" if row is None else f" (row {row})"
     return (
-        f"One value{where} accounts for most of the uncertainty in the {label}."
-        " It has been kept: check that it is right."
+        f"One value{where} accounts for most of the uncertainty in the {label}. It has been kept."
     )
 
 
@@ -83,8 +82,7 @@ def _autocorrelation(correlation: float) -> str:
     shown = f"{correlation:.2f}".replace("-", "−")
     return (
         f"Neighbouring rows {finding} (correlation {shown}), yet were treated as independent. If"
-        f" they are a series in time or space, the intervals are {consequence}: resample them in"
-        " blocks or clusters."
+        f" they are a series in time or space, the intervals are {consequence}."
     )
 
 
@@ -111,7 +109,7 @@ SENTENCES: dict[str, str | Callable[..., str]] = {
     " large.",
     "undefined_replicates": _undefined_replicates,
     "depends_on_order": "The statistic depends on the order of the values, which resampling them"
-    " one by one destroys. For a series, set `block`.",
+    " one by one destroys.",
     "resamples_miss_estimate": "Every resample lies on one side of the estimate, as happens for a"
     " count of distinct values. The bootstrap gives no interval for such a statistic.",
     "no_interval": "No method gives a finite limit for these data.",
@@ -124,12 +122,11 @@ SENTENCES: dict[str, str | Callable[..., str]] = {
     "extreme_statistic": "No resample gave a value beyond the estimate on one side, as happens for"
     " a maximum. The truth may well lie on that side, where no bootstrap interval can reach.",
     "unstable_ratio": "The data cannot tell this ratio's denominator from zero, so the true ratio"
-    " may be far outside any interval shown. A difference would be safer to report.",
+    " may be far outside any interval shown.",
     "negative_baseline": "The baseline is negative, so a smaller ratio means higher values. Better"
     " and worse are said of the values.",
     "single_unit_strata": "In {count:,} of the strata there is only one unit to resample. Their"
-    " variation cannot be estimated, so the intervals are too narrow: merge them with similar"
-    " strata.",
+    " variation cannot be estimated, so the intervals are too narrow.",
     "not_lognormal": _not_lognormal,
     "influential_value": _influential_value,
     "autocorrelation": _autocorrelation,
@@ -147,7 +144,7 @@ SENTENCES: dict[str, str | Callable[..., str]] = {
     "unsound_method": lambda method, flaws: f"{method_named(method).label} needs care. {flaws}",
     # The verdict.
     "limits": lambda position, ranged: (_POSITIONS_IN_RANGE if ranged else _POSITIONS)[position],
-    "rule": lambda judge, position, number: f"The {JUDGED[judge]} is {position} the threshold.",
+    "rule": lambda judge, position, number: f"The {_JUDGED[judge]} is {position} the threshold.",
     "estimate_open": "Values known only by a limit leave the estimate on either side of the"
     " threshold.",
     "no_data": lambda last_time: (

@@ -11,7 +11,7 @@ def _hidden_rows(first: list[str], count: int) -> str:
     more = f" and {count - len(first):,} more" if count > len(first) else ""
     return (
         f"{count:,} rows are hidden or filtered out in the workbook ({', '.join(first)}{more}), and"
-        " were read like any others. To leave them out, delete them or use `where`."
+        " were read like any others."
     )
 
 

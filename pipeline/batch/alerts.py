@@ -1,0 +1,63 @@
+"""What `--fail-on` finds in a report. It reads the digest, as the index does, and the clock."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from ..errors import ManifestError
+from ..manifest import Dataset
+from ..manifest.time import start_of
+from ..render.wording.text import date, first_few
+from .outcome import DatasetOutcome
+
+
+def refuse_without_good_side(datasets: Iterable[Dataset]) -> None:
+    """Under `attention`, such a threshold would let every result pass."""
+    for dataset in datasets:
+        for keys in dataset.each_measure():
+            given = keys.threshold
+            levels = given.values() if isinstance(given, dict) else [] if given is None else [given]
+            if keys.good_side is None and not all(isinstance(level, tuple) for level in levels):
+                raise ManifestError(
+                    f'--fail-on attention cannot judge the dataset "{dataset.id}": its threshold'
+                    ' has no good side. Add better = "lower" or better = "higher".'
+                )
+
+
+def with_alerts(
+    outcome: DatasetOutcome, digest: Any, fail_on: tuple[str, ...], now: datetime
+) -> DatasetOutcome:
+    if outcome.status == "failed" or outcome.out_of_date or not digest:
+        return outcome
+    named = [each for each in digest["named"] if set(each["flags"]).intersection(fail_on)]
+    alerts = [f"{each['name']}: {each['label'].lower()}. {each['text']}" for each in named]
+    if any(
+        digest["flags"].get(flag, 0) > sum(flag in x["flags"] for x in named) for flag in fail_on
+    ):
+        alerts.append("There are more, in the report.")
+    too_old = _too_old(digest, now) if "attention" in fail_on else None
+    return replace(
+        outcome,
+        answer=digest["headlines"][0],
+        alerts=tuple(line.replace("\xa0", " ") for line in filter(None, [too_old, *alerts])),
+        too_old=too_old,
+        advice=tuple(digest["advice"]),
+    )
+
+
+def _too_old(digest: Any, now: datetime) -> str | None:
+    """Say so where the latest value of any series is older than `max_age`."""
+    if not (limit := digest["age_limit"]):
+        return None
+    local = now.astimezone(digest["timezone"] and ZoneInfo(digest["timezone"])).replace(tzinfo=None)
+    # A value from exactly so many days ago is not yet older than that.
+    oldest = start_of(limit, local).isoformat(" ")[: 19 if "hour" in limit else 10]
+    if not (old := [(name, last) for name, last in digest["last_times"] if last < oldest]):
+        return None
+    if len(old) == len(digest["last_times"]):
+        which = f"the latest value is from {date(max(last for _, last in old))}"
+    else:
+        which = first_few([f"{name} (last value on {date(last)})" for name, last in old], 200)
+    return f"The data are more than {limit} old: {which}."

@@ -1,0 +1,142 @@
+"""What a report is made of. Sections build these, and templates only write them.
+
+Every string here is finished, unescaped text. `kind` names the macro that writes a block.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar, Literal, TypeAlias
+
+from .figures.svg import Picture
+
+if TYPE_CHECKING:
+    from .figures.exhibits import Figure
+
+Tone = Literal["bad", "unsure", "good", "neutral", "quiet", ""]
+Block: TypeAlias = "Paragraph | Steps | Table | Figure | Beside | Section | Values | Finding"
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    lead: str  # a few words in bold, or none
+    text: str
+    style: str = ""
+
+    kind: ClassVar = "paragraph"
+
+
+@dataclass(frozen=True)
+class Steps:
+    items: Sequence[str]
+
+    kind: ClassVar = "steps"
+
+
+@dataclass(frozen=True)
+class Values:
+    """Single values, each with the words that identify it. Only a browser shows them."""
+
+    title: str
+    records: Sequence[tuple[str, str]]
+    folded: bool = False  # until the reader opens them
+
+    kind: ClassVar = "values"
+
+
+@dataclass(frozen=True)
+class Beside:
+    """Blocks side by side, each in one of so many equal slots."""
+
+    blocks: Sequence[Block]
+    slots: int = 2
+
+    kind: ClassVar = "beside"
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str  # its heading, or none
+    blocks: Sequence[Block]
+    style: str = ""
+    anchor: str = ""
+
+    kind: ClassVar = "section"
+
+
+@dataclass(frozen=True)
+class Tile:
+    """A number in large type."""
+
+    value: str
+    label: str
+    unit: str = ""
+    tone: Tone = ""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The box that opens a report, or a group's pages."""
+
+    question: str
+    paragraphs: Sequence[str]
+    tiles: Sequence[Tile]
+    remarks: Sequence[Paragraph]
+
+    kind: ClassVar = "finding"
+
+    @property
+    def sentence(self) -> str:
+        return " ".join(self.paragraphs)
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    cells: Sequence[str | Picture]
+    order: Sequence[float | None] = ()  # what a browser sorts by, where not by the text
+    style: Literal["label", "number", "marked", "text", "verdict", "plot"] = "number"
+    tones: Sequence[Tone] = ()
+    links: Sequence[str] = ()  # the anchor that each cell leads to, or none
+    ruler: Callable[[float], Picture] | None = None  # its heading as a scale, from its width
+    key: Sequence[str] = ()  # sentences on how to read it
+
+
+@dataclass(frozen=True)
+class Row:
+    """What a row has besides its cells."""
+
+    anchor: str = ""
+    letters: str = ""  # of the cautions on it
+    band: Paragraph | None = None  # heads this row and those that follow, in the band's style
+    more: Callable[[], Sequence[Block]] | None = None  # what it opens to in a browser
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: Sequence[Column]
+    style: str
+    rows: Sequence[Row] = ()
+    note: str = ""  # stands under it, after the columns' keys
+    widths: Sequence[int] = ()  # pixels on paper; by default, what the text needs
+
+    kind: ClassVar = "table"
+
+    @property
+    def key(self) -> str:
+        said = dict.fromkeys(text for column in self.columns for text in column.key)
+        return " ".join([*said, self.note]).strip()
+
+    @property
+    def lines(self) -> list[Row]:
+        return list(self.rows) or [Row()] * len(self.columns[0].cells)
+
+    @cached_property
+    def layout(self) -> tuple[Sequence[int], float]:
+        """Each column's width on paper, and the size of type at which no word must break."""
+        from .formats.widths import FONT_SIZE, fitted
+
+        return (self.widths, FONT_SIZE) if self.widths else fitted(self.columns)

@@ -1,0 +1,364 @@
+"""The answer: the few sentences that open a report. What was missed comes first."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...model.origins import PERIOD
+from ..document import Finding, Tile
+from ..results import (
+    Names,
+    Views,
+    by_urgency,
+    current,
+    histories,
+    is_many,
+    natural,
+    shared_digits,
+    split,
+    stands_out,
+    varies,
+)
+from ..wording.text import capital, counted, date, first_few, listed, quoted, sentences, with_unit
+from ..wording.view import MEASURE, WORDS, ResultView
+from . import sentences as of_one
+
+_NAMED = 4  # so many results of one finding get their names and numbers
+_MOST_SIZED = 6  # among more results, those that are in order are only named
+_MOST_ARMS = 6  # that get a sentence each
+_SHORT_TABLE = 40
+
+
+class _Sentence(NamedTuple):
+    few: str
+    many: str  # for more than are named; it has a {count}
+    arm: str  # completes "the arm is ..."
+
+
+# Each may follow "In March 2031, ". No verb in them has to agree with the {names}.
+_FINDINGS = {
+    "missed": _Sentence(
+        "{names} missed {threshold}.",
+        "{count} missed {threshold}, most of all {names}.",
+        "worse than its threshold allows on {names}",
+    ),
+    "unsettled": _Sentence(
+        "the data do not settle whether {names} met {threshold}.",
+        "for {count}, the data do not settle whether {threshold} was met. The most doubtful"
+        " are {names}.",
+        "not settled on {names}",
+    ),
+    "met": _Sentence(
+        "{names} met {threshold}.",
+        "{count} met {threshold}; the nearest to missing it is {first}.",
+        "within the threshold on {names}",
+    ),
+    "no_data": _Sentence(
+        "there are no data for {names}.",
+        "there are no data for {count}, among them {names}.",
+        "without data on {names}",
+    ),
+    "withheld": _Sentence(
+        "a fault in the data leaves no result for {names}.",
+        "a fault in the data leaves no result for {count}, among them {names}.",
+        "without a result on {names}, for a fault in the data",
+    ),
+    "too_few": _Sentence(
+        "there are too few values to judge {names}.",
+        "there are too few values to judge {count}.",
+        "not judged on {names}, for too few values",
+    ),
+    "inconclusive": _Sentence(
+        "the data do not settle on which side of {threshold} the result lies for {names}.",
+        "for {count}, the data do not settle on which side of {threshold} the result lies.",
+        "on no settled side of the threshold on {names}",
+    ),
+    "not_detected": _Sentence(
+        "nothing was detected for {names}.",
+        "nothing was detected for {count}.",
+        "without detects on {names}",
+    ),
+    "side": _Sentence(
+        "the {quantity} is {word} {threshold} for {names}.",
+        "the {quantity} is {word} {threshold} for {count}, among them {names}.",
+        "{word} the threshold on {names}",
+    ),
+    "effect": _Sentence(
+        "the {quantity} is {word} for {names}.",
+        "the {quantity} is {word} for {count}, among them {names}.",
+        "{word} on {names}",
+    ),
+    "unclear": _Sentence(
+        "no {effect} has been shown for {names}, though one is not ruled out.",
+        "no {effect} has been shown for {count}, though one is not ruled out.",
+        "not clearly different on {names}",
+    ),
+}
+_ALIKE = {"above": "side", "below": "side", "limit_too_high": "inconclusive"}
+# The decision on an arm, by the first of these standings that any of its measures has.
+_ADOPTION = {
+    "missed": "On this evidence it should not be adopted.",
+    "no_data": "The evidence is not enough to adopt it.",
+    "withheld": "The evidence is not enough to adopt it.",
+    "unsettled": "The evidence is not yet enough to adopt it.",
+    "too_few": "The evidence is not yet enough to adopt it.",
+    "met": "On this evidence it can be adopted.",
+}
+_RULES = {
+    "estimate": "Each estimate itself is judged, with no margin for chance.",
+    "upper": "Each result is judged by its {level} upper confidence limit.",
+    "lower": "Each result is judged by its {level} lower confidence limit.",
+}
+
+
+def opening(views: Views, whole: bool = True) -> Finding:
+    """Of a `whole` report, or of one group's page, which decides nothing about its arm."""
+    shown = by_urgency(current(views))
+    several = _Several(shown, whole)
+    if varies(views, lambda view: view.series) or (shown[0].contrast and len(shown) > 1):
+        question = f"What do the data say about each {several.names.nouns[0]}?"
+        return Finding(question, several.paragraphs(), several.tiles(), [])
+    first, *others = sorted(shown, key=lambda view: not stands_out(view) and views.index(view) + 1)
+    if len(others) > 2:  # they have their table
+        others = list(filter(stands_out, others))
+    latest = max(shown, key=lambda view: (not view.empty, view.period or ""))
+    paragraphs = [
+        sentences(of_one.answer(first, named=True), _adoption(shown) if whole else ""),
+        *(of_one.answer(view, named=True, short=len(shown) > 2) for view in others),
+        sentences(of_one.change(latest), *_incomplete(shown)),
+    ]
+    tiles = several.tiles() if len(shown) > 1 else list(of_one.tiles(first))
+    remarked = shown[:1] if is_many(views) else shown
+    remarks = dict.fromkeys(each for view in remarked for each in of_one.remarks_on(view))
+    return Finding(of_one.question(first), list(filter(None, paragraphs)), tiles, list(remarks))
+
+
+class _Several:
+    """The words on several results, which come with the most pressing first."""
+
+    def __init__(self, views: Views, whole: bool) -> None:
+        self.views, self.names, self._whole = views, Names(views), whole
+        # With the digits of a short table, where the reader sees both at once.
+        short = views if len(views) <= _SHORT_TABLE else []
+        self._digits = dict(zip(short, shared_digits(short), strict=True))
+
+    def paragraphs(self) -> list[str]:
+        """One for each arm, for each of several periods, or else for each finding."""
+        first, said = self.views[0], list[str]()
+        periods = split(self.views, lambda view: view.period)
+        for period in periods:
+            arms = split(period, lambda view: view.compared_label)
+            if first.contrast and first.dataset.compare in first.names and len(arms) <= _MOST_ARMS:
+                own = [*map(self._of_arm, arms), *_incomplete(period)]
+            else:
+                own = [*self._by_finding(period), *_incomplete(period)]
+            said += [sentences(*own)] if len(periods) > 1 and not first.contrast else own
+        rule = _RULES.get(first.dataset.judge, "") if any(v.marks for v in self.views) else ""
+        said.append(sentences(*self._changes(), rule.format(level=first.level)))
+        return list(filter(None, said))
+
+    def tiles(self) -> list[Tile]:
+        """The results that matter most or, of a handful, all."""
+        given = [view for view in self.views if view.estimate]
+        if len(given) > _NAMED:
+            given = [view for view in given if _is_clear(view)] or list(filter(stands_out, given))
+        return list(map(self._tile, given[:_NAMED]))
+
+    def _tile(self, view: ResultView) -> Tile:
+        name, number = of_one.deciding_number(view, self._digits.get(view))
+        whose = self.names.in_table(view)
+        if varies(self.views, lambda other: other.period):
+            whose = ", ".join(filter(None, [whose, view.period]))
+        what = ", ".join(filter(None, [name if name not in whose else "", view.word.lower()]))
+        return of_one.tile(view, number, f"{capital(whose)}\n{what}".strip(), view.tone)
+
+    def _by_finding(self, views: Views) -> Iterator[str]:
+        first = views[0]
+        setting = [first.when.strip(), f"against {first.baseline}" if first.contrast else ""]
+        lead = "".join(f"{each}, " for each in setting if each)
+        judged = [view for view in views if view.finding != "estimated"]
+        # A difference that is shown says more than one that may be none.
+        judged.sort(key=lambda view: not view.marks and view.result.effect == "unclear")
+        level_told = False
+        for same in split(judged, lambda view: (view.finding, bool(view.marks))):
+            template, slots = self._sentence(same, len(views), level_told)
+            text = template.format(**slots)
+            # A label keeps its own letters.
+            yield capital(lead + text) if lead or not template.startswith("{names}") else text
+            lead, level_told = "", level_told or (bool(same[0].marks) and not same[0].empty)
+        if not any(view.marks for view in views):
+            yield self._estimates([view for view in views if view.finding == "estimated"])
+
+    def _sentence(self, views: Views, total: int, level_told: bool) -> tuple[str, dict[str, str]]:
+        """Give the sentence on the results of one finding, and what fills its slots."""
+        first, pressing = views[0], stands_out(views[0]) or _is_clear(views[0])
+        few = len(views) <= _NAMED
+        one_level = not varies([v for v in self.views if v.marks] or views, lambda v: v.threshold)
+        threshold = f"the {first.threshold_noun}"
+        if one_level and not level_told:
+            threshold += f" of {first.threshold}"
+            names_variable = first.result.standing and self.names.one_quantity
+            threshold += f" for {quoted(first.variable)}" if names_variable else ""
+        named = (
+            views[: _NAMED - 1] if not few else views if pressing else sorted(views, key=natural)
+        )
+        mixed = varies(named, lambda view: view.noun)
+        sized = pressing or not few or not level_told or len(self.views) <= _MOST_SIZED
+        items = [
+            self._name(view) + self._figures(view, not one_level, view is named[0] or mixed) * sized
+            for view in named
+        ]
+        items = list(dict.fromkeys(items))
+        sentence = _sentence_for(first)
+        return sentence.few if few else sentence.many, {
+            "names": listed(items),
+            "first": items[0],
+            "count": self._count(len(views), total),
+            "threshold": threshold,
+            "word": first.word.lower(),
+            "effect": first.effect,
+            "quantity": first.quantity
+            if self.names.one_quantity and not first.result.standing
+            else "result",
+        }
+
+    def _name(self, view: ResultView) -> str:
+        """A group that sent nothing at all is named once, and not for each measure."""
+        own = [label for column, label in view.labels.items() if column != MEASURE]
+        others = (
+            v for v in self.views if [x for at, x in v.labels.items() if at != MEASURE] == own
+        )
+        silent = view.finding == "no_data" and all(v.finding == "no_data" for v in others)
+        return (silent and self.names.of(view, measure=False)) or self.names.of(view)
+
+    def _count(self, some: int, total: int) -> str:
+        plural = self.names.nouns[1]
+        return f"all {total:,} {plural}" if some == total else f"{some:,} of the {total:,} {plural}"
+
+    def _figures(self, view: ResultView, against: bool, name: bool = True) -> str:
+        """ " (average 29.9 hours, above 24 hours)"."""
+        result = view.result
+        if view.finding == "no_data" and result.last_time and not view.contrast:
+            return f" (last value on {date(result.last_time)})"
+        if result.status == "not_detected" and not view.contrast:
+            return f" (nothing detected, with limits up to {view.datum(result.summary.max)})"
+        if not (number := of_one.size(view, self._digits.get(view))):
+            return ""
+        noun = of_one.deciding_number(view)[0]
+        parts = [f"{noun} {number}" if name and noun not in self.names.of(view) else number]
+        parts += [f"or {change}"] if (change := of_one.relative_change(view)) else []
+        unsettled = view.finding in ("unsettled", "inconclusive")
+        if view.marks and (against or unsettled):
+            level = view.threshold if against else f"the {view.threshold_noun}"
+            parts.append(f"{of_one.side_of(view) or 'against'} {level}")
+        if unsettled and result.verdict == "too_few":
+            parts.append(f"from only {counted(result.n, 'value')}")
+            parts += [f"up to {view.datum(result.summary.max)}"] if _exceeds(view) else []
+        return f" ({', '.join(parts)})"
+
+    def _of_arm(self, views: Views) -> str:
+        first = views[0]
+
+        def finding(view: ResultView) -> str:
+            """A gain is the news, more than that it clears a guardrail."""
+            gains = view.finding == "met" and view.result.effect == view.result.better
+            return "better" if gains and len(view.marks) == 1 else view.finding
+
+        clauses = []
+        for same in split(sorted(views, key=lambda view: not _is_clear(view)), finding):
+            items = [
+                self.names.of(view, arm=False) + self._figures(view, against=True, name=False)
+                for view in same[:_NAMED]
+            ]
+            clause = _sentence_for(same[0], finding(same[0])).arm
+            names = first_few(items, _NAMED, len(same))
+            clauses.append(clause.format(names=names, word=WORDS[finding(same[0])].lower()))
+        link = "; it is " if len(clauses) > 2 else ", and "
+        text = f"Against {first.baseline}{first.when}, {first.compared} is {link.join(clauses)}."
+        return sentences(text, _adoption(views) if self._whole else "")
+
+    def _estimates(self, views: Views) -> str:
+        """Give each estimate of a few; of many, the two extremes."""
+        said = []
+        for same in split(views, lambda view: view.quantity)[:_NAMED]:
+            given = sorted((view for view in same if view.result.estimate is not None), key=natural)
+            if not given:
+                continue
+            quantity = same[0].quantity + same[0].when
+            if len(given) > _NAMED and not varies(given, lambda view: view.unit):
+                ends = (pick(given, key=lambda v: v.result.estimate or 0) for pick in (min, max))
+                low, high = map(self._estimate, ends)
+                said.append(f"The {quantity} runs from {low} to {high}.")
+            else:
+                items = list(map(self._estimate, given[:_NAMED]))
+                said.append(f"The {quantity} is {first_few(items, _NAMED, len(given))}.")
+            limited = [view for view in given if view.finite_bounds[1] is not None]
+            if len(limited) > _NAMED and limited[0].result.side == "upper":
+                top = max(limited, key=lambda view: view.bounds[1] or 0)
+                limit = f"{top.amount(top.bounds[1])}, for {self.names.of(top)}"
+                said.append(f"The highest {top.interval_name} is {limit}.")
+        if lacking := [view for view in views if view.result.best is None]:
+            names = list(map(self.names.of, lacking[:_NAMED]))
+            why = listed(dict.fromkeys(of_one.NO_INTERVAL[v.result.status] for v in lacking), "or")
+            said.append(
+                f"There is no interval for {first_few(names, _NAMED, len(lacking))} ({why})."
+            )
+        return sentences(*said)
+
+    def _estimate(self, view: ResultView) -> str:
+        digits = self._digits.get(view, view.digits)
+        whose = self.names.of(view, measure=False)
+        limits = view.limits_to(digits)
+        return sentences(
+            with_unit(view.estimate_to(digits), view.unit),
+            whose and f"for {whose}",
+            limits and f"({view.level} confidence: {limits})",
+        )
+
+    def _changes(self) -> Iterator[str]:
+        """Name the clear changes of each series' latest period with data."""
+        latest = (max(same, key=lambda view: view.period or "") for same in histories(self.views))
+        steps = [view.change for view in latest if view.change]
+        moved = [step for step in steps if step.result.effect in ("higher", "lower")]
+        for since in split(moved, lambda step: step.baseline_label)[:2]:
+            clauses = []
+            for same in split(since, lambda step: step.result.effect):
+                items = [f"{self.names.of(step)} ({of_one.size(step)})" for step in same[:3]]
+                change = "rise" if same[0].result.effect == "higher" else "fall"
+                clauses.append(f"a clear {change} for {first_few(items, 3, len(same))}")
+            yield f"Since {since[0].baseline} there is {', and '.join(clauses)}."
+
+
+def _sentence_for(view: ResultView, finding: str = "") -> _Sentence:
+    finding = finding or view.finding
+    if finding == "unsettled" and not view.marks:
+        return _FINDINGS["unclear"]._replace(arm=_FINDINGS[finding].arm)
+    return _FINDINGS.get(_ALIKE.get(finding, finding), _FINDINGS["effect"])
+
+
+def _is_clear(view: ResultView) -> bool:
+    """Whether it is shown to miss its threshold, or to differ from its baseline."""
+    return view.finding in ("missed", "above") or view.result.effect in ("higher", "lower")
+
+
+def _exceeds(view: ResultView) -> bool:
+    return bool(view.result.decision and view.result.decision.exceedances)
+
+
+def _adoption(views: Views) -> str:
+    """Only an arm is adopted: not a period, a measure, or a site held against its background."""
+    first = views[0]
+    if not first.contrast or first.dataset.compare in (PERIOD, MEASURE):
+        return ""
+    judged = (view for view in views if view.dataset.better or len(view.marks) > 1)
+    standings = {view.result.standing for view in judged}
+    return next((text for standing, text in _ADOPTION.items() if standing in standings), "")
+
+
+def _incomplete(views: Views) -> Iterator[str]:
+    span = views[0].source.span
+    for period in span.periods if span else ():
+        if span and not period.complete and any(view.period == period.label for view in views):
+            ends = span.last[:10] <= period.last
+            extent = f"end on {date(span.last)}" if ends else f"begin on {date(span.first)}"
+            name = views[0].period_name(period.label)
+            yield f"{capital(name)} is not complete: the data {extent}."
