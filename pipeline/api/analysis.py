@@ -40,7 +40,7 @@ class Analysis(Result):
         source: Source,
         second: str | None = None,
     ) -> Analysis:
-        analysis = cls(**vars(worded(result)))
+        analysis = cls(**vars(worded(result, source.parts)))
         vars(analysis).update(_data=data, _keys=keys, _source=source, _second=second)
         if result.replicates is None:
             del vars(analysis)["replicates"]

@@ -120,8 +120,8 @@ class RowAccount:
         numbers = numbers[np.diff(numbers, prepend=0) > 0]
         return _and_more([self._row(number) for number in numbers[:_ROWS_SHOWN]], len(numbers))
 
-    def describe(self, faults: Sequence[RowFault]) -> list[str]:
-        """Give a line for each fault, and the way past them."""
+    def describe(self, faults: Sequence[RowFault], remedies: bool = True) -> list[str]:
+        """Give a line for each fault and, for the author, the way past them."""
         lines = []
         for fault in faults:
             first = fault.positions[:_ROWS_SHOWN]
@@ -132,8 +132,10 @@ class RowAccount:
                     self.table.rows[first], self._cells(fault.column, first), samples, strict=True
                 )
             ]
-            lines.append(_sentence(fault.reason, places, len(fault.positions), fault.remedy))
-        return [*lines, _OR_SKIP] if faults and all(fault.offered for fault in faults) else lines
+            remedy = fault.remedy if remedies else ""
+            lines.append(_sentence(fault.reason, places, len(fault.positions), remedy).rstrip())
+        offered = remedies and faults and all(fault.offered for fault in faults)
+        return [*lines, _OR_SKIP] if offered else lines
 
     def reasons(self) -> Counter[str]:
         counts: Counter[str] = Counter()

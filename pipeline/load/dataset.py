@@ -204,7 +204,8 @@ def _withhold(account: RowAccount, measures: list[Measured], sides: list[Sides])
     if len(spoilt) == len(sides):
         raise DataError("\n".join(faults))
     groups = [" · ".join(both[0].labels.values()) for both in spoilt]
-    account.notes.insert(0, note("groups_withheld", groups=groups, faults=faults))
+    cells = (x for each in measures for x in each.account.describe(each.account.faults, False))
+    account.notes.insert(0, note("groups_withheld", groups=groups, faults=[*dict.fromkeys(cells)]))
     sound = [both for both in sides if not any(side.faults for side in both)]
     _exclude_unused(measures, sound, "in a group whose results are withheld")
 

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 
 from ..errors import DataError
 from ..manifest import Dataset
-from ..model.messages import Note
 from ..model.results import Result
 from ..model.samples import Source
 from .document import Paragraph
@@ -19,7 +18,7 @@ from .results import Views, by_urgency, current, histories, is_many, natural, vi
 from .sections import brief, cautions, sentences
 from .theme import Theme
 from .wording.controls import inert
-from .wording.messages.cautions import caution_of
+from .wording.messages import for_author
 from .wording.text import counted
 from .wording.view import UNNAMED, ResultView
 
@@ -35,7 +34,7 @@ def result_text(result: Result, dataset: Dataset, source: Source = UNNAMED) -> s
     (view,) = views_of(dataset, source, [result])
     lines = [_line(view)]
     if result.best is None and result.notes:
-        lines.append(f"  {_for_author(view.result.notes[0])}")
+        lines.append(f"  {for_author(view.result.notes[0])}")
     return _plain(lines, cautions.for_brief([view]))
 
 
@@ -106,13 +105,9 @@ def _line(view: ResultView) -> str:
 
 
 def _on_source(source: Source) -> list[Paragraph]:
-    doubts = (note for note in source.notes if note.caution)
-    return [Paragraph("", _for_author(note)) for note in doubts]
-
-
-def _for_author(note: Note) -> str:
     """Whoever calls from Python is the author, and gets the advice too."""
-    return f"{note.text} {caution_of(note).author}".strip()
+    doubts = (note for note in source.notes if note.caution)
+    return [Paragraph("", for_author(note)) for note in doubts]
 
 
 def _plain(lines: Sequence[str], doubts: Sequence[Paragraph]) -> str:

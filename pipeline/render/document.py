@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .figures.exhibits import Figure
 
 Tone = Literal["bad", "unsure", "good", "neutral", "quiet", ""]
-Block: TypeAlias = "Paragraph | Steps | Table | Figure | Beside | Section | Values | Finding"
+Block: TypeAlias = "Paragraph | Steps | PageTable | Figure | Beside | Section | Values | Opening"
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Tile:
 
 
 @dataclass(frozen=True)
-class Finding:
+class Opening:
     """The box that opens a report, or a group's pages."""
 
     question: str
@@ -114,8 +114,8 @@ class Row:
     more: Callable[[], Sequence[Block]] | None = None  # what it opens to in a browser
 
 
-@dataclass(frozen=True)
-class Table:
+@dataclass(frozen=True, eq=False)
+class PageTable:
     title: str
     columns: Sequence[Column]
     style: str

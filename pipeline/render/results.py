@@ -37,7 +37,7 @@ def views_of(dataset: Dataset, source: Source, results: Sequence[Result]) -> lis
         ResultView(
             keys[result.group.get(MEASURE)],
             source,
-            worded(result),
+            worded(result, source.parts),
             title,
             tuple(places[column][label] for column, label in result.group.items()),
         )
@@ -113,8 +113,9 @@ class Names:
         """Their own noun and its plural, where one column tells them apart: "depot", "depots"."""
         views = self._views
         columns = [at for at in views[0].names if len({view.labels[at] for view in views}) > 1]
-        found = noun_of(columns[0]) if len(columns) == 1 and not self._by_statistic else None
-        return found or ("result", "results")
+        if len(columns) != 1 or self._by_statistic:
+            return "result", "results"
+        return noun_of(columns[0]) or ("group", "groups")
 
     def of(self, view: ResultView, arm: bool = True, measure: bool = True) -> str:
         """For a sentence, which may name the side compared or what was measured itself."""
@@ -128,7 +129,7 @@ class Names:
 
     def in_table(self, view: ResultView) -> str:
         columns = [at for at in view.names if at != MEASURE or not self._one_measure]
-        labels = [] if self._one_series else [view.labels[column] for column in columns]
+        labels = [] if self._one_series else [view.tags[column] for column in columns]
         return _DOT.join([*labels, view.noun] if self._by_statistic else labels)
 
 

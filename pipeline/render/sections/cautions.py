@@ -6,7 +6,7 @@ from ...model.messages import Note
 from ...model.samples import Source
 from ..document import Paragraph
 from ..results import Names, Views, natural, split
-from ..wording.messages.cautions import CAUTIONS, caution_of, for_reader
+from ..wording.messages import for_reader, wording_of
 from ..wording.text import capital, first_few, listed
 from ..wording.view import ResultView
 
@@ -39,7 +39,7 @@ def for_evidence(views: Views) -> list[Paragraph]:
         (view, note.text)
         for view in views
         for note in _notes(view)
-        if note not in pressing(view) or caution_of(note).technical
+        if note not in pressing(view) or wording_of(note).technical
         if note.code != "not_lognormal"  # it only repeats the test of fit beside it
     ]
     return _once_each(views, unsaid)
@@ -55,9 +55,8 @@ def flags(view: ResultView) -> list[str]:
 def letters(views: Views) -> dict[str, str]:
     """Letter the cautions, the weightiest first. One that holds for every row needs no letter."""
     flagged = [flags(view) for view in views]
-    codes = dict.fromkeys(code for own in flagged for code in own)
-    known = sorted(CAUTIONS, key=lambda code: CAUTIONS[code].about_width)
-    ordered = sorted(codes, key=lambda code: known.index(code) if code in known else -1)
+    notes = {note.code: note for view in views if flags(view) for note in pressing(view)}
+    ordered = sorted(notes, key=lambda code: wording_of(notes[code]).about_width)
     alphabet = iter("abcdefghijklmnopqrstuvwxyz")
     return {code: "" if all(code in own for own in flagged) else next(alphabet) for code in ordered}
 
@@ -107,7 +106,7 @@ def _notes(view: ResultView) -> tuple[Note, ...]:
 def _is_moot(note: Note, view: ResultView) -> bool:
     """A doubt about an interval's width cannot overturn a call that is far from close."""
     by_estimate = view.marks and view.dataset.judge == "estimate"
-    return caution_of(note).about_width and bool(by_estimate or _margin(view) > _CLEAR_BY)
+    return wording_of(note).about_width and bool(by_estimate or _margin(view) > _CLEAR_BY)
 
 
 def _margin(view: ResultView) -> float:

@@ -188,7 +188,7 @@ def _changes(views: Views) -> Iterator[Column]:
 
     def cell(step: ResultView, digits: numbers.Digits) -> str:
         arrow = {"higher": "↑\xa0", "lower": "↓\xa0"}.get(str(step.result.effect), "")
-        limits = f" ({step.limits_to(digits)})" if step.limits else ""
+        limits = f"\n({step.limits_to(digits)})" if step.limits else ""
         since = f"\nsince {step.baseline_label}" if step.baseline_label != usual else ""
         return arrow + sentences.signed(step, digits(step.result.estimate)) + limits + since
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..document import Beside, Block, Column, Paragraph, Section, Steps, Table
+from ..document import Beside, Block, Column, PageTable, Paragraph, Section, Steps
 from ..figures import exhibits
 from ..results import Views
 from ..wording import numbers
@@ -41,7 +41,7 @@ def unsaid(paragraphs: Iterable[Paragraph], said: set[Paragraph]) -> list[Paragr
     return new
 
 
-def at_a_glance(views: Views) -> list[Table]:
+def at_a_glance(views: Views) -> list[PageTable]:
     """List the statistics of one group, where they are too many for the opening."""
     if len(views) < 4:
         return []
@@ -54,7 +54,7 @@ def at_a_glance(views: Views) -> list[Table]:
         words, tones = [view.word for view in views], [view.tone for view in views]
         columns.append(Column("Threshold", [view.threshold for view in views]))
         columns.append(Column("Verdict", words, style="verdict", tones=tones))
-    return [Table("", columns, "groups roomy")]
+    return [PageTable("", columns, "groups roomy")]
 
 
 def on_data(views: Views, colour: str, compact: bool, said: set[Paragraph]) -> Section:
@@ -148,7 +148,7 @@ def _resamples(view: ResultView) -> str:
     return f"The resampled estimates {form}. {centre}"
 
 
-def _summary(views: Views) -> list[Table]:
+def _summary(views: Views) -> list[PageTable]:
     first = next((view for view in views if view.result.paired_summary), views[0])
     result, digits = first.result, first.data_digits
     name = first.compared_label if result.comparison else first.variable
@@ -272,7 +272,7 @@ def _formula(view: ResultView) -> str:
     return formula
 
 
-def _estimates(view: ResultView) -> Table:
+def _estimates(view: ResultView) -> PageTable:
     result, digits = view.result, view.digits
     # The resamples take the values as independent, so their spread is less than that error.
     timed = result.has_note("serial_dependence")
@@ -291,7 +291,7 @@ def _estimates(view: ResultView) -> Table:
     if result.geometric_sd:
         cells["Geometric SD of the data"] = numbers.figures(result.geometric_sd)
     columns = [Column("", list(cells), style="label"), Column("", list(cells.values()))]
-    return Table("", columns, "estimates", widths=[170, 120])
+    return PageTable("", columns, "estimates", widths=[170, 120])
 
 
 def _estimate_remarks(view: ResultView) -> list[Paragraph]:

@@ -1,6 +1,6 @@
 """Groups with two labels as a grid, such as sites by analytes."""
 
-from ..document import Column, Table
+from ..document import Column, PageTable
 from ..results import Views, anchor, by_urgency, shared_digits, split, varies
 from ..wording import numbers
 from ..wording.text import capital, heading, in_words, titled
@@ -20,7 +20,7 @@ _SIGNS = {
 }
 
 
-def grids(views: Views) -> list[Table]:
+def grids(views: Views) -> list[PageTable]:
     """Lay out the most pressing statistic and period, in as many parts as the page needs."""
     views = split(by_urgency(views), lambda view: (view.period, view.noun))[0]
     first = views[0]
@@ -64,7 +64,7 @@ def grids(views: Views) -> list[Table]:
     parts = -(-len(heads) // _ACROSS)
     each = -(-len(heads) // parts)
     return [
-        Table(
+        PageTable(
             "" if at else titled(title, first.unit if one_unit else None),
             [
                 Column(heading(down), list(stubs.values()), style="label"),

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from ..results import Views, anchor, by_urgency, current, split, stands_out
-from ..wording.messages.cautions import caution_of
+from ..wording.messages import wording_of
 from ..wording.text import sentences as joined
 from ..wording.view import ResultView
 from . import brief, cautions, sentences
@@ -74,6 +74,6 @@ def _in_brief(view: ResultView) -> str:
 
 def _advice(views: Views) -> list[str]:
     """What the report's author can do about its cautions."""
-    on_source = (caution_of(note).author for note in views[0].source.notes)
-    on_results = (caution_of(n).author for view in current(views) for n in cautions.pressing(view))
+    on_source = (wording_of(note).author for note in views[0].source.notes)
+    on_results = (wording_of(n).author for view in current(views) for n in cautions.pressing(view))
     return list(dict.fromkeys(filter(None, [*on_source, *on_results])))

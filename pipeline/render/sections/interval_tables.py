@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ...intervals.catalogue import METHODS
 from ...model.results import CoverageCheck, Interval
-from ..document import Column, Paragraph, Table
+from ..document import Column, PageTable, Paragraph
 from ..figures.canvas import text_width
 from ..wording import numbers
 from ..wording.text import listed, sentences
@@ -19,7 +19,7 @@ def across(
     columns: dict[str, tuple[str, ...]],
     marked: str | None = None,
     factor: str = "",
-) -> list[Table]:
+) -> list[PageTable]:
     """Lay columns side by side, in as few tables of even size as will fit the page."""
     # A power of ten that all the cells share is written once, at the head of each row.
     scaled = [cell for column in columns.values() for cell in column if "×" in cell]
@@ -45,17 +45,17 @@ def across(
         for name in part:
             cells = [columns[name][at] for at in used]
             made.append(Column(name, cells, style="marked" if name == marked else "number"))
-        tables.append(Table("", made, "numbers", widths=[_STUB, *[width] * len(part)]))
+        tables.append(PageTable("", made, "numbers", widths=[_STUB, *[width] * len(part)]))
     return tables
 
 
-def side_by_side(view: ResultView) -> list[Table]:
+def side_by_side(view: ResultView) -> list[PageTable]:
     """One table where the methods fit; else the bootstraps, then the classical ones."""
     result = view.result
     cells = {name: _interval_cells(view, name) for name in result.intervals}
     stubs = tuple(next(iter(cells.values()), ()))
 
-    def tables(corner: str, names: Iterable[str]) -> list[Table]:
+    def tables(corner: str, names: Iterable[str]) -> list[PageTable]:
         columns = {_heading(view, name): tuple(cells[name].values()) for name in names}
         marked = result.recommended and _heading(view, result.recommended)
         return across(corner, stubs, columns, marked, view.digits.factor)
@@ -175,7 +175,7 @@ def _coverage(check: CoverageCheck) -> str:
     )
 
 
-def cross_check(view: ResultView) -> list[Table]:
+def cross_check(view: ResultView) -> list[PageTable]:
     columns: dict[str, tuple[str, ...]] = {}
     stubs: tuple[str, ...] = ()
     for name, peer in view.result.cross_check.items():

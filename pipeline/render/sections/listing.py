@@ -6,7 +6,7 @@ from ...errors import DataError
 from ...figure_data import MOST_LISTED
 from ...model.origins import spelt
 from ...model.samples import Sample
-from ..document import Block, Column, Paragraph, Table, Values
+from ..document import Block, Column, PageTable, Paragraph, Values
 from ..results import Views, natural, split
 from ..wording.text import counted, shortened, titled
 from ..wording.view import ResultView
@@ -49,7 +49,9 @@ def data_lists(views: Views) -> list[Block]:
             for place in range(at, at + _ACROSS):
                 which, values = zip(*records[place : at + _AT_ONCE : _ACROSS], strict=True)
                 columns += [Column("Sample", which, style="text"), Column(head, values)]
-            lists.append(Table("" if at else title, columns, "values", widths=[140, 66] * _ACROSS))
+            lists.append(
+                PageTable("" if at else title, columns, "values", widths=[140, 66] * _ACROSS)
+            )
     return lists
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...model.origins import PERIOD
-from ..document import Finding, Tile
+from ..document import Opening, Tile
 from ..results import (
     Names,
     Views,
@@ -18,12 +18,12 @@ from ..results import (
     stands_out,
     varies,
 )
+from ..wording import numbers
 from ..wording.text import capital, counted, date, first_few, listed, quoted, sentences, with_unit
 from ..wording.view import MEASURE, WORDS, ResultView
 from . import sentences as of_one
 
 _NAMED = 4  # so many results of one finding get their names and numbers
-_MOST_SIZED = 6  # among more results, those that are in order are only named
 _MOST_ARMS = 6  # that get a sentence each
 _SHORT_TABLE = 40
 
@@ -39,58 +39,58 @@ _FINDINGS = {
     "missed": _Sentence(
         "{names} missed {threshold}.",
         "{count} missed {threshold}, most of all {names}.",
-        "worse than its threshold allows on {names}",
+        "worse than its threshold allows {on} {names}",
     ),
     "unsettled": _Sentence(
         "the data do not settle whether {names} met {threshold}.",
         "for {count}, the data do not settle whether {threshold} was met. The most doubtful"
         " are {names}.",
-        "not settled on {names}",
+        "not settled {on} {names}",
     ),
     "met": _Sentence(
         "{names} met {threshold}.",
         "{count} met {threshold}; the nearest to missing it is {first}.",
-        "within the threshold on {names}",
+        "within the threshold {on} {names}",
     ),
     "no_data": _Sentence(
         "there are no data for {names}.",
         "there are no data for {count}, among them {names}.",
-        "without data on {names}",
+        "without data {on} {names}",
     ),
     "withheld": _Sentence(
         "a fault in the data leaves no result for {names}.",
         "a fault in the data leaves no result for {count}, among them {names}.",
-        "without a result on {names}, for a fault in the data",
+        "without a result {on} {names}, for a fault in the data",
     ),
     "too_few": _Sentence(
         "there are too few values to judge {names}.",
         "there are too few values to judge {count}.",
-        "not judged on {names}, for too few values",
+        "not judged {on} {names}, for too few values",
     ),
     "inconclusive": _Sentence(
         "the data do not settle on which side of {threshold} the result lies for {names}.",
         "for {count}, the data do not settle on which side of {threshold} the result lies.",
-        "on no settled side of the threshold on {names}",
+        "on no settled side of the threshold {on} {names}",
     ),
     "not_detected": _Sentence(
         "nothing was detected for {names}.",
         "nothing was detected for {count}.",
-        "without detects on {names}",
+        "without detects {on} {names}",
     ),
     "side": _Sentence(
         "the {quantity} is {word} {threshold} for {names}.",
         "the {quantity} is {word} {threshold} for {count}, among them {names}.",
-        "{word} the threshold on {names}",
+        "{word} the threshold {on} {names}",
     ),
     "effect": _Sentence(
         "the {quantity} is {word} for {names}.",
         "the {quantity} is {word} for {count}, among them {names}.",
-        "{word} on {names}",
+        "{word} {on} {names}",
     ),
     "unclear": _Sentence(
         "no {effect} has been shown for {names}, though one is not ruled out.",
         "no {effect} has been shown for {count}, though one is not ruled out.",
-        "not clearly different on {names}",
+        "not clearly different {on} {names}",
     ),
 }
 _ALIKE = {"above": "side", "below": "side", "limit_too_high": "inconclusive"}
@@ -110,13 +110,13 @@ _RULES = {
 }
 
 
-def opening(views: Views, whole: bool = True) -> Finding:
+def opening(views: Views, whole: bool = True) -> Opening:
     """Of a `whole` report, or of one group's page, which decides nothing about its arm."""
     shown = by_urgency(current(views))
     several = _Several(shown, whole)
     if varies(views, lambda view: view.series) or (shown[0].contrast and len(shown) > 1):
         question = f"What do the data say about each {several.names.nouns[0]}?"
-        return Finding(question, several.paragraphs(), several.tiles(), [])
+        return Opening(question, several.paragraphs(), several.tiles(), [])
     first, *others = sorted(shown, key=lambda view: not stands_out(view) and views.index(view) + 1)
     if len(others) > 2:  # they have their table
         others = list(filter(stands_out, others))
@@ -129,7 +129,7 @@ def opening(views: Views, whole: bool = True) -> Finding:
     tiles = several.tiles() if len(shown) > 1 else list(of_one.tiles(first))
     remarked = shown[:1] if is_many(views) else shown
     remarks = dict.fromkeys(each for view in remarked for each in of_one.remarks_on(view))
-    return Finding(of_one.question(first), list(filter(None, paragraphs)), tiles, list(remarks))
+    return Opening(of_one.question(first), list(filter(None, paragraphs)), tiles, list(remarks))
 
 
 class _Several:
@@ -138,8 +138,9 @@ class _Several:
     def __init__(self, views: Views, whole: bool) -> None:
         self.views, self.names, self._whole = views, Names(views), whole
         # With the digits of a short table, where the reader sees both at once.
-        short = views if len(views) <= _SHORT_TABLE else []
-        self._digits = dict(zip(short, shared_digits(short), strict=True))
+        self._digits: dict[ResultView, numbers.Digits] = {}
+        for same in split(views, lambda view: view.period) if len(views) <= _SHORT_TABLE else ():
+            self._digits |= zip(same, shared_digits(same), strict=True)
 
     def paragraphs(self) -> list[str]:
         """One for each arm, for each of several periods, or else for each finding."""
@@ -157,10 +158,11 @@ class _Several:
         return list(filter(None, said))
 
     def tiles(self) -> list[Tile]:
-        """The results that matter most or, of a handful, all."""
+        """The results that matter most. Of many plain estimates, none matters more."""
         given = [view for view in self.views if view.estimate]
         if len(given) > _NAMED:
-            given = [view for view in given if _is_clear(view)] or list(filter(stands_out, given))
+            given = [view for view in given if view.finding != "estimated"]
+            given.sort(key=lambda view: not _is_clear(view))
         return list(map(self._tile, given[:_NAMED]))
 
     def _tile(self, view: ResultView) -> Tile:
@@ -169,7 +171,8 @@ class _Several:
         if varies(self.views, lambda other: other.period):
             whose = ", ".join(filter(None, [whose, view.period]))
         what = ", ".join(filter(None, [name if name not in whose else "", view.word.lower()]))
-        return of_one.tile(view, number, f"{capital(whose)}\n{what}".strip(), view.tone)
+        limits = f"{view.level}: {view.limits}" if view.limits and not view.marks else ""
+        return of_one.tile(view, number, "\n".join(filter(None, [whose, what, limits])), view.tone)
 
     def _by_finding(self, views: Views) -> Iterator[str]:
         first = views[0]
@@ -202,9 +205,8 @@ class _Several:
             views[: _NAMED - 1] if not few else views if pressing else sorted(views, key=natural)
         )
         mixed = varies(named, lambda view: view.noun)
-        sized = pressing or not few or not level_told or len(self.views) <= _MOST_SIZED
         items = [
-            self._name(view) + self._figures(view, not one_level, view is named[0] or mixed) * sized
+            self._name(view) + self._figures(view, not one_level, view is named[0] or mixed)
             for view in named
         ]
         items = list(dict.fromkeys(items))
@@ -263,6 +265,8 @@ class _Several:
             gains = view.finding == "met" and view.result.effect == view.result.better
             return "better" if gains and len(view.marks) == 1 else view.finding
 
+        # One is better on a measure, and for a group.
+        link = "for" if self.names.one_quantity and first.dataset.by else "on"
         clauses = []
         for same in split(sorted(views, key=lambda view: not _is_clear(view)), finding):
             items = [
@@ -271,9 +275,11 @@ class _Several:
             ]
             clause = _sentence_for(same[0], finding(same[0])).arm
             names = first_few(items, _NAMED, len(same))
-            clauses.append(clause.format(names=names, word=WORDS[finding(same[0])].lower()))
-        link = "; it is " if len(clauses) > 2 else ", and "
-        text = f"Against {first.baseline}{first.when}, {first.compared} is {link.join(clauses)}."
+            clauses.append(
+                clause.format(on=link, names=names, word=WORDS[finding(same[0])].lower())
+            )
+        joint = "; it is " if len(clauses) > 2 else ", and "
+        text = f"Against {first.baseline}{first.when}, {first.compared} is {joint.join(clauses)}."
         return sentences(text, _adoption(views) if self._whole else "")
 
     def _estimates(self, views: Views) -> str:

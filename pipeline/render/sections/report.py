@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from ...decide.standing import detailed_groups
-from ..document import Beside, Block, Paragraph, Section, Table
+from ..document import Beside, Block, PageTable, Paragraph, Section
 from ..figures import exhibits, svg
 from ..results import Views, anchor, by_urgency, current, histories, is_many, split, stands_out
 from ..theme import Theme
@@ -105,7 +105,9 @@ def variables(views: Views, theme: Theme) -> dict[str, Any]:
     finding, doubts = opening(views), cautions.for_groups(shown)
     if many:
         chart, whole, rest = _overview(views, tables, most, colour)
-        rest += [replace(each, style="note") for each in doubts[cautions.MOST_IN_BRIEF :]]
+        # The other cautions stand under the whole table, which has their letters.
+        others = [replace(each, style="note") for each in doubts[cautions.MOST_IN_BRIEF :]]
+        (rest if whole[0] in rest else chart).extend(others)
         rest += [*tables.of_limits(most), *tables.of_data(_MOST_SUMMARIES)]
         rest += [group.page for group in groups]
         doubts = doubts[: cautions.MOST_IN_BRIEF] + cautions.multiplicity(shown)
@@ -137,7 +139,7 @@ def variables(views: Views, theme: Theme) -> dict[str, Any]:
 
 def _overview(
     views: Views, tables: Tables, most: int | None, colour: str
-) -> tuple[list[Block], list[Table], list[Block]]:
+) -> tuple[list[Block], list[PageTable], list[Block]]:
     """Give the first page's tables and pictures, the whole tables, and what follows that page."""
     shown = by_urgency(current(views))
     past = {(each[0].series, each[0].noun): each for each in histories(views)}

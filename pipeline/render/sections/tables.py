@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
-from ..document import Block, Column, Paragraph, Row, Table
-from ..results import Views, anchor, by_urgency, current, histories, natural, split, varies
+from ..document import Block, Column, PageTable, Paragraph, Row
+from ..results import Names, Views, anchor, by_urgency, current, histories, natural, split, varies
 from ..wording.text import capital, first_few, heading, in_words, listed, titled
 from ..wording.text import sentences as joined
 from ..wording.view import MEASURE, ResultView
@@ -26,7 +26,7 @@ class Tables:
         self._letters = cautions.letters(current(views))
         self._placed: set[tuple[str, ...]] = set()  # the groups whose row links lead to
 
-    def of_current(self, most: int | None, excerpt: bool = False) -> list[Table]:
+    def of_current(self, most: int | None, excerpt: bool = False) -> list[PageTable]:
         """A table for each period and statistic, of the `most` most pressing results in all."""
         every = by_urgency(current(self._views))
         totals = Counter(map(self._part, every))
@@ -38,7 +38,7 @@ class Tables:
     def _part(self, view: ResultView) -> object:
         return view.period, self._by_statistic and view.noun
 
-    def _of_current(self, views: Views, total: int, excerpt: bool) -> Table:
+    def _of_current(self, views: Views, total: int, excerpt: bool) -> PageTable:
         first, banded = views[0], any(view.marks for view in views) and not views[0].contrast
         if first.contrast:
             title = f"Comparison with {first.baseline}"
@@ -60,7 +60,7 @@ class Tables:
         title += ": the most pressing" if excerpt and len(views) < total else ""
         return self._table(title, views, made, banded, total - len(views), excerpt)
 
-    def of_periods(self, most: int | None) -> list[Table]:
+    def of_periods(self, most: int | None) -> list[PageTable]:
         """Each group's periods in order, the latest last."""
         tables = []
         for part in split(self._views, lambda view: self._by_statistic and view.noun):
@@ -73,7 +73,7 @@ class Tables:
             tables.append(self._table(title, shown, made, False, len(part) - len(shown)))
         return tables
 
-    def of_limits(self, most: int | None) -> list[Table]:
+    def of_limits(self, most: int | None) -> list[PageTable]:
         """The table to submit with an upper limit."""
         asked = (v for v in current(self._views) if v.result.side == "upper" and v.judges_values)
         tables = []
@@ -83,7 +83,7 @@ class Tables:
             tables.append(self._plain(title, shown, summaries.upper_limits(shown)))
         return tables
 
-    def of_data(self, most: int) -> list[Table]:
+    def of_data(self, most: int) -> list[PageTable]:
         """What each group's values are like, and by which method it got its limits."""
         groups = split(by_urgency(v for v in current(self._views) if not v.empty), lambda v: v.key)
         if not (shown := sorted(groups[:most], key=lambda same: same[0].places)):
@@ -96,9 +96,9 @@ class Tables:
     def _history(self, view: ResultView) -> list[ResultView]:
         return self._histories[view.series, view.noun]
 
-    def _plain(self, title: str, views: Views, made: Iterable[Column]) -> Table:
+    def _plain(self, title: str, views: Views, made: Iterable[Column]) -> PageTable:
         unit = "" if varies(views, lambda view: view.result.unit) else views[0].result.unit
-        return Table(titled(title, unit), [*self._labels(views), *made], "groups")
+        return PageTable(titled(title, unit), [*self._labels(views), *made], "groups")
 
     def _table(
         self,
@@ -108,7 +108,7 @@ class Tables:
         banded: bool,
         left_out: int,
         excerpt: bool = False,
-    ) -> Table:
+    ) -> PageTable:
         first, rows = views[0], []
         for same in split(views, lambda view: banded and view.finding):
             band = _band(same, counted=not left_out) if banded and len(views) > 1 else None
@@ -120,7 +120,7 @@ class Tables:
         rest = f"{left_out:,} more, none more pressing, " + (
             "follow in the full table." if excerpt else "are in the spreadsheet and the JSON."
         )
-        return Table(
+        return PageTable(
             title,
             [*self._labels(views), *made],
             "groups" + " roomy" * (len(views) <= _FEW) + " excerpt" * excerpt,
@@ -203,7 +203,9 @@ def _band(views: Views, counted: bool) -> Paragraph:
         return view.result.decision.reason if view.result.decision else "There is no threshold."
 
     parts = split(views, reason)
-    named = (f"{first_few([v.heading for v in same], 3)}: {reason(same[0])}" for same in parts)
-    text = reason(views[0]) if len(parts) == 1 else joined(*named) if len(parts) <= 3 else ""
+    names, text = Names(views), reason(views[0]) if len(parts) == 1 else ""
+    if 1 < len(parts) <= 3 and views[0].finding not in ("met", "missed"):
+        named = ((first_few(list(map(names.in_table, same)), 3), same[0]) for same in parts)
+        text = joined(*(f"{which}: {reason(view)}" for which, view in named))
     count = f" ({len(views):,})" if counted and len(views) > 1 else ""
     return Paragraph(f"{views[0].word or 'Not judged'}{count}.", text, views[0].tone)

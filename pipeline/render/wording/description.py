@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from ...model.samples import Group, Loaded, name_rows
-from .messages import sentence, worded_notes
-from .messages.cautions import caution_of
+from .messages import for_author, sentence, worded_notes
 
 
 def describe(loaded: Loaded) -> list[str]:
@@ -23,8 +22,7 @@ def describe(loaded: Loaded) -> list[str]:
         lines.append(f"groups: {len(groups):,}, of {min(sizes):,} to {max(sizes):,} values")
     lines += _values([group for group in groups if not group.withheld])
     notes = tuple(note for note in source.notes if note.code != "columns_used")  # as above
-    said = (f"note: {note.text} {caution_of(note).author}" for note in worded_notes(notes))
-    return lines + [line.rstrip() for line in said]
+    return lines + [f"note: {for_author(note)}" for note in worded_notes(notes)]
 
 
 def _values(groups: Sequence[Group]) -> list[str]:

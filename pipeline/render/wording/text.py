@@ -9,6 +9,19 @@ MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
     *("July", "August", "September", "October", "November", "December"),
 )
+# Only these are given a plural. Any other title may be no noun, or not English.
+_NOUNS = frozenset(
+    """agent airline airport analyte area arm basin batch beach borehole branch brand building
+    campaign carrier category centre center channel chemical city class clinic cohort company
+    compound condition contaminant country county crop customer department depot depth device
+    diet district division dose endpoint facility factory farm feed field group hospital
+    instrument lab laboratory lake line location lot machine market material measure metal
+    method metric model month office operator origin outfall parameter plant platform plot point
+    pollutant product province question region river route school season sector segment sensor
+    service shift shop site source state station store stream substance supplier team town
+    treatment type unit variant variety vendor version village ward warehouse well year
+    zone""".split()  # noqa: SIM905
+)
 _CURRENCIES = ("$", "£", "€", "¥", "₹")
 
 
@@ -97,20 +110,18 @@ def heading(title: str) -> str:
     return capital(words) if words.partition(" ")[0].islower() else words
 
 
-def in_words(title: str) -> str:
-    """Give a column's title as it stands inside a heading: "exposure area", but "PM10"."""
-    words = readable(title)
-    return words.lower() if words[1:].islower() and words[:3].isalpha() else words
-
-
 def noun_of(title: str) -> tuple[str, str] | None:
-    """Give a column's title as a noun and its plural, if it is plain words: "depot", "depots"."""
-    words = re.sub(r"(?i) (id|identifier|name|code|no|number)$", "", readable(title)).lower()
-    if not re.fullmatch(r"([a-z]+ ){0,2}[a-z]{3,}", words):
+    """Give a column's title as a noun and its plural, if it ends in a known one: "depot_id"."""
+    words = re.sub(r" (id|identifier|name|code|no|number)$", "", readable(title).lower())
+    if words.rpartition(" ")[2] not in _NOUNS or not re.fullmatch("[a-z]+( [a-z]+)?", words):
         return None
-    if re.search("(ss|us|x|z|ch|sh)$", words):
-        return words, f"{words}es"
-    return words, words if words.endswith("s") else re.sub("(?<=[^aeiou])y$", "ie", words) + "s"
+    stem = re.sub("(?<=[^aeiou])y$", "ie", words)
+    return words, stem + ("es" if words.endswith(("s", "x", "ch")) else "s")
+
+
+def in_words(title: str) -> str:
+    """Give a column's title as it stands inside a heading."""
+    return (noun_of(title) or [readable(title)])[0]
 
 
 def dates(first: str, last: str) -> str:

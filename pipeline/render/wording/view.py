@@ -147,15 +147,25 @@ class ResultView:
         return shortened((measure and measure.label) or label or "(blank)")
 
     @cached_property
+    def tags(self) -> dict[str, str]:
+        """The labels as they stand away from their columns' headings."""
+        return {column: self._tag(column, label) for column, label in self.labels.items()}
+
+    def _tag(self, column: str, label: str) -> str:
+        """A bare number would be taken for a count or a value: "dose 2"."""
+        bare = column not in (MEASURE, PERIOD) and is_number(label)
+        return f"{shortened(readable(column), 40)}\xa0{label}" if bare else label
+
+    @cached_property
     def names(self) -> dict[str, str]:
         """The labels as a sentence gives them, but for the period."""
         labels = self.labels.items()
         return {at: self._spoken(at, x) for at, x in labels if at != PERIOD or not self.period}
 
-    def _spoken(self, column: str | None, label: str) -> str:
-        """Keep a label from being read as a count, or as words of the sentence."""
-        if column != MEASURE and is_number(label):
-            return f"{shortened(readable(str(column)), 40)}\xa0{label}"
+    def _spoken(self, column: str, label: str) -> str:
+        """Keep a label from being read as words of the sentence."""
+        if (tag := self._tag(column, label)) != label:
+            return tag
         is_name = label[0].isupper() and not re.search(r"[,;:]| (and|or|for) ", label)
         return label if is_name and column != MEASURE else quoted(label)
 
@@ -169,8 +179,10 @@ class ResultView:
 
     @property
     def heading(self) -> str:
-        labels, comparison = "\xa0· ".join(self.labels.values()), self.result.comparison
-        return f"{labels} against {self.baseline_label}" if comparison and labels else labels
+        tags = "\xa0· ".join(self.tags.values())
+        if not (self.contrast and tags):
+            return tags
+        return f"{tags} against {self._tag(next(reversed(self.labels)), self.baseline_label)}"
 
     @property
     def period(self) -> str | None:

@@ -1,9 +1,8 @@
 """What is said of values known only by a limit, of tolerance limits, and of ProUCL's rules."""
 
-from collections.abc import Callable
-
 from ....model.results import Result
 from ....statistics import STATISTICS
+from .entry import Entry, Wording
 from .methods import method_named
 
 _SCALES = {"normal": "values", "lognormal": "logarithms", "gamma": "cube roots"}
@@ -103,7 +102,7 @@ def _rule(method: str | None, case: str, censored: bool, **facts: float | None) 
     return f"{_CASES[case].format(**facts)}, the rules suggest {choice}."
 
 
-SENTENCES: dict[str, str | Callable[..., str]] = {
+SENTENCES: dict[str, Entry] = {
     # Why there is no interval, or no limit.
     "not_detected": "Every value is a non-detect.",
     "censored_statistic": _censored_statistic,
@@ -114,16 +113,33 @@ SENTENCES: dict[str, str | Callable[..., str]] = {
     " no limit.",
     "not_simulated_overrange": "No population can imitate these values known only by a limit.",
     # Cautions.
-    "many_nondetects": "{share:.0%} of the values are non-detects, so the result leans on few"
-    " measurements and on where the detection limits lie.",
-    "overrange_mean": "Values over the laboratory's range count as that limit, so their mean is at"
-    " least what is shown, and nothing bounds it from above. Have the laboratory dilute such"
-    " samples, or judge a percentile that they do not reach.",
-    "lognormal_tails": "Values known only by a limit are placed by a lognormal fit to all of the"
-    " data. The confidence limits allow for a longer tail than that.",
+    "many_nondetects": Wording(
+        "{share:.0%} of the values are non-detects, so the result leans on few"
+        " measurements and on where the detection limits lie.",
+        general="Most values are non-detects, so the result leans on few measurements.",
+        about_width=True,
+    ),
+    "overrange_mean": Wording(
+        "Values over the laboratory's range count as that limit, so their mean is at"
+        " least what is shown, and nothing bounds it from above. Have the laboratory dilute such"
+        " samples, or judge a percentile that they do not reach.",
+        general="Values over the laboratory’s range leave the average with no upper limit.",
+        reader="To bound it, such samples must be diluted and measured again.",
+        technical=True,
+    ),
+    "lognormal_tails": Wording(
+        "Values known only by a limit are placed by a lognormal fit to all of the"
+        " data. The confidence limits allow for a longer tail than that.",
+        general="Values known only by a limit were placed by the shape of the others.",
+        technical=True,
+        about_width=True,
+    ),
     "median_for_geometric_mean": "Almost nothing was measured, so the limits are those of the"
     " median, which is the geometric mean of a lognormal population.",
-    "unknown_outcomes": _unknown_outcomes,
+    "unknown_outcomes": Wording(
+        _unknown_outcomes,
+        general="A laboratory’s limit leaves some outcomes unknown.",
+    ),
     "censored_shapiro_wilk": lambda family: (
         f"Shapiro-Wilk of the {_SCALES[family]}, with censored ones filled in from the fit"
     ),
@@ -149,9 +165,18 @@ SENTENCES: dict[str, str | Callable[..., str]] = {
     "proucl_second_hand": "ProUCL was not run. These rules come second-hand, from accounts of its"
     " Technical Guide (EPA/600/R-22/190). They give the choice that the Guide prints for"
     " its examples 2-2 and 2-4, and have not been checked on data with non-detects.",
-    "proucl_silent": "ProUCL's rules suggest no limit for these data, so bootreport's own is used.",
-    "proucl_differs": lambda verdict, headline: (
-        f"By ProUCL's choice of limit the result is {_VERDICTS[headline]}, but by bootreport's own"
-        f" it is {_VERDICTS[verdict]}."
+    "proucl_silent": Wording(
+        "ProUCL's rules suggest no limit for these data, so bootreport's own is used.",
+        general="ProUCL’s rules suggest no limit, so bootreport’s own is used.",
+        author="ProUCL's rules suggest no limit for some data. Say so when you submit the report.",
+    ),
+    "proucl_differs": Wording(
+        lambda verdict, headline: (
+            f"By ProUCL's choice of limit the result is {_VERDICTS[headline]}, but by"
+            " bootreport's own"
+            f" it is {_VERDICTS[verdict]}."
+        ),
+        general="ProUCL’s limit and bootreport’s own give different verdicts.",
+        reader="Go by the more cautious where health is at stake.",
     ),
 }

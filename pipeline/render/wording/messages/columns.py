@@ -1,8 +1,7 @@
 """What was made of a table's columns, labels and groups."""
 
-from collections.abc import Callable
-
 from ....load.notation import listed, quoted
+from .entry import Entry, Wording
 
 _FAULTS_SHOWN = 3
 _RULES = {"mean": "their mean", "max": "the highest", "first": "the first"}
@@ -74,39 +73,65 @@ def _near_miss(names: dict[str, str]) -> str:
     )
 
 
-SENTENCES: dict[str, str | Callable[..., str]] = {
+SENTENCES: dict[str, Entry] = {
     "withheld": lambda faults: " ".join(faults),
     "groups_withheld": _groups_withheld,
     "columns_used": _columns_used,
     "cells_left_out": _cells_left_out,
-    "labels_merged": _labels_merged,
-    "missing_labels": _missing_labels,
-    "labels_filled": lambda column: (
-        f"Each label in {quoted(column)} is written once, and was taken to hold for the empty cells"
-        " below it."
+    "labels_merged": Wording(
+        _labels_merged,
+        author="To keep spellings of a label apart, set exact_labels = true.",
     ),
-    "absent_label": _absent_label,
+    "missing_labels": Wording(
+        _missing_labels,
+        author="If a label holds for the rows below it, repeat it in each.",
+    ),
+    "labels_filled": Wording(
+        lambda column: (
+            f"Each label in {quoted(column)} is written once, and was taken to hold for the"
+            " empty cells"
+            " below it."
+        ),
+        author="To leave empty labels empty, set exact_labels = true.",
+    ),
+    "absent_label": Wording(
+        _absent_label,
+        author="A label that the manifest names is in no row. Check it.",
+    ),
     "unusable_rows": (
         "Rows that could not be used were left out, as was asked. If they held unusually"
         " high or low values, the results are biased."
     ),
-    "unknown_qualifier": lambda column, codes: (
-        f"Values with the qualifiers {listed(codes)} in {quoted(column)} were used as detects."
+    "unknown_qualifier": Wording(
+        lambda column, codes: (
+            f"Values with the qualifiers {listed(codes)} in {quoted(column)} were used as detects."
+        ),
+        author="If a qualifier marks results that must not count, leave them out with `where`.",
     ),
-    "pooled": lambda column, labels: (
-        f"Results for {listed(labels, 6)} in {quoted(column)} are pooled, as was asked."
+    "pooled": Wording(
+        lambda column, labels: (
+            f"Results for {listed(labels, 6)} in {quoted(column)} are pooled, as was asked."
+        ),
+        author="To keep pooled results apart, add their column to `by`.",
     ),
     "duplicates_merged": _duplicates_merged,
     "duplicates_unmatched": (
-        "Some rows are marked as duplicates, but no other row in use is of the same sample, so each"
-        " counts as a sample of its own: {rows}."
+        Wording(
+            "Some rows are marked as duplicates, but no other row in use is of the same sample,"
+            " so each"
+            " counts as a sample of its own: {rows}.",
+            author="Some duplicates match no sample. Check `sample`.",
+        )
     ),
     "nothing_to_compare": (
         "Some groups have only one side of the comparison, and were left out: {rows}."
     ),
-    "unmatched": lambda rows, count: (
-        f"{'One value has' if count == 1 else f'{count:,} values have'} no partner on the other"
-        f" side, and {'was' if count == 1 else 'were'} left out: {rows}."
+    "unmatched": Wording(
+        lambda rows, count: (
+            f"{'One value has' if count == 1 else f'{count:,} values have'} no partner on the other"
+            f" side, and {'was' if count == 1 else 'were'} left out: {rows}."
+        ),
+        reader="If they differ from the rest, the result may be biased.",
     ),
     "gaps_in_series": (
         "The series has gaps ({rows}). The values on either side of a gap were resampled as"
@@ -116,8 +141,12 @@ SENTENCES: dict[str, str | Callable[..., str]] = {
     "unused_threshold": lambda names: (
         f"The thresholds for {listed(names)} were not used: the file has no such group."
     ),
-    "threshold_near_miss": _near_miss,
-    "unused_unit": lambda labels: (
-        f"The units for {listed(labels)} were not used: there is no such group."
+    "threshold_near_miss": Wording(
+        _near_miss,
+        author="Spell the names in the file of thresholds as the data do.",
+    ),
+    "unused_unit": Wording(
+        lambda labels: f"The units for {listed(labels)} were not used: there is no such group.",
+        author="`unit` names a label that no group has. Check its spelling.",
     ),
 }

@@ -1,8 +1,7 @@
 """Obstacles, cautions, and the reasons for a recommendation or a verdict."""
 
-from collections.abc import Callable
-
 from ..text import date
+from .entry import Entry, Wording
 from .methods import method_named
 
 _POSITIONS = {
@@ -66,7 +65,7 @@ def _not_lognormal(p_value: float, assumed: bool) -> str:
     )
 
 
-def _influential_value(label: str, row: int | None, sample: str | None) -> str:
+def _influential_value(label: str, row: str | None, sample: str | None) -> str:
     where = f" (sample {sample})" if sample else "" if row is None else f" (row {row})"
     return (
         f"One value{where} accounts for most of the uncertainty in the {label}. It has been kept."
@@ -101,47 +100,117 @@ def _skipped_rows(count: int) -> str:
     return f"{rows} left out, and could overturn the result."
 
 
-SENTENCES: dict[str, str | Callable[..., str]] = {
+SENTENCES: dict[str, Entry] = {
     # Why there is no interval.
     "too_few": _too_few,
     "constant": _constant,
     "undefined_estimate": "The statistic is undefined for these data: it divides by zero or is too"
     " large.",
-    "undefined_replicates": _undefined_replicates,
-    "depends_on_order": "The statistic depends on the order of the values, which resampling them"
-    " one by one destroys.",
+    "undefined_replicates": Wording(
+        _undefined_replicates,
+        general="The estimate rests on so few distinct values that the interval may be too narrow.",
+        reader="Treat a close call as unsettled.",
+        technical=True,
+        about_width=True,
+    ),
+    "depends_on_order": Wording(
+        "The statistic depends on the order of the values, which resampling them"
+        " one by one destroys.",
+        author="For a statistic of a series, set `block`.",
+    ),
     "resamples_miss_estimate": "Every resample lies on one side of the estimate, as happens for a"
     " count of distinct values. The bootstrap gives no interval for such a statistic.",
     "no_interval": "No method gives a finite limit for these data.",
     # Cautions.
     "missing_values": "{count:,} of the {total:,} entries of {name} were missing and left out.",
-    "small_sample": _small_sample,
-    "quantile_beyond_sample": "It takes {needed:,} values to bound the {label} at this confidence,"
-    " and there are {count:,}. The truth may lie beyond every value seen, so the interval rests on"
-    " an assumption about what was not seen.",
-    "extreme_statistic": "No resample gave a value beyond the estimate on one side, as happens for"
-    " a maximum. The truth may well lie on that side, where no bootstrap interval can reach.",
-    "unstable_ratio": "The data cannot tell this ratio's denominator from zero, so the true ratio"
-    " may be far outside any interval shown.",
+    "small_sample": Wording(
+        _small_sample,
+        general="With so few values, any interval is rough.",
+        about_width=True,
+    ),
+    "quantile_beyond_sample": Wording(
+        "It takes {needed:,} values to bound the {label} at this confidence,"
+        " and there are {count:,}. The truth may lie beyond every value seen, so the interval"
+        " rests on"
+        " an assumption about what was not seen.",
+        general="There are too few values to bound this percentile firmly.",
+    ),
+    "extreme_statistic": Wording(
+        "No resample gave a value beyond the estimate on one side, as happens for"
+        " a maximum. The truth may well lie on that side, where no bootstrap interval can reach.",
+        general="Like a maximum, this statistic is bounded by the values seen, but the truth is"
+        " not.",
+        reader="Do not rely on that end of the interval.",
+        technical=True,
+    ),
+    "unstable_ratio": Wording(
+        "The data cannot tell this ratio's denominator from zero, so the true ratio"
+        " may be far outside any interval shown.",
+        general="The denominator may be zero, so the true ratio may be far outside its interval.",
+        author="A ratio's denominator may be zero. A difference would be safer to report.",
+    ),
     "negative_baseline": "The baseline is negative, so a smaller ratio means higher values. Better"
     " and worse are said of the values.",
-    "single_unit_strata": "In {count:,} of the strata there is only one unit to resample. Their"
-    " variation cannot be estimated, so the intervals are too narrow.",
-    "not_lognormal": _not_lognormal,
-    "influential_value": _influential_value,
-    "autocorrelation": _autocorrelation,
-    "method_dependent": _method_dependent,
-    "borderline": "A confidence limit is too close to call, even after {resamples:,} resamples."
-    " More data would settle it.",
+    "single_unit_strata": Wording(
+        "In {count:,} of the strata there is only one unit to resample. Their"
+        " variation cannot be estimated, so the intervals are too narrow.",
+        general="Some strata hold a single unit, so the interval is too narrow.",
+        author="Some strata hold a single unit. Merge them with similar strata.",
+        technical=True,
+        about_width=True,
+    ),
+    "not_lognormal": Wording(
+        _not_lognormal,
+        general="This kind of average assumes a shape (lognormal) that the data do not have.",
+        author='The data are not lognormal. Consider statistics = "mean".',
+        technical=True,
+        about_width=True,
+    ),
+    "influential_value": Wording(
+        _influential_value,
+        general="One value accounts for most of the uncertainty.",
+        author="One value accounts for most of an interval's width. Check that it is right.",
+        about_width=True,
+    ),
+    "autocorrelation": Wording(
+        _autocorrelation,
+        general="Neighbouring rows are alike, so the interval may be too narrow.",
+        reader="That is no matter if they were only sorted.",
+        author='Neighbouring rows are alike. If they are a series, set `time`, or block = "auto".',
+        technical=True,
+        about_width=True,
+    ),
+    "method_dependent": Wording(
+        _method_dependent,
+        general="Another sound way to work out the limits gives a different verdict.",
+        reader="Treat it as a close call.",
+        technical=True,
+    ),
+    "borderline": Wording(
+        "A confidence limit is too close to call, even after {resamples:,} resamples.",
+        general="A limit is too close to call.",
+        technical=True,
+    ),
     # The recommendation.
     "best_ranked": lambda method: method_named(method).merit,
     "specified": "It is the method that was specified for this analysis.",
     "only_method": "It is the only method that was asked for.",
-    "method_replaced": lambda method: (
-        f"The method specified gives no usable limit here, so {method_named(method).label} takes"
-        " its place."
+    "method_replaced": Wording(
+        lambda method: (
+            f"The method specified gives no usable limit here, so {method_named(method).label}"
+            " takes"
+            " its place."
+        ),
+        general="The method that was asked for gives no limit here, so another was used.",
+        author="If the method in `recommend` is required, check that another is accepted.",
+        technical=True,
     ),
-    "unsound_method": lambda method, flaws: f"{method_named(method).label} needs care. {flaws}",
+    "unsound_method": Wording(
+        lambda method, flaws: f"{method_named(method).label} needs care. {flaws}",
+        general="The data contradict what the method behind these limits assumes.",
+        author="The data contradict the method that was named. Compare the others in the evidence.",
+        technical=True,
+    ),
     # The verdict.
     "limits": lambda position, ranged: (_POSITIONS_IN_RANGE if ranged else _POSITIONS)[position],
     "rule": lambda judge, position, number: f"The {_JUDGED[judge]} is {position} the threshold.",

@@ -1,8 +1,7 @@
 """What was made of a file, its rows and its dates."""
 
-from collections.abc import Callable
-
 from ....model.origins import Period
+from .entry import Entry, Wording
 
 
 def _hidden_rows(first: list[str], count: int) -> str:
@@ -22,8 +21,11 @@ def _incomplete_period(period: Period, first: str, last: str) -> str:
     )
 
 
-SENTENCES: dict[str, str | Callable[..., str]] = {
-    "hidden_rows": _hidden_rows,
+SENTENCES: dict[str, Entry] = {
+    "hidden_rows": Wording(
+        _hidden_rows,
+        author="To leave hidden rows out, delete them or use `where`.",
+    ),
     "incomplete_period": _incomplete_period,
     "summary_rows": (
         "Some values are the sums of those above them, and were used like any others: {rows}. If"

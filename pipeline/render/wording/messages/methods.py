@@ -1,7 +1,8 @@
 """Why an interval is missing or needs care, and how the methods were checked."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
+
+from .entry import Entry, Wording
 
 if TYPE_CHECKING:
     from ....intervals.method import Method
@@ -48,7 +49,7 @@ def _percentile_not_bounded(
     )
 
 
-SENTENCES: dict[str, str | Callable[..., str]] = {
+SENTENCES: dict[str, Entry] = {
     "needs_measured_values": "This method cannot allow for values known only by a limit here.",
     "needs_error_formula": "This method needs a formula for the standard error, and this design"
     " has none.",
@@ -68,7 +69,10 @@ SENTENCES: dict[str, str | Callable[..., str]] = {
     "resamples_on_one_side": "Every resample fell on one side of the estimate.",
     "past_the_last_resample": "The correction reaches past the most extreme resample, which stands"
     " in for the limit: the interval may be too narrow.",
-    "percentile_not_bounded": _percentile_not_bounded,
+    "percentile_not_bounded": Wording(
+        _percentile_not_bounded,
+        general="There are too few values to bound this percentile on one side.",
+    ),
     "beyond_sample": "There are too few values for any of them to bound this percentile.",
     "short_of_level": "There are too few values for the confidence that was asked for, so the most"
     " extreme one stands as the limit, with a confidence of only {reached:.1%}.",

@@ -5,6 +5,7 @@ from functools import partial
 
 from ....model.results import Result
 from ..numbers import percent, result_digits
+from .entry import Entry, Wording
 
 _COURSES = {True: "rising", False: "falling"}
 
@@ -78,8 +79,11 @@ def _too_few_times(count: int, fewest: int, censored: bool) -> str:
     )
 
 
-SENTENCES: dict[str, str | Callable[..., str]] = {
-    "trend": _trend,
+SENTENCES: dict[str, Entry] = {
+    "trend": Wording(
+        _trend,
+        general="The values have a trend, so the whole record does not stand for the present.",
+    ),
     "trend_agrees": _trend_agrees,
     "trend_overrules": _trend_overrules,
     "too_few_times": _too_few_times,
