@@ -74,3 +74,9 @@ def test_all_tripwires_come_in_one_run_and_keep_the_manifests_own_keys(settled):
 def test_a_duplicate_joins_the_sample_that_it_names_as_its_parent(settled):
     content = "code,type,parent,x (mg/L)\nC1,N,,10\nC2,N,,20\nC3,N,,30\nD1,FD,C2,24\n"
     assert written(settled(content)) == "10.0 22.0 30.0"
+
+
+@pytest.mark.parametrize("stand_in", ["", "0"])
+def test_a_label_may_stand_for_the_empty_values(settled, stand_in):
+    content = FRENCH.replace("20,sous", f"{stand_in},sous")
+    assert written(settled(content, column="valeur")) == KNOWN

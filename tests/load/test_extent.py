@@ -126,3 +126,9 @@ def test_a_typed_source_is_taken_as_it_is():
 def test_keys_that_name_no_place_are_refused(keys):
     with pytest.raises(ValidationError):
         Dataset(id="test", **keys)
+
+
+def test_other_dates_after_a_gap_are_another_table(settled):
+    months = "".join(f"20310{n},{n}.5\n" for n in range(1, 8))
+    years = "".join(f"202{n},{n}0\n" for n in range(1, 8))
+    assert settled(f"when,x\n{months}\n{years}", column="x").source.rows.used == 7

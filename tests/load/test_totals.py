@@ -130,3 +130,15 @@ def test_totals_may_stand_above_their_parts(settled):
 def test_subtotals_of_a_long_table(settled):
     content = "site,x\n" + ("a,1.5\n" * 10_000 + "Subtotal,15000\n") * 3
     assert settled(content).source.rows.used == 30_000
+
+
+@pytest.mark.parametrize(
+    ("content", "keys"),
+    [
+        ("site,x\nEnsemble,16.5\na,1.5\nb,2\nc,4\nd,9\n", {}),
+        ("site,x\nP,1.5\nP,2\nZwischen,3.5\nQ,4\nQ,9\nZwischen,13\n", {"by": ["site"]}),
+        ("site,x\nP,1.5\nQ,2.25\nQ,4\nQ,9\nYht Q,15.25\n", {}),
+    ],
+)
+def test_a_sum_is_known_in_any_language(settled, content, keys):
+    assert settled(content, column="x", **keys).source.rows.used == 4

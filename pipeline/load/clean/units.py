@@ -123,12 +123,11 @@ def stated_units(
 
 def _in_analytes(table: Table) -> Cells | None:
     """Give the units in names such as "Lead (mg/L)"."""
-    for column, title in enumerate(table.header):
-        if titles.has(title, titles.ANALYTE):
-            cells = table.cells(column)
-            units: list[Cell] = [u if sure else "" for u, sure in map(unit_in_title, cells.texts())]
-            if 2 * sum(map(bool, units)) > len(units):
-                return Cells(units, cells.codes)
+    for column in titles.places_of(tuple(table.header), titles.ANALYTE):
+        cells = table.cells(column)
+        units: list[Cell] = [u if sure else "" for u, sure in map(unit_in_title, cells.texts())]
+        if 2 * sum(map(bool, units)) > len(units):
+            return Cells(units, cells.codes)
     return None
 
 

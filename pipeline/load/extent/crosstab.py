@@ -46,8 +46,15 @@ def unpivot(grid: Sequence[Record], wanted: Wanted) -> Table:
     check_count(len(body) * len(blocks), MAX_ROWS, "cells of results")
     labelling = [row for at, row in enumerate(above) if at != titled and any(row[left:])]
     names = [next(filter(None, reversed(row[:left])), _HEADING) for row in labelling]
-    if titled is None and labelling and left > 1 and all(labelling[-1][:left]):
-        titles, names[-1] = labelling[-1], _HEADING  # as in Analyte, Unit, MW-1, MW-2
+    if (
+        titled is None
+        and labelling
+        and left > 1
+        and all(labelling[-1][:left])
+        and any(cells[:, left - 1])
+    ):
+        names[-1] = _HEADING  # as in Analyte, Unit, MW-1, MW-2
+        titles = titles if MEASURE in map(folded, wanted.others) else labelling[-1]
 
     columns: list[tuple[str, Sequence[Cell]]] = []
     for at in range(left):
@@ -72,13 +79,13 @@ def unpivot(grid: Sequence[Record], wanted: Wanted) -> Table:
 
 def _title_row(above: Sequence[Sequence[str]], left: int) -> int | None:
     """Find the row that titles the left columns: empty over the results, or Result, Q, Result."""
-    for at in reversed(range(len(above))):
-        titles, over = above[at][:left], above[at][left:]
-        is_title = not any(over) and any(any(row[left:]) for row in above[at + 1 :])
-        is_title = is_title and len(filled(titles)) < left  # of the whole sheet
-        if (any(titles) and not any(over) and not is_title) or repeats_titles(over):
-            return at
-    return None
+    ranks = {}
+    for at, row in enumerate(above):
+        titles = len(filled(row[:left]))
+        is_of_the_sheet = titles < left and any(any(later[left:]) for later in above[at + 1 :])
+        if repeats_titles(row[left:]) or (titles and not any(row[left:]) and not is_of_the_sheet):
+            ranks[at] = any(row[left:]), titles, at  # a section's heading may stand under it
+    return max(ranks, key=ranks.__getitem__, default=None)
 
 
 def repeats_titles(over: Sequence[str]) -> bool:

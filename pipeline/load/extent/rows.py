@@ -48,6 +48,7 @@ _CRITERION_LABEL = re.compile(
     r"|(quality|water|soil|cleanup) standards?|mcls?|rsls?|threshold)\b(?![-_ ]\d{1,3}$).*"
     r"|limits?|(analy\w+ )?method|cas( ?(no|number|rn|#))?"
 )
+_DIGITS_OF_A_DATE = re.compile(r"(19|20)\d\d(-?\d\d){0,2}")
 _EDGE_ROWS = 30
 _FEW_ROWS = 5
 
@@ -302,7 +303,8 @@ def _with_end_doubt(table: Table, after_gaps: list[int], measured: Sequence[int]
     )
     finding = f"The table may end above row {row} ({quoted(shown)}), which {why}."
     answers = [("If it does", {"rows": str(own)}), ("If it goes on", {"rows": f"{first}:{last}"})]
-    if not headers and np.count_nonzero(table.rows > row) > _FEW_ROWS:
+    is_title = not headers and not any(map(is_datum, _record(table, row)))
+    if is_title and np.count_nonzero(table.rows > row) > _FEW_ROWS:
         return table.doubting(Doubt(finding, dict(reversed(answers))))  # the title of a section
     return _without_footer(_within(table, own), measured).doubting(Doubt(finding, dict(answers)))
 
@@ -330,7 +332,9 @@ def _second_headers(table: Table, measured: Sequence[int]) -> Iterator[int]:
         for at in np.flatnonzero(worded)[:200].tolist():
             record = table.record(at)
             words = {record[own] for own in numeric if read_cell(record[own]).kind == Kind.TEXT}
-            is_apart = at and table.rows[at] - table.rows[at - 1] > 1
+            before = filled(table.record(at - 1)) if len(record) > 1 else record
+            is_titled = len(before) == 1 < len(filled(record)) and not is_datum(before[0])
+            is_apart = is_titled or table.rows[at] - table.rows[at - 1] > 1
             is_sparse = len(numeric) > 1 and 2 * len(filled(record)) <= len(record)
             is_odd = is_apart or is_sparse or len(words) == len(numeric) > 1
             is_odd = is_odd and record[column] in words and not any(map(is_datum, record))
@@ -339,29 +343,44 @@ def _second_headers(table: Table, measured: Sequence[int]) -> Iterator[int]:
 
 
 def _opens_another(table: Table, row: int, starts: list[int]) -> bool:
-    """Tell a row after a gap whose labels are new: a title, or one of a few rows at the end."""
-    at, record = int(np.searchsorted(table.rows, row)), _record(table, row)
+    """Tell a row after a gap that is a title, has other dates, or starts a few odd last rows."""
+    at, record = int(np.searchsorted(table.rows, row)), _record(table, row)[: len(table.header)]
     if not (cells := filled(record)) or is_comment(cells[0]):
         return False
     is_title = all(read_cell(cell).kind == Kind.TEXT and not is_datum(cell) for cell in cells)
-    if not (is_title and any(map(is_datum, table.record(0)))):
-        if (left := len(table.rows) - at) > _FEW_ROWS:
-            return False
+    is_title = is_title and any(map(is_datum, table.record(0)))
+    is_last = (left := len(table.rows) - at) <= _FEW_ROWS
+    if is_last:
         edges = np.searchsorted(table.rows, [0, *(start for start in starts if start <= row)])
-        if left >= np.diff(edges).min():
-            return False
-    places = [own for own, cell in enumerate(record[: len(table.header)]) if not is_blank(cell)]
-    labels = [own for own in places if read_cell(record[own]).kind == Kind.TEXT] + places[:1]
-    above = np.arange(max(at - 1000, 0), at)
-    return all(
-        form_of(record[own]) not in map(form_of, table.pick(own, above).texts()) for own in labels
-    )
+        is_last = left < np.diff(edges).min()
+    if not (
+        is_title
+        or is_last
+        or (row == starts[0] and _DIGITS_OF_A_DATE.fullmatch(label_of(record[0])))
+    ):
+        return False
+    rows = np.arange(max(at - 1000, 0), at)
+    above = [
+        {*map(form_of, table.pick(own, rows).texts())}
+        for own in range(min(len(record), _EDGE_ROWS))
+    ]
+    forms = list(zip(map(form_of, record), above, record, strict=False))
+    lacking = sum(not form and "" not in others for form, others, _ in forms)
+    labels = [
+        form in others
+        for own, (form, others, cell) in enumerate(forms)
+        if form and (not own or not is_measurement(cell))
+    ]
+    is_new = bool(labels) and not any(labels)
+    return (is_new and (is_title or is_last or len(above[0]) == 1)) or (is_last and lacking > 1)
 
 
 def form_of(cell: Cell) -> str:
-    """Give what the labels of one series share, as S7 and S12 do."""
-    is_value = read_cell(cell).kind != Kind.TEXT
-    return "0" if is_value else re.sub(r"\d+", "0", folded(label_of(cell)))
+    """Give what the labels of one series share, as S7 and S12 do, or 203101 and 203102."""
+    text = folded(label_of(cell))
+    if _DIGITS_OF_A_DATE.fullmatch(text):
+        return re.sub(r"\d", "0", text)
+    return "0" if text and read_cell(cell).kind != Kind.TEXT else re.sub(r"\d+", "0", text)
 
 
 def _without_strays(table: Table) -> Table:

@@ -73,7 +73,11 @@ class GroupGuesser:
         """Find subjects who each have several rows in one group."""
         for column in self._contents.having(Role.LABEL, Role.BOOKKEEPING, Role.MEASUREMENT):
             words = {*titles.words_of(self._table.header[column])}
-            if words & _SUBJECT and words <= _SUBJECT | _NAMING and column in self._columns.unused:
+            if (
+                words & (_SUBJECT | {"id"})
+                and words <= _SUBJECT | _NAMING
+                and column in self._columns.unused
+            ):
                 subjects = len(self._rows) / self._size(column) / (self._groups.max() + 1)
                 if self._size(column) > 1.2 and subjects >= 4:
                     return column

@@ -49,7 +49,9 @@ def is_factor(contents: Contents, column: int) -> bool:
     """Tell a few numbers that are the levels of a design."""
     tally, title = contents.tally(column), contents.table.header[column]
     is_few = 1 < len(tally) <= min(12, tally.total() / 3)
-    is_code = len(tally) <= 3 and {*contents.texts(column)} <= {"1", "2", "3"}
+    is_whole = all(map(str.isdigit, contents.texts(column)))
+    is_code = is_whole and (len(tally) == 2 or {*contents.texts(column)} <= {"1", "2", "3"})
+    is_few = is_few and (is_whole or len(tally) <= 6)
     return is_few and (is_code or is_balanced(contents, column) or titles.has(title, ARM))
 
 
@@ -60,7 +62,7 @@ def _is_limit_of_another(contents: Contents, column: int, others: list[int]) -> 
     for other in others:
         values = contents.table.pick(other, rows).numbers()
         equal = (values == limits) & (values > 0)
-        repeats = 2 * len(np.unique(limits[equal])) <= equal.sum() > 2
+        repeats = equal.sum() > max(2, len(rows) / 10) and len(np.unique(limits[equal])) <= 4
         is_coarser = len(contents.tally(column)) * 2 < len(contents.tally(other))
         if repeats and is_coarser and np.sum(values < limits) < 0.1 * np.sum(values > limits):
             return True

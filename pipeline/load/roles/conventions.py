@@ -93,14 +93,17 @@ class Contents:
         if (named := self._flagged_by_d.get(column)) is not None:
             return [named]
         subject, own = titles.subject_of(header[column]), {*titles.words_of(header[column])}
-        ranks = {
-            at: (other == subject, len(other & subject), -len({*titles.words_of(header[at])} ^ own))
-            for word in subject
-            for at in self._values_by_word.get(word, ())
-            if at != column and (own - {*titles.words_of(header[at])}) & titles.ROLE
-            if (other := titles.subject_of(header[at])) <= subject or subject <= other
-        }
-        return [at for at, rank in ranks.items() if rank == max(ranks.values())]
+        if not (subject and own & titles.ROLE):
+            return []
+        index = self._values_by_subject
+        alike = {*index.get(subject, ())} - {column}
+        ranks = {}
+        for at in alike or {at for word in subject for at in index.get(word, ())}:
+            other, words = titles.subject_of(header[at]), {*titles.words_of(header[at])}
+            if (own - words) & titles.ROLE and (other <= subject or subject <= other):
+                ranks[at] = len(other & subject), -len(words ^ own)
+        best = max(ranks.values(), default=None)
+        return sorted(at for at, rank in ranks.items() if rank == best)
 
     def yes_detects(self, column: int) -> bool | None:
         """Read a flag's title, without the part that only repeats the title of its value."""
@@ -120,22 +123,29 @@ class Contents:
         return [column for column in self.columns if self._is_numeric(column)]
 
     @cached_property
-    def _flagged_by_d(self) -> dict[int, int]:
-        """Pair each of ProUCL's flags, D_name, with the column of that very name."""
-        places = {folded(title): at for at, title in enumerate(self.table.header)}
-        flags = ((at, title[2:]) for title, at in places.items() if title.startswith("d_"))
-        return {at: places[name] for at, name in flags if name in places}
+    def _places(self) -> dict[str, int]:
+        return {folded(title): at for at, title in enumerate(self.table.header)}
 
     @cached_property
-    def _values_by_word(self) -> dict[str, list[int]]:
-        found: dict[str, list[int]] = {}
+    def _flagged_by_d(self) -> dict[int, int]:
+        """Pair each of ProUCL's flags, D_name, with the column of that very name."""
+        places = self._places
+        flags = ((at, title[2:]) for title, at in places.items() if title.startswith("d_"))
+        return {
+            at: places[name] for at, name in flags if name in places and self._is_two_valued(at)
+        }
+
+    @cached_property
+    def _values_by_subject(self) -> dict[object, list[int]]:
+        """List the columns of values under their titles' subjects, and under each word of one."""
+        found: dict[object, list[int]] = {}
         for column, title in enumerate(self.table.header):
             holds_values = self._is_numeric(column) or all(map(is_measurement, self.texts(column)))
             if holds_values and not (
                 self._is_two_valued(column) and titles.has(title, titles.ROLE)
             ):
-                for word in titles.subject_of(title):
-                    found.setdefault(word, []).append(column)
+                for key in (subject := titles.subject_of(title), *subject):
+                    found.setdefault(key, []).append(column)
         return found
 
     def _is_numeric(self, column: int) -> bool:
@@ -154,8 +164,10 @@ class Contents:
         title, texts = self.table.header[column], self.texts(column)
         if not texts:
             return Finding(Role.EMPTY)
+        if f"d_{folded(title)}" in self._places and self._is_numeric(column):
+            return Finding(Role.MEASUREMENT)
         has_role = titles.has(title, titles.ROLE)
-        is_named = has_role and bool(self.namesakes(column))
+        is_named = bool(self.namesakes(column))
         # "Pb flag" is about something, but in a table without "Pb" it is not known about what.
         is_placed = is_named or not (has_role and titles.subject_of(title))
         if self._is_two_valued(column) and (found := self._as_flags(column, is_placed)):
@@ -163,8 +175,12 @@ class Contents:
         if titles.has(title, titles.words("qualifier qualifiers")):
             return Finding(Role.CODES, is_placed)
         if self._is_numeric(column) and any(read_cell(text).has_digits for text in texts):
-            if titles.is_limit(title) or (is_named and titles.has(title, titles.LIMIT)):
+            subjects = [titles.subject_of(self.table.header[at]) for at in self.namesakes(column)]
+            is_its = titles.has(title, titles.LIMIT) and titles.subject_of(title) in subjects
+            if titles.is_limit(title) or is_its:
                 return Finding(Role.LIMIT, is_placed)
+            if titles.may_be_limit(title):
+                return Finding(Role.LIMIT, clear=False)
             is_name = titles.is_bookkeeping(title) or titles.has(title, titles.STANDARD)
             return Finding(
                 Role.BOOKKEEPING if is_name or self._numbers_rows(column) else Role.MEASUREMENT

@@ -122,7 +122,7 @@ class Ownership:
     def _owners_of(self, column: int) -> tuple[list[int], bool]:
         """Give the values that a column is about, and whether the others are ruled out."""
         header = self._table.header
-        if titles.has(header[column], titles.ROLE) and (named := self._contents.namesakes(column)):
+        if named := self._contents.namesakes(column):
             return named, True
         before, after = self._neighbours(column)
         if before is not None and titles.flags_overrange(header[column], header[before]):

@@ -29,7 +29,7 @@ ANALYTE = words(
 PLACE = words("site well station location loc point facility pws pwsid statn stn borehole mloc")
 COMMENT = words("comment comments note notes remark remarks method")
 MONEY = words("price cost revenue sales spend spent fee")
-STANDARD = words("threshold standard guideline criterion criteria mcl screening")
+STANDARD = words("threshold standard guideline criterion criteria mcl rsl screening")
 DURATION = words("time days weeks months years duration survival tenure age")
 _SURE_LIMIT = words("mdl mrl pql eql lod loq lloq llod lor rdl idl mql crql lrl")
 LIMIT = _SURE_LIMIT | words("rl dl ql lq sql limit limits repdl labdl")
@@ -74,6 +74,11 @@ def has(title: str, wanted: Words) -> bool:
     return not wanted.isdisjoint(words_of(title))
 
 
+@lru_cache(maxsize=8)  # every measure of a wide table asks the same
+def places_of(header: tuple[str, ...], wanted: Words) -> list[int]:
+    return [at for at, title in enumerate(header) if has(title, wanted)]
+
+
 def subject_of(title: str) -> Words:
     """Give the words that say what a column is about, such as "lead" in "Lead lab qualifier"."""
     found = frozenset(words_of(title)) - GENERAL
@@ -89,6 +94,14 @@ def is_limit(title: str) -> bool:
     named = has(title, words("limit limits level")) and has(title, _LIMIT_KIND)
     short = has(title, LIMIT - {"limit", "limits"}) and not subject_of(title)
     return (named or short or has(title, _SURE_LIMIT)) and not has(title, words("upper time"))
+
+
+def may_be_limit(title: str) -> bool:
+    """Tell other languages' words for a limit, which are enough for a tripwire to ask."""
+    named = (
+        r"seuil|(nachweis|bestimmungs|detec?k?ti\w+|rapport\w+)[- ]?gr|l[ií]mite.*(d[eé]tec|uanti)"
+    )
+    return re.search(named, title, re.IGNORECASE) is not None
 
 
 def flag_meaning(title_words: Iterable[str]) -> bool | None:

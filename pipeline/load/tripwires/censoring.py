@@ -55,8 +55,8 @@ class CensoringChecks:
             yield from self._twin()
             if not self._is_flagged:
                 yield from self._lining_up()
-                yield from self._stand_ins()
                 yield from self._labelled_gaps()
+                yield from self._stand_ins()
             yield from self._remarks()
         yield from self._unknown_codes()
 
@@ -207,7 +207,7 @@ class CensoringChecks:
         gaps = self._unmarked & (self.numbers.are(Kind.MISSING) | (values == 0))
         if (
             np.count_nonzero(gaps) < _FEWEST_ALIGNED
-            or not self.columns.is_chemistry
+            or not (self.columns.is_chemistry or self._limits)
             or self.marks.below.any()
         ):
             return
@@ -223,7 +223,7 @@ class CensoringChecks:
                     keys = {"censored": self._condition(column, gaps), "limit": self._name(limit)}
                     finding = f"The value is empty or zero wherever {quoted(self._name(column))} is"
                     finding += f" {quoted(min(labels))}"
-                    yield self._doubt(finding, gaps, keys, column, likely=False)
+                    yield self._doubt(finding, gaps, keys, column, likely=limit in self._limits)
 
     def _lining_up(self) -> Iterator[Doubt]:
         """Find a label, in any language, whose values are those of a column of limits."""
@@ -248,10 +248,7 @@ class CensoringChecks:
                 if not str(table.cells(column).distinct[code]).startswith(("J", "="))
             ]
             rest = ~np.isin(labels, lined)
-            if (
-                _FEWEST_ALIGNED <= np.sum(~rest) < len(rest)
-                and np.mean((at_limit & rest)[rest]) < 0.3
-            ):
+            if 1 < np.sum(~rest) < len(rest) and np.mean((at_limit & rest)[rest]) < 0.3:
                 found[column] = lined
         if not found:
             return
@@ -271,15 +268,17 @@ class CensoringChecks:
         values, own, found = self.numbers.values[rows], self._limits, {}
         for column in self._candidates:
             equal = _equal(values, limits := self._numbers(column, rows))
-            repeats = column in own or 2 * len(np.unique(limits[equal])) <= max(equal.sum(), 4)
-            if _FEWEST_ALIGNED <= equal.sum() < len(rows) and repeats:
+            others = limits[~equal & ~np.isnan(limits)]
+            repeats = column in own or len(np.unique(others)) <= max(len(others) / 2, 1)
+            if 1 < equal.sum() < len(rows) and repeats:
                 found[column] = limits
         rest = ~np.logical_or.reduce(
             [np.zeros(len(rows), bool), *(_equal(values, each) for each in found.values())]
         )
         under = (values < np.fmin.reduce([*found.values()], initial=np.nan))[rest]
-        is_varied = len(np.unique(values[rest])) > 2
-        return found if is_varied and (found.keys() & own or under.mean() < 0.4) else {}
+        first = values[rest][:20]
+        is_varied = 3 * len(np.unique(first)) > 2 * len(first) > 8 and under.mean() < 0.25
+        return found if rest.any() and (found.keys() & own or is_varied) else {}
 
     def _repeat(self, column: int, values: Floats, own: Bools) -> bool:
         """Without a column of limits, tell a flag under which the values repeat and others vary."""

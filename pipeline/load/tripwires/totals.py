@@ -19,34 +19,34 @@ _CERTAIN = re.compile(r"(sub|grand|overall)[- ]?totals?|zwischensumme|sous-total
 _TOTALLING = re.compile(rf"\b({TOTAL})\b")
 _SUBTOTAL = re.compile(rf".+(?=\W({TOTAL})$)|(?<=^total )\w.*")
 _TRAILING = 5
+_COLUMNS_CHECKED = 3
+_MOST_ROWS = 200_000
 _LONGEST_RUN = 5_000
 _BLOCKS_CHECKED = 50
 
 
 def check_totals(account: RowAccount, columns: Columns, column: int, values: Floats) -> None:
-    table = account.table
+    table, found = account.table, dict[int, Bools]()
     labelling = [at for at in columns.contents.having(Role.LABEL, Role.BOOKKEEPING) if at != column]
-    for labels in () if table.typed else labelling:
-        _doubt(account, labels, _named_rows(account, columns, labels, values))
-    given = account.kept & ~np.isnan(values)
-    rows = None if given.all() else np.flatnonzero(given)
-    if not len(sums := _sums(values if rows is None else values[rows])):
+    for labels, rows in _summaries(account, columns, labelling, values):
+        if rows.any() and table.typed:
+            account.note("summary_rows", rows=account.name(rows))
+        elif rows.any():
+            found[labels] = rows | found.get(labels, False)
+            account.exclude(rows, "in doubt")  # so that a total of totals shows next
+    for labels, rows in found.items():
+        name, shown = table.name(labels), labels_in(table, labels, rows)
+        finding = (
+            f"The rows with {listed(shown, 6)} in {quoted(name)} look like totals or other"
+            f" summaries of the rows beside them ({account.name(rows)})."
+        )
+        answers = {"If they are": leaving_out(name, shown), "If they are data": ignoring(name)}
+        account.doubt(("totals", labels), Doubt(finding, answers))
+    span, is_ignoring = columns.dataset.rows, columns.dataset.ignore_columns
+    if labelling or is_ignoring or table.typed or table.parts or (span and span.last):
         return
-    marked = np.zeros_like(given)
-    marked[sums if rows is None else rows[sums]] = True
-    codes = {at: table.cells(at).codes for at in labelling}
-    own = [
-        at for at in labelling if not np.isin(codes[at][given & ~marked], codes[at][marked]).any()
-    ]
-    span, ignored = columns.dataset.rows, columns.dataset.ignore_columns
-    if own and table.typed:
-        account.note("summary_rows", rows=account.name(marked))
-    elif own:
-        if own[0] not in columns.choosing or len(np.unique(codes[own[0]][marked])) == len(sums):
-            _doubt(account, own[0], marked)
-    elif marked[-1] and not (
-        labelling or ignored or table.typed or table.parts or (span and span.last)
-    ):
+    given, own = _given(account, values)
+    if _ends_in_a_summary(own) and given[-1]:
         first, last = table.rows[0], table.rows[-1]
         answers = {
             "If it is a summary": {"rows": f"{first}:{last - 1}"},
@@ -56,18 +56,53 @@ def check_totals(account: RowAccount, columns: Columns, column: int, values: Flo
         account.doubt("last row", Doubt(finding, answers))
 
 
-def _doubt(account: RowAccount, column: int, rows: Bools) -> None:
-    if not rows.any():
+def _summaries(
+    account: RowAccount, columns: Columns, labelling: list[int], values: Floats
+) -> Iterator[tuple[int, Bools]]:
+    """Give rows that look like summaries, with the column whose labels tell them from the data."""
+    for labels in () if account.table.typed else labelling:
+        yield labels, _named_rows(account, columns, labels, values)
+    for labels in labelling[:_COLUMNS_CHECKED] if len(values) <= _MOST_ROWS else ():
+        yield labels, _subtotals(account, labels, values)
+    given, own = _given(account, values)
+    if not labelling or not len(sums := _sums(own)):
         return
-    name = account.table.name(column)
-    labels = labels_in(account.table, column, rows)
-    finding = (
-        f"The rows with {listed(labels, 6)} in {quoted(name)} look like totals or other summaries"
-        f" of the rows beside them ({account.name(rows)})."
-    )
-    answers = {"If they are": leaving_out(name, labels), "If they are data": ignoring(name)}
-    account.doubt(("totals", column), Doubt(finding, answers))
-    account.exclude(rows, "in doubt")
+    marked = np.zeros_like(given)
+    marked[np.flatnonzero(given)[sums]] = True
+    for labels in labelling:
+        codes = account.table.cells(labels).codes
+        if not np.isin(codes[given & ~marked], codes[marked]).any():
+            if labels not in columns.choosing or len(np.unique(codes[marked])) == len(sums):
+                yield labels, marked
+            return
+
+
+def _given(account: RowAccount, values: Floats) -> tuple[Bools, Floats]:
+    given = account.kept & ~np.isnan(values)
+    return given, values if given.all() else values[given]
+
+
+def _subtotals(account: RowAccount, column: int, values: Floats) -> Bools:
+    """Mark the single rows that add up the run of one label above them, if most such rows do."""
+    found, rows = np.zeros_like(account.kept), np.flatnonzero(account.kept)
+    codes, own = account.table.cells(column).codes[rows], np.nan_to_num(values[rows])
+    starts = np.flatnonzero(np.diff(codes, prepend=-1))
+    lengths = np.diff(starts, append=len(rows))
+    runs = np.flatnonzero((lengths[:-1] > 1) & (lengths[1:] == 1))
+    if len(runs):
+        shown, totals = own[starts[runs + 1]], np.add.reduceat(own, starts)[runs]
+        agree = np.isclose(shown, totals, rtol=1e-9, atol=0) & (
+            shown > np.maximum.reduceat(own, starts)[runs]
+        )
+        sums = starts[runs[agree] + 1]
+        is_proof = sum(_digits(value) for value in own[sums[:3]]) > 2
+        if (
+            is_proof
+            and 2 * len(sums) > len(runs)
+            and np.isin(codes, codes[sums]).sum() < 2 * len(sums)
+        ):
+            found[rows] = np.isin(codes, codes[sums])
+    return found
 
 
 def _sums(values: Floats) -> Ints:
@@ -77,7 +112,7 @@ def _sums(values: Floats) -> Ints:
     for at, value in enumerate(map(float, values)):
         if at - start > _LONGEST_RUN:
             break
-        if at - start > 1 and value and _agrees(total, value) and values[start:at].all():
+        if at - start > 1 and _agrees(total, value) and np.count_nonzero(values[start:at]) > 1:
             is_proof |= at - start > 2 and _digits(value) > 2
             found.append(at)
             total, start = 0.0, at + 1
@@ -88,7 +123,8 @@ def _sums(values: Floats) -> Ints:
         is_grand = found[-1] == last - 1 and _agrees(values[found].sum(), values[last])
         if is_proof or found[-1] == last or is_grand:
             return np.array(found + [last] * is_grand)
-    return np.array([len(values) - 1] if _ends_in_a_summary(values) else [], np.int64)
+    ends = {len(values) - 1: values, 0: values[::-1]}
+    return np.array([at for at, own in ends.items() if _ends_in_a_summary(own)][:1], np.int64)
 
 
 def _ends_in_a_summary(values: Floats) -> bool:
@@ -96,13 +132,15 @@ def _ends_in_a_summary(values: Floats) -> bool:
     if len(values) < 5:
         return False
     data, shown = values[:-1], values[-1]
+    decimals = len(np.format_float_positional(shown).partition(".")[2])
+    is_finer = decimals > 1 and (data[:100].round(decimals - 2) == data[:100]).all()
+    if not (is_finer or abs(shown) > np.abs(data[:100]).max()):
+        return False
     with np.errstate(all="ignore"):
         total = data.sum()
     if _agrees(total, shown):
         return bool(np.count_nonzero(data) > 3 and (data.min() >= 0 or data.max() <= 0))
-    decimals = len(np.format_float_positional(shown).partition(".")[2])
-    is_mean = decimals > 1 and np.isclose(total / len(data), shown, rtol=1e-9, atol=0)
-    return bool(is_mean and (data.round(decimals - 2) == data).all())
+    return bool(is_finer and np.isclose(total / len(data), shown, rtol=1e-9, atol=0))
 
 
 def _named_rows(account: RowAccount, columns: Columns, column: int, values: Floats) -> Bools:
@@ -179,4 +217,4 @@ def _agrees(figure: float, shown: float) -> bool:
 
 
 def _digits(value: float) -> int:
-    return len(np.format_float_positional(abs(value)).replace(".", "").lstrip("0"))
+    return len(np.format_float_positional(abs(value)).replace(".", "").strip("0"))
