@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from .api import Analysis, Report, analyze, report
     from .batch import Outcome, OutputError, run
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Analysis",
     "BootreportError",
