@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
 
@@ -39,15 +40,16 @@ def select(account: RowAccount, columns: Columns, dataset: Dataset) -> Timeline 
     select_rows(account, columns, dataset)
     exclude_controls(account, columns)
     check_controls(account, columns)
-    timeline = read_timeline(
-        table, dataset, account.kept, lambda: may_have_value(columns, columns.measures.values())
-    )
+    has_value = cache(lambda: may_have_value(columns, columns.measures.values()))
+    timeline = read_timeline(table, dataset, account.kept, has_value)
     if timeline is None:
         account.reading.update(unused_dates(table, dataset))
     else:
         account.reading.update(timeline.reading)
         for reason, rows in timeline.left_out.items():
             (account.exclude if reason == timeline.no_time else account.pass_over)(rows, reason)
+        if timeline.unreadable.any():  # as in a title among the rows
+            account.exclude(timeline.unreadable & ~has_value(), "missing value")
         refuse = account.unplaceable_at if timeline.periods else account.unusable
         refuse(timeline.unreadable, timeline.column, timeline.reason, timeline.remedy)
         if timeline.far is not None:

@@ -30,7 +30,6 @@ def table(*columns):
     [
         ("anything", marks("<")),
         ("anything", marks("<LOD")),
-        ("anything", marks("U")),
         ("anything", marks("ND", "=")),
         ("anything", ["J", *marks("U")[1:]]),
         ("Q", marks("U")),
@@ -53,6 +52,7 @@ def test_marks_are_used_wherever_they_stand(load, title, cells, order):
 @pytest.mark.parametrize(
     "others",
     [
+        [("c", ["U", "", "", ""])],
         [("c", ["ND", "D"])],
         [("c", marks("R"))],
         [("c", marks("1", "0")), ("unit", ["mg/L"])],
@@ -128,6 +128,11 @@ def test_the_marks_of_a_long_table_are_about_its_result(load):
     assert written(load(content, column="result")) == "<2.0 7.0"
     depth = load(content, column="depth", unit="m", ignore_columns=["sign", "unit"])
     assert (written(depth), depth.groups[0].unit) == ("0.5 1.5", "m")
+
+
+def test_unfiltered_is_no_qualifier(load):
+    content = table(("result", VALUES), ("Q", marks("U")), ("PARAMETER_FILTERED", ["U", "U", ""]))
+    assert written(load(content, column="result")) == RESULTS
 
 
 def test_a_validator_overrules_the_laboratory(load):

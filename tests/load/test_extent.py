@@ -81,6 +81,10 @@ def test_the_title_of_a_section_is_likelier_than_an_end(settled):
     assert contents(settled(content, column="fund")) == [(*FUNDS, *FUNDS)]
 
 
+def test_a_title_and_the_same_header_start_another_table(settled):
+    assert contents(settled(FIRST + "\nSouth,\n" + FIRST, column="fund")) == [(*FUNDS,)]
+
+
 def test_a_second_row_of_titles_is_no_respondent(settled):
     answers = "".join(f"{910 + n},{'Yes' if n % 3 else 'No'},{'FM'[n % 2]}\n" for n in range(9))
     content = f"id,Do you cycle?,Gender\n,Response,Response\n{answers}"

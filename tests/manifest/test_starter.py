@@ -151,6 +151,15 @@ SCORES = [0.92, 0.52, 0.91, 0.51, 0.93, 0.53, 0.94, 0.54, 0.9, 0.5, 0.95, 0.55]
             {"column": "valeur", "censored": {"etat": "sous"}},
         ),
         (
+            "when,x\n" + rows_of(range(203101, 203113), SCORES),
+            {"column": "x", "time": "when", "time_format": "%Y%m"},
+        ),
+        (
+            "date,gene,value\n"
+            + rows_of([f"2031-01-1{n // 2}" for n in range(12)], ["n1", "n2"] * 6, sorted(SCORES)),
+            {"column": "value", "by": ["gene"]},
+        ),
+        (
             "city,share\n" + rows_of("abcdefghijkl", ["**", *SCORES[1:]]),
             {"column": "share", "missing": ["**"]},
         ),

@@ -26,7 +26,11 @@ def sample_namer(columns: Columns, dataset: Dataset) -> Callable[[Ints], Names] 
     contents, table = columns.contents, columns.contents.table
     named = [columns.named[name] for name in dataset.sample]
     if not named:
-        found = [at for at in contents.columns if titles.names_samples(table.header[at])]
+        found = [
+            at
+            for at in contents.columns
+            if titles.names_samples(table.header[at]) and contents.texts(at)
+        ]
         named = (
             [columns.portal["activity_name"]] if "activity_name" in columns.portal else found[:1]
         )

@@ -17,6 +17,7 @@ from .header import Wanted
 
 _REMARK = "a comment or footnote"
 _HEADING = "a line of units, limits or further headings"
+_REPEAT = "a repeated header"
 _SUMMARY = "a row of totals or other summaries"
 # No place, person or substance is called so; but one may be called Min or SD.
 TOTAL = (
@@ -163,9 +164,8 @@ def _is_heading(record: Record, below: Sequence[Record]) -> bool:
     texts = [label_of(cell).strip() for cell in record]
     if all(re.fullmatch(r"\d*[sdn]", t) or is_comment(t.strip(":")) for t in texts if t):
         return True  # the widths of the USGS's fields, or a rule
-    numeric = (
-        at for at in range(len(texts)) if 2 * sum(is_datum(r[at]) for r in below) > len(below)
-    )
+    data = [row for row in below if any(map(is_datum, row))]
+    numeric = (at for at in range(len(texts)) if 2 * sum(is_datum(r[at]) for r in data) > len(data))
     words = [texts[at] for at in numeric if read_cell(record[at]).kind == Kind.TEXT]
     # A labelled row with one word, or the same word throughout, may be a sample that was lost.
     is_several = len(set(words) if texts[0] else words) > 1
@@ -255,7 +255,7 @@ def _without_repeats(table: Table, line: Record) -> Table:
     for position in np.flatnonzero(marked).tolist():
         cells = map(label_of, table.record(position))
         marked[position] = list(map(folded, cells)) == list(map(folded, texts))
-    return table.without(marked, "a repeated header")
+    return table.without(marked, _REPEAT)
 
 
 def _without_footer(table: Table, measured: Sequence[int]) -> Table:
@@ -303,6 +303,7 @@ def _with_end_doubt(table: Table, after_gaps: list[int], measured: Sequence[int]
     )
     finding = f"The table may end above row {row} ({quoted(shown)}), which {why}."
     answers = [("If it does", {"rows": str(own)}), ("If it goes on", {"rows": f"{first}:{last}"})]
+    headers += (each.rows[-1] for each in table.left_out if each.reason == _REPEAT)
     is_title = not headers and not any(map(is_datum, _record(table, row)))
     if is_title and np.count_nonzero(table.rows > row) > _FEW_ROWS:
         return table.doubting(Doubt(finding, dict(reversed(answers))))  # the title of a section

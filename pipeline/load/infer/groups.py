@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from ...model.samples import Floats, Ints
 from ..account import RowAccount
 from ..clean.labels import combined_codes, label_cells
 from ..clean.times import date_columns
+from ..doubts import Keys
 from ..roles import titles
 from ..roles.conventions import Role, probe
 from ..roles.named import Columns
@@ -22,6 +24,7 @@ from .measures import ARM, is_balanced, is_factor
 _FEWEST_IN_A_GROUP = 3  # on average
 _FEW_LEVELS, _MANY_LEVELS = 12, 300
 _MEASURES_CONSULTED = 5
+_PERIODS = {"%Y": r"(19|20)\d\d", "%Y%m": r"(19|20)\d\d(0[1-9]|1[0-2])"}
 _LONGEST_LABEL = 50
 _SUBJECT = titles.words("subject participant patient user respondent animal mouse chick person")
 _NAMING = titles.words("id identifier no num number code notation name label nm monitoring sys")
@@ -47,6 +50,8 @@ class GroupGuesser:
             if not (places := [at for at in options if _names_places(header[at])]):
                 break
             self._choose(min(places, key=self._rank_as_name), "where")
+        while (column := self._within_a_day()) is not None:
+            self._choose(column, "each day has a row for each of its labels")
         arms = ARM - titles.words("method version group model") if is_chemistry else ARM
         for column in self._options(_FEW_LEVELS):
             if titles.has(header[column], arms) and len(self._chosen) < 3:
@@ -55,7 +60,8 @@ class GroupGuesser:
             effects = {at: self._effect(at) for at in self._options(_MANY_LEVELS)}
             strong = [at for at in effects if effects[at] > self._effect_needed(at)]
             few = [at for at in effects if self._levels(at) <= _FEW_LEVELS and not self._chosen]
-            few = [at for at in few if titles.has(header[at], titles.DESIGN)] or few
+            places = [at for at in effects if _names_places(header[at]) and not self._chosen]
+            few = places or [at for at in few if titles.has(header[at], titles.DESIGN)] or few
             if not (strong or few):
                 break
             best = max(strong or few, key=lambda at: round(effects[at] - self._levels(at) / 500, 3))
@@ -83,6 +89,35 @@ class GroupGuesser:
                     return column
         return None
 
+    def series(self) -> Keys:
+        """Find years or months in digits, where the groups are series over them."""
+        for column in self._contents.numeric:
+            for pattern, digits in _PERIODS.items():
+                is_period = all(re.fullmatch(digits, text) for text in self._contents.texts(column))
+                is_free = (
+                    is_period and column in self._columns.unused and column not in self._chosen
+                )
+                is_long = self._levels(column) >= 8 and not self._contents.tally(column)[""]
+                if is_free and is_long and self._size(column) == 1:
+                    return {"time": self._table.unique_name(column), "time_format": pattern}
+        return {}
+
+    def _within_a_day(self) -> int | None:
+        """In a table with one column of results, find the label that best parts a day's rows."""
+        (first, *others), dates = self._columns.measures.values(), date_columns(self._table)
+        if others or not dates or not titles.is_result(self._table.header[first]):
+            return None
+        days = self._table.cells(dates[0]).codes[self._rows]
+        slots = {
+            at: combined_codes([self._codes(at), days]).max() + 1
+            for at in self._options(_MANY_LEVELS)
+        }
+        best = max(slots, key=lambda at: (slots[at], -self._levels(at)), default=None)
+        is_better = best is not None and slots[best] > 1.3 * (
+            combined_codes([self._groups, days]).max() + 1
+        )
+        return best if is_better else None
+
     @cached_property
     def _labels(self) -> dict[int, Ints]:
         """Give the codes of each column that could form groups."""
@@ -103,7 +138,7 @@ class GroupGuesser:
             if is_label and not is_other and not holds_sample_types(self._columns, column):
                 cells = label_cells(RowAccount(self._table, True), column, exact=False)
                 is_prose = np.median([*map(len, cells.texts())]) > _LONGEST_LABEL
-                if cells.where(bool).mean() >= 0.8 and not is_prose:
+                if cells.where(lambda text: text not in ("", "NA")).mean() >= 0.7 and not is_prose:
                     found[column] = cells.codes[self._rows]
         return found
 

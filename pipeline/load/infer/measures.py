@@ -35,7 +35,7 @@ def measurements(contents: Contents) -> list[int]:
 
 def outcomes(contents: Contents) -> list[int]:
     found = (at for at in contents.having(Role.OUTCOME) if len(contents.texts(at)) > 1)
-    found = (at for at in found if not titles.has(contents.table.header[at], ARM))
+    found = (at for at in found if not titles.has(contents.table.header[at], ARM | {"flag"}))
     return [at for at in found if not (is_balanced(contents, at) and measurements(contents))]
 
 
@@ -118,7 +118,7 @@ def _is_counter(contents: Contents, column: int) -> bool:
         ((numbers > 1e9 * unit) & (numbers < 2.2e9 * unit)).all() for unit in (1, 1e3, 1e6, 1e9)
     ):
         return True  # the time since 1970
-    if all(re.fullmatch(r"(19|20)\d\d", text) for text in texts):
+    if all(re.fullmatch(r"(19|20)\d\d(0[1-9]|1[0-2])?", text) for text in texts):
         return True
     if words in (("x",), ("y",)) and numbers.min() > 10_000:
         return True  # on a map's grid

@@ -130,6 +130,8 @@ def _describe(proposal: Proposal, data_file: DataFile) -> bool:
         _add_for_analytes(proposal, columns, guesser.analyte())
         if len(dates := time_columns(table)) > 1 and "time" not in proposal.keys:
             proposal.offers["time"] = table.name(dates[0])
+        elif not dates and not {"cluster", "count", "strata"} & {*proposal.keys}:
+            proposal.add(guesser.series(), "each group has one row for each")
         _settle(proposal, data_file)
     return True
 
@@ -210,7 +212,10 @@ def _add_for_analytes(proposal: Proposal, columns: Columns, analyte: int | None)
         words = [labels.texts()[code] for code in codes]
         proposal.add(leaving_out(table.unique_name(analyte), words), "these are recorded in words")
     levels = [at for at in contents.numeric if titles.has(table.header[at], titles.STANDARD)]
-    if levels and columns.is_chemistry:
+    beside = [at for at in contents.having(Role.MEASUREMENT)[:1] if at in columns.unused]
+    if beside and columns.dataset.crosstab and not levels:
+        proposal.offers["threshold"] = table.name(beside[0])
+    elif levels and columns.is_chemistry:
         keys = {"threshold": table.name(levels[0]), "better": "lower"}
         if len(levels) > 1 or "crosstab" not in proposal.keys:
             proposal.offers |= keys

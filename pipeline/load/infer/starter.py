@@ -137,7 +137,7 @@ def _entry(location: dict[str, str], proposal: Proposal) -> str:
     )
     lines += [_commented(remark).rstrip() for remark in remarks + proposal.remarks]
     offers = {key: f"# {key} = {toml(value)}" for key, value in proposal.offers.items()}
-    lines += [line for key, line in (offers | _SUGGESTIONS).items() if key not in keys]
+    lines += [line for key, line in (_SUGGESTIONS | offers).items() if key not in keys]
     for measure in measures:
         lines += ["", "[[dataset.measure]]", *(f"{k} = {toml(v)}" for k, v in measure.items())]
     return "\n".join(lines) + "\n"

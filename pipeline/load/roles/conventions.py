@@ -252,7 +252,10 @@ class Contents:
                 Role.CODES, (typical or in_words) and (Kind.BELOW in kinds or "J" in tally)
             )
         if detects and all(map(codes.STANDARD_CODE.fullmatch, texts)):
-            return Finding(Role.CODES, clear=marks != ["R"])
+            # U alone may as well be "unfiltered" or "unknown".
+            return Finding(
+                Role.CODES, clear=marks != ["R"] and (marks != ["U"] or len(texts) > 1 or not title)
+            )
         is_suspect = (in_words and Kind.BELOW in kinds) or set(texts) == {"D", "ND"}
         is_suspect |= typical and 2 * detects > tally.total()
         is_test = titles.has(title, titles.words("test assay"))  # whose outcome is a label

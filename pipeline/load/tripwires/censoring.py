@@ -105,6 +105,8 @@ class CensoringChecks:
     def _stray_codes(self) -> Iterator[Doubt]:
         """Find signs and codes that may be labels, or be about another column."""
         for column in self.metadata.doubtful.get(Role.CODES, ()):
+            if self.metadata.of(Role.CODES) and self.columns.contents.texts(column) == ["U"]:
+                continue  # the values have qualifiers of their own
             if (rows := self._rows(column, lambda t: codes.qualifier_kind(t) in MARKS)).any():
                 name, value = self._name(column), quoted(self._name(self.numbers.column))
                 finding = f"{quoted(name)} may mark non-detects or rejected results in {value}"
