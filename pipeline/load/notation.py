@@ -126,6 +126,16 @@ def is_measurement(cell: Cell) -> bool:
     return read_cell(cell).kind not in (Kind.MISSING, Kind.TEXT)
 
 
+def is_datum(cell: Cell) -> bool:
+    """Tell a measurement, a date or a time of day."""
+    return is_measurement(cell) or bool(re.match(r"\s*\d+([-/.:])\w+\1\d", label_of(cell)))
+
+
+def label_word(cell: Cell) -> str:
+    """Spell a label such as "TOTAL:" for a match with the words that are known."""
+    return " ".join(label_of(cell).casefold().split()).strip("#:.*= ")
+
+
 def is_error(cell: Cell) -> bool:
     """Tell a spreadsheet's error value, such as #DIV/0!."""
     return isinstance(cell, str) and _ERROR.fullmatch(cell.strip()) is not None

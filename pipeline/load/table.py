@@ -20,7 +20,7 @@ from ..model.messages import Note
 from ..model.origins import SourcePart, name_row
 from ..model.samples import Bools, Floats, Ints
 from .doubts import Doubt
-from .notation import Cell, is_blank, listed, quoted, read_cell
+from .notation import Cell, is_blank, label_word, listed, quoted, read_cell
 from .readers.buffers import convert_into
 
 Record: TypeAlias = Sequence[Cell]
@@ -291,3 +291,7 @@ def is_empty(record: Record) -> bool:
 
 def filled(record: Record) -> list[Cell]:
     return [cell for cell in record if not is_blank(cell)]
+
+
+def first_label(record: Record) -> str:
+    return label_word(next(iter(filled(record)), ""))

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from pydantic import ValidationError
 
+from bootreport import DataError
 from bootreport.load import load_dataset, read_source
 from bootreport.manifest import Dataset
 
@@ -65,6 +66,12 @@ def test_rows_choose_among_stacked_tables(load, values):
         "outside rows 2:8",
         3,
     )
+
+
+def test_rows_that_are_passed_over_say_nothing_of_the_others(load, values):
+    assert values("a,x\nq,1\nr,2\nq,1\nr,2\n", column="x", rows="4:") == [1, 2]
+    content = "a,x\nUnits,mg/L\nq,1\n\nb,x\nr,2\n"
+    assert values(content, column="x", rows="6:", unit="ug/L") == [2]
 
 
 def test_a_second_table_is_found_far_down(values):
@@ -136,3 +143,12 @@ def test_other_dates_after_a_gap_are_another_table(settled):
     months = "".join(f"20310{n},{n}.5\n" for n in range(1, 8))
     years = "".join(f"202{n},{n}0\n" for n in range(1, 8))
     assert settled(f"when,x\n{months}\n{years}", column="x").source.rows.used == 7
+
+
+def test_one_files_end_is_not_offered_for_the_others(tmp_path):
+    (tmp_path / "a.csv").write_text(FIRST + "\nPrinted by the office, 2031\n")
+    (tmp_path / "b.csv").write_text("month,fund\n" + "".join(f"k{n},{n}.25\n" for n in range(20)))
+    dataset = Dataset(id="test", file=tmp_path / "*.csv", combine=True, column="fund")
+    with pytest.raises(DataError, match=r"a\.csv: The table may end above row 10") as caught:
+        load_dataset(dataset, read_source(dataset))
+    assert '"2:8"' not in str(caught.value)

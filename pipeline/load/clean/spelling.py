@@ -146,11 +146,6 @@ def is_concentration(text: str) -> bool:
     return bool(_CONCENTRATION.fullmatch(_first_word(text)))
 
 
-def kind_of_unit(text: str) -> str:
-    """Give what units that differ only by a prefix share, such as mg/L and ug/L."""
-    return re.sub(r"^[kcmunp](?=[a-z])", "", read_unit(text).key[0].lower())
-
-
 def unit_in_title(title: str) -> tuple[str, bool]:
     """Find the unit in "Lead (mg/L)", "lead_mg_l" or "latency_ms", and say if it is sure."""
     title = " ".join(title.split())

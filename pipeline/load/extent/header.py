@@ -175,7 +175,8 @@ def _by_name(head: Sequence[Record], name: str | None, nearest: bool) -> int | N
         if sum(map(is_measurement, cells)) > 1:
             break
         record, above = head[later], head[later - 1]
-        is_likelier = len(filled(record)) > len(filled(head[chosen])) or _is_break(above)
+        is_titled = _is_break(above) and later - chosen < 5
+        is_likelier = is_titled or len(filled(record)) > len(filled(head[chosen]))
         if (
             is_likelier
             and record != head[chosen]

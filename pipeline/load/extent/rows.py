@@ -1,23 +1,31 @@
 """Which rows of a text file or a sheet are data. docs/data-files.md states the rules."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import takewhile
 
 import numpy as np
 import pyarrow.compute as pc
 
 from ...manifest.extent import RowRange
 from ...manifest.labels import folded, label_of
-from ..doubts import Doubt
-from ..notation import Cell, Kind, is_blank, is_comment, is_measurement, quoted, read_cell
-from ..table import LeftOut, Record, Table, columns_named, filled
+from ..notation import (
+    Cell,
+    Kind,
+    is_blank,
+    is_comment,
+    is_datum,
+    is_measurement,
+    label_word,
+    read_cell,
+)
+from ..table import LeftOut, Record, Table, filled, first_label
+from ..tripwires.extent import end_doubt, header_doubt, start_doubt
 from .header import Wanted
 
 _REMARK = "a comment or footnote"
 _HEADING = "a line of units, limits or further headings"
-_REPEAT = "a repeated header"
 _SUMMARY = "a row of totals or other summaries"
 # No place, person or substance is called so; but one may be called Min or SD.
 TOTAL = (
@@ -49,7 +57,6 @@ _CRITERION_LABEL = re.compile(
     r"|(quality|water|soil|cleanup) standards?|mcls?|rsls?|threshold)\b(?![-_ ]\d{1,3}$).*"
     r"|limits?|(analy\w+ )?method|cas( ?(no|number|rn|#))?"
 )
-_DIGITS_OF_A_DATE = re.compile(r"(19|20)\d\d(-?\d\d){0,2}")
 _EDGE_ROWS = 30
 _FEW_ROWS = 5
 
@@ -60,25 +67,24 @@ def data_rows(table: Table, wanted: Wanted) -> Table:
     after_gaps = _after_gaps(table)
     table = _without_comments(table)
     top = table.records(slice(2 * _EDGE_ROWS)) if any(table.header) else []
-    count = int(np.sum(table.rows[: len(top)] < span.first)) if span else _headings(top, measured)
-    table = _with_units(table, top[:count], measured)
-    table = _with_header_doubt(table, top[:count], wanted)
+    count = _headings(top, measured)
+    lines = top[: min(count, int(np.sum(table.rows[:count] < span.first))) if span else count]
+    table = _with_units(table, lines, measured, is_alone=not span)
+    if not wanted.extent.header and (doubt := header_doubt(table, lines, wanted.others)):
+        table = table.doubting(doubt)
     if span:
         table = _within(table, span)
     elif count:
         table = table.without(table.rows <= table.rows[count - 1], _HEADING)
-    if not span:
-        table = _with_heading_doubt(table, top[count:], follows=count > 0)
-    for line in [table.above[-1], *top[: min(count, _FEW_ROWS)]] if any(table.header) else []:
+    if not span and (found := start_doubt(table, top[count:], follows=count > 0)):
+        table = _within(table, found[1]).doubting(found[0])
+    before = len(table.rows)
+    for line in [table.above[-1], *lines] if any(table.header) else []:
         table = _without_repeats(table, line)
-    table = _without_footer(table, measured)
-    if not (span and span.last):
-        table = _with_end_doubt(table, after_gaps, measured)
+    table, repeats = _without_footer(table, measured), len(table.rows) < before
+    if not (span and span.last) and (found := end_doubt(table, after_gaps, measured, repeats)):
+        table = _without_footer(_within(table, found[1]), measured).doubting(found[0])
     return _without_strays(table)
-
-
-def label_word(cell: Cell) -> str:
-    return " ".join(label_of(cell).casefold().split()).strip("#:.*= ")
 
 
 def is_total(cell: Cell) -> bool:
@@ -89,14 +95,6 @@ def is_footnote(record: Record) -> bool:
     first = label_of(filled(record)[0]).strip()
     is_prose = not any(map(is_datum, record)) and len(first.split()) > 1 and first[0].isalpha()
     return is_comment(first) or bool(_FOOTNOTE.match(first)) or is_prose
-
-
-def is_datum(cell: Cell) -> bool:
-    return is_measurement(cell) or bool(re.match(r"\s*\d+([-/.:])\w+\1\d", label_of(cell)))
-
-
-def _label(record: Record) -> str:
-    return label_word(next(iter(filled(record)), ""))
 
 
 def _after_gaps(table: Table) -> list[int]:
@@ -148,13 +146,13 @@ def _headings(top: Sequence[Record], measured: Sequence[int]) -> int:
 
 def _is_labelled_line(record: Record, others: Sequence[Record], measured: Sequence[int]) -> bool:
     """Tell a line labelled as units, limits or criteria, unless that is a label like any other."""
-    label = _label(record)
+    label = first_label(record)
     known = _DETECTION_LABEL.fullmatch(label) or _CRITERION_LABEL.fullmatch(label)
     if not (known or (_UNITS_LABEL.fullmatch(label) and not any(map(is_datum, record)))):
         return False
     is_dated = any(is_datum(cell) and not is_measurement(cell) for cell in record)
     leads = any(filled(record[: max(measured, default=0)]))
-    return leads and not is_dated and bool(others) and label not in map(_label, others)
+    return leads and not is_dated and bool(others) and label not in map(first_label, others)
 
 
 def _is_heading(record: Record, below: Sequence[Record]) -> bool:
@@ -172,74 +170,31 @@ def _is_heading(record: Record, below: Sequence[Record]) -> bool:
     return is_several or any(map(_UNIT.fullmatch, words))
 
 
-def _with_units(table: Table, lines: Sequence[Record], measured: Sequence[int]) -> Table:
+def _with_units(
+    table: Table, lines: Sequence[Record], measured: Sequence[int], is_alone: bool
+) -> Table:
     """Keep the units and the detection limits that stand in lines around the header."""
     units: dict[int, str] = {}
     limits: dict[int, dict[str, Cell]] = {}
-    above = [line for line in table.above[:-1] if len(line) == len(table.header)]
+    above = table.above[:-1]
+    if not is_alone:  # what stands over a gap may be another table's
+        above = list(takewhile(filled, reversed(above)))[::-1]
+    above = [line for line in above if len(line) == len(table.header)]
     for record in [*above, *lines]:
         texts = {at: label_of(cell).strip() for at, cell in enumerate(record) if not is_blank(cell)}
         start, shown = min(texts, default=0), {at for at in texts if _UNIT.fullmatch(texts[at])}
         is_beside = record in lines or (record in table.above[-2:] and len(shown) == len(texts))
-        labelled = _UNITS_LABEL.fullmatch(_label(record))
+        labelled = _UNITS_LABEL.fullmatch(first_label(record))
         if labelled or (is_beside and any(not is_datum(record[at]) for at in shown & {*measured})):
             units = {
                 at: re.sub(r"^[(\[](.*)[)\]]$", r"\1", text)
                 for at, text in texts.items()
                 if not (labelled and at == start) and folded(text) != folded(table.header[at])
             } | units
-        elif _DETECTION_LABEL.fullmatch(_label(record)):
+        elif _DETECTION_LABEL.fullmatch(first_label(record)):
             for at in (at for at in texts if is_measurement(record[at])):
                 limits.setdefault(at, {})[texts[start]] = record[at]
     return replace(table, units=units, detection_limits=limits) if units or limits else table
-
-
-def _with_header_doubt(table: Table, lines: Sequence[Record], wanted: Wanted) -> Table:
-    """Point out names that stand in a row next to the header."""
-    own, first = len(table.above), max(len(table.above) - 3, 0)
-    near = dict(enumerate(table.above[first:], first + 1))
-    near |= dict(zip(table.rows.tolist()[:3], lines, strict=False)) if lines else {}
-    for name in () if wanted.extent.header else wanted.others:
-        rows = [row for row, record in near.items() if columns_named(record, name)]
-        if rows and not columns_named(table.header, name):
-            finding = f"{quoted(name)} stands in row {rows[-1]}, and the other titles in row {own}."
-            return table.doubting(
-                Doubt(finding, {"To join them": {"header": sorted([rows[-1], own])}})
-            )
-    return table
-
-
-def _with_heading_doubt(table: Table, top: Sequence[Record], follows: bool) -> Table:
-    """Doubt first rows that are unlike all the rest, as a second header or a line of limits is."""
-    count, rest = 0, top[_FEW_ROWS - 1 :] if len(top) > _FEW_ROWS else top[1:]
-    while count < len(top) - len(rest) and len(rest) > 1:
-        if not _is_unlike(top[count], top[count + 1 :], rest, follows or count > 0):
-            break
-        count += 1
-    if not count:
-        return table
-    first, after = table.rows[0], table.rows[count]
-    shown = quoted(table.spelt(top[0]))
-    finding = f"The data may start under row {first} ({shown}), which is unlike the others."
-    answers = {"If they do": {"rows": f"{after}:"}, "If all are data": {"rows": f"{first}:"}}
-    return table.without(table.rows < after, _HEADING).doubting(Doubt(finding, answers))
-
-
-def _is_unlike(
-    record: Record, below: Sequence[Record], rest: Sequence[Record], follows: bool
-) -> bool:
-    columns = [[label_of(row[at]).strip() for row in below] for at in range(len(record))]
-    cells = list(zip((label_of(cell).strip() for cell in record), columns, strict=True))
-    lacks = any(not cell and all(map(is_datum, column[-len(rest) :])) for cell, column in cells)
-    if not any(map(is_datum, record)):
-        words = [(cell, column) for cell, column in cells if read_cell(cell).kind == Kind.TEXT]
-        is_new = bool(words) and all(cell not in column for cell, column in words)
-        odd = [c for _, c in words if 3 * len(set(c)) <= len(c) or all(map(is_datum, c))]
-        return is_new and len(odd) + (lacks or not cells[0][0]) > 1
-    label = _label(record)
-    is_long = len(label.split()) > max(len(_label(row).split()) for row in rest) + 1
-    is_level = re.search(r"\b(limit|standard|level|objective|benchmark|goal|target)s?$", label)
-    return follows + (lacks or is_long) + bool(is_level) > 1 and label not in map(_label, below)
 
 
 def _without_repeats(table: Table, line: Record) -> Table:
@@ -255,7 +210,7 @@ def _without_repeats(table: Table, line: Record) -> Table:
     for position in np.flatnonzero(marked).tolist():
         cells = map(label_of, table.record(position))
         marked[position] = list(map(folded, cells)) == list(map(folded, texts))
-    return table.without(marked, _REPEAT)
+    return table.without(marked, "a repeated header")
 
 
 def _without_footer(table: Table, measured: Sequence[int]) -> Table:
@@ -266,122 +221,28 @@ def _without_footer(table: Table, measured: Sequence[int]) -> Table:
         record, cells = tail[end - 1], filled(tail[end - 1])
         is_apart = rows[end - 1] - rows[end - 2] > 1 or not filled(tail[end - 2])
         is_note = bool(cells) and not any(map(is_datum, cells)) and is_footnote(record)
-        if is_note and not (is_apart or _FOOTNOTE.match(_label(record)) or is_comment(cells[0])):
+        if is_note and not (
+            is_apart or _FOOTNOTE.match(first_label(record)) or is_comment(cells[0])
+        ):
             # Prose may also be a sample that has no value, or a value that is mistyped.
-            is_note = len(cells) == 1 and len(_label(record).split()) > 2 and measured[0] > 0
+            is_note = (
+                len(cells) == 1 and len(first_label(record).split()) > 2 and 0 not in measured[:1]
+            )
         if not (is_note or not cells or _is_labelled_line(record, tail[: end - 1], measured)):
             break
         end -= 1
     start = end
-    while start > 1 and re.fullmatch(STATISTIC, _label(tail[start - 1])):
+    while start > 1 and re.fullmatch(STATISTIC, first_label(tail[start - 1])):
         start -= 1
-    labels = {_label(record) for record in tail[start:end]}
+    labels = {first_label(record) for record in tail[start:end]}
     is_summary = any(map(is_total, labels)) or len(labels) > 2
     if end < len(tail):
         notes = [row for row, record in zip(rows[end:], tail[end:], strict=True) if filled(record)]
         table = table.without(np.isin(table.rows, notes), _REMARK)
         table = table.take(table.rows < rows[end])
-    if is_summary and labels.isdisjoint(map(_label, tail[:start])):
+    if is_summary and labels.isdisjoint(map(first_label, tail[:start])):
         table = table.without(table.rows >= rows[start], _SUMMARY)
     return table
-
-
-def _with_end_doubt(table: Table, after_gaps: list[int], measured: Sequence[int]) -> Table:
-    """Doubt the rows after a title, a second header, or a gap that parts a few odd ones."""
-    if len(table.rows) < 2:
-        return table
-    first, last = table.rows[[0, -1]].tolist()
-    starts = [row for row in after_gaps if first < row <= last]
-    headers = [row for row in _second_headers(table, measured) if row > first]
-    opening = (row for row in starts[:1000] if _opens_another(table, row, starts))
-    if (row := min([*headers, *islice(opening, 1)], default=None)) is None:
-        return table
-    own = RowRange(first, int(table.rows[table.rows < row][-1]))
-    shown, why = (
-        table.spelt(_record(table, row)),
-        "is like a header or a note" if row in headers else "follows a gap",
-    )
-    finding = f"The table may end above row {row} ({quoted(shown)}), which {why}."
-    answers = [("If it does", {"rows": str(own)}), ("If it goes on", {"rows": f"{first}:{last}"})]
-    headers += (each.rows[-1] for each in table.left_out if each.reason == _REPEAT)
-    is_title = not headers and not any(map(is_datum, _record(table, row)))
-    if is_title and np.count_nonzero(table.rows > row) > _FEW_ROWS:
-        return table.doubting(Doubt(finding, dict(reversed(answers))))  # the title of a section
-    return _without_footer(_within(table, own), measured).doubting(Doubt(finding, dict(answers)))
-
-
-def _record(table: Table, row: int) -> Record:
-    at = int(np.searchsorted(table.rows, row))
-    return table.strays.get(row) or (table.record(at) if table.rows[at] == row else ())
-
-
-def _second_headers(table: Table, measured: Sequence[int]) -> Iterator[int]:
-    """Find rows that repeat the values' title, or have words and no number at all."""
-    numeric = [
-        at
-        for at, cell in enumerate(table.record(0))
-        if is_datum(cell) and re.search(r"\d", str(cell))
-    ]
-    for column in [at for at in measured if at in numeric][:1]:
-        title = table.header[column].rpartition("\n")[2]
-        is_small = len(table.rows) <= 100_000
-        worded = (
-            table.search(column, pc.match_substring_regex, r"\pL{3}")
-            if is_small
-            else table.search(column, pc.equal, title)
-        )
-        for at in np.flatnonzero(worded)[:200].tolist():
-            record = table.record(at)
-            words = {record[own] for own in numeric if read_cell(record[own]).kind == Kind.TEXT}
-            before = filled(table.record(at - 1)) if len(record) > 1 else record
-            is_titled = len(before) == 1 < len(filled(record)) and not is_datum(before[0])
-            is_apart = is_titled or table.rows[at] - table.rows[at - 1] > 1
-            is_sparse = len(numeric) > 1 and 2 * len(filled(record)) <= len(record)
-            is_odd = is_apart or is_sparse or len(words) == len(numeric) > 1
-            is_odd = is_odd and record[column] in words and not any(map(is_datum, record))
-            if is_odd or record[column] == title:
-                yield int(table.rows[at])
-
-
-def _opens_another(table: Table, row: int, starts: list[int]) -> bool:
-    """Tell a row after a gap that is a title, has other dates, or starts a few odd last rows."""
-    at, record = int(np.searchsorted(table.rows, row)), _record(table, row)[: len(table.header)]
-    if not (cells := filled(record)) or is_comment(cells[0]):
-        return False
-    is_title = all(read_cell(cell).kind == Kind.TEXT and not is_datum(cell) for cell in cells)
-    is_title = is_title and any(map(is_datum, table.record(0)))
-    is_last = (left := len(table.rows) - at) <= _FEW_ROWS
-    if is_last:
-        edges = np.searchsorted(table.rows, [0, *(start for start in starts if start <= row)])
-        is_last = left < np.diff(edges).min()
-    if not (
-        is_title
-        or is_last
-        or (row == starts[0] and _DIGITS_OF_A_DATE.fullmatch(label_of(record[0])))
-    ):
-        return False
-    rows = np.arange(max(at - 1000, 0), at)
-    above = [
-        {*map(form_of, table.pick(own, rows).texts())}
-        for own in range(min(len(record), _EDGE_ROWS))
-    ]
-    forms = list(zip(map(form_of, record), above, record, strict=False))
-    lacking = sum(not form and "" not in others for form, others, _ in forms)
-    labels = [
-        form in others
-        for own, (form, others, cell) in enumerate(forms)
-        if form and (not own or not is_measurement(cell))
-    ]
-    is_new = bool(labels) and not any(labels)
-    return (is_new and (is_title or is_last or len(above[0]) == 1)) or (is_last and lacking > 1)
-
-
-def form_of(cell: Cell) -> str:
-    """Give what the labels of one series share, as S7 and S12 do, or 203101 and 203102."""
-    text = folded(label_of(cell))
-    if _DIGITS_OF_A_DATE.fullmatch(text):
-        return re.sub(r"\d", "0", text)
-    return "0" if text and read_cell(cell).kind != Kind.TEXT else re.sub(r"\d+", "0", text)
 
 
 def _without_strays(table: Table) -> Table:

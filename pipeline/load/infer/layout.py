@@ -9,10 +9,10 @@ from ...manifest.labels import label_of
 from ..clean.spelling import is_unmistakable
 from ..extent.crosstab import repeats_titles
 from ..extent.header import Wanted, find_header, joined_titles
-from ..extent.rows import form_of, is_datum
-from ..notation import is_measurement
+from ..notation import is_datum, is_measurement
 from ..roles import titles
 from ..table import Record, filled
+from ..tripwires.extent import form_of
 from ..tripwires.pooling import SUBSTANCE
 
 Guess = tuple[str, object, str]  # a key, its value and the reason

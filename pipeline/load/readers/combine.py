@@ -13,6 +13,7 @@ from ...model.messages import Note
 from ...model.origins import SourcePart
 from ..caps import MAX_ROWS, check_count
 from ..clean.spelling import unit_in_title
+from ..doubts import Doubt
 from ..extent.header import Wanted
 from ..notation import Cell, listed, quoted, read_cell
 from ..table import LeftOut, Table, columns_named
@@ -78,11 +79,7 @@ def combined(pieces: Sequence[Piece], wanted: Wanted, several: bool, decimal: st
         part_units=_part_units(tables, moves),
         detection_limits=_shared([table.detection_limits for table in tables], moves),
         left_out=_left_out(shifted),
-        doubts=tuple(
-            replace(doubt, finding=f"{name}: {doubt.finding}")
-            for table, name in zip(tables, names, strict=True)
-            for doubt in table.doubts[:1]
-        )[:3],
+        doubts=_doubts(tables, names),
         typed=all(table.typed for table in tables),
         notes=_notes(tables, names),
         parts=tuple(
@@ -241,6 +238,19 @@ def _left_out(shifted: Sequence[tuple[Table, int]]) -> tuple[LeftOut, ...]:
             rows += [row + offset for row in omitted.rows]
             cells += omitted.cells
     return tuple(LeftOut(reason, *kept, remedy) for (reason, remedy), kept in found.items())
+
+
+def _doubts(tables: Sequence[Table], names: Sequence[str]) -> tuple[Doubt, ...]:
+    """`header` and `rows` hold for every part, so a line is offered only if it suits them all."""
+    doubting = [(name, table) for name, table in zip(names, tables, strict=True) if table.doubts]
+    if not doubting:
+        return ()
+    name, doubts = doubting[0][0], doubting[0][1].doubts
+    if all([own.answers for own in t.doubts] == [own.answers for own in doubts] for t in tables):
+        return tuple(replace(doubt, finding=f"{name}: {doubt.finding}") for doubt in doubts)
+    *_, (case, keys) = doubts[0].answers.items()
+    remedy = "`rows` would hold for the others too, so delete there what is no data."
+    return (Doubt(f"{name}: {doubts[0].finding} {remedy}", {case: keys}, likely=False),)
 
 
 def _notes(tables: Sequence[Table], names: Sequence[str]) -> tuple[Note, ...]:

@@ -7,10 +7,11 @@ import numpy as np
 
 from ...model.samples import Bools, Floats, Ints
 from ..account import RowAccount
+from ..caps import MAX_ROWS
 from ..clean.labels import labels_in
 from ..doubts import Doubt, ignoring, leaving_out
-from ..extent.rows import STATISTIC, TOTAL, is_total, label_word
-from ..notation import listed, quoted
+from ..extent.rows import STATISTIC, TOTAL, is_total
+from ..notation import label_word, listed, quoted
 from ..roles.conventions import Role
 from ..roles.named import Columns
 
@@ -50,7 +51,7 @@ def check_totals(account: RowAccount, columns: Columns, column: int, values: Flo
         first, last = table.rows[0], table.rows[-1]
         answers = {
             "If it is a summary": {"rows": f"{first}:{last - 1}"},
-            "If it is a measurement": {"rows": f"{first}:{last}"},
+            "If it is a measurement": {"rows": f"{first}:{MAX_ROWS}"},
         }
         finding = f"The value in row {last} is the sum or the mean of all the others."
         account.doubt("last row", Doubt(finding, answers))
