@@ -54,10 +54,17 @@ class Product(NamedTuple):
 
 
 def sequence(
-    dataset: Dataset, data_file: DataFile, theme: Theme, formats: tuple[str, ...], pictures: bool
+    dataset: Dataset,
+    data: DataFile | Loaded,
+    theme: Theme,
+    formats: tuple[str, ...],
+    pictures: bool,
 ) -> Generator[Sequence[Task], list[Any], Product]:
-    """Yield the tasks that can run side by side, and receive their values in the same order."""
-    [loaded] = yield [Load(dataset, data_file)]
+    """Yield the tasks that can run side by side, and receive their values in the same order.
+
+    A part of a split dataset comes already loaded.
+    """
+    [loaded] = [data] if isinstance(data, Loaded) else (yield [Load(dataset, data)])
     parts = yield list(Analyse.split(dataset, loaded.groups, detailed=False, pictures=pictures))
     results = {(result.key, result.statistic): result for result in chain(*parts)}
 
@@ -74,15 +81,16 @@ def sequence(
     return Product(loaded, found, pages)
 
 
-def run(dataset: Dataset, data_file: DataFile, effort: Effort) -> tuple[Loaded, list[Result]]:
+def run(dataset: Dataset, data: DataFile | Loaded, effort: Effort) -> Product:
     """Take one dataset as far as `render`, in this process."""
-    steps = sequence(dataset, data_file, Theme(), formats=(), pictures=True)
+    steps = sequence(dataset, data, Theme(), formats=(), pictures=True)
     try:
         tasks = next(steps)
         while True:
             tasks = steps.send([task.run(effort) for task in tasks])
     except StopIteration as end:
-        return end.value.loaded, end.value.results
+        product: Product = end.value
+        return product
 
 
 def load(dataset: Dataset, data_file: DataFile) -> Loaded:

@@ -12,9 +12,11 @@ from .. import stages
 from ..errors import ManifestError
 from ..load import read_source, source_paths
 from ..manifest import Dataset, read_keys
+from ..manifest.ids import id_from
 from ..model.effort import Effort
 from ..model.results import Result
 from ..model.samples import Source
+from ..parts import parts_of
 from ..render import Theme, read_theme
 from ..render.wording.messages import worded_source
 from ..statistics.own import own_names
@@ -35,6 +37,7 @@ class Report:
     source: Source  # how the table was read: its rows used and left out, and its notes
     dataset: Dataset
     theme: Theme
+    parts: dict[str, Report]  # with `split`, each label's own report
     _inputs: list[Path]
 
     def to_frame(self) -> pd.DataFrame:
@@ -54,7 +57,8 @@ class Report:
         ----------
         path : str or Path
             It ends in .pdf, .html, .json or .xlsx. A file there is replaced, unless it is one of
-            those that the report was made from.
+            those that the report was made from. With `split`, each part is written beside it, with
+            its label added to the name.
         """
         from ..batch import OutputError
         from ..render.formats.spreadsheet import report_xlsx
@@ -71,6 +75,8 @@ class Report:
             warnings.warn(text, stacklevel=2)
         content = report_xlsx(self.dataset.id, made.digest) if kind == "xlsx" else made.files[kind]
         path.write_bytes(content)
+        for label, part in self.parts.items():
+            part.save(path.with_stem(path.stem + id_from(f"x {label}").removeprefix("x")))
         return path
 
     def __repr__(self) -> str:
@@ -133,17 +139,32 @@ def report(
     dataset, look = read_keys({"id": "report"} | _with_own_names(given), Path.cwd())
     theme = read_theme(look)
     inputs = [*source_paths(dataset), *look.files]
-    loaded, results = stages.run(dataset, read_source(dataset, frame), Effort(threads))
+    product = stages.run(dataset, read_source(dataset, frame), Effort(threads))
     if not given.keys() & {"id", "title", "label"}:
-        title = "Report" if dataset.several_measures else loaded.source.column
+        title = "Report" if dataset.several_measures else product.loaded.source.column
         dataset = dataset.model_copy(update={"title": title})
+    parts = {
+        label: _report(own, stages.run(own, loaded, Effort(threads)), theme, inputs, {})
+        for label, own, loaded in parts_of(dataset, product.loaded)
+    }
+    return _report(dataset, product, theme, inputs, parts)
+
+
+def _report(
+    dataset: Dataset,
+    product: stages.Product,
+    theme: Theme,
+    inputs: list[Path],
+    parts: dict[str, Report],
+) -> Report:
+    loaded = product.loaded
     groups = {group.key: group for group in loaded.groups}
     origin = replace(loaded.source, notes=())  # those are the report's to show
     analyses = [
         Analysis.of(result, groups[result.key], dataset.for_group(result.group), origin)
-        for result in results
+        for result in product.results
     ]
-    return Report(analyses, worded_source(loaded.source), dataset, theme, inputs)
+    return Report(analyses, worded_source(loaded.source), dataset, theme, parts, inputs)
 
 
 def _frame(data: Any) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from ..errors import ManifestError
 from ..manifest import Dataset
 from ..manifest.time import start_of
 from ..render.wording.text import date, first_few
-from .outcome import DatasetOutcome
+from .outcome import VANISHED, DatasetOutcome
 
 
 def refuse_without_good_side(datasets: Iterable[Dataset]) -> None:
@@ -29,6 +29,9 @@ def refuse_without_good_side(datasets: Iterable[Dataset]) -> None:
 def with_alerts(
     outcome: DatasetOutcome, digest: Any, fail_on: tuple[str, ...], now: datetime
 ) -> DatasetOutcome:
+    if outcome.vanished:
+        said = f"{VANISHED} If that is as it should be, delete its files."
+        return replace(outcome, warnings=(said,), alerts=(said,) if "attention" in fail_on else ())
     if outcome.status == "failed" or outcome.out_of_date or not digest:
         return outcome
     named = [each for each in digest["named"] if set(each["flags"]).intersection(fail_on)]

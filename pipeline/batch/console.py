@@ -73,6 +73,7 @@ class Console(Watcher):
         self._bar = self._bar or _new_bar(self._total)
         self._bar.update(
             self._bar.task_ids[0],
+            total=self._total,
             completed=self._settled + sum(shares.values()),
             description=inert(f"{self._settled}/{self._total} {next(iter(shares))[:30]}"),
         )
@@ -81,6 +82,7 @@ class Console(Watcher):
 
     def settled(self, name: str, outcome: DatasetOutcome) -> None:
         self._settled += 1
+        self._total = max(self._total, self._settled)  # parts are not known at the start
         if outcome.status == "failed":
             kept = " The last good report stays, marked out of date." if outcome.files else ""
             self.clear()
@@ -103,7 +105,7 @@ class Console(Watcher):
         for name, dataset in selected.items():
             if dataset.problem:
                 flaws.setdefault(("missing", dataset.problem), []).append(name)
-            if dataset.status == "built" or not self._quiet:
+            if dataset.status == "built" or dataset.vanished or not self._quiet:
                 for warning in dataset.warnings:
                     flaws.setdefault(("warning", warning), []).append(name)
             for advice in dataset.advice if dataset.status == "built" else ():
@@ -117,15 +119,15 @@ class Console(Watcher):
                 complain(labelled("warning", warning))
         for name, dataset in selected.items():
             if dataset.alerts:
-                # Old data are the news, whatever the report made of them.
-                first = [] if dataset.alerts[0] == dataset.too_old else [str(dataset.answer)]
+                # Where the data are old, that is the news, whatever the report made of them.
+                first = [dataset.answer] if dataset.answer and not dataset.too_old else []
                 complain(labelled("verdict", f"{name}: " + "\n".join([*first, *dataset.alerts])))
         if outcome.ok:
             self._say_what_was_not_judged(outcome)
         stale = [
             file
             for dataset in outcome.datasets.values()
-            if dataset.status != "failed"
+            if dataset.status != "failed" and not dataset.vanished
             for file in dataset.stale_files
         ]
         if stale:

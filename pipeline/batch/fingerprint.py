@@ -50,6 +50,10 @@ def _library_versions() -> Iterator[tuple[str, str]]:
 def _plain(value: Any) -> object:
     if isinstance(value, bytes):
         return sha256(value).hexdigest()
+    if hasattr(value, "tobytes") and value.dtype != object:
+        return sha256(value.tobytes()).hexdigest()
+    if hasattr(value, "tolist"):
+        return value.tolist()
     if isinstance(value, Path):
         return value.name
     if isinstance(value, BaseModel):

@@ -7,6 +7,8 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from .. import stages
+from ..load import DataFile
+from ..parts import parts_of
 from ..render import Rendered, with_numbers
 from ..render.wording.description import reasons_withheld
 from ..stages import Analyse, Task
@@ -26,7 +28,7 @@ def _steps(
     job: Job, theme: Theme, formats: tuple[str, ...]
 ) -> Generator[Sequence[Task], list[Any], Built]:
     loaded, results, pages = yield from stages.sequence(
-        job.dataset, job.data_file, theme, formats, pictures=formats != ("json",)
+        job.dataset, job.data, theme, formats, pictures=formats != ("json",)
     )
     judged = [result.attention for result in results if result.attention is not None]
     return Built(
@@ -35,6 +37,7 @@ def _steps(
         verdicts=dict(Counter(result.verdict for result in results if result.verdict)),
         attention=sum(judged) if judged else None,
         withheld=reasons_withheld(loaded.groups),
+        parts=parts_of(job.dataset, loaded),
     )
 
 
@@ -91,7 +94,7 @@ def build(
     owners: dict[Task, _Build] = {}
 
     def has_room() -> bool:
-        held = sum(other.job.data_file.size for other in builds)
+        held = sum(each.job.data.size for each in builds if isinstance(each.job.data, DataFile))
         return len(builds) < executor.cores or (
             len(builds) < _OPEN_PER_CORE * executor.cores
             and held < _OPEN_BYTES_PER_CORE * executor.cores

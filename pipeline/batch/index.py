@@ -10,7 +10,7 @@ from ..errors import DataError
 from ..render import IndexEntry, Theme, render_index
 from .fingerprint import digest_of, program_digest
 from .folder import INDEX, INDEX_FILES, BuildRecord, Folder, file_records
-from .outcome import DatasetOutcome, Failure, OutputError
+from .outcome import VANISHED, DatasetOutcome, Failure, OutputError
 
 if TYPE_CHECKING:
     from ..stages import Task
@@ -103,5 +103,5 @@ class Index:
                 if outcome.out_of_date or file not in outcome.stale_files
             ),
             out_of_date=outcome.out_of_date,
-            too_old=outcome.too_old,
+            alert=VANISHED if outcome.vanished else outcome.too_old,
         )

@@ -12,6 +12,7 @@ from .. import __version__
 from ..errors import BootreportError
 
 FORMATS = ("html", "pdf", "json")
+VANISHED = "No row has its label any more."
 
 
 class ExitStatus(IntEnum):
@@ -61,6 +62,7 @@ class DatasetOutcome:
     answer: str | None = None  # the report's opening
     alerts: tuple[str, ...] = ()  # a line for each result that `fail_on` names, and for old data
     too_old: str | None = None  # under `attention`, says so where `max_age` has passed
+    vanished: bool = False  # a part of a split dataset, whose label is no longer in the data
     advice: tuple[str, ...] = ()  # to the report's author
     selected: bool = True  # False where `only` left it out
     traceback: str | None = None  # of a bug in bootreport itself

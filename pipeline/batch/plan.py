@@ -5,14 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from ..load import DataFile, read_source
 from ..manifest import Dataset
+from ..manifest.ids import id_key
 from ..render import Rendered, Theme, with_notice
 from .fingerprint import digest_of, program_digest
 from .folder import BuildRecord, Folder, file_records
-from .outcome import FORMATS, DatasetOutcome, Failure, OutputError, failure_of
+from .outcome import FORMATS, VANISHED, DatasetOutcome, Failure, OutputError, failure_of
+
+if TYPE_CHECKING:
+    from ..model.samples import Loaded
+    from ..parts import Part
 
 _STOPPED = Failure("The run was stopped before this report was built.")
 _FAILED = "The latest run failed, so the numbers below are from an earlier one.\n{}"
@@ -22,7 +27,7 @@ _CHANGED = "Its data or its settings have changed, and it has not been built aga
 @dataclass(frozen=True)
 class Job:
     dataset: Dataset
-    data_file: DataFile
+    data: DataFile | Loaded  # a part of a split dataset comes loaded
     fingerprint: str
 
 
@@ -34,6 +39,7 @@ class Built:
     verdicts: dict[str, int]
     attention: int | None
     withheld: tuple[str, ...]
+    parts: list[Part]
 
 
 class Plan:
@@ -50,6 +56,9 @@ class Plan:
         self._selected, self._on_settled = set(selected), on_settled
         self._common = digest_of(program_digest(), theme)  # to every dataset's fingerprint
         self._outcomes: dict[str, DatasetOutcome] = {}
+        self._split = {dataset.id for dataset in datasets if dataset.split}
+        self._under_way: set[str] = set()
+        self._part_jobs: list[Job] = []  # of the overviews that this run has built
 
     def jobs(self, force: bool) -> Iterator[Job]:
         """Yield what needs building, and settle the rest on the way. Each source is read once."""
@@ -66,16 +75,30 @@ class Plan:
             for dataset in datasets:
                 name = dataset.id
                 fingerprint = digest_of(self._common, dataset, data_file.fingerprint)
-                files = [f"{name}.{extension}" for extension in self._formats]
+                # Only loading the whole gives its parts, so it is built if any of them must be.
+                parts = [(part, own) for part, own in self._parts_of(name).items() if own]
+                is_due = force or not all(self._is_current(*each) for each in parts)
                 if name not in self._selected:
                     self._pass_over(name, fingerprint)
-                elif not force and self._is_current(name, files, fingerprint):
-                    self._remember_error(name, None)
-                    self._settle(name, "unchanged", fingerprint)
-                elif clash := self._folder.in_the_way(name, files):
-                    self._fail(name, Failure(clash))
                 else:
-                    yield Job(dataset, data_file, fingerprint)
+                    yield from self._if_due(Job(dataset, data_file, fingerprint), is_due)
+
+    def part_jobs(self, force: bool) -> Iterator[Job]:
+        """Once `jobs` are done, yield the parts of split datasets that need building."""
+        while self._part_jobs:
+            yield from self._if_due(self._part_jobs.pop(0), force)
+        self._settle_other_parts()
+
+    def _if_due(self, job: Job, force: bool) -> Iterator[Job]:
+        name = job.dataset.id
+        if not force and self._is_current(name, job.fingerprint):
+            self._remember_error(name, None)
+            self._settle(name, "unchanged", job.fingerprint)
+        elif clash := self._folder.in_the_way(name, self._files(name)):
+            self._fail(name, Failure(clash))
+        else:
+            self._under_way.add(name)
+            yield job
 
     def accept(self, job: Job, ending: Built | Failure) -> None:
         name = job.dataset.id
@@ -86,10 +109,21 @@ class Plan:
         # Where a PDF cannot be made, HTML comes in its place, and has not been checked yet.
         if clash := self._folder.in_the_way(name, files):
             return self._fail(name, Failure(clash))
+        parts = [
+            Job(own, loaded, digest_of(self._common, own, loaded))
+            for _, own, loaded in ending.parts
+        ]
+        if clash := self._shared_name(name, ending.parts):
+            return self._fail(name, Failure(clash))
+        # A part whose label has vanished stays listed, with no fingerprint, while it has files.
+        gone = {
+            part: "" for part in self._parts_of(name) if job.dataset.split and self._on_disk(part)
+        }
+        listed = {"parts": gone | {part.dataset.id: part.fingerprint for part in parts}}
         written = file_records(files, job.fingerprint, complete=not rendered.incomplete)
         record = BuildRecord(
             files=self._folder.record(name).files | written,
-            digest=rendered.digest,
+            digest=rendered.digest | listed,
             verdicts=ending.verdicts,
             attention=ending.attention,
             withheld=ending.withheld,
@@ -99,6 +133,7 @@ class Plan:
             self._folder.write(name, record, files)
         except OutputError as error:
             return self._fail(name, failure_of(error))
+        self._part_jobs += parts
         return self._settle(name, "built", job.fingerprint, incomplete=rendered.incomplete)
 
     def give_up(self) -> None:
@@ -109,17 +144,63 @@ class Plan:
                 self._go_without(dataset.id, _STOPPED)
         for job in self.jobs(force=False):
             self._fail(job.dataset.id, _STOPPED)
+        self._under_way.clear()
+        self._settle_other_parts()
 
     def outcomes(self) -> dict[str, DatasetOutcome]:
         """In the manifest's order. One that was left out and has never been tried has none."""
-        names = (dataset.id for dataset in self._datasets)
+        names = (name for each in self._datasets for name in (each.id, *self._parts_of(each.id)))
         return {name: self._outcomes[name] for name in names if name in self._outcomes}
 
     def _unsettled(self) -> list[Dataset]:
         return [dataset for dataset in self._datasets if dataset.id not in self._outcomes]
 
-    def _is_current(self, name: str, files: Sequence[str], fingerprint: str) -> bool:
-        intact = self._folder.intact(name)
+    def _parts_of(self, name: str) -> dict[str, str]:
+        """Give the fingerprint of each part, by its id, as of the last build of the whole."""
+        is_split = name in self._split
+        return dict((self._folder.record(name).digest or {}).get("parts", {})) if is_split else {}
+
+    def _shared_name(self, name: str, parts: Sequence[Part]) -> str | None:
+        ids = [each.id for each in self._datasets]
+        ids += [part for other in self._split - {name} for part in self._parts_of(other)]
+        taken = {id_key(other): other for other in ids} if parts else {}
+        for label, own, _ in parts:
+            if other := taken.get(id_key(own.id)):
+                return f'The part "{label}" and "{other}" would write the same files. Change an id.'
+        return None
+
+    def _settle_other_parts(self) -> None:
+        """Those that no job was made for stand as their whole does."""
+        for name in self._split & self._outcomes.keys():
+            whole = self._outcomes[name]
+            for part, fingerprint in self._parts_of(name).items():
+                if part in self._outcomes or part in self._under_way:
+                    continue
+                if whole.status == "failed":  # its error may name the other labels
+                    self._go_without(part, Failure(f'The dataset "{name}" failed.'))
+                elif fingerprint:
+                    self._remember_error(part, None)
+                    self._pass_over(part, None if whole.out_of_date else fingerprint)
+                elif self._on_disk(part):
+                    self._remember_error(part, None)
+                    self._settle(part, "unchanged", None, vanished=True)
+
+    def _files(self, name: str) -> list[str]:
+        return [f"{name}.{extension}" for extension in self._formats]
+
+    def _on_disk(self, name: str) -> tuple[str, ...]:
+        files, known = (f"{name}.{end}" for end in FORMATS), self._folder.record(name).files
+        return tuple(
+            file for file in files if file in known and (self._folder.path / file).is_file()
+        )
+
+    def _is_selected(self, name: str) -> bool:
+        return name in self._selected or any(
+            name in self._parts_of(whole) for whole in self._split & self._selected
+        )
+
+    def _is_current(self, name: str, fingerprint: str) -> bool:
+        intact, files = self._folder.intact(name), self._files(name)
         return all(
             file and file.complete and file.fingerprint == fingerprint
             for file in map(intact.get, files)
@@ -127,7 +208,7 @@ class Plan:
 
     def _go_without(self, name: str, failure: Failure) -> None:
         """Settle a dataset whose source was not read."""
-        if name in self._selected:
+        if self._is_selected(name):
             self._fail(name, failure)
         else:
             self._pass_over(name, None)
@@ -155,7 +236,7 @@ class Plan:
         page, record = f"{name}.html", self._folder.record(name)
         reason = _FAILED.format(outcome.error) if outcome.error else None
         if page in outcome.stale_files and page in self._folder.intact(name):
-            reason = reason or _CHANGED
+            reason = reason or (VANISHED if outcome.vanished else _CHANGED)
         kept = self._folder.read(page) if page in outcome.files else None
         if kept and (marked := with_notice(kept, reason)) != kept:
             files = record.files
@@ -172,6 +253,7 @@ class Plan:
         *,
         incomplete: str | None = None,
         failure: Failure | None = None,
+        vanished: bool = False,
     ) -> None:
         """Files that were made from another fingerprint count as out of date.
 
@@ -180,11 +262,7 @@ class Plan:
         record = self._folder.record(name)
         intact = self._folder.intact(name) if fingerprint else {}
         current = {file for file, made in intact.items() if made.fingerprint == fingerprint}
-        files = tuple(
-            file
-            for file in (f"{name}.{extension}" for extension in FORMATS)
-            if file in record.files and (self._folder.path / file).is_file()
-        )
+        files = self._on_disk(name)
         if f"{name}.json" not in current:
             current.clear()  # the index's numbers are those of the JSON, whatever a page says
         outcome = DatasetOutcome(
@@ -193,7 +271,8 @@ class Plan:
             problem=incomplete,
             files=files,
             stale_files=tuple(file for file in files if file not in current),
-            selected=name in self._selected,
+            selected=self._is_selected(name),
+            vanished=vanished,
             traceback=failure.traceback if failure else None,
         )
         if not failure and not outcome.out_of_date:

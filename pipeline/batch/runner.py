@@ -93,7 +93,8 @@ def run(
     flags = _choose("--fail-on", fail_on, FLAGS)
     listing = read_manifest(manifest)
     ids = [dataset.id for dataset in listing.datasets]
-    selected = _choose("--only", only, ids) or ids
+    asked = [only] if isinstance(only, str) else only
+    selected = _choose("--only", [_whole_of(name, listing) for name in asked], ids) or ids
     if "attention" in flags:
         refuse_without_good_side(each for each in listing.datasets if each.id in selected)
     theme = read_theme(listing.report)
@@ -130,19 +131,28 @@ def run(
         watcher.begun(len(selected))
         plan = Plan(folder, listing.datasets, selected, theme, formats, watcher.settled)
         try:
-            due = plan.jobs(force)
-            if first := next(due, None):
-                from .flow import build
+            for due in (plan.jobs(force), plan.part_jobs(force)):
+                if first := next(due, None):
+                    from .flow import build
 
-                work = chain([first], due)
-                for job, ending in build(work, theme, formats, executor(), watcher.working):
-                    plan.accept(job, ending)
+                    work = chain([first], due)
+                    for job, ending in build(work, theme, formats, executor(), watcher.working):
+                        plan.accept(job, ending)
             return conclude(plan, lambda task: started(task, executor()))
         except KeyboardInterrupt:
             plan.give_up()
             with suppress(OutputError):
                 conclude(plan, lambda task: lambda: None)
             raise
+
+
+def _whole_of(name: str, manifest: Manifest) -> str:
+    """A part is built with the rest of its split dataset."""
+    ids = {dataset.id.casefold() for dataset in manifest.datasets}
+    wholes = (
+        each.id for each in manifest.datasets if each.split and name.startswith(f"{each.id}-")
+    )
+    return name if name.casefold() in ids or "," in name else next(wholes, name)
 
 
 def _inputs(manifest: Manifest) -> Iterator[Path]:

@@ -165,6 +165,14 @@ class RowAccount:
         count = int(np.count_nonzero(used))
         return Rows(count + sum(left.count for left in excluded), count, tuple(excluded))
 
+    def reason_by_row(self, forks: Sequence[RowAccount]) -> tuple[list[Exclusion], Ints]:
+        """Give the reasons for leaving rows out, and each row's among them from 1: 0 is in use."""
+        codes, places = np.zeros(len(self.kept), np.int64), dict[str, int]()
+        for reason, positions in (*self._taken, *forks[0]._taken):
+            codes[positions] = places.setdefault(reason, len(places) + 1)
+        codes[used_by(forks)] = 0
+        return [Exclusion(reason, 0, (), reason in self._unselected) for reason in places], codes
+
     def _fault(self, fault: RowFault) -> None:
         if not len(fault.positions):
             return

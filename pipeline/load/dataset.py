@@ -28,6 +28,7 @@ from .roles.named import PERIOD, Columns, find_columns, made_labels, wanted_by
 from .roles.ownership import Ownership
 from .selection import chosen_measures, group_labels, keep_last, select
 from .silence import expected_series, silent_groups
+from .split import sources_by_label
 from .table import Table
 from .thresholds import with_thresholds
 from .tripwires.overlap import checked_for_overlap
@@ -129,7 +130,11 @@ def _load(dataset: Dataset, data_file: DataFile, account: RowAccount) -> Loaded:
         parts=table.parts,
         span=span,
     )
-    return Loaded(source, tuple(finished))
+    if dataset.split is None:
+        return Loaded(source, tuple(finished))
+    accounts, column = [account, *(each.account for each in measures)], columns.named[dataset.split]
+    by_label = sources_by_label(source, labels[0], column, accounts, timeline, dataset)
+    return Loaded(source, tuple(finished), by_label)
 
 
 def _read_design(account: RowAccount, columns: Columns, dataset: Dataset) -> dict[str, Labels]:

@@ -113,6 +113,7 @@ class ColumnKeys(Keys):
     cluster: Label | None = None
     strata: Label | None = None
     by: tuple[Label, ...] = ()
+    split: Label | None = None  # it is also the first of `by`
     where: dict[str, Any] = {}  # noqa: RUF012  # a tuple of labels, or a Condition
     exact_labels: bool = False
     threshold: Thresholds = None

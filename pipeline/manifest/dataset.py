@@ -36,6 +36,19 @@ class Dataset(SourceKeys, ColumnKeys, AnalysisKeys, PresentationKeys):
             return keys
         return {key: value for key, value in keys.items() if key not in ("compare", "baseline")}
 
+    @model_validator(mode="before")
+    @classmethod
+    def _splits_by(cls, keys: Any) -> Any:
+        """The overview of a split dataset is the report by that column."""
+        if not (isinstance(keys, dict) and isinstance(split := keys.get("split"), str)):
+            return keys
+        made = {"period": keys.get("period"), MEASURE: keys.get("measure")}
+        if split == keys.get("compare") or made.get(split):
+            raise ValueError("`split` takes a column of the table, and not the one of `compare`.")
+        by = keys.get("by", ())
+        others = [name for name in by if name != split] if isinstance(by, list | tuple) else [by]
+        return keys | {"by": [split, *others]}
+
     @property
     def origin(self) -> Hashable:
         """What datasets have in common if they can share one reading of their source."""

@@ -171,12 +171,16 @@ class Source:
     notes: tuple[Note, ...] = ()
     parts: tuple[SourcePart, ...] = ()  # of a table combined from files or sheets
     span: Timespan | None = None
+    is_part: bool = (
+        False  # of a split dataset: it covers one label's rows, and `sha256` their values
+    )
 
 
 @dataclass(frozen=True)
 class Loaded:
     source: Source
     groups: tuple[Group, ...]  # in order of appearance
+    by_label: dict[str, Source] = field(default_factory=dict)  # with `split`, each label's account
 
 
 def stratum_sizes(strata: Ints, clusters: Ints | None, counts: Floats | None, known: Bools) -> Ints:

@@ -47,7 +47,7 @@ class IndexEntry:
     digest: dict[str, Any] | None = None  # of the last good report
     formats: tuple[str, ...] = ()  # extensions of the files on disk
     out_of_date: bool = False  # those files are from earlier data or settings
-    too_old: str | None = None  # says so, where the run was asked to mind the data's age
+    alert: str | None = None  # that its data are too old, or that its label has vanished
 
     @property
     def title(self) -> str:
@@ -69,7 +69,7 @@ class IndexEntry:
     @property
     def needs_attention(self) -> bool:
         flagged = "attention" in (self.current("flags") or ())
-        return self.status == "failed" or flagged or bool(self.too_old)
+        return self.status == "failed" or flagged or bool(self.alert)
 
     def urgency(self) -> tuple[bool, ...]:
         """Sorts what failed or needs attention to the front."""
@@ -115,7 +115,8 @@ def render_pages(
         hidden = {"file", "database", *(["threshold"] if dataset.threshold_files else [])}
         keys = dataset.model_dump(exclude=hidden, warnings=False)
         variables = report.variables(views_of(dataset, source, results), theme)
-        variables |= {"dataset": keys, "beside": [] if alone else [*formats, "json"]}
+        beside = [*formats, "json", *([] if source.is_part else ["index"])]
+        variables |= {"dataset": keys, "beside": [] if alone else beside}
         if "html" in formats:
             files["html"] = fill("report.html", theme, medium="html", **variables).encode()
         if "pdf" in formats:

@@ -161,7 +161,7 @@ class Workshop:
             if isinstance(keys.get(key), str)
         }
         dataset = Dataset(**{"id": "made", "file": Path("made.csv"), "resamples": 999, **keys})
-        loaded, results = stages.run(
+        loaded, results, _ = stages.run(
             dataset, read_source(dataset, pd.DataFrame(columns)), Effort(1)
         )
         return dataset, loaded.source, results

@@ -87,7 +87,7 @@ def sample_in_words(views: Views) -> str:
                 comparison.baseline_overrange,
             )
             sides.setdefault((*view.key[:-1], comparison.baseline), counts)
-    values, nondetects, overrange = (sum(counts) for counts in zip(*sides.values(), strict=True))
+    values, nondetects, overrange = (sum(each[at] for each in sides.values()) for at in range(3))
     text = counted(values, "pair" if all(view.in_pairs for view in views) else "value")
     first = views[0]
     varied = {column: {key[at] for key in sides} for at, column in enumerate(first.labels)}
@@ -162,7 +162,7 @@ def _design(views: Views) -> str:
 
 
 def _dates(span: Timespan | None) -> str:
-    if span is None:
+    if span is None or not span.first:
         return ""
     ends = dict.fromkeys([span.first, span.last])
     empty = [period.label for period in span.periods if not period.rows]

@@ -363,7 +363,12 @@ def _adoption(views: Views) -> str:
 def _incomplete(views: Views) -> Iterator[str]:
     span = views[0].source.span
     for period in span.periods if span else ():
-        if span and not period.complete and any(view.period == period.label for view in views):
+        if (
+            span
+            and period.rows
+            and not period.complete
+            and any(view.period == period.label for view in views)
+        ):
             ends = span.last[:10] <= period.last
             extent = f"end on {date(span.last)}" if ends else f"begin on {date(span.first)}"
             name = views[0].period_name(period.label)

@@ -69,7 +69,8 @@ def methods_used(views: Sequence[ResultView]) -> list[Paragraph]:
 def provenance(views: Sequence[ResultView]) -> list[tuple[str, str]]:
     dataset, source = views[0].dataset, views[0].source
     how = "".join(f"; {what}: {found}" for what, found in source.reading.items())
-    facts = [("Data", f"{source.name}, column “{source.column}”{how}"), ("SHA-256", source.sha256)]
+    checksum = "SHA-256 of the values used" if source.is_part else "SHA-256"
+    facts = [("Data", f"{source.name}, column “{source.column}”{how}"), (checksum, source.sha256)]
     if source.parts:
         parts = [f"{part.name} ({part.sha256[:8]})" for part in source.parts]
         facts.append(

@@ -44,6 +44,8 @@ def question(view: ResultView) -> str:
 def answer(view: ResultView, named: bool = False, short: bool = False) -> str:
     """The verdict, the estimate, and the limits. With `named`, also whose they are."""
     result, place = view.result, _place(view) if named else ""
+    if view.finding == "withheld" and named:
+        return f"A fault in the data leaves no result{place}."
     if view.empty:
         return sentences(f"There is no result{place}.", result.notes[0].text)
     verdict = ""

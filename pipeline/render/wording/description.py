@@ -20,6 +20,8 @@ def describe(loaded: Loaded) -> list[str]:
     if groups[0].labels:
         sizes = [group.sample.size for group in groups if not group.withheld]
         lines.append(f"groups: {len(groups):,}, of {min(sizes):,} to {max(sizes):,} values")
+    if loaded.by_label:
+        lines.append(f"split: {len(loaded.by_label):,} labels, each with a report of its own")
     lines += _values([group for group in groups if not group.withheld])
     notes = tuple(note for note in source.notes if note.code != "columns_used")  # as above
     return lines + [f"note: {for_author(note)}" for note in worded_notes(notes)]
