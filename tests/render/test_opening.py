@@ -1,0 +1,151 @@
+"""Each kind of opening holds its names and its numbers, and leads with what was missed."""
+
+import re
+
+import numpy as np
+import pytest
+
+import bootreport
+
+SWING = np.tile([-1.0, 1, -0.5, 0.5, 0], 2)  # ten values around zero
+LOWER = {"threshold": 24, "better": "lower"}
+
+
+def groups(column="depot", spread=1, **means):
+    values = np.concatenate([mean + spread * SWING for mean in means.values()])
+    return {"x": values, column: np.repeat(list(means), 10)}
+
+
+@pytest.fixture
+def answer(make):
+    def of(table, **keys):
+        keys = keys if "measure" in keys else {"column": "x"} | keys
+        return make.whole(table, formats=(), details=0, **keys).digest["headlines"][0]
+
+    return of
+
+
+def test_what_was_missed_comes_first_then_what_is_unsettled(answer):
+    assert answer(groups(North=18, West=24.25, Airport=30), by="depot", unit="h", **LOWER) == (
+        "Airport (average 30.00 h) missed the threshold of 24 h for “x”. The data do not settle"
+        " whether West (average 24.25 h, above the threshold) met the threshold. North (average"
+        " 18.00 h) met the threshold."
+    )
+
+
+@pytest.mark.parametrize(
+    ("column", "noun"),
+    [("depot", "depots"), ("Exposure_area", "exposure areas"), ("beachID", "beaches"),
+     ("county name", "counties"), ("Gebiet", "groups"), ("smoke", "groups")],
+)  # fmt: skip
+def test_many_are_counted_by_their_own_noun_and_the_worst_are_named(answer, column, noun):
+    table = groups(column, **{f"S{at}": 21 + 2 * at for at in range(9)})
+    assert answer(table, by=column, **LOWER).startswith(
+        f"7 of the 9 {noun} missed the threshold of 24 for “x”, most of all S8 (average 37.00),"
+        " S7 (35.00) and S6 (33.00)."
+    )
+
+
+def test_a_rule_shows_the_number_that_decided(answer, make):
+    keys = {"judge": "upper", "recommend": "student_t", "threshold": 10.2}
+    upper = 10 + 1.8331 * np.std(SWING, ddof=1) / np.sqrt(10)  # Student's t on 9, from tables
+    assert f"is what is judged, is {upper:.2f}." in answer({"x": 10 + SWING}, **keys)
+    said = answer(groups(A=10, B=5), by="depot", **keys)
+    assert said.startswith(f"A (95% upper limit {upper:.2f}) missed")
+    assert "The 95% upper confidence limit is held" in make.told({"x": SWING}, **keys).brief
+
+
+def test_a_measure_is_quoted_and_a_share_gives_its_result(answer):
+    table = {"delay": np.r_[np.full(82, 5), np.full(18, 40)] + np.tile(SWING, 10)}
+    on_time = {
+        "label": "On time",
+        "success": {"at_most": 15},
+        "better": "higher",
+        "threshold": 0.95,
+    }
+    late = {"label": "Departure delay", "better": "lower", "threshold": 30}
+    said = answer(table, measure=[{"column": "delay"} | each for each in (late, on_time)])
+    assert said.startswith("“On time” (share 82.0%, below 95%) missed the threshold.")
+    assert "“Departure delay” (average 11.3, below 30) met" in said
+
+
+@pytest.mark.parametrize(
+    ("load", "clause", "decision"),
+    [
+        (160, "worse than its threshold allows on “Load” (+60.00", "should not be adopted"),
+        (150, "not settled on “Load” (+50.00", "not yet enough to adopt it"),
+        (110, "within the threshold on “Load” (+10.00", "can be adopted"),
+    ],
+)
+def test_an_arm_has_its_gain_its_guardrail_and_a_decision(answer, load, clause, decision):
+    table = groups("arm", old=100, new=119) | {"load": groups(old=100, new=load)["x"]}
+    measures = [
+        {"column": "x", "label": "Sales", "better": "higher"},
+        {"column": "load", "label": "Load", "better": "lower", "threshold": 50},
+    ]
+    said = answer(table, measure=measures, compare="arm", baseline="old")
+    assert said.startswith("Against “old”, “new” is ")
+    assert all(words in said for words in ("better on “Sales” (+19.00, or +19%)", clause, decision))
+
+
+def test_a_page_on_one_measure_decides_nothing_about_its_arm(make):
+    table = groups("arm", old=100, new=119) | {"cost": groups(old=5, new=9)["x"]}
+    measures = [{"column": "x", "better": "higher"}, {"column": "cost", "better": "lower"}]
+    page = make.told(table, measure=measures, compare="arm", baseline="old")
+    assert re.findall(r"\w+ be adopted", page.text) == ["not be adopted"]
+
+
+def test_a_site_against_its_background_is_not_adopted(answer):
+    assert "adopt" not in answer(groups(Up=5, Down=9), compare="depot", baseline="Up", side="upper")
+
+
+def test_nothing_detected_gives_the_limits(answer):
+    table = {"x": ["<1"] * 8 + ["<10"] * 8, "well": np.repeat(["MW-1", "MW-2"], 8)}
+    said = answer(table, by="well", side="upper", threshold=5)
+    assert said.startswith(
+        "The data do not settle whether MW-2 (nothing detected, with limits up to 10)"
+    )
+    assert "MW-1 (nothing detected, with limits up to 1) met" in said
+
+
+def test_a_label_that_could_pass_for_words_is_quoted(answer):
+    said = answer(groups(**{"no": 30, "North and South": 31, "7": 32}), by="depot", **LOWER)
+    assert said.startswith("depot 7 (average 32.00), “North and South” (31.00) and “no” (30.00)")
+
+
+def test_a_failed_lognormal_assumption_brings_the_plain_mean(make):
+    values = np.r_[np.full(3, 0.01), 10 + np.tile(SWING, 4)]
+    page = make.told({"x": values}, statistics="lognormal_mean")
+    assert re.search(rf"Without assuming a shape\. Mean {values.mean():.2f} \(95%", page.brief)
+    assert any(row[0] == "Geometric SD of the data" for row in page.rows)
+
+
+def test_proucls_caveat_stands_once_and_its_advice_on_no_page(make):
+    rng = np.random.default_rng(2)
+    table = {"x": rng.lognormal(0, 1.5, 36), "site": np.repeat(list("ABCD"), 9)}
+    rendered = make.whole(table, column="x", by="site", side="upper", recommend="proucl")
+    text = make.page(rendered.files["html"]).text
+    assert text.count("How ProUCL’s rules chose") == 4
+    assert text.count("ProUCL was not run") == 1
+    assert "when you submit" not in text
+    assert any("when you submit" in advice for advice in rendered.digest["advice"])
+
+
+@pytest.mark.parametrize(
+    ("values", "words"),
+    [
+        (np.random.default_rng(1).lognormal(0, 1.5, 30), "have a longer tail of high values"),
+        (np.tile(SWING, 20) + np.linspace(-1, 1, 200), "lie nearly symmetrically"),
+    ],
+)
+def test_the_histogram_and_the_table_of_methods_are_read_out(make, values, words):
+    text = make.told({"x": values}, resamples=9999).text
+    assert f"The resampled estimates {words}" in text
+    assert re.search(r"methods that the data do not reject put the lower limit between", text)
+
+
+def test_an_influential_value_is_named_by_its_own_files_row(tmp_path):
+    (tmp_path / "a1.csv").write_text("x\n" + "".join(f"{10 + x}\n" for x in SWING))
+    (tmp_path / "a2.csv").write_text("x\n10.2\n9.9\n500\n10.4\n")
+    (result,) = bootreport.report(tmp_path / "a*.csv", combine=True, column="x").results
+    assert any("(row 4 of a2.csv)" in note.text for note in result.notes)
