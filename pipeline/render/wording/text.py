@@ -102,7 +102,9 @@ def quoted(text: str) -> str:
 def readable(title: str) -> str:
     """Part the words of a column's title: "Exposure_area", "siteName". "pH" stays as it is."""
     parted = re.sub(r"(?<=[a-z]{2})[A-Z](?=[a-z])", lambda found: f" {found[0].lower()}", title)
-    return re.sub(r"_+|(?<=[^\W\d])\.(?=[^\W\d])", " ", parted).strip() or title
+    return (
+        re.sub(r"_+|(?<=[^\W\d])\.(?=[^\W\d])|(?<=[a-z]{2})(?=ID$)", " ", parted).strip() or title
+    )
 
 
 def heading(title: str) -> str:
