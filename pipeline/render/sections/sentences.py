@@ -44,10 +44,11 @@ def question(view: ResultView) -> str:
 def answer(view: ResultView, named: bool = False, short: bool = False) -> str:
     """The verdict, the estimate, and the limits. With `named`, also whose they are."""
     result, place = view.result, _place(view) if named else ""
-    if view.finding == "withheld" and named:
-        return f"A fault in the data leaves no result{place}."
-    if view.empty:
-        return sentences(f"There is no result{place}.", result.notes[0].text)
+    if view.finding == "withheld":  # the fault itself is for the author, and not for the opening
+        fault = "" if named else result.notes[0].text
+        return sentences(f"A fault in the data leaves no result{place}.", fault)
+    if view.finding == "no_data":
+        return f"There are no data{place}. {result.notes[0].text}"
     verdict = ""
     if result.decision:
         threshold = f"the {view.threshold_noun} of {view.threshold}"

@@ -217,9 +217,7 @@ SENTENCES: dict[str, Entry] = {
     "estimate_open": "Values known only by a limit leave the estimate on either side of the"
     " threshold.",
     "no_data": lambda last_time: (
-        f"There are no data. The latest value is from {date(last_time)}."
-        if last_time
-        else "There are no data: every value is blank."
+        f"The latest value is from {date(last_time)}." if last_time else "Every value is blank."
     ),
     "no_limits": "{obstacle}",
     "nothing_detected": "Nothing was detected, and no detection limit is over the threshold.",
