@@ -74,6 +74,12 @@ def test_a_left_column_without_a_title_is_the_measure(load):
     assert [(*group.key, *group.sample.values) for group in loaded.groups] == [("FeO", 1.5, 2.5)]
 
 
+def test_measures_keep_their_own_units_and_are_not_pooled(settled):
+    content = "Run,r1,r2\nFoo (mg/L),1,2\nBar (ug/L),5,6\n"
+    groups = settled(content, crosstab="B2", unit="ug/L").groups
+    assert [group.sample.values.tolist() for group in groups] == [[1000, 2000], [5, 6]]
+
+
 def test_one_row_may_title_the_left_columns_and_name_the_samples(load):
     content = "Analyte,Unit,MW-1,MW-2\nLead,ug/L,1,2\nZinc,mg/L,3,4\n"
     groups = load(content, crosstab="C2", by=["Analyte"], where={"heading": "MW-2"}).groups

@@ -154,7 +154,7 @@ def test_a_concentration_is_not_given_to_values_in_an_unknown_unit(refusal):
 def test_censoring_is_about_the_time_alone(values, refusal):
     content = table(("dose", VALUES), ("time", VALUES[::-1]), ("cens", marks("0", "1")))
     assert values(content, column="dose") == [*map(float, VALUES)]
-    assert "cut short" in refusal(content, column="time")
+    assert "larger than shown" in refusal(content, column="time")
 
 
 def test_an_ignored_column_of_dates_is_no_time(load):

@@ -79,7 +79,7 @@ def test_the_keys_are_those_that_the_owner_would_write():
         "where": {"Parameter": {"not": ["Odour"]}},
         "unit": {"Lead": "ug/L"},
         "limit": "RL",
-        "sample": ["Date"],
+        "sample": ["Station", "Date"],
     }
 
 

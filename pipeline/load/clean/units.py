@@ -123,7 +123,7 @@ def stated_units(
 
 def _in_analytes(table: Table) -> Cells | None:
     """Give the units in names such as "Lead (mg/L)"."""
-    for column in titles.places_of(tuple(table.header), titles.ANALYTE):
+    for column in titles.places_of(tuple(table.header), titles.ANALYTE | {MEASURE}):
         cells = table.cells(column)
         units: list[Cell] = [u if sure else "" for u, sure in map(unit_in_title, cells.texts())]
         if 2 * sum(map(bool, units)) > len(units):

@@ -27,7 +27,6 @@ _MEASURES_CONSULTED = 5
 _PERIODS = {"%Y": r"(19|20)\d\d", "%Y%m": r"(19|20)\d\d(0[1-9]|1[0-2])"}
 _LONGEST_LABEL = 50
 _SUBJECT = titles.words("subject participant patient user respondent animal mouse chick person")
-_NAMING = titles.words("id identifier no num number code notation name label nm monitoring sys")
 
 
 class GroupGuesser:
@@ -47,7 +46,7 @@ class GroupGuesser:
             self._choose(analyte, "what was measured")
         while is_chemistry or analyte is not None:
             options = self._options(10 * _MANY_LEVELS)
-            if not (places := [at for at in options if _names_places(header[at])]):
+            if not (places := [at for at in options if titles.names_places(header[at])]):
                 break
             self._choose(min(places, key=self._rank_as_name), "where")
         while (column := self._within_a_day()) is not None:
@@ -60,7 +59,7 @@ class GroupGuesser:
             effects = {at: self._effect(at) for at in self._options(_MANY_LEVELS)}
             strong = [at for at in effects if effects[at] > self._effect_needed(at)]
             few = [at for at in effects if self._levels(at) <= _FEW_LEVELS and not self._chosen]
-            places = [at for at in effects if _names_places(header[at]) and not self._chosen]
+            places = [at for at in effects if titles.names_places(header[at]) and not self._chosen]
             few = places or [at for at in few if titles.has(header[at], titles.DESIGN)] or few
             if not (strong or few):
                 break
@@ -81,7 +80,7 @@ class GroupGuesser:
             words = {*titles.words_of(self._table.header[column])}
             if (
                 words & (_SUBJECT | {"id"})
-                and words <= _SUBJECT | _NAMING
+                and words <= _SUBJECT | titles.NAMING
                 and column in self._columns.unused
             ):
                 subjects = len(self._rows) / self._size(column) / (self._groups.max() + 1)
@@ -200,20 +199,3 @@ def _variance(given: pd.Series[float], groups: Ints) -> float:
     by_group = given.groupby(groups[given.index])
     freedom = len(given) - by_group.ngroups
     return float(((given - by_group.transform("mean")) ** 2).sum() / freedom) if freedom else np.inf
-
-
-def _names_places(title: str) -> bool:
-    """Tell "Station ID" from "Well depth"."""
-    words = {word for word in titles.words_of(title) if len(word) > 1}
-    return words == {"area"} or (
-        bool(words & titles.PLACE)
-        and words
-        <= titles.PLACE
-        | _NAMING
-        | {
-            "sample",
-            "sampling",
-            "water",
-            "field",
-        }
-    )

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 
 from ...manifest.labels import folded
-from ..notation import MARKS, read_cell
+from ..notation import MARKS, is_measurement, read_cell
 from ..roles import titles
 from ..roles.conventions import Contents, Role, probe
 
@@ -23,6 +23,7 @@ _RESULT = re.compile(r"(?i)waarde|wert|valeur|valore?\b|r[eé]sulta|ergebnis|ver
 
 def measurements(contents: Contents) -> list[int]:
     found = [at for at in contents.having(Role.MEASUREMENT) if not _is_counter(contents, at)]
+    found = [at for at in found if contents.share(at, is_measurement) > 0.5]
     uses = Counter(map(folded, header := contents.table.header))
     found = [
         at for at in found if header[at] not in ("", "n") and uses[folded(header[at])] == 1

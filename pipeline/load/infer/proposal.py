@@ -17,6 +17,7 @@ from ..doubts import Doubt, Keys, UnsettledError, extended, leaving_out
 from ..notation import Kind, is_measurement, listed, quoted, read_cell
 from ..readers.files import DataFile
 from ..readers.formats import open_document, read_table
+from ..readers.records import JsonFile
 from ..readers.text import EncodingError, TextFile
 from ..readers.workbook import Workbook
 from ..roles import portal, titles
@@ -88,6 +89,8 @@ def _tables(data_file: DataFile) -> Iterator[Proposal]:
     grids: dict[str, Sequence[Record]]
     if isinstance(document, Workbook):
         grids = {name: document.grid(name) for name in document.sheets_with_numbers()}
+    elif isinstance(document, JsonFile) and len(document.names) > 1:
+        grids = dict.fromkeys(document.names, ())
     else:
         grids = {"": document.grid() if isinstance(document, TextFile) else []}
     for sheet, grid in grids.items():
@@ -204,7 +207,7 @@ def _add_answer(proposal: Proposal, contents: Contents) -> bool:
 def _add_for_analytes(proposal: Proposal, columns: Columns, analyte: int | None) -> None:
     """Leave out what is never a number, and take the table's own levels as thresholds."""
     contents, table = columns.contents, columns.contents.table
-    if analyte is None or len(columns.measures) > 1:
+    if analyte is None or len(columns.measures) > 1 or columns.dataset.has_outcomes:
         return
     labels, cells = table.cells(analyte), table.cells(min(columns.measures.values()))
     in_words = labels.codes[cells.where(lambda text: read_cell(text).kind == Kind.TEXT)]

@@ -28,11 +28,12 @@ class JsonFile:
             raise DataError(f"It is not valid JSON ({error}). Export it again.") from None
         found = dict(_lists(documents[0], "")) if len(documents) == 1 else {}
         self._lists = found or {"": documents}
+        self.names = list(self._lists)
         self._tables: dict[str, Table] = {}
 
     def table(self, column: str | None, sheet: str | None) -> Table:
         """Of several lists of records, take that which `sheet` names or which has the column."""
-        names = [sheet] if sheet in self._lists else list(self._lists)
+        names = [sheet] if sheet in self._lists else self.names
         having = [name for name in names if columns_named(self._table(name).header, column or "")]
         if len(names := having or names) > 1:
             longest = max(names, key=lambda name: len(self._lists[name]))

@@ -27,6 +27,7 @@ ANALYTE = words(
     " parlabel"
 )
 PLACE = words("site well station location loc point facility pws pwsid statn stn borehole mloc")
+NAMING = words("id identifier no num number code notation name label nm monitoring sys")
 COMMENT = words("comment comments note notes remark remarks method")
 MONEY = words("price cost revenue sales spend spent fee")
 STANDARD = words("threshold standard guideline criterion criteria mcl rsl screening")
@@ -141,3 +142,11 @@ def is_sampling_weight(title: str) -> bool:
 def names_samples(title: str) -> bool:
     joined = "".join(words_of(title))
     return bool(re.fullmatch(r"(sys|field|client)?sample(id|code|name|no|number)?", joined))
+
+
+def names_places(title: str) -> bool:
+    """Tell "Station ID" from "Well depth"."""
+    found = {word for word in words_of(title) if len(word) > 1} - words(
+        "sample sampling water field"
+    )
+    return found == {"area"} or (bool(found & PLACE) and found <= PLACE | NAMING)

@@ -122,7 +122,7 @@ class CensoringChecks:
             if (rows := is_no if self.columns.contents.yes_detects(column) else is_yes).any():
                 name, value = self._name(column), self._name(self.numbers.column)
                 is_over = titles.flags_overrange(name, value)
-                noun = "times that were cut short" if is_over else "non-detects"
+                noun = "values that are larger than shown" if is_over else "non-detects"
                 answers = {
                     f"If those rows are {noun}": {"censored": self._condition(column, rows)},
                     "If the other rows are": {"detected": self._condition(column, rows)},

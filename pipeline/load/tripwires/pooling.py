@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ...manifest import Dataset
+from ...manifest.columns import MEASURE
 from ...model.samples import Bools, Floats, Ints, Times
 from ..account import RowAccount
 from ..clean.conversion import rescale
@@ -67,6 +68,8 @@ def _subject(columns: Columns, column: int) -> str | None:
     title, texts = contents.table.header[column], contents.texts(column)[:MOST_CODES]
     if titles.has(title, titles.COMMENT | titles.UNIT | titles.PLACE | {"group", "pargroup"}):
         return None
+    if columns.dataset.crosstab and title == MEASURE:
+        return ANALYTE
     values = [contents.table.header[at] for at in columns.measures.values()]
     is_long = is_chemistry or any(map(titles.is_result, values))
     substances = sum(bool(SUBSTANCE.search(text)) for text in texts)

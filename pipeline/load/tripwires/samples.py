@@ -181,6 +181,11 @@ def _shared(
         is_matched = np.isin(codes[again], codes[~again]).mean() >= 0.8
         return len(np.unique(codes[~again])) if is_matched else 0
 
+    for column in (at for at in free if at not in columns.grouping):
+        if titles.names_places(account.table.header[column]) and samples(with_column(column)):
+            chosen.append(column)  # though the days alone may tell today's samples apart
+            keys = with_column(column)
+            break
     while samples(keys) < np.count_nonzero(~again):
         gains = {at: samples(with_column(at)) for at in free[:_COLUMNS_TRIED]}
         if max(gains.values(), default=0) <= samples(keys):
