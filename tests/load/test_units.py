@@ -82,3 +82,9 @@ def test_a_title_keeps_the_case_of_its_unit(values, refusal):
     assert values("clock (boost)\n2.4\n", unit="MHz") == [2.4]
     assert values("size_mb\n78\n", unit="MB") == [78]
     assert "does not convert" in refusal("size_kb\n78\n", unit="MB")
+
+
+def test_a_unit_in_the_cells_is_read_once_it_is_given(values, refusal):
+    content = "weight\n31\n33g\n"
+    assert "Give that unit as `unit`" in refusal(content)
+    assert values(content, unit="g") == [31, 33]

@@ -163,6 +163,15 @@ SCORES = [0.92, 0.52, 0.91, 0.51, 0.93, 0.53, 0.94, 0.54, 0.9, 0.5, 0.95, 0.55]
             "city,share\n" + rows_of("abcdefghijkl", ["**", *SCORES[1:]]),
             {"column": "share", "missing": ["**"]},
         ),
+        (
+            "Lot number,Mach number,review flag\n"
+            + rows_of([7, 31, 12] * 4, SCORES, ["kept", "held"] * 6),
+            {"column": "Mach number"},
+        ),
+        (
+            "event,rain\n" + rows_of([*range(1, 17), *range(1, 5), *range(1, 5)], SCORES * 2),
+            {"column": "rain"},
+        ),
     ],
 )
 def test_each_guess_is_written_down_with_its_reason(content, keys):

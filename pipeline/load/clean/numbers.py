@@ -23,7 +23,7 @@ from ..readers.decimals import is_ambiguous, likely_mark, proven_mark
 from ..readers.statistical import CODE
 from ..roles.codes import NO, YES, flag_word
 from ..table import Table, columns_named
-from .spelling import is_unmistakable
+from .spelling import is_unit, is_unmistakable
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -42,7 +42,10 @@ _UNREADABLE: tuple[tuple[Callable[[str], object], str, str], ...] = (
         "Write it with a minus sign, or without the brackets.",
     ),
     (
-        lambda text: is_unmistakable(text.lstrip("<>0123456789., ")),
+        lambda text: (
+            is_unmistakable(unit := text.lstrip("<>0123456789., "))
+            or (unit != text and unit.islower() and is_unit(unit))  # a capital may be a qualifier
+        ),
         "a number written with a unit",
         "Give that unit as `unit`, or move the units to a column of their own.",
     ),

@@ -132,7 +132,7 @@ class GroupGuesser:
             )
             is_label |= role == Role.MEASUREMENT and is_factor(contents, column)
             is_other = titles.has(
-                title, _SUBJECT | titles.words("comment comments note notes date time")
+                title, _SUBJECT | titles.words("comment comments note notes date time flag")
             )
             if is_label and not is_other and not holds_sample_types(self._columns, column):
                 cells = label_cells(RowAccount(self._table, True), column, exact=False)

@@ -23,7 +23,8 @@ _RESULT = re.compile(r"(?i)waarde|wert|valeur|valore?\b|r[eé]sulta|ergebnis|ver
 
 def measurements(contents: Contents) -> list[int]:
     found = [at for at in contents.having(Role.MEASUREMENT) if not _is_counter(contents, at)]
-    found = [at for at in found if contents.share(at, is_measurement) > 0.5]
+    found += [at for at in contents.having(Role.BOOKKEEPING) if _is_quantity(contents, at)]
+    found = [at for at in sorted(found) if contents.share(at, is_measurement) > 0.5]
     uses = Counter(map(folded, header := contents.table.header))
     found = [
         at for at in found if header[at] not in ("", "n") and uses[folded(header[at])] == 1
@@ -49,7 +50,7 @@ def is_balanced(contents: Contents, column: int) -> bool:
 def is_factor(contents: Contents, column: int) -> bool:
     """Tell a few numbers that are the levels of a design."""
     tally, title = contents.tally(column), contents.table.header[column]
-    is_few = 1 < len(tally) <= min(12, tally.total() / 3)
+    is_few = len(contents.texts(column)) > 1 and len(tally) <= min(12, tally.total() / 3)
     is_whole = all(map(str.isdigit, contents.texts(column)))
     is_code = is_whole and (len(tally) == 2 or {*contents.texts(column)} <= {"1", "2", "3"})
     is_few = is_few and (is_whole or len(tally) <= 6)
@@ -110,6 +111,14 @@ def survey_design(contents: Contents) -> dict[str, int]:
     return found if weights and is_survey else {}
 
 
+def _is_quantity(contents: Contents, column: int) -> bool:
+    """Tell a "Mach number" from a "Batch number" by its fractions."""
+    title = contents.table.header[column]
+    is_number = titles.has(title, titles.words("number num nr no"))
+    has_fractions = contents.share(column, lambda text: read_cell(text).with_point % 1 > 0) > 0.5
+    return is_number and has_fractions and not titles.has(title, titles.DESIGN)
+
+
 def _is_counter(contents: Contents, column: int) -> bool:
     """Tell run numbers, serial numbers, years, coordinates and clock readings."""
     words, tally = titles.words_of(contents.table.header[column]), contents.tally(column)
@@ -120,6 +129,8 @@ def _is_counter(contents: Contents, column: int) -> bool:
     ):
         return True  # the time since 1970
     if all(re.fullmatch(r"(19|20)\d\d(0[1-9]|1[0-2])?", text) for text in texts):
+        return True
+    if "id" in words:
         return True
     if words in (("x",), ("y",)) and numbers.min() > 10_000:
         return True  # on a map's grid
@@ -132,7 +143,10 @@ def _is_counter(contents: Contents, column: int) -> bool:
     if len(texts) < 4 or not all(map(str.isdecimal, texts)):
         return False
     counts = [tally[text] for text in contents.texts(column)]
-    is_cycle = numbers[0] <= 1 and (np.diff(numbers) == 1).all() and max(counts) <= 2 * min(counts)
+    steps = np.diff(contents.table.pick(column, np.arange(min(tally.total(), 2_000))).numbers())
+    in_order = np.sort(numbers) if is_balanced(contents, column) else numbers
+    is_cycle = in_order[0] <= 1 and (np.diff(in_order) == 1).all()
+    is_cycle = is_cycle and (max(counts) <= 2 * min(counts) or np.mean(steps == 1) > 0.8)
     is_serial = (
         max(counts) == 1 and len(texts) > 9 and len({*map(len, texts)}) == 1 and len(texts[0]) > 5
     )
