@@ -33,7 +33,7 @@ bench: $(VENV)/.has-bench pango ## Time resampling, whole reports, loading and t
 	$(BIN)/python benchmarks/loading.py
 	$(BIN)/python benchmarks/series.py
 
-coverage: $(VENV)/.has-runtime ## Measure how often each interval holds the truth
+coverage: $(VENV)/.has-runtime ## Measure the coverage, width, power and score of each interval
 	$(BIN)/python benchmarks/true_coverage.py
 	$(BIN)/python benchmarks/censored_coverage.py
 	$(BIN)/python benchmarks/series_coverage.py

@@ -59,14 +59,10 @@ def whole(cells: dict[str, Cell], **keys: object) -> dict[str, Cell]:
 
 def studies() -> dict[str, Study]:
     found, sizes = {}, (8, 15, 40)
-    for name, kinds, rivals in (
-        ("mean", UNDER, ("student_t",)),
-        ("geometric_mean", CENSORING, ()),
-        ("median", CENSORING, ()),
-    ):
+    for name, kinds in (("mean", UNDER), ("geometric_mean", CENSORING), ("median", CENSORING)):
         for kind in kinds:
             cells = censored(on_grid(name, POSITIVE | UNSEEN, sizes), *CENSORING[kind])
-            found[f"censored: {name}, {kind}"] = Study(cells, 1000, rivals)
+            found[f"censored: {name}, {kind}"] = Study(cells, 1000)
         kind = "20% under three limits" if name == "mean" else "20% under and 10% over"
         for designs, contrasts in ((ONE_SAMPLE, [None]), (TWO_GROUPS, ["difference", "ratio"])):
             for label, design in designs.items():
@@ -74,9 +70,9 @@ def studies() -> dict[str, Study]:
                     cells = censored(under_design(name, design, contrast), *CENSORING[kind])
                     if all(cell.stacked for cell in cells.values()):
                         title = f"censored designs: {name} / {contrast or 'alone'} / {label}"
-                        found[title] = Study(cells, 500, ())
+                        found[title] = Study(cells, 500)
     scant = censored(on_grid("geometric_mean", POSITIVE, (15,)), [0.8], 0)
-    found["censored: geometric_mean, 80% under"] = Study(whole(scant), 400, ())
+    found["censored: geometric_mean, 80% under"] = Study(whole(scant), 400)
 
     percentiles = whole(on_grid("p95", GRID | OTHERS, (12, 30)))
     found["tolerance: p95"] = Study(percentiles, 300, ("interpolated",))

@@ -2,7 +2,7 @@
 
 python benchmarks/series_coverage.py [--samples N] [WORD ...]
 
-A setting is run if its name holds any of the words. Each is analysed with and without its times.
+A setting is run if its name holds any of the words. The standard method takes no account of time.
 """
 
 import argparse
@@ -10,7 +10,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from scipy import special
+from scipy import special, stats
+from scoring import HEADER, Figures, figures, row
+from standard import standard_limits
 
 from bootreport import stages
 from bootreport.decide.dependence import trend_in
@@ -24,8 +26,8 @@ Draw = Callable[[np.random.Generator], Sample]  # of standard normal values, wit
 
 def wandering(rng: np.random.Generator, times: np.ndarray, correlation: float) -> np.ndarray:
     values = rng.normal(size=len(times))
-    for row, kept in enumerate(correlation ** np.diff(times), 1):
-        values[row] = kept * values[row - 1] + np.sqrt(1 - kept**2) * values[row]
+    for at, kept in enumerate(correlation ** np.diff(times), 1):
+        values[at] = kept * values[at - 1] + np.sqrt(1 - kept**2) * values[at]
     return values
 
 
@@ -53,16 +55,14 @@ def stamped(rng: np.random.Generator) -> Sample:
 
 
 SERIES: dict[str, Draw] = {
-    **{f"{size} independent": series(size, 0) for size in (8, 12, 24, 365)},
-    **{f"{size} at 0.5": series(size, 0.5) for size in (12, 24, 40, 365)},
-    **{f"{size} at 0.8": series(size, 0.8) for size in (12, 24, 100)},
+    **{f"{size} independent": series(size, 0) for size in (12, 24)},
+    **{f"{size} at 0.5": series(size, 0.5) for size in (12, 24, 365)},
+    **{f"{size} at 0.8": series(size, 0.8) for size in (24, 100)},
     "40 at 0.5, uneven gaps": series(40, 0.5, uneven=True),
     "100 at 0.9, half noise": series(100, 0.9, share=0.5),
     "36 seasonal": seasonal,
-    "7 days of 30, independent": series(7, 0, 30, 0),
     "7 days of 30, a fifth by day": series(7, 0, 30, 0.2),
     "10 days of 40, timed, a fifth by day": stamped,
-    "60 days of 10 at 0.7, half noise": series(60, 0.7, 10, 0.5),
 }
 
 
@@ -100,30 +100,44 @@ ASKED = {
 }
 
 
-def limits(samples: list[Sample], question: Question) -> tuple[float, float]:
+def limits(samples: list[Sample], question: Question) -> list[float]:
+    """Give the estimate, the recommended limits and the standard ones."""
     group = Group(samples[0], baseline=samples[1] if question.contrast else None)
-    best = stages.analyse(group, question, Effort(threads=1)).best
-    return best.bounds if best else (-np.inf, np.inf)
+    ((result, evidence),) = stages.estimate([group], question, Effort(threads=1))
+    if result.best is None:
+        return [np.nan] * 5
+    usual = standard_limits(evidence)[0] if evidence else least_squares(samples[0], question)
+    return [result.estimate, *result.best.bounds, *usual]
 
 
-def coverage(asked: str, draw: Draw, count: int) -> str:
+def least_squares(sample: Sample, question: Question) -> np.ndarray:
+    """Give the limits of the line's slope, or of its level at the last time."""
+    fit = stats.linregress(sample.times - sample.times.max(), sample.values)
+    t = stats.t.ppf([0.025, 0.975], sample.size - 2)
+    if question.statistic.locates:
+        return fit.intercept + t * fit.intercept_stderr
+    return fit.slope + t * fit.stderr
+
+
+@np.errstate(all="ignore")
+def measure(asked: str, draw: Draw, count: int) -> list[Figures]:
+    """Give the figures of the recommended and of the standard method, for two-sided limits."""
     name, change, truth = ASKED[asked]
     statistic, rng = statistic_named(name), np.random.default_rng(2027)
     contrast, found = CONTRASTS.get(asked), []
-    methods = ("interpolated", "guarded_t", "clopper_pearson", "sen")
+    methods = ("interpolated", "bonett", "guarded_t", "clopper_pearson", "sen")
     for seed in range(count):
         samples = [change(draw(rng)).take(slice(None)) for _ in range(1 + bool(contrast))]
         question = Question(
             statistic, contrast, resamples=499, seed=seed, methods=methods, thorough=False
         )
-        timeless = [replace(sample, times=None) for sample in samples]
-        dated = limits(samples, question)
-        found.append([dated, dated if statistic.timed else limits(timeless, question)])
-    lower, upper = np.array(found).T
-    held, width = 100 * ((lower <= truth) & (truth <= upper)).mean(axis=1), upper - lower
-    if statistic.timed:
-        return f"{held[0]:.1f} | | {np.median(width[0]):.3g}"
-    return f"{held[0]:.1f} | {held[1]:.1f} | {np.median(width[0]) / np.median(width[1]):.2f}"
+        found.append(limits(samples, question))
+    table = np.array(found, float)
+    own, usual = table[:, [1, 2, 2]], table[:, [3, 4, 4]]
+    return [
+        figures(each, usual, table[:, 0], truth, 0.95)._replace(upper=np.nan)
+        for each in (own, usual)
+    ]
 
 
 def verdicts_lost(draw: Draw, count: int) -> float:
@@ -142,16 +156,19 @@ def main() -> None:
     parser.add_argument("words", nargs="*", help="such as 'trend /', 'lost' or '/ 24 at'")
     parser.add_argument("--samples", type=int, default=500)
     options = parser.parse_args()
-    print("| Setting | Coverage | Without time | Median width, over that |\n|---|--:|--:|--:|")
+    print(HEADER)
     for asked in (*ASKED, "verdicts lost"):
+        cells = []
         for label, draw in SERIES.items():
-            if any(word in f"[{asked} / {label}]" for word in options.words or [""]):
-                found = (
-                    coverage(asked, draw, options.samples)
-                    if asked in ASKED
-                    else f"{verdicts_lost(draw, options.samples):.1f} | |"
-                )
-                print(f"| {asked} / {label} | {found} |", flush=True)
+            if not any(word in f"[{asked} / {label}]" for word in options.words or [""]):
+                continue
+            if asked in ASKED:
+                cells.append(measure(asked, draw, options.samples))
+                print(row(f"{asked} / {label}", "recommended", cells[-1][:1]), flush=True)
+            else:
+                print(f"| {asked} / {label} | {verdicts_lost(draw, options.samples):.1f} |")
+        for method, own in zip(("recommended", "standard"), zip(*cells, strict=True), strict=False):
+            print(row(asked, method, own))
 
 
 if __name__ == "__main__":

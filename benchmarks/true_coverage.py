@@ -1,4 +1,4 @@
-"""Measure how often the recommended interval holds the truth.
+"""Measure the recommended interval beside the standard one: coverage, width, power and score.
 
 python benchmarks/true_coverage.py [--share X] [--cells] [--level X] [WORD ...]
 
@@ -17,6 +17,8 @@ import numpy as np
 from designs import ONE_SAMPLE, TWO_GROUPS, Design
 from populations import GRID, OTHERS, SHAPES, Draw
 from scipy import special
+from scoring import HEADER, Figures, figures, row, summary
+from standard import standard_limits
 
 from bootreport import stages
 from bootreport.bootstrap.streams import Stream
@@ -32,6 +34,7 @@ HUGE = 2_000_000  # values from which a truth without a closed form is computed
 RESAMPLES = 999
 STACK = 100  # samples that are analysed at once, and share their draws
 SIDES = ("two-sided", "upper")
+COVERS = (93, 85)  # percent, on average and in the worst cell, for a method to be ranked by score
 ONE_THREAD = Effort(threads=1)
 
 
@@ -47,7 +50,7 @@ class Cell:
 class Study:
     cells: dict[str, Cell]
     samples: int  # in each cell
-    rivals: tuple[str, ...] = ("bca",)  # methods shown beside the recommended one
+    rivals: tuple[str, ...] = ()  # methods shown beside the recommended and the standard one
 
 
 def on_grid(name: str, populations: dict, sizes: tuple[int, ...] = (10, 20, 50)) -> dict[str, Cell]:
@@ -117,6 +120,7 @@ def under_design(name: str, design: Design, contrast: str | None = None) -> dict
         return question.contrast.estimator.apply(*values) if contrast else values[0]
 
     stacked = design.keys.get("block") != "auto"
+    question = replace(question, thorough=False)
     return {
         shape: Cell(question, partial(stack, shape), partial(truth, shape), stacked)
         for shape in SHAPES
@@ -135,37 +139,49 @@ def design_studies() -> Iterator[tuple[str, Study]]:
                     continue
                 for kind in kinds:
                     cells = under_design(name, design, kind)
-                    samples = 1000 if cells["normal"].stacked else 400
-                    yield f"{name} / {kind or 'alone'} / {label}", Study(cells, samples, ())
+                    samples = 1000 if cells["normal"].stacked else 300
+                    rivals = tuple(METHODS) if label in PLAIN else ()
+                    yield f"{name} / {kind or 'alone'} / {label}", Study(cells, samples, rivals)
 
 
 POSITIVE = {name: GRID[name] for name in GRID if name not in ("normal(10, 2)", "t(5)")}
-FOR_MEANS = ("student_t", "percentile", "bca", "bootstrap_t")
+PLAIN = ("independent", "equal groups", "unequal groups")
 STUDIES = {
-    "grid: mean": Study(on_grid("mean", GRID), 4000, FOR_MEANS),
-    "elsewhere: mean": Study(on_grid("mean", OTHERS, (7, 15, 35, 100)), 1000, FOR_MEANS),
-    "few: mean": Study(on_grid("mean", GRID, (3, 4, 5, 7)), 1000, ("student_t",)),
-    "grid: sd": Study(on_grid("sd", GRID), 2000),
-    **{f"grid: {name}": Study(on_grid(name, GRID), 1000) for name in ("median", "p90", "iqr")},
-    **{f"grid: {name}": Study(on_grid(name, POSITIVE), 1000) for name in ("cv", "lognormal_mean")},
+    "grid: mean": Study(on_grid("mean", GRID), 4000, tuple(METHODS)),
+    "elsewhere: mean": Study(on_grid("mean", OTHERS, (7, 15, 35, 100)), 1000, tuple(METHODS)),
+    "few: mean": Study(on_grid("mean", GRID, (3, 4, 5, 7)), 1000),
+    **{
+        f"grid: {name}": Study(on_grid(name, populations), 1000, tuple(METHODS))
+        for populations, names in (
+            (GRID, ("sd", "median", "p90", "iqr", "trimmed_mean")),
+            (POSITIVE, ("cv", "geometric_mean", "lognormal_mean")),
+        )
+        for name in names
+    },
     **dict(design_studies()),
 }
 
+# The estimates; and for each method the lower, the upper and the one-sided upper limits.
+Found = tuple[np.ndarray, dict[str, np.ndarray]]
 
-def stacked_limits(group: Group, question: Question, rivals: tuple[str, ...]) -> np.ndarray:
-    """Give the estimate and both limits, by side, method and sample. The best ranked is first."""
+
+def stacked_limits(group: Group, question: Question, rivals: tuple[str, ...]) -> Found:
     evidence = Evidence.of_group(question, group)
     evidence = evidence.bootstrapped(Stream.named(question.seed), True, ONE_THREAD)
-    names = by_rank(applicable(Setting.of(evidence)))[0], *rivals
-    found = []
-    for side in SIDES:
-        asked = replace(evidence, question=replace(evidence.question, side=side))
-        estimate = evidence.distribution.estimate
-        found.append([np.hstack([estimate, METHODS[name].limits(asked).values]) for name in names])
-    return np.array(found)
+    one_sided = replace(evidence, question=replace(evidence.question, side="upper"))
+    names = by_rank(applicable(Setting.of(evidence)))
+
+    def both(limits: Callable[[Evidence], np.ndarray]) -> np.ndarray:
+        return np.hstack([limits(evidence), limits(one_sided)[:, 1:]])
+
+    def of(name: str) -> np.ndarray:
+        return both(lambda asked: METHODS[name].limits(asked).values)
+
+    found = {"recommended": of(names[0]), "standard": both(standard_limits)}
+    return evidence.distribution.estimate[:, 0], found | {n: of(n) for n in names if n in rivals}
 
 
-def single_limits(group: Group, question: Question, rivals: tuple[str, ...]) -> np.ndarray:
+def single_limits(group: Group, question: Question, rivals: tuple[str, ...]) -> Found:
     """The same from the whole analysis of each sample in turn."""
 
     def row_of(sample: Sample | None, row: int) -> Sample | None:
@@ -174,75 +190,84 @@ def single_limits(group: Group, question: Question, rivals: tuple[str, ...]) -> 
         columns = {name: x[row] if x.ndim > 1 else x for name, x in sample.columns.items()}
         return Sample(**columns).take(slice(None))
 
-    found = np.full((len(SIDES), 1 + len(rivals), len(group.sample.values), 3), np.nan)
-    for index, row in np.ndindex(len(SIDES), len(group.sample.values)):
-        one = replace(group, sample=row_of(group.sample, row), baseline=row_of(group.baseline, row))
-        asked = replace(question, side=SIDES[index], seed=question.seed + row)
-        if (result := stages.analyse(one, asked, ONE_THREAD)).status == "ok":
-            intervals = (result.best, *(result.intervals[name] for name in rivals))
-            found[index, :, row] = [(result.estimate or 0, *each.bounds) for each in intervals]
-    return found
+    count, names = len(group.sample.values), ("recommended", "standard", *rivals)
+    estimates, found = np.full(count, np.nan), np.full((len(names), count, 2, 2), np.nan)
+    for at, side in np.ndindex(count, len(SIDES)):
+        one = replace(group, sample=row_of(group.sample, at), baseline=row_of(group.baseline, at))
+        asked = replace(question, side=SIDES[side], seed=question.seed + at)
+        ((result, evidence),) = stages.estimate([one], asked, ONE_THREAD)
+        if evidence:
+            estimates[at] = result.estimate or 0
+            others = [result.intervals[name].bounds for name in rivals]
+            found[:, at, side] = [result.best.bounds, standard_limits(evidence)[0], *others]
+    return estimates, dict(zip(names, found.reshape(-1, count, 4)[..., [0, 1, 3]], strict=True))
 
 
 @np.errstate(all="ignore")
-def measure(options: argparse.Namespace, name: str, label: str) -> np.ndarray:
-    """Give each method's two-sided and upper coverage, and its share of finite intervals.
-
-    Last is its median width over BCa's, another rival's, or the central 95% of the estimates.
-    """
+def measure(options: argparse.Namespace, name: str, label: str) -> dict[str, Figures]:
     study = STUDIES[name]
-    cell, rng = (
-        study.cells[label],
-        np.random.default_rng([options.seed, zlib.crc32(label.encode())]),
-    )
+    cell = study.cells[label]
+    rng = np.random.default_rng([options.seed, zlib.crc32(label.encode())])
     limits = stacked_limits if cell.stacked else single_limits
     question = replace(cell.question, level=options.level, resamples=RESAMPLES)
-    parts = [
-        limits(cell.draw(rng, STACK), replace(question, seed=STACK * part), study.rivals)
-        for part in range(max(1, round(study.samples * options.share / STACK)))
-    ]
-    estimate, lower, upper = np.concatenate(parts, axis=2).transpose(3, 0, 1, 2)
-    answered, truth = (lower[0] <= upper[0]) & np.isfinite(estimate[0]), cell.truth()
-    width = np.where(answered, upper[0] - lower[0], np.inf)  # no interval is an unbounded one
-    if "bca" in study.rivals:
-        usual = width[1 + study.rivals.index("bca")]
-    elif study.rivals:
-        usual = width[1]
-    else:
-        usual = np.ptp(np.quantile(estimate[0, 0][answered[0]], [0.025, 0.975]))
-    held = [(lower[0] <= truth) & (truth <= upper[0]), truth <= upper[1]]
-    shares = [100 * (each | ~answered).mean(axis=-1) for each in held]
-    shares.append(100 * np.isfinite(width).mean(axis=-1))
-    return np.array([*shares, np.nanmedian(width / usual, axis=-1)]).T
+    estimates, parts = zip(
+        *(
+            limits(cell.draw(rng, STACK), replace(question, seed=STACK * part), study.rivals)
+            for part in range(max(1, round(study.samples * options.share / STACK)))
+        ),
+        strict=True,
+    )
+    found = {
+        method: np.vstack([part[method] for part in parts])
+        for method in parts[0]
+        if all(method in part for part in parts)
+    }
+    common = found["standard"], np.concatenate(estimates), cell.truth(), options.level
+    return {method: figures(own, *common) for method, own in found.items()}
 
 
-def rows(name: str, found: np.ndarray, options: argparse.Namespace) -> Iterator[str]:
-    study = STUDIES[name]
-    for method, cells in zip(("recommended", *study.rivals), found.swapaxes(0, 1), strict=True):
-        both, upper, finite, width = cells.T
-        figures = [
-            f"{figure:.1f}"
-            for held in (both, upper)
-            for figure in (np.abs(held - 100 * options.level).mean(), held.mean(), held.min())
-        ]
-        figures += [f"{finite.mean():.0f}", f"{width.mean():.2f}"]
-        yield f"| {name} | {method} | {' | '.join(figures)} |"
-    for label, cell in zip(study.cells, found, strict=True) if options.cells else ():
-        yield "    {}: {:.1f}, upper {:.1f}, finite {:.0f}, width {:.2f}".format(label, *cell[0])
+def rows(name: str, cells: list[dict[str, Figures]]) -> Iterator[str]:
+    """Rank the methods that apply in every cell: first those that cover, by their score."""
+    table = {m: [cell[m] for cell in cells] for m in cells[0] if all(m in cell for cell in cells)}
+
+    def rank(method: str) -> tuple[bool, float]:
+        mean, worst = summary(table[method]), min(cell.coverage for cell in table[method])
+        return mean.coverage < COVERS[0] or worst < COVERS[1], mean.score
+
+    recommended, standard, *rivals = table
+    for method in (recommended, standard, *sorted(rivals, key=rank)):
+        yield row(name, method, table[method])
 
 
-def matrix(found: dict[str, np.ndarray]) -> Iterator[str]:
+def by_statistic(found: dict[str, list[dict[str, Figures]]]) -> Iterator[str]:
+    """Pool each statistic's designs, and list the cells that cover under 90%."""
+    pooled: dict[str, list[dict[str, Figures]]] = {}
+    for name, cells in found.items():
+        if len(parts := name.split(" / ")) == 3:
+            pooled.setdefault(f"{parts[0]}, {parts[1]}", []).extend(cells)
+    yield f"\n{HEADER}"
+    for name, cells in pooled.items():
+        yield from rows(name, [{m: cell[m] for m in ("recommended", "standard")} for cell in cells])
+    yield "\nUnder 90%:"
+    for name, cells in found.items():
+        for label, cell in zip(STUDIES[name].cells, cells, strict=True):
+            if (own := cell["recommended"]).coverage < 89.5 or own.upper < 89.5:
+                yield f"    {name}, {label}: {own.coverage:.0f}, upper bound {own.upper:.0f}"
+
+
+def matrix(found: dict[str, list[dict[str, Figures]]]) -> Iterator[str]:
     """Give the worst two-sided coverage of each statistic under each design."""
     worst: dict[str, dict[str, float]] = {}
     for name, cells in found.items():
         if len(parts := name.split(" / ")) == 3:
-            row = worst.setdefault(parts[0], {})
-            row[parts[2]] = min(row.get(parts[2], 100), cells[:, 0, 0].min())
+            own = worst.setdefault(parts[0], {})
+            least = min(cell["recommended"].coverage for cell in cells)
+            own[parts[2]] = min(own.get(parts[2], 100), least)
     for designs in (ONE_SAMPLE, TWO_GROUPS):
-        if shown := [name for name in designs if any(name in row for row in worst.values())]:
+        if shown := [name for name in designs if any(name in own for own in worst.values())]:
             yield f"\n| Statistic | {' | '.join(shown)} |\n|---{'|--:' * len(shown)}|"
-            for name, row in worst.items():
-                cells = (f"{row[design]:.0f}" if design in row else "" for design in shown)
+            for name, own in worst.items():
+                cells = (f"{own[design]:.0f}" if design in own else "" for design in shown)
                 yield f"| {name} | {' | '.join(cells)} |"
 
 
@@ -257,15 +282,17 @@ def main() -> None:
     options = parser.parse_args()
     names = [name for name in STUDIES if any(word in name for word in options.words or [""])]
     jobs = [(name, label) for name in names for label in STUDIES[name].cells]
-    print("| Study | Method | Miss | Mean | Worst | Upper: miss | Mean | Worst | Finite | Width |")
-    print("|---|---" + "|--:" * 8 + "|")
+    print(HEADER)
     found = {}
     with ProcessPoolExecutor(options.jobs) as pool:
         cells = pool.map(partial(measure, options), *zip(*jobs, strict=True))
         for name in names:
-            found[name] = np.array([next(cells) for _ in STUDIES[name].cells])
-            print(*rows(name, found[name], options), sep="\n", flush=True)
-    print(*matrix(found), sep="\n")
+            found[name] = [next(cells) for _ in STUDIES[name].cells]
+            print(*rows(name, found[name]), sep="\n", flush=True)
+            for label, cell in zip(STUDIES[name].cells, found[name], strict=True):
+                if options.cells:
+                    print(row(f"{name}, {label}", "recommended", [cell["recommended"]]))
+    print(*matrix(found), *by_statistic(found), sep="\n")
 
 
 if __name__ == "__main__":

@@ -136,7 +136,9 @@ class Distribution:
             for jackknife, own in zip(self.jackknives, influences, strict=True)
             if not jackknife.grouped
         )
-        error = np.fmax(self.error, scale * np.sqrt(variance))
+        error = scale * np.sqrt(variance)
+        if self.original.errors is not None or any(each.grouped for each in self.jackknives):
+            error = np.fmax(self.error, error)
         return np.asarray(error * np.sqrt(self.inflation))
 
     @cached_property

@@ -30,7 +30,7 @@ class Allowance(NamedTuple):
     inflation: float = 1.0  # the true variance over that of independent values
     freedom: float = np.inf
     clear: bool = False
-    times: int = 0  # how many different ones the series has
+    times: int = 0  # how many different ones the series has; none if it passes for independent
 
     def of_part(self, unobserved: float) -> Allowance:
         """Count the excess only for the share of a period's days that were not observed.

@@ -23,7 +23,7 @@ def allowing_for_time(result: Result, evidence: Evidence, group: Group) -> tuple
         found = [_of_period(evidence, group.period_days)]
     else:
         found = _allowances(evidence)
-    if max(found).inflation == 1:
+    if not any(own.times for own in found):
         return result, evidence
     designs = tuple(
         replace(
@@ -36,7 +36,9 @@ def allowing_for_time(result: Result, evidence: Evidence, group: Group) -> tuple
         for design, own in zip(evidence.designs, found, strict=True)
     )
     dependent = any(own.clear for own in found)
-    return with_allowance(result, found[0]), replace(evidence, designs=designs, dependent=dependent)
+    if max(found).inflation > 1:
+        result = with_allowance(result, found[0])
+    return result, replace(evidence, designs=designs, dependent=dependent)
 
 
 def with_allowance(result: Result, allowance: Allowance) -> Result:
@@ -86,7 +88,8 @@ def _of_series(sample: Sample, scores: Floats) -> Allowance:
     allowance = max(allowance_for(own, ranks) for ranks in tested)
     if allowance.inflation > 1 and trend_of(tested[0]).clear:
         residuals = own.about_line()
-        return max(allowance_for(residuals, ranks.about_line(), own.variance) for ranks in tested)
+        left = max(allowance_for(residuals, ranks.about_line(), own.variance) for ranks in tested)
+        return left._replace(times=allowance.times)
     return allowance
 
 

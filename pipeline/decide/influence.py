@@ -30,7 +30,7 @@ def influences(evidence: Evidence, sample: Sample) -> Floats:
     if statistic.locates or statistic.binary:
         relative = contrast and contrast.relative and values.any()
         return values / np.average(np.abs(values), weights=sample.counts) if relative else values
-    if statistic.is_correlation and not statistic.error_formula:
+    if statistic.of_ranks:
         return rank_scores(sample) * rank_scores(replace(sample, values=sample.second))
     scores: Floats = evidence.resampler.bind(sample).jackknife().influences()[0] * sample.size
     if sample.weights is None:

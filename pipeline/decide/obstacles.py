@@ -48,8 +48,8 @@ def obstacle_in_replicates(evidence: Evidence) -> Obstacle | None:
         return None
     if 2 * defined < question.resamples:
         return Obstacle("unavailable", note("undefined_replicates"))
-    if statistic.probability:
-        return None  # the sorted values bound it, however many are tied
+    if statistic.probability or (statistic.of_ranks and not question.contrast):
+        return None  # the number of values bounds it, however alike the resamples are
     low, high = distribution.ordered.item(0), distribution.ordered.item(defined - 1)
     # Ratios carry the rounding of a few more steps.
     size = 0 if statistic.unit in ("same", "squared") else 100 * abs(estimate)

@@ -23,10 +23,9 @@ from .evidence import OUTWARD, Evidence, Limits
 from .lognormal import lognormal_limit
 from .method import ERROR_FORMULA, RESAMPLES, Method
 from .mover import Estimated, as_in_welch, mover, quotient
-from .resampled import pivot_reach
+from .resampled import FEWEST_TO_RESAMPLE, pivot_reach
 from .spread import pooled_sd
 
-_FEWEST_TO_RESAMPLE = 7  # degrees of freedom; with fewer, the resampled pivots are erratic
 _RESAMPLED_CEILING = 2  # times the skewed t reach
 _FREEDOM_PAST_CHEBYSHEV = 15  # from here to twice as many, the ceiling grows to twice Chebyshev's
 _LEAST_CEILING = 39**0.5  # Chebyshev's at 97.5%: a lower level does not shorten an unseen tail
@@ -86,14 +85,14 @@ def _guarded(evidence: Evidence, within: Contrast | None = None) -> Limits:
     skewness = OUTWARD * _skewness(evidence)
     skewed = t * scipy.special.exprel(_SKEWNESS_GAIN * skewness * evidence.z)
     statistic = evidence.question.statistic
-    limit = lognormal_limit(evidence, long_only=bool(within) or statistic.is_spread)
+    limit = lognormal_limit(evidence, long_only=bool(within))
     floor = np.fmax(skewed, _lognormal_reach(evidence, scale, limit) * of_formula)
     one_column = len(evidence.samples) == 1 and not statistic.paired
     if not (statistic.locates and one_column and evidence.independent):
         floor = np.maximum(floor, t)  # here the skewness seen can mislead, so it only widens
-    trusted = np.where(freedom < _FEWEST_TO_RESAMPLE, 1, _RESAMPLED_CEILING) * np.maximum(skewed, t)
+    trusted = np.where(freedom < FEWEST_TO_RESAMPLE, 1, _RESAMPLED_CEILING) * np.maximum(skewed, t)
     farthest = OUTWARD * estimate + _ceiling(evidence) * distribution.cautious_error
-    possible = _range(evidence, bool(within and within.relative) | (freedom >= _FEWEST_TO_RESAMPLE))
+    possible = _range(evidence, bool(within and within.relative) | (freedom >= FEWEST_TO_RESAMPLE))
 
     def limits(pivot: Floats) -> Floats:
         reach = np.fmax(np.minimum(pivot * of_formula, trusted), floor)
@@ -119,7 +118,7 @@ def _ceiling(evidence: Evidence) -> Floats:
     if evidence.question.scale is not LINEAR:
         return _CEILING_AFTER_SCALING * evidence.effective_t
     freedom = evidence.distribution.freedom
-    least = np.where(freedom < _FEWEST_TO_RESAMPLE, 0, _LEAST_CEILING)
+    least = np.where(freedom < FEWEST_TO_RESAMPLE, 0, _LEAST_CEILING)
     return np.asarray(
         np.clip(freedom / _FREEDOM_PAST_CHEBYSHEV, 1, 2) * np.maximum(evidence.chebyshev, least)
     )

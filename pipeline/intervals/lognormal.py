@@ -19,7 +19,7 @@ def lognormal_limit(evidence: Evidence, long_only: bool) -> Floats:
     """Give the outer limit of the statistic's size, or NaN, as if the values were independent.
 
     It combines the exact limits of the logarithms' mean and variance (Zou and Donner, 2008).
-    A spread or a contrast asks for it `long_only`: on a short tail it adds width and no coverage.
+    A contrast asks for it `long_only`: on a short tail it adds width and no coverage.
     """
     values, log_of = evidence.values, evidence.question.statistic.lognormal
     limit, size = np.full((len(values), 1), np.nan), values.shape[-1]

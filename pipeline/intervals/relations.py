@@ -31,12 +31,16 @@ def _by_sides(limits: Callable[[Evidence], Floats], evidence: Evidence) -> Limit
 def _fisher_z(evidence: Evidence) -> Floats:
     """Take the larger of the jackknife's reach and that of independent normal pairs."""
     distribution, size = evidence.distribution, evidence.samples[0].size
-    estimate = distribution.estimate
-    # Ranks, which have no formula for their error, vary a little more (Bonett and Wright, 2000).
-    excess = 0 if evidence.question.statistic.error_formula else estimate**2 / 2
-    normal = evidence.z * np.sqrt(np.divide(distribution.inflation * (1 + excess), size - 3))
-    jackknife = evidence.effective_t * distribution.cautious_error * FISHER.derivative(estimate)
-    return FISHER.back(FISHER.forward(estimate) + OUTWARD * np.fmax(normal, jackknife))
+    centre, excess = distribution.estimate, np.zeros(1)
+    if evidence.question.statistic.of_ranks:
+        # Ranks in perfect order say no more than with one pair of neighbours swapped.
+        nearly = 1 - 12 / (size**3 - size)
+        centre = centre.clip(-nearly, nearly)
+        excess = centre**2 / 2  # Bonett and Wright (2000)
+    normal = evidence.z * np.sqrt(distribution.inflation * (1 + excess) / (size - 3))
+    jackknife = evidence.effective_t * distribution.cautious_error * FISHER.derivative(centre)
+    limits = FISHER.back(FISHER.forward(centre) + OUTWARD * np.fmax(normal, jackknife))
+    return np.asarray(OUTWARD * np.maximum(OUTWARD * limits, OUTWARD * distribution.estimate))
 
 
 def _robust_t(evidence: Evidence) -> Floats:
@@ -93,7 +97,7 @@ METHODS = (
         reference="Bell and McCaffrey (2002), Survey Methodology 28",
         rank=4.7,
         limits=partial(_by_sides, _robust_t),
-        suits=lambda statistic: statistic.unit == "per_paired",
+        suits=lambda statistic: statistic.is_slope,
         needs=(RESAMPLES,),
         may_be_unbounded=True,
         serial=True,

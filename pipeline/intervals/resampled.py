@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 import scipy
 
@@ -13,6 +15,7 @@ from .censored import allow_for_censoring
 from .evidence import OUTWARD, Evidence, Limits, first_flaws
 from .method import ERROR_FORMULA, RESAMPLES, Method, Need
 
+FEWEST_TO_RESAMPLE = 7  # degrees of freedom; with fewer, the resamples are erratic
 _DAVISON = "Davison and Hinkley (1997), Bootstrap Methods and their Application, chapter 5"
 
 # A limit's rank varies from seed to seed like a normal variable; these points stand for that.
@@ -49,12 +52,27 @@ def bca(evidence: Evidence) -> Limits:
 
 
 def expanded_bca(evidence: Evidence) -> Limits:
+    return _expanded(evidence, _bca)
+
+
+def expanded_percentile(evidence: Evidence) -> Limits:
+    def at(distribution: Distribution, z: Floats | float) -> Limits:
+        outermost = 1 / (distribution.defined + 1)
+        shares = scipy.special.ndtr(OUTWARD * z).clip(outermost, 1 - outermost)
+        return quantiles(distribution.ordered, distribution.defined, shares)
+
+    return _expanded(evidence, at)
+
+
+def _expanded(evidence: Evidence, at: Callable[[Distribution, Floats], Limits]) -> Limits:
     """Hesterberg's expansion (2015): a t quantile, and the variance that resampling loses."""
     distribution = evidence.distribution
-    widening = np.sqrt(distribution.inflation / distribution.shrinkage)
-    limits = _bca(distribution, evidence.effective_t * widening)
-    if not evidence.independent:  # the resamples of a few clusters stop short of any level
-        reach = OUTWARD * evidence.effective_t * widening * distribution.standard_error
+    z = evidence.effective_t * np.sqrt(distribution.inflation / distribution.shrinkage)
+    limits = at(distribution, z)
+    # The resamples of a few units stop short of any level, and know nothing of time.
+    few = np.min(distribution.freedom) < FEWEST_TO_RESAMPLE
+    if few or not evidence.independent or any(own.summary.serial for own in evidence.designs):
+        reach = OUTWARD * z * distribution.standard_error
         student = np.clip(distribution.estimate + reach, *evidence.question.bounds)
         limits = limits._replace(
             values=OUTWARD * np.maximum(OUTWARD * limits.values, OUTWARD * student)
@@ -183,6 +201,18 @@ METHODS = (
         limits=expanded_bca,
         serial=True,
         needs=(RESAMPLES, Need(lambda setting: not setting.has_error, None)),
+    ),
+    Method(
+        "expanded_percentile",
+        "Expanded percentile",
+        "The percentile interval, widened because resampling understates a small sample's spread.",
+        merit="It suits a statistic that outliers do not sway, and allows for the sample's size.",
+        reference="Hesterberg (2015), The American Statistician 69",
+        rank=4.8,
+        limits=expanded_percentile,
+        suits=lambda statistic: statistic.robust,
+        serial=True,
+        needs=(RESAMPLES,),
     ),
     Method(
         "bootstrap_t",

@@ -19,7 +19,7 @@ from .method import Method
 from .pair_slopes import Series, ends_at
 
 _FEWEST_IN_A_HALF = 5  # times
-_FAR_LIKELIER = 2  # in log likelihood
+_LIKELIER, _FAR_LIKELIER = 0.5, 2  # in log likelihood
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class TrendLine:
         """Give the line through the logarithms, where positive values clearly decay or grow so.
 
         That is where the straight line ends under zero, or where it changes more than twofold and
-        the curve is the likelier: by far, unless the scatter too grows with the level.
+        the curve is the likelier on both scales: by far, unless the scatter grows with the level.
         """
         times, values, sides = self.series
         if values.min() <= 0 or not math.isfinite(self._slopes[1]):
@@ -56,11 +56,11 @@ class TrendLine:
         misfits = np.array([fits - values, np.log(fits) - logs])[..., measured]
         likelihoods = -measured.sum() * np.log(np.abs(misfits).mean(axis=-1))
         likelihoods[1] -= logs[measured].sum()
+        advantages = likelihoods[:, 0] - likelihoods[:, 1]
         proportional = int(likelihoods.max(axis=-1).argmax())
-        advantage = np.subtract(*likelihoods[proportional])
-        if line[-1] <= 0 or advantage > (0 if proportional else _FAR_LIKELIER):
+        if line[-1] <= 0 or advantages.min() > (_LIKELIER if proportional else _FAR_LIKELIER):
             return curve
-        return replace(self, rival=curve) if advantage > -_FAR_LIKELIER else self
+        return replace(self, rival=curve) if advantages.min() > -_FAR_LIKELIER else self
 
     def at(self, times: Floats) -> Floats:
         """Give the level, in a column for each time."""

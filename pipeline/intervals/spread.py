@@ -17,24 +17,25 @@ from .method import Method
 from .mover import Estimated, mover
 
 _LARGEST_CORRECTION = 5 / 3  # his at five values and 95%; with fewer it has a pole
-_LOGNORMAL_CEILING = 2  # times his reach
+_LOGNORMAL_CEILING, _COMPARED_CEILING = 2.5, 2  # times his reach
 
 
 def bonett(evidence: Evidence) -> Limits:
     scores = [_squares(side) for side in evidence.sides]
-    sides = [spread_of(side) for side in evidence.sides]
+    sides = [spread_of(side, len(scores) > 1) for side in evidence.sides]
     return mover(evidence, sides, correlation_between(evidence, scores))
 
 
-def spread_of(evidence: Evidence, pooled: int = 0) -> Estimated:
+def spread_of(evidence: Evidence, compared: bool, pooled: int = 0) -> Estimated:
     """Give one sample's limits, which lie a normal quantile from the logarithm of its variance."""
     statistic, (sample,) = evidence.question.statistic, evidence.samples
     estimate = evidence.resampler.estimate([sample])
     size, squares = sample.size, _squares(evidence)
     variance = (mean_of(evidence, squares**2) - (size - 3) / size) / (size - 1)
-    if statistic.denominator:  # what the mean adds, unless it moves with the sd
+    if statistic.denominator:  # the mean adds error, or takes some away if it moves with the sd
         scores = _standardised(evidence)
-        variance += 4 * np.maximum(estimate * (estimate - mean_of(evidence, scores**3)), 0) / size
+        own = 4 * estimate * (estimate - mean_of(evidence, scores**3)) / size
+        variance = np.maximum(variance + own, variance / 2)
     widening = np.sqrt(size / effective_size(evidence, squares))
     corrections = [
         1 / np.maximum(1 - evidence.z / count, 1 / _LARGEST_CORRECTION)
@@ -43,9 +44,10 @@ def spread_of(evidence: Evidence, pooled: int = 0) -> Estimated:
     reach = corrections[0] * evidence.z * np.sqrt(variance) * widening
     power = 1 if statistic.unit == "squared" else 0.5
     logs = power * (np.log(corrections[1]) + OUTWARD * reach)
-    if not np.isnan(limit := lognormal_limit(evidence, long_only=True)).all():
+    if not np.isnan(limit := lognormal_limit(evidence, long_only=compared)).all():
         plain = evidence.resampler.estimate([Sample(evidence.values)])
-        floor = np.minimum(np.log(limit / abs(plain)) * widening, _LOGNORMAL_CEILING * logs[:, 1:])
+        ceiling = (_COMPARED_CEILING if compared else _LOGNORMAL_CEILING) * logs[:, 1:]
+        floor = np.minimum(np.log(limit / abs(plain)) * widening, ceiling)
         logs[:, 1:] = np.fmax(logs[:, 1:], floor)
     return Estimated(estimate, Limits(np.sort(estimate * np.exp(np.nan_to_num(logs)))))
 
@@ -54,7 +56,9 @@ def pooled_sd(evidence: Evidence) -> Estimated:
     """Give what Hedges' g divides by. The limits of a sum of variances come from those of each."""
     sizes = np.array([sample.size for sample in evidence.samples])
     question = replace(evidence.question, statistic=STATISTICS["sd"])
-    sides = [spread_of(side, sizes.sum()) for side in replace(evidence, question=question).sides]
+    sides = [
+        spread_of(side, True, sizes.sum()) for side in replace(evidence, question=question).sides
+    ]
     shares = (sizes - 1) / (sizes.sum() - 2)
     pooled = np.hypot(*(np.sqrt(share) * sd for share, (sd, _) in zip(shares, sides, strict=True)))
     reaches = [

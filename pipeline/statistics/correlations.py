@@ -121,6 +121,7 @@ DEFINITIONS = (
         scipy_form=lambda x, y, axis: _scipy_form(
             scipy.stats.rankdata(x, axis=axis), scipy.stats.rankdata(y, axis=axis), axis
         ),
+        of_ranks=True,
         weighable=False,
         error_formula=None,
         cost=(60, 3.0),

@@ -74,6 +74,9 @@ class Statistic:
     locates: bool = False  # says where the values lie, as an action level does
     is_mean: bool = False  # of the prepared values
     is_correlation: bool = False
+    is_slope: bool = False
+    of_ranks: bool = False
+    robust: bool = False  # outliers do not sway it, and no formula for a percentile fits it
     compares_pairs: bool = False  # is the difference or the ratio of the two columns' means
     probabilities: tuple[float, ...] = ()  # of the percentiles that it is made of
     denominator: Callable[[Sample], Floats] | None = None  # the column whose mean it divides by

@@ -56,6 +56,7 @@ DEFINITIONS = (
         weighable=True,
         bounds=NON_NEGATIVE,
         error_formula=None,
+        robust=True,
         probabilities=(0.25, 0.75),
         cost=(50, 0.0),
     ),

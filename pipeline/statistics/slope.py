@@ -50,6 +50,7 @@ DEFINITIONS = (
         no_effect=0.0,
         effect="relation",
         paired=True,
+        is_slope=True,
         weighable=True,
         cost=(200, 1.2),
     ),

@@ -79,6 +79,7 @@ def trimmed_mean(trim: float) -> Statistic:
         subject="{label} {x}",
         error_formula="independent values",
         locates=True,
+        robust=trim > 0,
         cost=(60, 0.8),
     )
 

@@ -54,6 +54,13 @@ def test_a_correlation_reaches_as_far_as_fishers_limits_and_further_for_uneven_d
     assert 0.5 < uneven.best.lower < stats.pearsonr(AIR_FLOW, STACK_LOSS).confidence_interval().low
 
 
+@pytest.mark.parametrize(("size", "effect"), [(4, "unclear"), (15, "higher")])
+def test_ranks_in_perfect_order_have_a_lower_limit(size, effect):
+    x = np.arange(size)
+    result = analyze(x**3, "spearman", paired_with=x, **QUICK)
+    assert (result.best.upper, result.effect) == (1, effect) and result.best.lower < 0.995
+
+
 def test_a_standard_deviation_gets_bonetts_limits():
     x, z = np.array(AIR_FLOW, float), stats.norm.ppf(0.975)
     kurtosis = 21 * ((x - np.median(x)) ** 4).sum() / ((x - x.mean()) ** 2).sum() ** 2
