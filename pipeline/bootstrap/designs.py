@@ -35,6 +35,11 @@ class Pool(NamedTuple):
     block: int = 0  # if set, unit i is this many rows from row i on, around the end
     absent: int = 0  # further units that are drawn like these, and hold no row of the domain
 
+    @property
+    def skipped(self) -> int:
+        """Count the absent units whose draws are only counted. A few are drawn like the others."""
+        return 0 if self.omits else self.absent
+
     def segments(self) -> list[Pool]:
         count = -(-(self.last - self.first) // SEGMENT)
         if count == 1:
@@ -119,7 +124,11 @@ class Design:
         """List the units of `count` resamples in the order drawn, and -1 for an absent one."""
         from .kernels import draw_units
 
-        units = draw_units(self._pools, np.uint64(stream.key), first, count)
+        draws = self._pools[None, :, 2].copy()
+        if self._skipped.any():
+            shares = (1 - self._skipped / draws).repeat(count, axis=0)
+            draws = stream.branch(first).generator().binomial(draws, shares)
+        units = draw_units(self._pools, draws, np.uint64(stream.key), first, count)
         if not (length := self.strata[0][0].block):
             return units
         rows = (units[..., None] + np.arange(length, dtype=np.int32)).reshape(count, -1)
@@ -158,7 +167,19 @@ class Design:
 
     @cached_property
     def _pools(self) -> Ints:
-        return np.array([pool for stratum in self.strata for pool in stratum], np.int64)
+        pools = (pool for stratum in self.strata for pool in stratum)
+        return np.array(
+            [pool._replace(absent=pool.absent - pool.skipped) for pool in pools], np.int64
+        )
+
+    @cached_property
+    def _skipped(self) -> Ints:
+        return np.array([pools[0].skipped for pools in self.strata])
+
+    @property
+    def cells(self) -> int:
+        """Give about the most numbers that one resample takes to hold."""
+        return self.rows + int((self.absent - self._skipped).sum())
 
 
 def design_of(sample: Sample, block: int | None = None, survey: bool | None = None) -> Design:

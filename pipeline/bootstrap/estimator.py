@@ -98,7 +98,7 @@ class Estimator(ABC):
         self, compute: Callable[[int, int], Estimates], total: int, effort: Effort
     ) -> Estimates:
         """Work through resamples a few at a time, in memory that does not grow with their count."""
-        step = max(1, _CELLS_AT_ONCE // (self.design.rows + int(self.design.absent.sum())))
+        step = max(1, _CELLS_AT_ONCE // self.design.cells)
         if step >= total:
             return compute(0, total)
         firsts = range(0, total, step)

@@ -99,14 +99,18 @@ def sum_counts(rows: Floats, counts: Counts, first: int) -> Floats:
 
 
 @kernel
-def draw_units(pools: Ints, key: np.uint64, first: int, count: int) -> Counts:
-    """Draw `count` replicates' units from pools, each a row with the fields of `Pool`."""
-    units = np.empty((count, pools[:, 2].sum()), np.int32)
+def draw_units(pools: Ints, drawn_from: Ints, key: np.uint64, first: int, count: int) -> Counts:
+    """Draw `count` replicates' units from pools, each a row with the fields of `Pool`.
+
+    `drawn_from` has the draws from each pool: in a row for each replicate, or in one for all.
+    """
+    units = np.empty((count, drawn_from.sum(axis=1).max()), np.int32)
     for replicate in range(count):
         seed = splitmix(key, first + replicate)
         filled = 0
         for pool in range(len(pools)):
-            start, stop, draws, omits, _, absent = pools[pool]
+            start, stop, _, omits, _, absent = pools[pool]
+            draws = drawn_from[replicate % len(drawn_from), pool]
             size = stop - start + absent
             step = (size - omits) / 2.0**52  # 52 bits a draw: even at any size
             omitted = np.int64(_omitted(seed, pool, size)) if omits else size
@@ -116,6 +120,7 @@ def draw_units(pools: Ints, key: np.uint64, first: int, count: int) -> Counts:
                 unit += start + (unit >= omitted)
                 drawn[draw] = unit if unit < stop else -1
             filled += draws
+        units[replicate, filled:] = -1
     return units
 
 

@@ -72,7 +72,7 @@ class Moments(Estimator):
 
         def segment_sums(segment: Pool, draws: Ints) -> Floats:
             columns = self._columns(segment).reshape(-1, segment.last - segment.first)
-            if segment.omits and segment.absent:
+            if segment.absent > segment.skipped:  # they are drawn as rows of zeros
                 columns = np.pad(columns, ((0, 0), (0, segment.absent)))
             branch = stream.branch(segment.first, segment.block)
             if (sums := _sums_of_two_kinds(columns, draws, branch)) is None:
@@ -205,10 +205,11 @@ def _sums_of_two_kinds(columns: Floats, draws: Ints, stream: Stream) -> Floats |
 def _share_out(pool: Pool, stream: Stream, resamples: int) -> Iterator[tuple[Pool, Ints]]:
     """Split each resample's draws among the pool's segments, as one multinomial draw."""
     left = np.full(resamples, pool.draws, np.int64)
-    absent = 0 if pool.omits else pool.absent  # so few are drawn as rows of zeros
     for segment in pool.segments():
         draws = left
-        if (chance := (segment.last - segment.first) / (pool.last + absent - segment.first)) < 1:
+        if (
+            chance := (segment.last - segment.first) / (pool.last + pool.skipped - segment.first)
+        ) < 1:
             draws = (
                 stream.branch("share", segment.first, segment.block)
                 .generator()

@@ -19,6 +19,7 @@ from ..model.samples import Floats, Ints, Times
 MOST_STRETCHES = 1024
 
 _FEWEST_TERMS = 4
+_ROWS_TO_SHOW_NOISE = 3  # in a stretch
 # Levels of the tests: to go on halving; to start again among slower terms, where a cycle hid their
 # dependence; and to call dependence clear.
 _SUSPECTED, _SHOWN, _CLEAR = 0.2, 0.025, 0.002
@@ -60,19 +61,20 @@ class Stretches(NamedTuple):
     @staticmethod
     def of(
         times: Times, scores: Floats, counts: Ints | None = None, most: int = MOST_STRETCHES
-    ) -> Stretches:
-        """Rows that share a time share a stretch, so the order of the rows has no say."""
+    ) -> list[Stretches]:
+        """Reduce each row of scores. Values that share a time share a stretch, in any order."""
         starts = np.unique(times)
         if len(starts) > most:
             starts = starts[np.arange(most) * len(starts) // most]
         stretch = starts[1:].searchsorted(times, "right")
-        each = 1 if counts is None else counts
-        scores = scores / magnitude(scores)
-        sizes = np.bincount(stretch, counts).astype(float)
-        means = np.bincount(stretch, scores * each) / sizes
-        scores -= means[stretch]
-        within = float(dot(scores, scores * each))
-        return Stretches(means - dot(means, sizes) / sizes.sum(), sizes, within)
+        each, sizes = 1 if counts is None else counts, np.bincount(stretch, counts).astype(float)
+        found = []
+        for own in np.atleast_2d(scores / magnitude(scores)):
+            means = np.bincount(stretch, own * each) / sizes
+            own -= means[stretch]
+            within = float(dot(own, own * each))
+            found.append(Stretches(means - dot(means, sizes) / sizes.sum(), sizes, within))
+        return found
 
     @property
     def variance(self) -> float:
@@ -112,7 +114,7 @@ def allowance_for(scores: Stretches, ranks: Stretches, variance: float | None = 
         ratio = np.divide(spectrum.mean(), ranks.within / (rows - count))
         between = float(scipy.special.fdtrc(len(spectrum), rows - count, ratio))
     differ = between < (_SUSPECTED if len(spectrum) > 1 else _SHOWN)
-    terms, p_value = _terms(spectrum, suspected=differ or rows < 2 * count)
+    terms, p_value = _terms(spectrum, suspected=differ or rows < _ROWS_TO_SHOW_NOISE * count)
     if terms is None and differ:
         terms = len(spectrum)
     if terms is None:
@@ -134,18 +136,27 @@ def allowance_for(scores: Stretches, ranks: Stretches, variance: float | None = 
 
 def trend_of(ranks: Stretches) -> Trend:
     """Test for a rise or a fall that the wandering of a flat series would not explain."""
-    if len(ranks.sizes) < _FEWEST_FOR_A_TREND or not ranks.slope:
+    if len(ranks.sizes) < _FEWEST_FOR_A_TREND:
         return Trend()
-    residuals = ranks.about_line()
+    slope, residuals = ranks.slope, ranks.about_line()
 
     def p_value(allowance: Allowance) -> float:
-        t = np.divide(abs(ranks.slope), math.sqrt(allowance.inflation * residuals.variance))
+        t = np.divide(abs(slope), math.sqrt(allowance.inflation * residuals.variance))
         return float(2 * scipy.special.stdtr(min(allowance.freedom, ranks.sizes.sum() - 2), -t))
 
-    if p_value(Allowance()) >= _TREND_LIKELY:
+    if not p_value(Allowance()) < _TREND_LIKELY:
         return Trend()  # not even independent values would show one
     found = p_value(allowance_for(residuals, residuals))
-    return Trend(int(np.sign(ranks.slope)) * (found < _TREND_LIKELY), found < _TREND_CLEAR)
+    return Trend(int(np.sign(slope)) * (found < _TREND_LIKELY), found < _TREND_CLEAR)
+
+
+def is_steep(ranks: Stretches) -> bool:
+    """Say whether a trend is clear even against the slowest terms, as a slow swell seldom is."""
+    if len(ranks.sizes) < _FEWEST_FOR_A_TREND:
+        return False
+    slowest = ranks.about_line().power(np.sqrt(ranks.sizes))[:_FEWEST_TERMS]
+    ratio = np.divide(ranks.slope**2, slowest.mean())
+    return bool(scipy.special.fdtrc(1, len(slowest), ratio) < _TREND_CLEAR)
 
 
 def _terms(spectrum: Floats, suspected: bool) -> tuple[int | None, float]:

@@ -5,7 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..bootstrap.serial import MOST_STRETCHES, Allowance, Stretches, Trend, allowance_for, trend_of
+from ..bootstrap.serial import (
+    MOST_STRETCHES,
+    Allowance,
+    Stretches,
+    Trend,
+    allowance_for,
+    is_steep,
+    trend_of,
+)
 from ..intervals.evidence import Evidence
 from ..model.messages import note
 from ..model.numerics import dot, frequencies, relative_weights
@@ -57,7 +65,7 @@ def trend_in(sample: Sample) -> Trend:
     if sample.strata is not None:  # visiting one stratum after another makes no trend
         strata = sample.strata
         scores -= np.bincount(strata, scores)[strata] / np.bincount(strata)[strata]
-    return trend_of(Stretches.of(times_of(sample), scores, sample.counts))
+    return trend_of(*Stretches.of(times_of(sample), scores, sample.counts))
 
 
 def _allowances(evidence: Evidence) -> list[Allowance]:
@@ -83,10 +91,10 @@ def _of_period(evidence: Evidence, length: int) -> Allowance:
 
 
 def _of_series(sample: Sample, scores: Floats) -> Allowance:
-    """A clear trend is no noise: the estimate is then of this stretch of time."""
-    own, *tested = (Stretches.of(times_of(sample), each, sample.counts) for each in scores)
+    """A steep trend is no noise: the estimate is then of this stretch of time."""
+    own, *tested = Stretches.of(times_of(sample), scores, sample.counts)
     allowance = max(allowance_for(own, ranks) for ranks in tested)
-    if allowance.inflation > 1 and trend_of(tested[0]).clear:
+    if allowance.inflation > 1 and is_steep(tested[0]):
         residuals = own.about_line()
         left = max(allowance_for(residuals, ranks.about_line(), own.variance) for ranks in tested)
         return left._replace(times=allowance.times)
@@ -107,8 +115,7 @@ def _of_contrast(samples: Sequence[Sample], scores: Sequence[Floats]) -> Allowan
     ]
     times = np.asarray(np.concatenate([times_of(sample) for sample in samples]))
     most = min(MOST_STRETCHES, *(sample.size for sample in samples))  # a stretch has rows of both
-    rows = np.concatenate(counts)
-    own, *tested = (Stretches.of(times, each, rows, most) for each in np.hstack(signed))
+    own, *tested = Stretches.of(times, np.hstack(signed), np.concatenate(counts), most)
     return max(allowance_for(own, ranks) for ranks in tested)
 
 

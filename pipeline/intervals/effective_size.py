@@ -17,6 +17,8 @@ from ..statistics.contrasts import DIFFERENCE
 from ..statistics.means import mean_formula
 from .evidence import Evidence
 
+_MEAN = Resampler(from_moments(mean_formula), DIFFERENCE.estimator, studentized=True)
+
 
 def mean_of(evidence: Evidence, scores: Floats) -> Floats:
     """Average a score for each row of one sample, with its weights and counts."""
@@ -51,7 +53,9 @@ def equivalent_size(evidence: Evidence, scores: Floats) -> Floats:
     """Divide n by the design effect of the mean score, with no margin for doubt about it."""
     (design,), scores = evidence.designs, scores / magnitude(scores)
     variance = mean_of(evidence, (scores - mean_of(evidence, scores)) ** 2)
-    of_mean = _unresampled(evidence, [scores]).error ** 2 * design.inflation
+    errors = _MEAN.bind(_scored(evidence, [scores])[0], design).estimate().errors
+    assert errors is not None
+    of_mean = errors**2 * design.inflation
     return np.asarray(variance * design.size / (design.size - 1) / of_mean)
 
 
@@ -75,9 +79,12 @@ def correlation_between(evidence: Evidence, scores: Sequence[Floats]) -> Floats 
 
 
 def _unresampled(evidence: Evidence, scores: Sequence[Floats]) -> Distribution:
-    samples = [
+    samples = _scored(evidence, scores)
+    return _MEAN.bootstrap(samples, evidence.designs, Stream(0), 0, Effort(threads=1))
+
+
+def _scored(evidence: Evidence, scores: Sequence[Floats]) -> list[Sample]:
+    return [
         Sample(own, weights=sample.weights, counts=sample.counts)
         for own, sample in zip(scores, evidence.samples, strict=True)
     ]
-    resampler = Resampler(from_moments(mean_formula), DIFFERENCE.estimator, studentized=True)
-    return resampler.bootstrap(samples, evidence.designs, Stream(0), 0, Effort(threads=1))

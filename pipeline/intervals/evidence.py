@@ -19,11 +19,13 @@ from ..model.effort import Effort
 from ..model.messages import Message
 from ..model.results import Family
 from ..model.samples import Bools, Floats, Group, Sample
-from ..statistics import STATISTICS
+from ..statistics import STATISTICS, Contrast
 from ..statistics.definitions import BINARY
 from ..statistics.question import Question
 from ..summarize.checks import FAMILIES
-from .families import FamilyFit, fit_family
+from ..summarize.fits import MOST_TESTED
+from .families import FamilyFit, fit_family, lognormal_mean_limit
+from .lognormal import lognormal_limit
 
 OUTWARD = np.array([-1.0, 1.0])
 
@@ -54,6 +56,7 @@ class Evidence:
     unpaired: Evidence | None = None  # the two matched groups, where these are their pairs
     paired_outcomes: bool = False  # the statistic compares two columns of zeros and ones
     dependent: bool = False  # the values clearly depend on each other in time
+    within: Contrast | None = None  # of which this is one side
 
     @staticmethod
     def of(question: Question, samples: tuple[Sample, ...]) -> Evidence:
@@ -93,7 +96,7 @@ class Evidence:
     @cached_property
     def sides(self) -> tuple[Evidence, ...]:
         """Give the evidence of each sample on its own, for both of its limits."""
-        if not self.question.contrast:
+        if not (contrast := self.question.contrast):
             return (self,)
         question = replace(self.question, contrast=None)
         designs = self.designs
@@ -102,7 +105,7 @@ class Evidence:
             designs = tuple(replace(design_of(own), inflation=inflation) for own in self.samples)
         resampled = (self.resampled and self.resampled.sides) or (None, None)
         return tuple(
-            Evidence(question, (sample,), (design,), own, dependent=self.dependent)
+            Evidence(question, (sample,), (design,), own, dependent=self.dependent, within=contrast)
             for sample, design, own in zip(self.samples, designs, resampled, strict=True)
         )
 
@@ -143,6 +146,16 @@ class Evidence:
     @cached_property
     def family_fits(self) -> dict[Family, FamilyFit]:
         return {family: fit_family(self.samples[0], family) for family in FAMILIES}
+
+    @cached_property
+    def lognormal_limit(self) -> Floats:
+        """Give how far from zero one sample's statistic may be, if it may be lognormal; or NaN."""
+        statistic, large = self.question.statistic, self.samples[0].size > MOST_TESTED
+        if statistic.lognormal is None or self.question.contrast or large:
+            return np.full((len(self.values), 1), np.nan)
+        if self.censored:  # only a mean gets this far
+            return lognormal_mean_limit(self.family_fits, self.tail)
+        return lognormal_limit(self.values, statistic, self.tail, compared=bool(self.within))
 
     @property
     def error(self) -> Floats:

@@ -16,11 +16,10 @@ from ..bootstrap.streams import Stream
 from ..model.effort import Effort
 from ..model.samples import Bools, Floats, Ints, Sample
 from ..statistics.contrasts import DIFFERENCE
-from ..statistics.definitions import LINEAR, LOG, Contrast, Scale
+from ..statistics.definitions import LINEAR, LOG, Scale
 from ..summarize.fits import l_skewness
 from .censored import allow_for_censoring
 from .evidence import OUTWARD, Evidence, Limits
-from .lognormal import lognormal_limit
 from .method import ERROR_FORMULA, RESAMPLES, Method
 from .mover import Estimated, as_in_welch, mover, quotient
 from .resampled import FEWEST_TO_RESAMPLE, pivot_reach
@@ -37,7 +36,7 @@ def guarded_t(evidence: Evidence) -> Limits:
     if (contrast := evidence.question.contrast) and callable(contrast.estimator):
         return _standardised_difference(evidence)
     if contrast and evidence.distribution.sides:
-        sides = [as_in_welch(evidence, side, _guarded(side, contrast)) for side in evidence.sides]
+        sides = [as_in_welch(evidence, side, _guarded(side)) for side in evidence.sides]
         limits = mover(evidence, sides)
         if evidence.question.statistic.is_mean and not contrast.relative:
             limits = _towards_welch(evidence, limits)
@@ -68,7 +67,7 @@ def _standardised_difference(evidence: Evidence) -> Limits:
     return quotient(numerator, pooled_sd(difference))
 
 
-def _guarded(evidence: Evidence, within: Contrast | None = None) -> Limits:
+def _guarded(evidence: Evidence) -> Limits:
     """Distances from the estimate are in cautious standard errors, on the working scale."""
     distribution, t = evidence.distribution, evidence.effective_t
     estimate, freedom = distribution.estimate, distribution.freedom
@@ -85,14 +84,15 @@ def _guarded(evidence: Evidence, within: Contrast | None = None) -> Limits:
     skewness = OUTWARD * _skewness(evidence)
     skewed = t * scipy.special.exprel(_SKEWNESS_GAIN * skewness * evidence.z)
     statistic = evidence.question.statistic
-    limit = lognormal_limit(evidence, long_only=bool(within))
-    floor = np.fmax(skewed, _lognormal_reach(evidence, scale, limit) * of_formula)
+    floor = np.fmax(skewed, _lognormal_reach(evidence, scale) * of_formula)
     one_column = len(evidence.samples) == 1 and not statistic.paired
-    if not (statistic.locates and one_column and evidence.independent):
+    plain = evidence.independent and not evidence.designs[0].summary.serial
+    if not (statistic.locates and one_column and plain):
         floor = np.maximum(floor, t)  # here the skewness seen can mislead, so it only widens
     trusted = np.where(freedom < FEWEST_TO_RESAMPLE, 1, _RESAMPLED_CEILING) * np.maximum(skewed, t)
     farthest = OUTWARD * estimate + _ceiling(evidence) * distribution.cautious_error
-    possible = _range(evidence, bool(within and within.relative) | (freedom >= FEWEST_TO_RESAMPLE))
+    in_ratio = bool(evidence.within and evidence.within.relative)
+    possible = _range(evidence, in_ratio | (freedom >= FEWEST_TO_RESAMPLE))
 
     def limits(pivot: Floats) -> Floats:
         reach = np.fmax(np.minimum(pivot * of_formula, trusted), floor)
@@ -156,9 +156,9 @@ def _skewness(evidence: Evidence) -> Floats:
     return np.asarray(np.nan_to_num(skewness) * np.sqrt(distribution.inflation))
 
 
-def _lognormal_reach(evidence: Evidence, scale: Scale, limit: Floats) -> Floats | float:
+def _lognormal_reach(evidence: Evidence, scale: Scale) -> Floats | float:
     """Under a design, reach as many standard errors as independent values would call for."""
-    if np.isnan(limit).all():
+    if np.isnan(limit := evidence.lognormal_limit).all():
         return np.nan
     estimate, error = evidence.distribution.original
     if not evidence.independent:

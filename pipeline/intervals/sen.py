@@ -153,7 +153,7 @@ class TrendLine:
     def allowance(self) -> Allowance:
         """Give the allowance for dependence among the ranks of the residuals."""
         scores = rank_scores(self.series.sample(self._slopes[1]))
-        ranks = Stretches.of(self.series.times, scores).about_line()
+        ranks = Stretches.of(self.series.times, scores)[0].about_line()
         return allowance_for(ranks, ranks)
 
     def _widened(self, found: Floats, allowance: Allowance) -> Floats:

@@ -12,7 +12,6 @@ from ..statistics import STATISTICS
 from ..statistics.hedges_g import small_sample_factor
 from .effective_size import correlation_between, effective_size, mean_of
 from .evidence import OUTWARD, Evidence, Limits
-from .lognormal import lognormal_limit
 from .method import Method
 from .mover import Estimated, mover
 
@@ -22,31 +21,38 @@ _LOGNORMAL_CEILING, _COMPARED_CEILING = 2.5, 2  # times his reach
 
 def bonett(evidence: Evidence) -> Limits:
     scores = [_squares(side) for side in evidence.sides]
-    sides = [spread_of(side, len(scores) > 1) for side in evidence.sides]
+    sides = list(map(_spread_of, evidence.sides, scores))
     return mover(evidence, sides, correlation_between(evidence, scores))
 
 
-def spread_of(evidence: Evidence, compared: bool, pooled: int = 0) -> Estimated:
-    """Give one sample's limits, which lie a normal quantile from the logarithm of its variance."""
-    statistic, (sample,) = evidence.question.statistic, evidence.samples
-    estimate = evidence.resampler.estimate([sample])
-    size, squares = sample.size, _squares(evidence)
+def _spread_of(evidence: Evidence, squares: Floats, pooled: int = 0) -> Estimated:
+    """Give one sample's limits, which lie a normal quantile from the logarithm of its variance.
+
+    Where it is pooled with another, the correction for few values goes by their joint size.
+    """
+    statistic, size, resampled = (
+        evidence.question.statistic,
+        evidence.samples[0].size,
+        evidence.resampled,
+    )
+    estimate = resampled.estimate if resampled else evidence.resampler.estimate(evidence.samples)
     variance = (mean_of(evidence, squares**2) - (size - 3) / size) / (size - 1)
     if statistic.denominator:  # the mean adds error, or takes some away if it moves with the sd
         scores = _standardised(evidence)
-        own = 4 * estimate * (estimate - mean_of(evidence, scores**3)) / size
+        own = 4 * estimate * (estimate - mean_of(evidence, scores * scores * scores)) / size
         variance = np.maximum(variance + own, variance / 2)
     widening = np.sqrt(size / effective_size(evidence, squares))
-    corrections = [
-        1 / np.maximum(1 - evidence.z / count, 1 / _LARGEST_CORRECTION)
-        for count in (pooled or size, (pooled or size) / widening**2)
-    ]
-    reach = corrections[0] * evidence.z * np.sqrt(variance) * widening
-    power = 1 if statistic.unit == "squared" else 0.5
-    logs = power * (np.log(corrections[1]) + OUTWARD * reach)
-    if not np.isnan(limit := lognormal_limit(evidence, long_only=compared)).all():
-        plain = evidence.resampler.estimate([Sample(evidence.values)])
-        ceiling = (_COMPARED_CEILING if compared else _LOGNORMAL_CEILING) * logs[:, 1:]
+    correction, shift = (  # a design leaves the estimate as low as fewer values would
+        1 / np.maximum(1 - evidence.z * fewer / (pooled or size), 1 / _LARGEST_CORRECTION)
+        for fewer in (1, widening**2)
+    )
+    reach = correction * evidence.z * np.sqrt(variance) * widening
+    logs = (np.log(shift) + OUTWARD * reach) / (1 if statistic.unit == "squared" else 2)
+    if not np.isnan(limit := evidence.lognormal_limit).all():
+        plain = estimate
+        if evidence.samples[0].weights is not None:
+            plain = evidence.resampler.estimate([Sample(evidence.values)])
+        ceiling = (_COMPARED_CEILING if evidence.within else _LOGNORMAL_CEILING) * logs[:, 1:]
         floor = np.minimum(np.log(limit / abs(plain)) * widening, ceiling)
         logs[:, 1:] = np.fmax(logs[:, 1:], floor)
     return Estimated(estimate, Limits(np.sort(estimate * np.exp(np.nan_to_num(logs)))))
@@ -56,9 +62,8 @@ def pooled_sd(evidence: Evidence) -> Estimated:
     """Give what Hedges' g divides by. The limits of a sum of variances come from those of each."""
     sizes = np.array([sample.size for sample in evidence.samples])
     question = replace(evidence.question, statistic=STATISTICS["sd"])
-    sides = [
-        spread_of(side, True, sizes.sum()) for side in replace(evidence, question=question).sides
-    ]
+    alone = replace(evidence, question=question, resampled=None).sides
+    sides = [_spread_of(side, _squares(side), sizes.sum()) for side in alone]
     shares = (sizes - 1) / (sizes.sum() - 2)
     pooled = np.hypot(*(np.sqrt(share) * sd for share, (sd, _) in zip(shares, sides, strict=True)))
     reaches = [

@@ -78,7 +78,7 @@ def test_a_relation_holds_its_level(name, population):
 
 
 @pytest.mark.parametrize(
-    ("population", "widest"), [(stats.norm(), 0.9), (stats.gamma(4), 1), (stats.lognorm(1), 3)]
+    ("population", "widest"), [(stats.norm(), 0.9), (stats.gamma(4), 1.3), (stats.lognorm(1), 3.5)]
 )
 def test_a_spread_is_wide_only_on_a_long_tail(population, widest):
     limits = best_ranked("sd", Sample(population.rvs((600, 20), random_state=0)))

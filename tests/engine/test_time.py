@@ -175,7 +175,7 @@ def test_what_a_trend_cannot_take_is_refused(key):
 
 def test_the_variance_is_that_of_the_slowest_cosines():
     values, times = series(np.random.default_rng(7), 400, 0.6), np.arange(400.0)
-    stretches = serial.Stretches.of(times, values)
+    (stretches,) = serial.Stretches.of(times, values)
     found = serial.allowance_for(stretches, stretches)
     angles = np.pi * np.arange(1, found.freedom + 1)[:, None] * (times + 0.5) / 400
     terms = np.sqrt(2 / 400) * np.cos(angles) @ values
