@@ -38,8 +38,6 @@ class Allowance(NamedTuple):
 
         That is two-stage sampling (Cochran, 1977, chapter 10), with Satterthwaite's freedom.
         """
-        if unobserved <= 0 or self.inflation == 1:
-            return Allowance()
         inflation = 1 + unobserved * (self.inflation - 1)
         freedom = self.freedom * (inflation / (unobserved * self.inflation)) ** 2
         return self._replace(inflation=inflation, freedom=freedom)

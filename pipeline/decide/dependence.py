@@ -27,10 +27,7 @@ def allowing_for_time(result: Result, evidence: Evidence, group: Group) -> tuple
     """Widen the designs. Where the values look independent, both come back as they are."""
     if evidence.samples[0].times is None or not evidence.designs[0].summary.independent:
         return result, evidence
-    if group.period_days and group.baseline is None:
-        found = [_of_period(evidence, group.period_days)]
-    else:
-        found = _allowances(evidence)
+    found = _of_period(evidence, group.period_days) if group.period_days else _allowances(evidence)
     if not any(own.times for own in found):
         return result, evidence
     designs = tuple(
@@ -81,13 +78,15 @@ def _allowances(evidence: Evidence) -> list[Allowance]:
     return [_of_series(*side) for side in zip(samples, scores, strict=True)]
 
 
-def _of_period(evidence: Evidence, length: int) -> Allowance:
+def _of_period(evidence: Evidence, length: int) -> list[Allowance]:
     """A period's result is about that period, of which only the days not observed are in doubt."""
-    (sample,) = evidence.samples
-    days = times_of(sample).astype("datetime64[D]")
-    if (unobserved := 1 - len(np.unique(days)) / length) <= 0:
-        return Allowance()
-    return _of_series(replace(sample, times=days), _scores(evidence, sample)).of_part(unobserved)
+    by_day = [replace(own, times=times_of(own).astype("datetime64[D]")) for own in evidence.samples]
+    unobserved = 1 - min(len(np.unique(times_of(own))) for own in by_day) / length
+    if unobserved <= 0:
+        return [Allowance()]
+    return [
+        own.of_part(unobserved) for own in _allowances(replace(evidence, samples=tuple(by_day)))
+    ]
 
 
 def _of_series(sample: Sample, scores: Floats) -> Allowance:

@@ -33,7 +33,7 @@ def with_periods(
             current = group.labels[PERIOD] >= first
             placed[group.key] = replace(
                 group,
-                period_days=lengths[group.labels[PERIOD]],
+                period_days=None if dataset.compare == PERIOD else lengths[group.labels[PERIOD]],
                 current=current,
                 superseded=group is not given[-1],
                 since_previous=_against(group, earlier) if current and earlier else None,
@@ -69,6 +69,7 @@ def _against(group: Group, earlier: Group) -> Group | None:
         baseline=earlier.sample,
         baseline_label=earlier.labels[PERIOD],
         thresholds=(),
+        period_days=None,
         withheld=earlier.withheld,
         skipped=group.skipped + earlier.skipped,
     )

@@ -29,6 +29,15 @@ def test_an_outage_is_a_miss_but_no_proof_of_a_lasting_change(week, outage):
     assert results(days, values, period="week")[1].change.effect == "unclear"
 
 
+def test_groups_within_a_week_are_compared_over_that_week():
+    days, arm = np.arange(7).repeat(100), np.resize(["a", "b"], 700)
+    values = np.random.default_rng(0).normal(10 + 5 * ((days == 2) & (arm == "b")))
+    table = pd.DataFrame({"day": MONDAY + days, "x": values, "arm": arm})
+    keys = {"column": "x", "time": "day", "compare": "arm", "baseline": "a", "resamples": 499}
+    assert report(table, period="week", **keys).results[0].effect == "higher"
+    assert report(table, **keys).results[0].effect == "unclear"
+
+
 def test_a_week_under_way_is_about_its_days_so_far():
     days = np.arange(10).repeat(50)
     values = np.random.default_rng(1).normal(10 + 5 * (days == 8))
