@@ -158,7 +158,7 @@ def test_the_mark_may_show_only_far_down(values):
         ("1.5\n2.5\n", ["no header", "Leave `column` out"]),
         ("<html><table><tr><td>x", ["web page"]),
         (bytes(range(256)), ["neither text"]),
-        (gzip.compress(b"x\n1\n2\n" * 50)[:-12], ["damaged"]),
+        (gzip.compress(b"x\n1\n2\n" * 50, mtime=0)[:-12], ["damaged"]),
     ],
 )
 def test_what_cannot_be_read_is_named(refusal, content, words):
