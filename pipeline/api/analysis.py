@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -93,10 +93,10 @@ def plain(analysis: Analysis) -> Result:
     return Result(**{key: value for key, value in vars(analysis).items() if key[0] != "_"})
 
 
-def frame_of(results: Iterable[Result]) -> pd.DataFrame:
+def frame_of(results: Sequence[Result]) -> pd.DataFrame:
     import pandas as pd
 
-    rows = []
+    rows, any_standing = [], any(result.standing for result in results)
     for result in results:
         best, comparison = result.best, result.comparison
         numbers: dict[str, Any] = {}
@@ -112,6 +112,8 @@ def frame_of(results: Iterable[Result]) -> pd.DataFrame:
         }
         if comparison:
             numbers["effect"] = result.effect
+        if any_standing:
+            numbers["standing"] = result.standing
         labels = {
             f"{name}_label" if name in numbers else name: label
             for name, label in result.group.items()

@@ -40,6 +40,13 @@ class Report:
     parts: dict[str, Report]  # with `split`, each label's own report
     _inputs: list[Path]
 
+    @property
+    def answer(self) -> str:
+        """The few sentences that open the report."""
+        from ..render.display import report_answer
+
+        return report_answer(self.dataset, self.source, self._plain)
+
     def to_frame(self) -> pd.DataFrame:
         """Give a row for each result: labels, statistic, n, estimate, lower, upper, verdict."""
         return frame_of(self.results)

@@ -140,11 +140,12 @@ class Console(Watcher):
 
     def _say_what_was_not_judged(self, outcome: Outcome) -> None:
         datasets = outcome.selected.values()
+        tell = complain if self._quiet else say  # an alert that cannot fire must not go unseen
         idle = "--fail-on had nothing to judge: no dataset in this run"
         if "attention" in outcome.fail_on and all(d.attention is None for d in datasets):
-            self._inform(f"{idle} says which side is `better`.")
+            tell(f"{idle} says which side is `better`.")
         if set(outcome.fail_on) - {"attention"} and not any(d.verdicts for d in datasets):
-            self._inform(f"{idle} has a threshold.")
+            tell(f"{idle} has a threshold.")
 
     def _inform(self, text: str) -> None:
         if not self._quiet:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 from ..load import DataFile, read_source
 from ..manifest import Dataset
 from ..manifest.ids import id_key
-from ..render import Rendered, Theme, with_notice
+from ..render import Rendered, Theme, stamped, with_notice
 from .fingerprint import digest_of, program_digest
 from .folder import BuildRecord, Folder, file_records
 from .outcome import FORMATS, VANISHED, DatasetOutcome, Failure, OutputError, failure_of
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _STOPPED = Failure("The run was stopped before this report was built.")
 _FAILED = "The latest run failed, so the numbers below are from an earlier one.\n{}"
+_STAMPED = "stamped"  # in place of a fingerprint, so that it is built again
 _CHANGED = "Its data or its settings have changed, and it has not been built again."
 
 
@@ -245,6 +246,16 @@ class Plan:
             with suppress(OutputError):
                 self._folder.write(name, replace(record, files=files), {page: marked})
 
+    def _stamp(self, name: str, outcome: DatasetOutcome) -> None:
+        """A PDF travels without the index. One that was edited is the user's, and is left alone."""
+        pdf = f"{name}.pdf"
+        file = self._folder.intact(name).get(pdf) if pdf in outcome.stale_files else None
+        if file and file.fingerprint != _STAMPED and (kept := self._folder.read(pdf)):
+            record, files = self._folder.record(name), {pdf: stamped(kept)}
+            with suppress(OutputError):
+                renewed = record.files | file_records(files, _STAMPED)
+                self._folder.write(name, replace(record, files=renewed), files)
+
     def _settle(
         self,
         name: str,
@@ -285,5 +296,6 @@ class Plan:
             )
         self._outcomes[name] = outcome
         self._mark(name, outcome)
+        self._stamp(name, outcome)
         if outcome.selected:
             self._on_settled(name, outcome)

@@ -51,6 +51,8 @@ def asked_of(
             general = [each for each in group.thresholds if not each.statistic]
             thresholds = tuple(own or (general if statistic in judged else ()))[:1]
             question = question_for(group, keys, statistic, full, full and not dataset.by)
+            if group.thresholds and not thresholds:
+                question = replace(question, beside_threshold=True)
             asked.append((replace(group, thresholds=thresholds), question))
     return asked
 

@@ -43,8 +43,8 @@ def _standing(result: Result, group: Group, question: Question) -> Standing | No
     if (decision := result.decision) is None:
         if question.better is None or result.effect is None:
             return None
-        if result.effect == "unclear":
-            return "unsettled"
+        if result.effect == "unclear":  # no trend beside a level that is judged is no open question
+            return None if question.beside_threshold else "unsettled"
         return "met" if result.effect == question.better else "missed"
     if (good := good_position(result, question, decision.threshold)) is None:
         return None

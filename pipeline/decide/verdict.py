@@ -9,7 +9,7 @@ import numpy as np
 
 from ..intervals.catalogue import METHODS
 from ..model.messages import Message, message, note
-from ..model.results import Decision, Effect, Interval, Level, Result, Verdict, ends_of
+from ..model.results import Decision, Effect, Interval, Judge, Level, Result, Verdict, ends_of
 from ..model.samples import Group, Sample, Threshold
 from ..statistics.question import Question
 
@@ -86,11 +86,16 @@ def _against(
 ) -> Result:
     level, best = threshold.value, result.best
     verdict, grounds = _verdict(result, group, question, level, analyse)
-    dissenting = _dissenting(result, question, level) if grounds.code in ("limits", "rule") else ()
+    dissenting = (
+        _dissenting(result, question, level)
+        if grounds.code in ("limits", "rule", "range_kept")
+        else ()
+    )
     decision = replace(
         _decision(threshold, question, grounds),
         lower=best.lower if best else None,
         upper=best.upper if best else None,
+        judge=grounds.values.get("judge", question.judge),
         judged=grounds.values.get("number"),
         dissenting=dissenting,
     )
@@ -156,6 +161,8 @@ def _by_rule(
     """Place the one number that the user's rule names, where there is such a number."""
     if question.judge == "interval":
         return None
+    if question.judge != "estimate" and isinstance(level, tuple):
+        return _range_by_limits(interval, question.judge, level) if interval else None
     if question.judge != "estimate":
         number = getattr(interval, question.judge, None)
         span = None if number is None else (number, number)
@@ -171,6 +178,21 @@ def _by_rule(
         return "inconclusive", message("estimate_open")
     number = span[0] if span[0] == span[1] else None
     return low, message("rule", judge=question.judge, position=low, number=number)
+
+
+def _range_by_limits(
+    interval: Interval, judge: Judge, level: tuple[float, float]
+) -> tuple[Position, Message] | None:
+    """The rule holds at a range's high end, and its mirror image at the low end."""
+    mirror = "lower" if judge == "upper" else "upper"
+    high, low = getattr(interval, judge), getattr(interval, mirror)
+    if high is None or low is None:
+        return None
+    if high > level[1] or low < level[0]:
+        position: Position = "above" if high > level[1] else "below"
+        side, number = (judge, high) if position == "above" else (mirror, low)
+        return position, message("rule", judge=side, position=position, number=number)
+    return "within", message("range_kept")
 
 
 def _by_interval(

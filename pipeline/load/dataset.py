@@ -27,7 +27,7 @@ from .readers.formats import read_table
 from .roles.named import PERIOD, Columns, find_columns, made_labels, wanted_by
 from .roles.ownership import Ownership
 from .selection import chosen_measures, group_labels, keep_last, select
-from .silence import expected_series, silent_groups
+from .silence import blank_series, expected_series, silent_groups
 from .split import sources_by_label
 from .table import Table
 from .thresholds import with_thresholds
@@ -113,8 +113,13 @@ def _load(dataset: Dataset, data_file: DataFile, account: RowAccount) -> Loaded:
     span = timeline.span(used, selected) if timeline else None
     incomplete = period_notes(span)
     finished = [_group(both, account, design, dataset, incomplete) for both in sides]
+    expected = expected or blank_series(groups.labels, subsets, names, dataset)
     finished += silent_groups(expected, subsets, finished, dataset, span)
     finished = with_thresholds(finished, account, columns, groups, data_file)
+    if isinstance(dataset.last, str) and timeline and used.any():
+        days = timeline.times.astype("datetime64[D]")
+        if later := int((selected & (days > days[used].max())).sum()):
+            account.note("blank_tail", count=later, last=str(days[used].max()))
     if dataset.block is not None:
         note_gaps(account, selected & ~used, finished)
     _note_reading(account, measures, columns)

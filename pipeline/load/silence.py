@@ -1,7 +1,8 @@
-"""Groups that have no data for the latest period, or within `last`. They get an empty result."""
+"""Groups that have no data for the latest period, within `last`, or at all: their empty results."""
 
 from __future__ import annotations
 
+from collections.abc import Container
 from dataclasses import dataclass
 
 import numpy as np
@@ -61,9 +62,30 @@ def expected_series(
                     own | {MEASURE: name} if dataset.several_measures else own, _spelt(last)
                 )
                 for name, last in zip(measures, lasts, strict=True)
-                if not np.isnat(last) or np.isnat(lasts).all()
+                if not np.isnat(last) or np.isnat(lasts).all() or _between_arms(dataset)
             ]
     return found
+
+
+def blank_series(
+    labels: list[dict[str, str]], subsets: list[Subset], measures: list[str], dataset: Dataset
+) -> list[ExpectedSeries]:
+    """Where there is no time to go by, a group that is judged is expected if it has rows.
+
+    A measure may be left blank on purpose, but not all of a group's, nor one side's alone.
+    """
+    if not any(each.threshold is not None or each.good_side for each in dataset.each_measure()):
+        return []
+    apart = (dataset.compare,) if _between_arms(dataset) else ()
+    given: dict[tuple[str, ...], set[str]] = {}
+    for subset in subsets:
+        given.setdefault(_series(subset.labels, (MEASURE, *apart)), set()).add(subset.measured.name)
+    return [
+        ExpectedSeries(own | {MEASURE: name} if dataset.several_measures else own, None)
+        for own in labels
+        for name in measures
+        if name in given.get(_series(own, apart), measures) and set(own.values()) != {BLANK}
+    ]
 
 
 def silent_groups(
@@ -74,25 +96,26 @@ def silent_groups(
     span: Timespan | None,
 ) -> list[Group]:
     """Give an empty group for each expected series that has no result for the present."""
-    if not expected or span is None:
+    if not expected:
         return []
-    latest = {PERIOD: span.periods[-1].label} if span.periods else {}
+    periods = span.periods if span else ()
+    latest = {PERIOD: periods[-1].label} if periods else {}
     titles, baseline = list(groups[0].labels), groups[0].baseline_label
-    if (dataset.compare, dataset.baseline) == (PERIOD, PREVIOUS):
-        baseline = span.periods[-2].label
-    between_arms = dataset.compare not in (None, PERIOD)
-    present = {group.key for group in groups}
-    if not between_arms:  # a period with nothing to compare it with is not silent
-        present = {tuple(subset.labels.values()) for subset in subsets}
+    if periods and (dataset.compare, dataset.baseline) == (PERIOD, PREVIOUS):
+        baseline = periods[-2].label
+    between_arms, given = _between_arms(dataset), {tuple(each.labels.values()) for each in subsets}
+    # A period with nothing to compare it with is not silent.
+    present = {group.key for group in groups} if between_arms else given
     keyed = {tuple((each.labels | latest)[title] for title in titles): each for each in expected}
     units = {_series(subset.labels, latest): subset.unit for subset in subsets}
     silent = []
     for key, series in keyed.items():
-        lasts = [series.last_time]
+        why = note("no_data", last_time=series.last_time)
         if between_arms:
             if key[-1] == baseline or (other := keyed.get((*key[:-1], str(baseline)))) is None:
                 continue
-            lasts.append(other.last_time)
+            if key in given:
+                why = note("no_baseline_data", last_time=other.last_time)
         if key not in present:
             labels = dict(zip(titles, key, strict=True))
             silent.append(
@@ -102,14 +125,18 @@ def silent_groups(
                     None if baseline is None else _EMPTY,
                     baseline,
                     units.get(_series(labels, latest)),
-                    withheld=note("no_data", last_time=min(lasts, key=lambda last: last or "")),
+                    withheld=why,
                 )
             )
     return silent
 
 
-def _series(labels: dict[str, str], latest: dict[str, str]) -> tuple[str, ...]:
-    return tuple(label for title, label in labels.items() if title not in latest)
+def _between_arms(dataset: Dataset) -> bool:
+    return dataset.compare not in (None, PERIOD)
+
+
+def _series(labels: dict[str, str], apart: Container[str | None]) -> tuple[str, ...]:
+    return tuple(label for title, label in labels.items() if title not in apart)
 
 
 def _spelt(time: np.datetime64) -> str | None:

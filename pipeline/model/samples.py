@@ -133,7 +133,7 @@ class Group:
     @property
     def silent(self) -> bool:
         """Whether it gets no numbers because no data came."""
-        return self.withheld is not None and self.withheld.code == "no_data"
+        return self.withheld is not None and self.withheld.code in ("no_data", "no_baseline_data")
 
     @property
     def key(self) -> tuple[str, ...]:

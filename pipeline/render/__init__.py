@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
-from .formats.notice import with_notice
+from .formats.notice import stamped, with_notice
 from .theme import Theme, read_theme
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ __all__ = [
     "render_index_pdf",
     "render_pages",
     "render_report",
+    "stamped",
     "warm_up",
     "with_notice",
     "with_numbers",
@@ -135,7 +136,7 @@ def with_numbers(
     from .sections.opening import opening
 
     views = views_of(dataset, source, results)
-    answer = opening(views).sentence.replace("\xa0", " ")
+    answer = opening(views).plain_text
     numbers = export_json(dataset, views[0].source, [view.result for view in views], answer)
     digest = digest_of(views, answer, pages.warnings)
     return Rendered(pages.files | {"json": numbers}, digest, pages.incomplete, pages.warnings)

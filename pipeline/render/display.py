@@ -16,6 +16,7 @@ from ..model.samples import Source
 from .document import Paragraph
 from .results import Views, by_urgency, current, histories, is_many, natural, views_of
 from .sections import brief, cautions, sentences
+from .sections.opening import opening
 from .theme import Theme
 from .wording.controls import inert
 from .wording.messages import for_author
@@ -36,6 +37,10 @@ def result_text(result: Result, dataset: Dataset, source: Source = UNNAMED) -> s
     if result.best is None and result.notes:
         lines.append(f"  {for_author(view.result.notes[0])}")
     return _plain(lines, cautions.for_brief([view]))
+
+
+def report_answer(dataset: Dataset, source: Source, results: Sequence[Result]) -> str:
+    return opening(views_of(dataset, source, results)).plain_text
 
 
 def report_text(dataset: Dataset, source: Source, results: Sequence[Result]) -> str:
@@ -117,7 +122,6 @@ def _plain(lines: Sequence[str], doubts: Sequence[Paragraph]) -> str:
 
 def _html(views: Views, titled: bool) -> str:
     from .formats.pages import fill
-    from .sections.opening import opening
     from .sections.tables import Tables
 
     views = views if titled else [views[0].of(replace(views[0].result, current=True))]

@@ -91,6 +91,10 @@ class Opening:
     def sentence(self) -> str:
         return " ".join(self.paragraphs)
 
+    @property
+    def plain_text(self) -> str:
+        return self.sentence.replace("\xa0", " ")
+
 
 @dataclass(frozen=True)
 class Column:

@@ -92,7 +92,7 @@ def shared_digits(
     """One precision for all the rows that measure the same thing."""
     formats = {view: own(view) for view in views}
     given = (view for view in views if view.estimate)
-    for same in split(given, lambda view: view.measured):
+    for same in split(given, lambda view: (view.measured, view.marks)):
         formats |= zip(same, numbers.aligned([own(view) for view in same]), strict=True)
     # Only for an effect is it worth an extra figure to tell a limit from zero.
     return [replace(formats[v], landmarks=()) if v.no_effect is None else formats[v] for v in views]

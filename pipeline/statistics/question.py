@@ -25,6 +25,7 @@ class Question:
     min_values: int = 8
     better: Better | None = None
     judge: Judge = "interval"
+    beside_threshold: bool = False  # another statistic of its group has the threshold
     thorough: bool = True  # with every check of the assumptions
     detailed: bool = False  # for full pages, which compare the methods by simulation
     cross_check: bool = False

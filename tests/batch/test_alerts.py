@@ -8,6 +8,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from pypdf import PdfReader
 
 pytestmark = pytest.mark.usefixtures("inline")
 WEEKLY = 'by = "depot"\ntime = "date"\nperiod = "week"\nthreshold = 24\nbetter = "lower"\n'
@@ -172,6 +173,37 @@ def test_a_page_that_was_not_rebuilt_says_so_until_its_data_are_as_before(projec
     project.write_data("a", 0)
     assert not marked()
     assert project.built(formats="html") == ""
+
+
+def test_an_old_pdf_says_so_on_every_page_until_it_is_built_again(project):
+    def stamps():
+        pages = PdfReader(project.out / "a.pdf").pages
+        return {page.extract_text().count("out of date") for page in pages}
+
+    project.write_manifest("a")
+    project.run("pdf")
+    project.break_data("a")
+    for _ in range(2):
+        project.run("pdf")
+        assert stamps() == {1}
+    project.write_data("a", 0)
+    project.run("pdf")
+    assert stamps() == {0}
+
+
+def test_blanks_after_the_last_days_are_a_caution(alert, project):
+    table = deliveries()
+    alert(table.assign(value=table.value.where(table.week < 3)), base='last = "5 days"\n')
+    (note,) = json.loads(project.read("a.json"))["notes"]
+    assert "no value after 25 March 2131, though the table goes on for 42 rows" in note["text"]
+
+
+def test_a_silent_baseline_is_not_blamed_on_the_other_side(alert):
+    table, keys = deliveries(), 'compare = "depot"\nbaseline = "South"\nperiod = "week"\n'
+    assert (
+        "The baseline's latest value is from 18 March"
+        in alert(table[~south(table, 2, 3)], base=keys)[1]
+    )
 
 
 def random_case(rng):

@@ -81,6 +81,31 @@ def test_a_range_is_met_only_from_within(centre, verdict, standing):
     assert result.decision.shortfalls == (values < 6.5).sum()
 
 
+@pytest.mark.parametrize(
+    ("judge", "level", "verdict"),
+    [
+        ("upper", (LOWER + 0.01, 20), "below"),
+        ("upper", (LOWER - 0.01, UPPER + 0.01), "within"),
+        ("upper", (0, UPPER - 0.01), "above"),
+        ("lower", (UPPER + 0.01, 20), "below"),
+        ("lower", (UPPER - 0.01, 20), "within"),
+        ("lower", (0, LOWER - 0.01), "above"),
+    ],
+)
+def test_a_one_sided_rule_holds_at_both_ends_of_a_range(judge, level, verdict):
+    keys = {"judge": judge, "threshold": level, "recommend": "student_t"}
+    assert analyze(LEAD, **keys, **FAST).verdict == verdict
+
+
+def test_no_trend_beside_a_level_that_is_met_needs_no_attention():
+    table = pd.DataFrame({"x": 2 + SWING, "day": np.arange(20)})
+    keys = {"column": "x", "time": "day", "threshold": 5, "better": "lower", **FAST}
+    report = bootreport.report(table, statistics=["mean", "trend"], **keys)
+    assert [result.attention for result in report.results] == [False, None]
+    assert report.answer.startswith("The average of “x” meets the threshold of 5.")
+    assert report.to_frame().standing[0] == "met"
+
+
 def test_a_few_values_are_within_a_range_only_by_their_own_rule():
     keys = {"threshold": (6.5, 8.5), **FAST}
     assert analyze([7.4, 7.5, 7.6, 7.5], **keys).standing == "too_few"

@@ -72,9 +72,9 @@ def test_a_measure_is_quoted_and_a_share_gives_its_result(answer):
 @pytest.mark.parametrize(
     ("load", "clause", "decision"),
     [
-        (160, "worse than its threshold allows on “Load” (+60.00", "should not be adopted"),
+        (160, "misses the threshold on “Load” (+60.00", "should not be adopted"),
         (150, "not settled on “Load” (+50.00", "not yet enough to adopt it"),
-        (110, "within the threshold on “Load” (+10.00", "can be adopted"),
+        (110, "meets the threshold on “Load” (+10.00", "can be adopted"),
     ],
 )
 def test_an_arm_has_its_gain_its_guardrail_and_a_decision(answer, load, clause, decision):
@@ -84,8 +84,47 @@ def test_an_arm_has_its_gain_its_guardrail_and_a_decision(answer, load, clause, 
         {"column": "load", "label": "Load", "better": "lower", "threshold": 50},
     ]
     said = answer(table, measure=measures, compare="arm", baseline="old")
-    assert said.startswith("Against “old”, “new” is ")
+    assert said.startswith("Against “old”, “new” ")
     assert all(words in said for words in ("better on “Sales” (+19.00, or +19%)", clause, decision))
+
+
+def test_a_guardrail_without_data_is_no_pass(make):
+    table = groups("arm", old=100, new=119) | {"load": [*(100 + SWING), *[None] * 10]}
+    measures = [{"column": "x", "better": "higher"}, {"column": "load", "better": "lower"}]
+    digest = make.whole(table, (), measure=measures, compare="arm", baseline="old").digest
+    assert (
+        "cannot be compared on “load” (no data). The evidence is not enough"
+        in digest["headlines"][0]
+    )
+    assert digest["flags"] == {"attention": 1}
+
+
+def test_a_group_of_blanks_is_named_where_groups_are_judged(answer):
+    table = groups(A=5, B=np.nan)
+    assert answer(table, by="depot", **LOWER).startswith("There are no data for B.")
+    assert "B" not in answer(table, by="depot")
+
+
+def test_a_range_in_a_comparison_is_equivalence(answer):
+    said = answer(
+        groups(Old=5, Same=5, Other=9), compare="depot", baseline="Old", threshold=[-2, 2]
+    )
+    assert "Other is not equivalent on “x” (+4.00, or +80%, above the range of −2 to 2)" in said
+    assert "Same is equivalent" in said
+    assert "adopt" not in said
+
+
+def test_of_many_arms_the_best_are_named_and_all_that_can_be_adopted(answer):
+    table = groups("arm", **{f"V{at}": 10 + 2 * at for at in range(8)})
+    said = answer(table, compare="arm", baseline="V0", better="higher")
+    assert "which is better, most of all for V7 (difference +14.00" in said
+    assert "V1, V2, V3, V4, V5, V6 and V7 can be adopted" in said
+
+
+def test_the_answer_keeps_the_trend_that_could_reverse_it(answer):
+    table = {"x": np.linspace(0, 36, 40) + np.tile(SWING, 4), "day": np.arange(40)}
+    said = answer(table, time="day", judge="estimate", **LOWER)
+    assert said.endswith("the values have a trend, so this may not hold for the present.")
 
 
 def test_a_page_on_one_measure_decides_nothing_about_its_arm(make):

@@ -139,11 +139,11 @@ def _resamples(view: ResultView) -> str:
     else:
         form = "lie nearly symmetrically"
     bias = result.bias / result.standard_error
+    size = with_unit(view.digits.loose(result.bias), view.unit)
     centre = (
-        "They are centred on the estimate, so bias is of no concern."
+        f"Their bias, {size}, is under a quarter of the standard error."
         if abs(bias) < 0.25
-        else f"Their mean is {abs(bias):.1f} standard errors {'over' if bias > 0 else 'under'} the"
-        " estimate, which is a sign of bias."
+        else f"Their bias, {size}, is {abs(bias):.1f} standard errors, which is too much to ignore."
     )
     return f"The resampled estimates {form}. {centre}"
 

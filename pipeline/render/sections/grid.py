@@ -22,7 +22,8 @@ _SIGNS = {
 
 def grids(views: Views) -> list[PageTable]:
     """Lay out the most pressing statistic and period, in as many parts as the page needs."""
-    views = split(by_urgency(views), lambda view: (view.period, view.noun))[0]
+    by_statistic = len({view.key for view in views}) < len(views)
+    views = split(by_urgency(views), lambda view: (view.period, by_statistic and view.noun))[0]
     first = views[0]
     levels = {
         column: [x for _, x in sorted({(view.places[at], view.labels[column]) for view in views})]
@@ -55,6 +56,7 @@ def grids(views: Views) -> list[PageTable]:
 
     judged = first.result.decision and first.result.decision.judge in ("upper", "lower")
     title = capital(first.interval_name if judged else first.noun)
+    title = "Results" if varies(views, lambda view: view.noun) else title
     title += f" by {in_words(down)} and {in_words(across)}{first.when}"
     signs = dict.fromkeys(
         f"{_SIGNS[v.finding]} {v.word.lower()}" for v in views if v.finding in _SIGNS

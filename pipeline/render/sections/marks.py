@@ -48,7 +48,7 @@ def intervals(views: Views, colour: str) -> Iterator[Column]:
     first = views[0]
     thresholds = {view.marks for view in views if view.marks}
     kinds = split(views, lambda view: view.measured)
-    alike = len(thresholds) == 1 == len(kinds) and all(view.result.decision for view in views)
+    alike = len(thresholds) == 1 == len(kinds)
     relative = (
         not (alike or first.contrast) and min((x[-1] for x in thresholds), default=0) > 1e-280
     )

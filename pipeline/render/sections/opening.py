@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...model.origins import PERIOD
 from ..document import Opening, Tile
 from ..results import (
     Names,
@@ -31,7 +30,7 @@ _SHORT_TABLE = 40
 class _Sentence(NamedTuple):
     few: str
     many: str  # for more than are named; it has a {count}
-    arm: str  # completes "the arm is ..."
+    arm: str  # follows the name of an arm
 
 
 # Each may follow "In March 2031, ". No verb in them has to agree with the {names}.
@@ -39,59 +38,65 @@ _FINDINGS = {
     "missed": _Sentence(
         "{names} missed {threshold}.",
         "{count} missed {threshold}, most of all {names}.",
-        "worse than its threshold allows {on} {names}",
+        "misses the threshold {on} {names}",
     ),
     "unsettled": _Sentence(
         "the data do not settle whether {names} met {threshold}.",
         "for {count}, the data do not settle whether {threshold} was met. The most doubtful"
         " are {names}.",
-        "not settled {on} {names}",
+        "is not settled {on} {names}",
     ),
     "met": _Sentence(
         "{names} met {threshold}.",
         "{count} met {threshold}; the nearest to missing it is {first}.",
-        "within the threshold {on} {names}",
+        "meets the threshold {on} {names}",
     ),
     "no_data": _Sentence(
         "there are no data for {names}.",
         "there are no data for {count}, among them {names}.",
-        "without data {on} {names}",
+        "cannot be compared {on} {names}",
     ),
     "withheld": _Sentence(
         "a fault in the data leaves no result for {names}.",
         "a fault in the data leaves no result for {count}, among them {names}.",
-        "without a result {on} {names}, for a fault in the data",
+        "has no result {on} {names}, for a fault in the data",
     ),
     "too_few": _Sentence(
         "there are too few values to judge {names}.",
         "there are too few values to judge {count}.",
-        "not judged {on} {names}, for too few values",
+        "is not judged {on} {names}, for too few values",
     ),
     "inconclusive": _Sentence(
         "the data do not settle on which side of {threshold} the result lies for {names}.",
         "for {count}, the data do not settle on which side of {threshold} the result lies.",
-        "on no settled side of the threshold {on} {names}",
+        "is on no settled side of the threshold {on} {names}",
     ),
     "not_detected": _Sentence(
         "nothing was detected for {names}.",
         "nothing was detected for {count}.",
-        "without detects {on} {names}",
+        "has no detects {on} {names}",
     ),
     "side": _Sentence(
         "the {quantity} is {word} {threshold} for {names}.",
         "the {quantity} is {word} {threshold} for {count}, among them {names}.",
-        "{word} the threshold {on} {names}",
+        "is {word} the threshold {on} {names}",
     ),
     "effect": _Sentence(
-        "the {quantity} is {word} for {names}.",
-        "the {quantity} is {word} for {count}, among them {names}.",
-        "{word} {on} {names}",
+        "the {quantity} is {direction} for {names}{judged}.",
+        "the {quantity} is {direction} for {count}{judged}, most of all for {names}.",
+        "is {word} {on} {names}",
     ),
     "unclear": _Sentence(
         "no {effect} has been shown for {names}, though one is not ruled out.",
         "no {effect} has been shown for {count}, though one is not ruled out.",
-        "not clearly different {on} {names}",
+        "is not clearly different {on} {names}",
     ),
+}
+# In a comparison, a range is a test of equivalence.
+_EQUIVALENCE = {
+    "met": "is equivalent {on} {names}",
+    "missed": "is not equivalent {on} {names}",
+    "unsettled": "is not shown to be equivalent {on} {names}",
 }
 _ALIKE = {"above": "side", "below": "side", "limit_too_high": "inconclusive"}
 # The decision on an arm, by the first of these standings that any of its measures has.
@@ -124,7 +129,7 @@ def opening(views: Views, whole: bool = True) -> Opening:
     paragraphs = [
         sentences(of_one.answer(first, named=True), _adoption(shown) if whole else ""),
         *(of_one.answer(view, named=True, short=len(shown) > 2) for view in others),
-        sentences(of_one.change(latest), *_incomplete(shown)),
+        sentences(*several.caveats(), of_one.change(latest), *_incomplete(shown)),
     ]
     tiles = several.tiles() if len(shown) > 1 else list(of_one.tiles(first))
     remarked = shown[:1] if is_many(views) else shown
@@ -148,13 +153,14 @@ class _Several:
         periods = split(self.views, lambda view: view.period)
         for period in periods:
             arms = split(period, lambda view: view.compared_label)
+            arms.sort(key=lambda arm: not any(map(_is_clear, arm)))
             if first.contrast and first.dataset.compare in first.names and len(arms) <= _MOST_ARMS:
                 own = [*map(self._of_arm, arms), *_incomplete(period)]
             else:
-                own = [*self._by_finding(period), *_incomplete(period)]
+                own = [*self._by_finding(period), self._adoptable(arms), *_incomplete(period)]
             said += [sentences(*own)] if len(periods) > 1 and not first.contrast else own
         rule = _RULES.get(first.dataset.judge, "") if any(v.marks for v in self.views) else ""
-        said.append(sentences(*self._changes(), rule.format(level=first.level)))
+        said.append(sentences(*self.caveats(), *self._changes(), rule.format(level=first.level)))
         return list(filter(None, said))
 
     def tiles(self) -> list[Tile]:
@@ -182,11 +188,9 @@ class _Several:
         # A difference that is shown says more than one that may be none.
         judged.sort(key=lambda view: not view.marks and view.result.effect == "unclear")
         level_told = False
-        for same in split(judged, lambda view: (view.finding, bool(view.marks))):
+        for same in split(judged, lambda v: (v.finding, bool(v.marks) or (v.noun, v.direction))):
             template, slots = self._sentence(same, len(views), level_told)
-            text = template.format(**slots)
-            # A label keeps its own letters.
-            yield capital(lead + text) if lead or not template.startswith("{names}") else text
+            yield capital(lead + template.format(**slots))  # a label in small letters is quoted
             lead, level_told = "", level_told or (bool(same[0].marks) and not same[0].empty)
         if not any(view.marks for view in views):
             yield self._estimates([view for view in views if view.finding == "estimated"])
@@ -194,8 +198,16 @@ class _Several:
     def _sentence(self, views: Views, total: int, level_told: bool) -> tuple[str, dict[str, str]]:
         """Give the sentence on the results of one finding, and what fills its slots."""
         first, pressing = views[0], stands_out(views[0]) or _is_clear(views[0])
-        few = len(views) <= _NAMED
-        one_level = not varies([v for v in self.views if v.marks] or views, lambda v: v.threshold)
+        few, alike = len(views) <= _NAMED, not varies(views, lambda view: view.quantity)
+        if alike and not first.marks:  # the largest effects first
+            views = sorted(views, key=lambda v: -abs((v.result.estimate or 0) - (v.no_effect or 0)))
+        # Where the sentence names what was estimated, the names need not.
+        told = alike and _sentence_for(first).few.startswith(("the {quantity}", "no {effect}"))
+        quantity = first.quantity if alike else "result"
+        if first.marks and first.dataset.judge in ("upper", "lower"):
+            quantity = f"{first.level} {first.dataset.judge} limit"
+        judged = [view for view in self.views if view.marks and not view.empty]
+        one_level = not varies(judged or views, lambda view: view.threshold)
         threshold = f"the {first.threshold_noun}"
         if one_level and not level_told:
             threshold += f" of {first.threshold}"
@@ -204,9 +216,9 @@ class _Several:
         named = (
             views[: _NAMED - 1] if not few else views if pressing else sorted(views, key=natural)
         )
-        mixed = varies(named, lambda view: view.noun)
+        mixed = varies(named, lambda view: of_one.deciding_number(view)[0])
         items = [
-            self._name(view) + self._figures(view, not one_level, view is named[0] or mixed)
+            self._name(view, told) + self._figures(view, not one_level, view is named[0] or mixed)
             for view in named
         ]
         items = list(dict.fromkeys(items))
@@ -218,19 +230,19 @@ class _Several:
             "threshold": threshold,
             "word": first.word.lower(),
             "effect": first.effect,
-            "quantity": first.quantity
-            if self.names.one_quantity and not first.result.standing
-            else "result",
+            "quantity": quantity,
+            "direction": first.direction,
+            "judged": f", which is {first.finding}" if first.result.standing else "",
         }
 
-    def _name(self, view: ResultView) -> str:
+    def _name(self, view: ResultView, told: bool) -> str:
         """A group that sent nothing at all is named once, and not for each measure."""
         own = [label for column, label in view.labels.items() if column != MEASURE]
         others = (
             v for v in self.views if [x for at, x in v.labels.items() if at != MEASURE] == own
         )
         silent = view.finding == "no_data" and all(v.finding == "no_data" for v in others)
-        return (silent and self.names.of(view, measure=False)) or self.names.of(view)
+        return ((silent or told) and self.names.of(view, measure=False)) or self.names.of(view)
 
     def _count(self, some: int, total: int) -> str:
         plural = self.names.nouns[1]
@@ -239,18 +251,37 @@ class _Several:
     def _figures(self, view: ResultView, against: bool, name: bool = True) -> str:
         """ " (average 29.9 hours, above 24 hours)"."""
         result = view.result
-        if view.finding == "no_data" and result.last_time and not view.contrast:
-            return f" (last value on {date(result.last_time)})"
-        if result.status == "not_detected" and not view.contrast:
-            return f" (nothing detected, with limits up to {view.datum(result.summary.max)})"
-        if not (number := of_one.size(view, self._digits.get(view))):
+        if view.finding == "no_data":
+            whose = "the baseline’s " if result.has_note("no_baseline_data") else ""
+            if result.last_time:
+                return f" ({whose}last value on {date(result.last_time)})"
+            return f" (no {'baseline ' * bool(whose)}data)" if view.contrast else ""
+        if result.status == "not_detected":
+            limit = view.datum(result.summary.max)
+            level = f", against {view.threshold}" * (
+                against and view.judges_values and bool(view.marks)
+            )
+            return f" (nothing detected, with limits up to {limit}{level})"
+        digits = self._digits.get(view, view.digits)
+        if not (number := of_one.size(view, digits)):
             return ""
         noun = of_one.deciding_number(view)[0]
         parts = [f"{noun} {number}" if name and noun not in self.names.of(view) else number]
-        parts += [f"or {change}"] if (change := of_one.relative_change(view)) else []
+        if (
+            result.decision
+            and result.decision.judged is not None
+            and view.dataset.judge != "estimate"
+        ):
+            parts = [f"{noun} {number}"] if view.contrast else parts  # a limit is not the change
+        elif result.has_note("negative_baseline") and result.comparison:
+            sides = result.comparison.group_estimate, result.comparison.baseline_estimate
+            parts = [" against ".join(with_unit(view.side_digits(x), view.own_unit) for x in sides)]
+        elif change := of_one.relative_change(view):
+            parts.append(f"or {change}")
         unsettled = view.finding in ("unsettled", "inconclusive")
         if view.marks and (against or unsettled):
-            level = view.threshold if against else f"the {view.threshold_noun}"
+            level = "the range of " * (len(view.marks) > 1) + view.threshold
+            level = level if against else f"the {view.threshold_noun}"
             parts.append(f"{of_one.side_of(view) or 'against'} {level}")
         if unsettled and result.verdict == "too_few":
             parts.append(f"from only {counted(result.n, 'value')}")
@@ -267,19 +298,21 @@ class _Several:
 
         # One is better on a measure, and for a group.
         link = "for" if self.names.one_quantity and first.dataset.by else "on"
-        clauses = []
-        for same in split(sorted(views, key=lambda view: not _is_clear(view)), finding):
+        clauses, ordered = [], sorted(views, key=lambda view: not _is_clear(view))
+        for same in split(ordered, lambda view: (finding(view), len(view.marks) > 1)):
             items = [
                 self.names.of(view, arm=False) + self._figures(view, against=True, name=False)
                 for view in same[:_NAMED]
             ]
             clause = _sentence_for(same[0], finding(same[0])).arm
+            if len(same[0].marks) > 1:
+                clause = _EQUIVALENCE.get(same[0].finding, clause)
             names = first_few(items, _NAMED, len(same))
             clauses.append(
                 clause.format(on=link, names=names, word=WORDS[finding(same[0])].lower())
             )
-        joint = "; it is " if len(clauses) > 2 else ", and "
-        text = f"Against {first.baseline}{first.when}, {first.compared} is {joint.join(clauses)}."
+        joint = "; it " if len(clauses) > 2 else ", and "
+        text = f"Against {first.baseline}{first.when}, {first.compared} {joint.join(clauses)}."
         return sentences(text, _adoption(views) if self._whole else "")
 
     def _estimates(self, views: Views) -> str:
@@ -320,6 +353,26 @@ class _Several:
             limits and f"({view.level} confidence: {limits})",
         )
 
+    def _adoptable(self, arms: list[list[ResultView]]) -> str:
+        """Of more arms than get a sentence each, name those that can be adopted."""
+        ready = [arm[0].compared for arm in arms if _adoption(arm) == _ADOPTION["met"]]
+        if not (self._whole and any(map(_adoption, arms))):
+            return ""
+        return f"On this evidence {first_few(ready, 12) if ready else 'none'} can be adopted."
+
+    def caveats(self) -> Iterator[str]:
+        """Say what could reverse a verdict, since the answer travels without the page."""
+        judged = [view for view in self.views if view.marks]
+        if moving := [v for v in judged if v.result.has_note("trend") and v.finding == "met"]:
+            names = first_few(list(map(self.names.of, moving)))
+            yield f"For {names} the values have a trend, so this may not hold for the present."
+        plain = (v.of(v.result.plain_mean) for v in judged if v.result.plain_mean)
+        standings = {view.key: view.finding for view in judged}
+        if others := [view for view in plain if view.finding != standings[view.key]]:
+            items = [f"{self.names.of(v)} ({of_one.size(v)}, {v.word.lower()})" for v in others]
+            names = first_few(items)
+            yield f"The plain average, which assumes no shape, says otherwise for {names}."
+
     def _changes(self) -> Iterator[str]:
         """Name the clear changes of each series' latest period with data."""
         latest = (max(same, key=lambda view: view.period or "") for same in histories(self.views))
@@ -351,9 +404,10 @@ def _exceeds(view: ResultView) -> bool:
 
 
 def _adoption(views: Views) -> str:
-    """Only an arm is adopted: not a period, a measure, or a site held against its background."""
+    """Only an arm is adopted: not a measure, a site against its background, or in one period."""
     first = views[0]
-    if not first.contrast or first.dataset.compare in (PERIOD, MEASURE):
+    wanted = any(view.dataset.better for view in views)
+    if not (first.contrast and wanted) or first.period or first.dataset.compare == MEASURE:
         return ""
     judged = (view for view in views if view.dataset.better or len(view.marks) > 1)
     standings = {view.result.standing for view in judged}

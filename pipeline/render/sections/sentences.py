@@ -26,6 +26,11 @@ _VERDICTS = {
     "limit_too_high": "It is not settled on which side of {threshold} the {subject} lies.",
     "not_detected": "The {subject} is below {threshold}.",
 }
+_EQUIVALENCE = {
+    "met": "So the two are equivalent.",
+    "missed": "So the two are not equivalent.",
+    "unsettled": "So equivalence has not been shown.",
+}
 _EFFECTS = {
     "contrast": "So it is {effect} for {compared}{judged}.",
     "rising": "So the values are rising{judged}.",
@@ -52,11 +57,20 @@ def answer(view: ResultView, named: bool = False, short: bool = False) -> str:
     verdict = ""
     if result.decision:
         threshold = f"the {view.threshold_noun} of {view.threshold}"
-        verdict = _VERDICTS[view.finding].format(subject=view.subject + place, threshold=threshold)
+        subject = view.subject + place
+        if _rule(view) and view.finding in ("above", "below"):  # only the limit is shown to be
+            subject = f"{view.level} {result.decision.judge} limit of the {subject}"
+        verdict = _VERDICTS[view.finding].format(subject=subject, threshold=threshold)
+        if view.contrast and len(view.marks) > 1:
+            verdict = sentences(verdict, _EQUIVALENCE.get(view.finding))
     estimate = _estimate(view, "" if verdict else place)
     if result.status == "not_detected" and not result.comparison:
         limit = view.datum(result.summary.max)
-        return sentences(verdict, f"Nothing was detected. The highest detection limit is {limit}.")
+        values = (
+            f"{counted(result.n, 'value')} of {quoted(view.variable)}{'' if verdict else place}"
+        )
+        found = f"Nothing was detected in the {values}. The highest detection limit is {limit}."
+        return sentences(verdict, found)
     if short and verdict:
         return f"{verdict} {headline(view)}."
     if result.best is None:
@@ -71,7 +85,10 @@ def headline(view: ResultView) -> str:
     result, name = view.result, capital(view.statistic)
     estimate = view.estimate and with_unit(view.estimate, view.unit)
     if result.best is None:
-        return f"{name} {estimate or 'unknown'} (no interval: {NO_INTERVAL[result.status]})"
+        why = NO_INTERVAL[result.status]
+        return (
+            f"{name} {estimate} (no interval: {why})" if estimate else f"No {view.statistic}: {why}"
+        )
     limits = view.limits or "no limit"
     if _other_limit_decided(view):
         lower, upper = view.finite_bounds
@@ -110,7 +127,9 @@ def side_of(view: ResultView) -> str:
 def grounds(view: ResultView) -> str:
     """Give the reason for a verdict that the numbers alone do not explain."""
     decision = view.result.decision
-    if decision is None or (decision.grounds and decision.grounds.code in ("limits", "rule")):
+    if decision is None or (
+        decision.grounds and decision.grounds.code in ("limits", "rule", "range_kept")
+    ):
         return ""
     return decision.reason
 
@@ -142,6 +161,8 @@ def single_values(view: ResultView) -> str:
     result, decision, parts = view.result, view.result.decision, []
     if decision is None or decision.exceedances is None or result.status == "not_detected":
         return ""
+    if result.n == 1:
+        return f"There is only one value, {_extreme(view, 'max')}."
     ranged, noun = len(view.marks) > 1, view.threshold_noun
     if ranged or result.better == "higher":
         some = some_of(decision.shortfalls or 0, result.n, "value")

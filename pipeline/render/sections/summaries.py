@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import get_args
+from typing import Any, get_args
 
 from ...model.results import Family, Summary
 from ...model.shapes import Extent, Range
@@ -123,7 +123,10 @@ def upper_limits(views: Views) -> Iterator[Column]:
         )
         uppers = [interval.bounds[1] if interval else None for interval in own]
         yield columns.of_numbers("bootreport’s own UCL", uppers, formats)
-        how = "The fits are by ProUCL’s tests, in turn until one passes."
+        how = (
+            "Fits name the tests that pass, of which ProUCL needs one: Shapiro-Wilk (SW) and"
+            " Lilliefors (L); for gamma, Anderson-Darling (AD) and Kolmogorov-Smirnov (KS)."
+        )
     else:
         how = "The fits are p-values of Shapiro-Wilk tests; under 0.05, the family is rejected."
     for family in sorted(get_args(Family), key=("normal", "gamma", "lognormal").index):
@@ -135,6 +138,15 @@ def _fit(view: ResultView, family: Family) -> str:
     result = view.result
     if result.proucl:
         steps = (step.values for step in result.proucl.path if step.code == "proucl_test")
-        return next(("yes" if x["fits"] else "no" for x in steps if x["family"] == family), "")
+        return next((_passed(x) for x in steps if x["family"] == family), "")
     fits = result.checks.fits if result.checks else ()
     return next((numbers.p_value(fit.p_value) for fit in fits if fit.family == family), "")
+
+
+def _passed(test: dict[str, Any]) -> str:
+    (distance, most), squares = test["distance"], test["squares"]
+    if squares:
+        passes = {"AD": squares[0] <= squares[1], "KS": distance <= most}
+    else:
+        passes = {"SW": (test["p_value"] or 0) >= test["level"], "L": distance <= most}
+    return ",\xa0".join(name for name in passes if passes[name]) or "none"

@@ -48,6 +48,8 @@ def with_unit(number: str, unit: str | None) -> str:
         return number
     if is_money(unit):
         return re.sub(r"(?<![\d.,])(?<!×\xa0)(?=\d)", unit[0], number) + unit[1:]
+    if number.lstrip("+−") == "1" and unit in ("points", "percentage points"):
+        unit = unit.removesuffix("s")
     return number + unit if unit[0] == "%" or unit == "°" else f"{number}\xa0{unit}"
 
 

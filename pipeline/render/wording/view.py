@@ -106,13 +106,17 @@ class ResultView:
         if result.standing in ("met", "missed") and result.decision is None:
             return "better" if result.standing == "met" else "worse"
         found = result.standing or result.verdict or result.effect or "estimated"
-        if found not in ("lower", "higher") or self.contrast:
-            return found
-        if self.definition.timed:
-            return "rising" if found == "higher" else "falling"
-        if self.effect == "relation":
-            return "positive" if found == "higher" else "negative"
-        return found
+        return self.direction if found in ("lower", "higher") else found
+
+    @property
+    def direction(self) -> str:
+        """The word for a clear effect."""
+        up = self.result.effect == "higher"
+        if not self.contrast and self.definition.timed:
+            return "rising" if up else "falling"
+        if not self.contrast and self.no_effect == 0:
+            return "positive" if up else "negative"
+        return "higher" if up else "lower"
 
     @property
     def word(self) -> str:
@@ -206,8 +210,13 @@ class ResultView:
     @property
     def when(self) -> str:
         """ " in March 2031", or nothing."""
+        span, last = self.source.span, self.dataset.last
+        if not self.period:
+            return f" in the {last} to {date(span.last)}" if span and span.last and last else ""
         link = "on" if self.dataset.period == "day" else "in"
-        return f" {link} {self.period_name(self.period)}" if self.period else ""
+        latest = span.periods[-1] if span and span.periods else None
+        under_way = latest and latest.label == self.period and not latest.complete
+        return f" {link} {self.period_name(self.period)}{' so far' if under_way else ''}"
 
     @property
     def calendar(self) -> list[str]:
@@ -533,7 +542,7 @@ class ResultView:
         weighted = self.result.shapes and self.result.shapes.listed.sample.weights is not None
         if not self.definition.binary or share is None or weighted or self.result.nondetects:
             return ""
-        return f"{round(share * n):,} of {n:,}"
+        return f"{round(share * n):,}\xa0of\xa0{n:,}"
 
 
 def span_in_words(lower: float | None, upper: float | None, digits: numbers.Digits) -> str:

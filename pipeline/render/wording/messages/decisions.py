@@ -214,10 +214,16 @@ SENTENCES: dict[str, Entry] = {
     # The verdict.
     "limits": lambda position, ranged: (_POSITIONS_IN_RANGE if ranged else _POSITIONS)[position],
     "rule": lambda judge, position, number: f"The {_JUDGED[judge]} is {position} the threshold.",
+    "range_kept": "At neither end does the limit that is judged pass the range.",
     "estimate_open": "Values known only by a limit leave the estimate on either side of the"
     " threshold.",
+    "no_baseline_data": lambda last_time: (
+        f"The baseline's latest value is from {date(last_time)}."
+        if last_time
+        else "The baseline has no value to use."
+    ),
     "no_data": lambda last_time: (
-        f"The latest value is from {date(last_time)}." if last_time else "Every value is blank."
+        f"The latest value is from {date(last_time)}." if last_time else "There is no value to use."
     ),
     "no_limits": "{obstacle}",
     "nothing_detected": "Nothing was detected, and no detection limit is over the threshold.",

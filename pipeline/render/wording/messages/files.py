@@ -1,6 +1,7 @@
 """What was made of a file, its rows and its dates."""
 
 from ....model.origins import Period
+from ..text import counted, date
 from .entry import Entry, Wording
 
 
@@ -22,6 +23,10 @@ def _incomplete_period(period: Period, first: str, last: str) -> str:
 
 
 SENTENCES: dict[str, Entry] = {
+    "blank_tail": lambda count, last: (
+        f"There is no value after {date(last)}, though the table goes on for"
+        f" {counted(count, 'row')}."
+    ),
     "hidden_rows": Wording(
         _hidden_rows,
         author="To leave hidden rows out, delete them or use `where`.",
