@@ -127,6 +127,15 @@ def test_the_answer_keeps_the_trend_that_could_reverse_it(answer):
     assert said.endswith("the values have a trend, so this may not hold for the present.")
 
 
+def test_a_limit_that_falls_short_of_the_level_gives_its_own_confidence(answer):
+    keys = {"statistics": "p95", "side": "upper", "recommend": "order_statistic"}
+    said = answer({"x": np.arange(1.0, 21)}, **keys)
+    assert (
+        f"With {int(100 * (1 - 0.95**20))}% confidence, the true 95th percentile is at most 20"
+        in said
+    )
+
+
 def test_a_page_on_one_measure_decides_nothing_about_its_arm(make):
     table = groups("arm", old=100, new=119) | {"cost": groups(old=5, new=9)["x"]}
     measures = [{"column": "x", "better": "higher"}, {"column": "cost", "better": "lower"}]
@@ -149,7 +158,7 @@ def test_nothing_detected_gives_the_limits(answer):
 
 def test_a_label_that_could_pass_for_words_is_quoted(answer):
     said = answer(groups(**{"no": 30, "North and South": 31, "7": 32}), by="depot", **LOWER)
-    assert said.startswith("depot 7 (average 32.00), “North and South” (31.00) and “no” (30.00)")
+    assert said.startswith("Depot 7 (average 32.00), “North and South” (31.00) and “no” (30.00)")
 
 
 def test_a_failed_lognormal_assumption_brings_the_plain_mean(make):

@@ -147,6 +147,7 @@ def _design(views: Views) -> str:
         parts.append(f"The two sides are matched by “{dataset.pair_by}”.")
     if (
         len({view.key for view in views}) == 1
+        and not first.contrast
         and result.effective_n
         and round(result.effective_n) < result.n
     ):

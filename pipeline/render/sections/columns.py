@@ -148,7 +148,7 @@ def _side(views: Views, title: str, baseline: bool) -> Column:
         value = comparison.baseline_estimate if baseline else comparison.group_estimate
         n = comparison.baseline_n if baseline else view.result.n
         number = numbers.MISSING if value is None else with_unit(digits(value), view.own_unit)
-        size = view.events_among(value, n) or f"n\xa0=\xa0{n:,}"
+        size = view.events_among(value, n).replace(" ", "\xa0") or f"n\xa0=\xa0{n:,}"
         cells.append("" if view.empty else f"{number}\n{size}")
         values.append(value)
     return Column(title, cells, values)

@@ -59,7 +59,7 @@ def answer(view: ResultView, named: bool = False, short: bool = False) -> str:
         threshold = f"the {view.threshold_noun} of {view.threshold}"
         subject = view.subject + place
         if _rule(view) and view.finding in ("above", "below"):  # only the limit is shown to be
-            subject = f"{view.level} {result.decision.judge} limit of the {subject}"
+            subject = f"{view.confidence} {result.decision.judge} limit of the {subject}"
         verdict = _VERDICTS[view.finding].format(subject=subject, threshold=threshold)
         if view.contrast and len(view.marks) > 1:
             verdict = sentences(verdict, _EQUIVALENCE.get(view.finding))
@@ -95,7 +95,7 @@ def headline(view: ResultView) -> str:
         above = result.verdict == "above"
         limits = f"at least {view.digits(lower)}" if above else f"at most {view.digits(upper)}"
     limits = with_unit(limits, view.unit if len(view.unit) == 1 and not view.unit.isalpha() else "")
-    return sentences(name, estimate, f"({view.level} confidence: {limits})")
+    return sentences(name, estimate, f"({view.confidence} confidence: {limits})")
 
 
 def deciding_number(view: ResultView, digits: numbers.Digits | None = None) -> tuple[str, str]:
@@ -103,7 +103,7 @@ def deciding_number(view: ResultView, digits: numbers.Digits | None = None) -> t
     decision, digits = view.result.decision, digits or view.digits
     name, number = view.contrast_noun or view.noun, view.estimate_to(digits)
     if decision and decision.judge != "estimate" and decision.judged is not None:
-        name, number = f"{view.level} {decision.judge} limit", digits(decision.judged)
+        name, number = f"{view.confidence} {decision.judge} limit", digits(decision.judged)
     return name, signed(view, number)
 
 
@@ -234,9 +234,9 @@ def tiles(view: ResultView) -> Iterator[Tile]:
     for side, limit in (("lower", lower), ("upper", upper)):
         asked = result.side in (side, "two-sided")
         if limit is not None and (asked or _other_limit_decided(view)):
-            yield tile(view, view.digits(limit), f"{view.level} {side} limit")
+            yield tile(view, view.digits(limit), f"{view.confidence} {side} limit")
         elif result.best and asked:
-            yield Tile(f"No {side} limit", f"At {view.level} confidence", tone="quiet")
+            yield Tile(f"No {side} limit", f"At {view.confidence} confidence", tone="quiet")
 
 
 def _place(view: ResultView) -> str:
@@ -258,7 +258,7 @@ def _rule(view: ResultView) -> str:
     if decision is None or decision.judge == "estimate" or decision.judged is None:
         return ""
     return (
-        f"Its {view.level} {decision.judge} confidence limit, which is what is judged, is"
+        f"Its {view.confidence} {decision.judge} confidence limit, which is what is judged, is"
         f" {view.amount(decision.judged)}."
     )
 
@@ -281,7 +281,7 @@ def _estimate(view: ResultView, place: str) -> str:
     if comparison and comparison.group_estimate is not None:
         noun = "pair" if view.in_pairs else "value"
         sides = (
-            f"{with_unit(view.side_digits(estimate), view.own_unit)} for {name}"
+            f"{_side(view, estimate)} for {name}"
             f" ({view.events_among(estimate, n) or counted(n, noun)})"
             for estimate, name, n in (
                 (comparison.group_estimate, view.compared, result.n),
@@ -293,6 +293,12 @@ def _estimate(view: ResultView, place: str) -> str:
     if decision and decision.judge == "estimate":
         return f"The estimate itself is judged. It is {text}."
     return f"The estimate is {text}." if decision else f"The {view.subject}{place} is {text}."
+
+
+def _side(view: ResultView, estimate: float | None) -> str:
+    if estimate is None:
+        return "known only by a limit"
+    return with_unit(view.side_digits(estimate), view.own_unit)
 
 
 def _confidence(view: ResultView) -> str:
@@ -316,7 +322,7 @@ def _confidence(view: ResultView) -> str:
     else:
         claim = f"{view.amount(lower)}, as closely as the data tell"
     together = f" in all {result.family:,} intervals at once" if result.family > 1 else ""
-    return f"With {view.level} confidence{together}, the true {noun} is {claim}."
+    return f"With {view.confidence} confidence{together}, the true {noun} is {claim}."
 
 
 def _effect(view: ResultView) -> str:

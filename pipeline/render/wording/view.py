@@ -457,10 +457,16 @@ class ResultView:
         return numbers.level(self.result.level)
 
     @property
+    def confidence(self) -> str:
+        """That of its own limits: the level, unless they are known to fall short of it."""
+        short = [note for note in self.result.notes if note.code == "short_of_level"]
+        return f"{math.floor(100 * short[0].values['reached'])}%" if short else self.level
+
+    @property
     def interval_name(self) -> str:
         side = self.result.side
         kind = "confidence interval" if side == "two-sided" else f"{side} confidence limit"
-        return f"{self.level} {kind}"
+        return f"{self.confidence} {kind}"
 
     @property
     def limits_name(self) -> str:
@@ -542,7 +548,7 @@ class ResultView:
         weighted = self.result.shapes and self.result.shapes.listed.sample.weights is not None
         if not self.definition.binary or share is None or weighted or self.result.nondetects:
             return ""
-        return f"{round(share * n):,}\xa0of\xa0{n:,}"
+        return f"{round(share * n):,} of {n:,}"
 
 
 def span_in_words(lower: float | None, upper: float | None, digits: numbers.Digits) -> str:
