@@ -21,7 +21,7 @@ from timing import AS_INSTALLED
 BASELINES = Path(__file__).resolve().parent / "baselines"
 BOOTREPORT = [sys.executable, "-m", "bootreport"]
 USUAL_CASES = ("one", "forty", "large", "groups", "rerun", "help", "html", "memory")
-CASES = (*USUAL_CASES, "details", "scale")  # these two take about a minute each
+CASES = (*USUAL_CASES, "details", "scale", "split")  # these take about a minute each
 MAX_MEGABYTES = 500
 
 
@@ -109,6 +109,20 @@ class Grouped(Workload):
         return self.script(BASELINES / "groups.py")
 
 
+class Pack(Workload):
+    """The datasets of a workload as one file, split by region."""
+
+    def __init__(self, folder, workload):
+        self.folder = folder
+        folder.mkdir()
+        rows = (f"{f.stem},{x}\n" for f in workload.files for x in f.read_text().split()[1:])
+        (folder / "all.csv").write_text("region,value\n" + "".join(rows))
+        (folder / "manifest.toml").write_text(
+            '[[dataset]]\nid = "pack"\nfile = "all.csv"\ncolumn = "value"\nsplit = "region"\n'
+            'statistics = ["lognormal_mean"]\n'
+        )
+
+
 def has_r_markdown():
     probe = ["Rscript", "-e", "library(boot); stopifnot(rmarkdown::pandoc_available())"]
     return shutil.which("Rscript") and not subprocess.run(probe, capture_output=True).returncode
@@ -149,6 +163,10 @@ def measure(options, scratch):
         load = Grouped(scratch / "groups", 3000)
         ours, work = load.ours("--force", "--format", "json"), "3,000 groups of 16, JSON"
         yield from compare(work, ours, "SciPy loop", load.loop(), repeats, 1.5)
+    if "split" in cases:
+        apart = Workload(scratch / "apart", (sizes * 3)[:100])
+        ours, work = Pack(scratch / "pack", apart).ours("--force"), "100 parts and their overview"
+        yield from compare(work, ours, "100 datasets", apart.ours("--force"), repeats)
     if "rerun" in cases:
         cost_of(forty.ours())
         yield from compare("40 datasets, nothing changed", forty.ours(), *pandas, repeats)
@@ -182,7 +200,7 @@ def measure(options, scratch):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "cases", nargs="*", help=f"{', '.join(CASES)} (default: all but the last two)"
+        "cases", nargs="*", help=f"{', '.join(CASES)} (default: all but the last three)"
     )
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument(
