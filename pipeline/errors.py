@@ -16,10 +16,10 @@ class DataError(BootreportError):
     """One dataset cannot be built; the others can."""
 
 
-def did_you_mean(name: str, known: Iterable[str]) -> str:
+def did_you_mean(name: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     """Return a sentence, with a leading space, that offers the nearest names; or nothing."""
     by_folded = {option.casefold(): option for option in known}
-    nearest = get_close_matches(name.casefold(), by_folded, n=3, cutoff=0.6)
+    nearest = get_close_matches(name.casefold(), by_folded, n=3, cutoff=cutoff)
     if not nearest:
         return ""
     return " Did you mean " + " or ".join(f'"{by_folded[match]}"' for match in nearest) + "?"

@@ -60,11 +60,12 @@ def summary_of_both(group: DesignSummary, baseline: DesignSummary) -> DesignSumm
 def joined(samples: Sequence[Sample], apart: bool) -> Sample:
     """Join a group and its baseline, with `paired` marking the group's rows.
 
-    Groups that are resampled `apart` get strata of their own, the group's first.
+    Groups that are resampled `apart` get strata of their own, the group's first. Each group
+    weighs as much as its rows, except in a regression, which keeps the weights as they are.
     """
     group, baseline = (
         sample.columns
-        if sample.weights is None
+        if sample.weights is None or sample.adjustable
         else sample.columns | {"weights": relative_weights(sample.weights, sample.counts)}
         for sample in samples
     )

@@ -106,7 +106,7 @@ def _influences(stack: Stack) -> Sequence[Influence | None]:
 
 def _influence(sample: Sample, index: int, estimate_without: float, drives: bool) -> Influence:
     return Influence(
-        value=sample.values.item(index),
+        value=sample.columns.get("observed", sample.values).item(index),
         row=None if sample.rows is None else sample.rows.item(index),
         estimate_without=estimate_without,
         drives=drives,

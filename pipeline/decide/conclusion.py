@@ -7,6 +7,7 @@ from ..model.results import Result
 from ..model.samples import Group
 from ..statistics.question import Question
 from . import findings, questions
+from .adjustment import without_adjustment
 from .findings import Draft
 from .proucl import judged_both_ways
 from .standing import with_standing
@@ -40,6 +41,9 @@ def conclude(
     if question.statistic.assumes and result.has_note("not_lognormal"):
         plain = analyse(replace(group, since_previous=None), questions.of_plain_mean(question))
         result = replace(result, plain_mean=findings.without_replicates(plain, None))
+    if group.covariates and not group.withheld:
+        plain = analyse(without_adjustment(group), questions.unadjusted(question))
+        result = replace(result, unadjusted=findings.without_replicates(plain, None))
     if group.since_previous and not question.statistic.timed:
         result = replace(
             result, change=analyse(group.since_previous, questions.of_change(question))

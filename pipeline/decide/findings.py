@@ -12,11 +12,12 @@ from ..intervals.cross_check import cross_check
 from ..intervals.evidence import Evidence
 from ..model.messages import message
 from ..model.numerics import finite
-from ..model.results import Checks, Comparison, Interval, Result
+from ..model.results import Checks, Comparison, Covariate, Interval, Result
 from ..model.samples import Group
 from ..model.shapes import Shapes
 from ..statistics.question import Question
 from ..summarize.describe import Description
+from .adjustment import with_adjustment
 from .cautions import cautions
 from .censoring import censored_means, estimate_range, obstacle_in_censoring, point_estimate
 from .dependence import allowing_for_time
@@ -40,6 +41,10 @@ def screened(group: Group, sides: list[Description], question: Question) -> Draf
     result = _described(group, question, sides)
     if group.withheld:
         return Draft(replace(result, status="unavailable", notes=(group.withheld,)), None)
+    if group.covariates:
+        result, group = with_adjustment(result, group, question)
+        if result.status != "ok":
+            return Draft(result, None)
     evidence = Evidence.of_group(question, group)
     if question.statistic.timed:
         return Draft(from_trend_line(result, evidence), None)
@@ -63,6 +68,7 @@ def _described(group: Group, question: Question, sides: list[Description]) -> Re
             baseline_nondetects=sides[1].nondetects,
             baseline_overrange=sides[1].overrange,
             matched=group.matched,
+            adjusted_for=tuple(Covariate(*each) for each in group.covariates.items()),
         )
     return Result(
         group=group.labels,

@@ -93,6 +93,12 @@ def of_plain_mean(question: Question) -> Question:
     return replace(quick, statistic=STATISTICS["mean"], methods=None, recommend=None)
 
 
+def unadjusted(question: Question) -> Question:
+    """Ask for the plain difference, by whichever method suits it."""
+    quick = replace(question, detailed=False, cross_check=False)
+    return replace(quick, contrast=CONTRASTS["difference"], methods=None, recommend=None)
+
+
 def needs_errors(question: Question) -> bool:
     return any(METHODS[name].studentized for name in question.methods or METHODS) or (
         question.statistic.binary  # the method to fall back on needs them

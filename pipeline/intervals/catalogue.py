@@ -12,6 +12,7 @@ from ..model.results import Fit, Interval
 from ..model.samples import Bools, Floats
 from ..statistics.question import Question
 from . import (
+    adjusted,
     binomial,
     censored,
     classical,
@@ -34,6 +35,7 @@ METHODS: dict[str, Method] = {
     for module in (
         resampled,
         guarded,
+        adjusted,
         classical,
         spread,
         relations,

@@ -112,6 +112,8 @@ def _cost(evidence: Evidence, resamples: int) -> float:
 def _why_skipped(evidence: Evidence, count: int) -> str | None:
     if evidence.question.statistic.is_own:
         return "not_simulated_own_function"
+    if evidence.samples[0].adjustable:
+        return "not_simulated_adjusted"
     if evidence.dependent:
         return "dependent_values"
     if not evidence.independent or evidence.paired_outcomes:

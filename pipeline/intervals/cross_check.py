@@ -25,7 +25,7 @@ def cross_check(
     question, samples = evidence.question, evidence.samples
     form, contrast = question.statistic.scipy_form, question.contrast
     paired = samples[0].paired is not None
-    plain = all(sample.counts is None for sample in samples)
+    plain = all(sample.counts is None and not sample.adjustable for sample in samples)
     if not (form and plain and evidence.independent) or evidence.censored or (paired and contrast):
         return {}
     statistic = contrast.scipy_form(form) if contrast else form

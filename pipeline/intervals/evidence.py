@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
+from ..bootstrap.contrast import joined
 from ..bootstrap.designs import Design, design_of
 from ..bootstrap.distribution import Distribution
 from ..bootstrap.resampling import Resampler, designs_for
@@ -69,7 +70,8 @@ class Evidence:
             not statistic.binary and any(sample.censored for sample in group.samples)
         )
         samples = question.prepared(group)
-        if all(map(_weighs_the_same, samples)):
+        weighed = (joined(samples, apart=True),) if samples[0].adjustable else samples
+        if all(map(_weighs_the_same, weighed)):
             samples = tuple(replace(own, weights=None, stratum_sizes=None) for own in samples)
         samples = tuple(cheapest_form(own, expand=by_row or group.matched) for own in samples)
         if group.matched and question.contrast:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ..model.results import Family
 from ..statistics import Contrast, Statistic
+from ..statistics.adjusted import ADJUSTED_DIFFERENCE
 from .evidence import Evidence, Limits
 
 
@@ -25,6 +26,10 @@ class Setting:
     positive: bool = True
     counted: bool = False  # a row may stand for several values
     paired_outcomes: bool = False
+
+    @property
+    def adjusted(self) -> bool:
+        return self.contrast is ADJUSTED_DIFFERENCE
 
     @staticmethod
     def planned(statistic: Statistic, contrast: Contrast | None, independent: bool) -> Setting:
@@ -62,6 +67,8 @@ ONE_SAMPLE = Need(lambda setting: setting.contrast is None, "needs_one_sample")
 INDEPENDENCE = Need(
     lambda setting: setting.independent and not setting.counted, "needs_independent_values"
 )
+ADJUSTED = Need(lambda setting: setting.adjusted, None)
+_UNADJUSTED = Need(lambda setting: not setting.adjusted, None)
 POSITIVE_VALUES = Need(lambda setting: setting.positive, "needs_positive_values")
 
 
@@ -79,6 +86,7 @@ class Method:
     assumes: Family | None = None
     may_be_unbounded: bool = False  # an infinite limit is its answer, and no failure
     serial: bool = False  # its limits allow for the design's inflation
+    adjusts: bool = False  # it holds for an adjusted difference, as any does that only resamples
     conservative: bool = False  # far wider than its level by design
 
     @property
@@ -91,7 +99,10 @@ class Method:
         return ERROR_FORMULA in self.needs or not self.resampled
 
     def unmet(self, setting: Setting) -> Need | None:
-        return next((need for need in self.needs if not need.met(setting)), None)
+        needs = (
+            self.needs if self.adjusts or self.needs == (RESAMPLES,) else (_UNADJUSTED, *self.needs)
+        )
+        return next((need for need in needs if not need.met(setting)), None)
 
     def applies(self, setting: Setting) -> bool:
         return self.suits(setting.statistic) and self.unmet(setting) is None

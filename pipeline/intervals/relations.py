@@ -9,12 +9,13 @@ import numpy as np
 
 from ..model.numerics import dot, standardise
 from ..model.samples import Floats
+from ..statistics.adjusted import ADJUSTED_DIFFERENCE
 from ..statistics.definitions import FISHER, LOG
 from ..summarize.censored import row_weights
 from .effective_size import mean_of
 from .evidence import OUTWARD, Evidence, Limits
 from .guarded import guarded_t
-from .method import RESAMPLES, Method
+from .method import RESAMPLES, Method, Need
 from .mover import as_in_welch, mover
 
 
@@ -76,6 +77,15 @@ def _robust_t(evidence: Evidence) -> Floats:
     return np.asarray(distribution.estimate + OUTWARD * reach)
 
 
+def robust_t(evidence: Evidence) -> Limits:
+    """An adjusted difference brings that error and those degrees of freedom with it."""
+    if evidence.question.statistic.is_slope:
+        return _by_sides(_robust_t, evidence)
+    distribution = evidence.distribution
+    reach = evidence.effective_t * evidence.error * np.sqrt(distribution.inflation)
+    return Limits(distribution.estimate + OUTWARD * np.where(np.isnan(reach), np.inf, reach))
+
+
 METHODS = (
     Method(
         "fisher_z",
@@ -92,13 +102,17 @@ METHODS = (
     Method(
         "robust_t",
         "Robust t",
-        "The slope plus or minus a t quantile times an error that allows for uneven scatter.",
-        merit="It holds where the scatter about the line varies, or a few points have most say.",
+        "The estimate plus or minus a t quantile times an error that allows for uneven scatter.",
+        merit="It holds where the scatter about the fit varies, or a few points have most say.",
         reference="Bell and McCaffrey (2002), Survey Methodology 28",
         rank=4.7,
-        limits=partial(_by_sides, _robust_t),
-        suits=lambda statistic: statistic.is_slope,
-        needs=(RESAMPLES,),
+        limits=robust_t,
+        suits=lambda statistic: statistic.is_slope or ADJUSTED_DIFFERENCE.suits(statistic),
+        needs=(
+            Need(lambda setting: setting.statistic.is_slope or setting.adjusted, None),
+            RESAMPLES,
+        ),
+        adjusts=True,
         may_be_unbounded=True,
         serial=True,
     ),

@@ -13,6 +13,7 @@ from ..manifest.columns import MEASURE
 from ..model.messages import Note, note
 from ..model.samples import Group, Ints, Loaded, Sample, Source
 from .account import RowAccount, used_by
+from .allocation import with_sample_ratios
 from .clean.checks import note_gaps
 from .clean.duplicates import Duplicates
 from .clean.labels import Labels
@@ -113,6 +114,7 @@ def _load(dataset: Dataset, data_file: DataFile, account: RowAccount) -> Loaded:
     span = timeline.span(used, selected) if timeline else None
     incomplete = period_notes(span)
     finished = [_group(both, account, design, dataset, incomplete) for both in sides]
+    finished = with_sample_ratios(finished, subsets, account, dataset)
     expected = expected or blank_series(groups.labels, subsets, names, dataset)
     finished += silent_groups(expected, subsets, finished, dataset, span)
     finished = with_thresholds(finished, account, columns, groups, data_file)
@@ -243,6 +245,7 @@ def _group(
         [*sides[1].labels.values()][-1] if baseline else None,
         sides[0].unit,
         paired_unit=sides[0].measured.paired_unit,
+        covariates=sides[0].measured.covariates,
         matched=dataset.pair_by is not None,
         withheld=note("withheld", faults=faults) if faults else None,
         skipped=sum(side.skipped for side in sides),

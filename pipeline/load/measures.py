@@ -10,6 +10,7 @@ import numpy as np
 from ..errors import DataError
 from ..manifest import Dataset
 from ..manifest.columns import MEASURE
+from ..model.results import CovariateKind
 from ..model.samples import Bools, Floats, Ints, Sample
 from .account import RowAccount
 from .clean.checks import refuse_outside_domain
@@ -19,6 +20,7 @@ from .clean.labels import Partition
 from .clean.numbers import read_numbers, refuse_unreadable
 from .clean.results import Results, read_results
 from .clean.units import target_units
+from .covariates import read_covariates
 from .notation import Kind, quoted
 from .readers.buffers import consecutive
 from .roles.named import Columns
@@ -39,6 +41,7 @@ class Measured:
     units: Cells | None  # for each of the table's rows
     paired_unit: str | None
     stands_for: Ints | None  # the row that each row was merged into
+    covariates: dict[str, CovariateKind]
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,7 @@ class MeasureReader:
         counts = self._multiples(account, keys.count, keys, "count")
         if counts is not None:
             check_totals(account, self.columns, self.columns.named[str(keys.count)], counts)
+        kinds, covariates = read_covariates(account, self.columns, keys)
         whole = Sample(
             results.values,
             consecutive(len(account.kept)),
@@ -72,7 +76,7 @@ class MeasureReader:
             overrange=results.above if results.above.any() else None,
             weights=weights,
             counts=None if counts is None else counts.astype(np.int64),
-            **self.shared,
+            **self.shared | covariates,
         )
         sample = whole if account.kept.all() else whole.take(account.kept)
         sample, stands_for = self.duplicates.merge(account, sample, self.groups.group_of)
@@ -88,7 +92,7 @@ class MeasureReader:
                 values[sample.rows] = sample.values
             refuse_outside_domain(account, values, column, keys)
         paired_unit = _only_unit(second.units, account.kept) if second and second.units else None
-        return Measured(name, keys, account, sample, results.units, paired_unit, stands_for)
+        return Measured(name, keys, account, sample, results.units, paired_unit, stands_for, kinds)
 
     def _results(
         self, account: RowAccount, column: int, keys: Dataset, units: Cells | None

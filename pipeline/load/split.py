@@ -45,8 +45,10 @@ def sources_by_label(
             in_use = reason_of[rows] == 0
             span = whole.span and timeline and _span(whole.span, timeline, rows, in_use)
             own = Rows(sum(counts), counts[0], tuple(lost))
-            sources[labels.names[code]] = Source(
-                whole.name, "", whole.column, own, reading, tuple(notes), span=span or None
+            name = labels.names[code]
+            placed = (each for each in whole.notes if each.values.get("place", [])[:1] == [name])
+            sources[name] = Source(
+                whole.name, "", whole.column, own, reading, (*notes, *placed), span=span or None
             )
     return sources
 

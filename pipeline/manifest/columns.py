@@ -14,11 +14,10 @@ from pydantic import (
     model_validator,
 )
 
-from ..errors import did_you_mean
 from .analysis import StatisticName
 from .conditions import Condition, is_number, read_condition, undotted
 from .extent import RESULT
-from .keys import Keys
+from .keys import Keys, near_key
 from .labels import Label, label_of
 from .patterns import resolve
 from .thresholds import Thresholds
@@ -51,6 +50,27 @@ def _read_limit(value: Any) -> str | float | None:
     return float(value)
 
 
+def _read_covariates(value: Any) -> dict[str, str]:
+    listed: Any = _listed(value)
+    pairs = undotted(value) if isinstance(value, dict) else ((name, "auto") for name in listed)
+    kinds: dict[str, Any] = {label_of(name): kind for name, kind in pairs}
+    if any(kind not in ("auto", "number", "category") for kind in kinds.values()):
+        raise ValueError('List the columns, or give each as "number", "category" or "auto".')
+    return kinds
+
+
+def _read_allocation(value: Any) -> str | dict[str, float] | None:
+    if value in (None, "equal"):
+        return cast(str | None, value)
+    shares: dict[str, Any] = dict(undotted(value)) if isinstance(value, dict) else {}
+    if len(shares) < 2 or not all(is_number(share) and share > 0 for share in shares.values()):
+        raise ValueError(
+            'Give "equal", or each group\'s share above zero, as in {old = 9, new = 1}.'
+        )
+    return {label_of(name): float(share) for name, share in shares.items()}
+
+
+Covariates = Annotated[dict[str, str], PlainValidator(_read_covariates)]
 Flags = Annotated[str | dict[str, Condition] | None, PlainValidator(_read_flags)]
 Success = Annotated[Condition, PlainValidator(read_condition)]
 
@@ -67,6 +87,7 @@ class Measure(Keys):
     trials: Label | None = None
     threshold: Thresholds = None
     better: Literal["lower", "higher"] | None = None
+    adjust: Covariates | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -76,7 +97,7 @@ class Measure(Keys):
         for key in keys:
             if key not in cls.model_fields:
                 raise ValueError(
-                    f'"{key}" is not a key of a measure.{did_you_mean(key, cls.model_fields)}'
+                    f'"{key}" is not a key of a measure.{near_key(key, cls)}'
                     " The dataset's own keys stand above its first [[dataset.measure]]."
                 )
         return _with_implied_statistic(keys)
@@ -110,6 +131,8 @@ class ColumnKeys(Keys):
     compare: Label | None = None
     baseline: Label | None = None
     pair_by: Label | None = None
+    adjust: Covariates = {}  # noqa: RUF012
+    allocation: Annotated[str | dict[str, float] | None, PlainValidator(_read_allocation)] = None
     cluster: Label | None = None
     strata: Label | None = None
     by: tuple[Label, ...] = ()
@@ -208,6 +231,14 @@ class ColumnKeys(Keys):
             yield "`baseline` needs `compare`: the column that holds the groups."
         if self.pair_by is not None and self.compare is None:
             yield "`pair_by` needs `compare`: the column that says which side a row is on."
+        if self.allocation is not None and self.compare in (None, MEASURE):
+            yield "`allocation` needs `compare`: the column that holds the arms."
+        if self.adjust and self.compare is None:
+            yield "`adjust` needs `compare`: it adjusts a difference between groups."
+        if self.compare in self.adjust:
+            yield f'`adjust` names "{self.compare}", which is what is compared. Take it out.'
+        if self.column in self.adjust:
+            yield f'`adjust` names "{self.column}", which is what is measured. Take it out.'
         if self.duplicates is not None and not (self.sample or self.layout):
             yield "`duplicates` needs `sample`: the columns that name a physical sample."
         if self.limit_unit_column and not (self.layout or isinstance(self.limit, str)):

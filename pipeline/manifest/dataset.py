@@ -1,12 +1,16 @@
 """A manifest once it has been read."""
 
 from collections.abc import Hashable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic import field_validator, model_validator
 
+from ..model.origins import PERIOD
+from ..statistics import Statistic
+from ..statistics.adjusted import ADJUSTED_DIFFERENCE
+from ..statistics.question import Question
 from .analysis import AnalysisKeys, known_statistics
 from .columns import EVERY_COLUMN, MEASURE, ColumnKeys, Measure, Measures
 from .ids import check_id
@@ -66,6 +70,11 @@ class Dataset(SourceKeys, ColumnKeys, AnalysisKeys, PresentationKeys):
         """Whether the values are yes and no."""
         return any(each.binary for each in self.definitions())
 
+    def question(self, statistic: Statistic, compared: bool = False) -> Question:
+        question = super().question(statistic, compared)
+        adjusted = self.adjust and compared
+        return replace(question, contrast=ADJUSTED_DIFFERENCE) if adjusted else question
+
     def for_group(self, labels: Mapping[str, str]) -> Self:
         """Give the keys in effect for the group or result that has these labels."""
         if not self.several_measures or MEASURE not in labels:
@@ -90,6 +99,10 @@ class Dataset(SourceKeys, ColumnKeys, AnalysisKeys, PresentationKeys):
                 raise ValueError(fault if each is self else f'measure "{each.column}": {fault}')
         if self.compare == MEASURE and len({each.statistics for each in self.each_measure()}) > 1:
             raise ValueError("Measures that are compared with each other need the same statistics.")
+        if self.compare == MEASURE and any(
+            each.adjust != self.adjust for each in self.each_measure()
+        ):
+            raise ValueError("Measures that are compared with each other need the same `adjust`.")
         return self
 
     def _measure_faults(self) -> Iterator[str]:
@@ -104,6 +117,7 @@ class Dataset(SourceKeys, ColumnKeys, AnalysisKeys, PresentationKeys):
                 '`success` and `trials` count events, and need statistics = "proportion". For'
                 " another statistic of the same column, add a [[dataset.measure]]."
             )
+        yield from self._adjustment_faults() if self.adjust else ()
         if self.by or self.compare or self.several_measures or self.period:
             return
         if isinstance(self.threshold, dict) and not set(self.threshold) <= set(self.statistics):
@@ -113,6 +127,23 @@ class Dataset(SourceKeys, ColumnKeys, AnalysisKeys, PresentationKeys):
             )
         if isinstance(self.unit, dict):
             yield "A table of units needs groups. Add `by`, or give one unit."
+
+    def _adjustment_faults(self) -> Iterator[str]:
+        for statistic in self.definitions():
+            if not ADJUSTED_DIFFERENCE.suits(statistic):
+                yield (
+                    f'"{statistic.name}" cannot be adjusted: `adjust` is for a mean or a share.'
+                    " Remove one of them, or give it a [[dataset.measure]] with adjust = []."
+                )
+        if self.contrast != ADJUSTED_DIFFERENCE.name:
+            yield f'"{self.contrast}" cannot be adjusted: `adjust` is for a difference. Remove one.'
+        if self.block:
+            yield (
+                "`adjust` cannot go with `block`, which resamples a series. Remove `block`, and"
+                " name the `time` or a `cluster`."
+            )
+        if self.period and PERIOD in self.adjust:
+            yield '`adjust` names "period", but each period has a result of its own. Take it out.'
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from ..errors import did_you_mean
 from .columns import Measure
 from .dataset import Dataset
-from .keys import Keys
+from .keys import Keys, near_key
 from .presentation import ReportKeys
 from .secrets import before_address
 
@@ -44,6 +43,8 @@ _SYNONYMS = {
     "url": "database",
     "date": "time",
     "date_format": "time_format",
+    "covariate": "adjust",
+    "covariates": "adjust",
     "colour": "accent",
     "color": "accent",
 }
@@ -85,7 +86,7 @@ def unknown_key(key: str, model: type[Keys]) -> str:
     if model is ReportKeys and key in Dataset.model_fields:
         return f"`{key}` belongs under a [[dataset]], or under [defaults]."
     meant = _SYNONYMS.get(key.lower(), key)
-    advice = did_you_mean(meant, model.model_fields) or " Remove it, or see docs/manifest.md."
+    advice = near_key(meant, model) or " Remove it, or see docs/manifest.md."
     return f'"{key}" is not a key.{advice}'
 
 

@@ -37,7 +37,8 @@ def cheapest_form(sample: Sample, expand: bool = False) -> Sample:
 
 def _merged(sample: Sample) -> Sample:
     assert sample.counts is not None
-    keys = [column for name, column in sample.columns.items() if name not in _ORIGINS]
+    columns = (column for name, column in sample.columns.items() if name not in _ORIGINS)
+    keys = [key for column in columns for key in np.atleast_2d(column)]
     order = np.lexsort(keys[::-1])
     starts = run_starts(*(key[order] for key in keys))
     return replace(sample.take(order[starts]), counts=np.add.reduceat(sample.counts[order], starts))

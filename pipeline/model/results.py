@@ -27,6 +27,7 @@ Verdict = Literal[
 ]
 Standing = Literal["missed", "no_data", "withheld", "unsettled", "too_few", "met"]
 Effect = Literal["lower", "higher", "unclear"]
+CovariateKind = Literal["number", "category"]
 
 _UNSOUND = ("outside_range", "broken_down")  # flaws that bar an interval from any say
 
@@ -94,6 +95,16 @@ class DesignSummary:
 
 
 @dataclass(frozen=True)
+class Covariate:
+    """How a column was adjusted for."""
+
+    column: str
+    kind: CovariateKind
+    labels: int | None = None  # that a category has in the two groups
+    used: bool = True  # False if it is constant, or follows from the others
+
+
+@dataclass(frozen=True)
 class Comparison:
     """The two sides of a contrast. The result's own `n` and `summary` are the other group's."""
 
@@ -106,6 +117,7 @@ class Comparison:
     baseline_nondetects: int = 0
     baseline_overrange: int = 0
     matched: bool = False  # each subject has a value on both sides
+    adjusted_for: tuple[Covariate, ...] = ()  # with any, the two estimates are adjusted too
 
 
 @dataclass(frozen=True)
@@ -247,6 +259,7 @@ class Result:
     change: Result | None = None  # of a current period, from the last before it that has data
     latest: Result | None = None  # of an average with a clear trend: the present level
     plain_mean: Result | None = None  # beside a mean that assumes a shape which the data lack
+    unadjusted: Result | None = None  # beside an adjusted difference, from the same rows
     notes: tuple[Note, ...] = ()
 
     # How it was checked.

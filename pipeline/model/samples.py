@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from .messages import Note
 from .origins import SourcePart, Timespan, name_row
-from .results import Level, ends_of
+from .results import CovariateKind, Level, ends_of
 
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
@@ -34,6 +34,9 @@ class Sample:
     counts: Ints | None = None  # how often each row occurred, at least once
     times: Times | None = None
     names: NDArray[np.object_] | None = None  # of the physical samples
+    covariates: Floats | None = None  # a row for each number that is adjusted for
+    categories: Ints | None = None  # and one of codes for each category
+    observed: Floats | None = None  # the values as they were, once those are adjusted
     # The clusters, or else the rows, that each row's stratum has in the whole survey. Rows that
     # come from fewer are a domain, whose share of each stratum is itself a matter of chance.
     stratum_sizes: Ints | None = None
@@ -62,6 +65,10 @@ class Sample:
     @property
     def censored(self) -> bool:
         return self.detected is not None or self.overrange is not None
+
+    @property
+    def adjustable(self) -> bool:
+        return self.covariates is not None or self.categories is not None
 
     @property
     def columns(self) -> dict[str, Any]:
@@ -121,6 +128,7 @@ class Group:
     stratum_names: tuple[str, ...] = ()  # by code
     cluster_names: tuple[str, ...] = ()
     paired_unit: str | None = None
+    covariates: dict[str, CovariateKind] = field(default_factory=dict)  # by column
 
     # What depends on the dataset's other groups.
     alone: bool = False

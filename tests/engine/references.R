@@ -1,6 +1,6 @@
 # Print the reference values that the tests beside this file hold.
 # Run from the project's folder: Rscript tests/engine/references.R
-# It needs boot, EnvStats, NADA and survey. Resampled values vary within the tests' tolerances.
+# It needs boot, EnvStats, NADA, sandwich and survey. Resampled values vary within the tests' tolerances.
 suppressMessages({library(boot); library(EnvStats); library(NADA); library(survey)})
 set.seed(1)
 RESAMPLES <- as.integer(Sys.getenv("RESAMPLES", 399999))
@@ -114,3 +114,27 @@ M <- diag(nrow(X)) - X %*% solve(crossprod(X)) %*% t(X)
 roots <- eigen(crossprod(M %*% diag((X %*% solve(crossprod(X)))[, 2] / sqrt(diag(M)))))$values
 reach <- qt(0.975, sum(roots)^2 / sum(roots^2)) * sqrt(sandwich::vcovHC(fit, "HC2")[2, 2])
 print_row("stack loss robust_t", coef(fit)[2] + c(-1, 1) * reach)
+
+# Adjusted differences: HC2 with Bell and McCaffrey's degrees of freedom, and a survey's regression.
+print_adjusted <- function(label, fit) {
+  x <- model.matrix(fit)
+  parts <- x %*% solve(crossprod(x))
+  rest <- diag(nrow(x)) - parts %*% t(x)
+  roots <- eigen(crossprod(rest %*% diag(parts[, 2] / sqrt(diag(rest)))))$values
+  reach <- qt(0.975, sum(roots)^2 / sum(roots^2)) * sqrt(sandwich::vcovHC(fit, "HC2")[2, 2])
+  print_row(label, coef(fit)[2] + c(0, -reach, reach))
+}
+trial <- transform(public("trial_generated"), treated = arm == "coaching", row = 0:79)
+trial <- transform(trial, w = 1 + row %% 5 + 2 * treated, ward = row %/% 4, bed = row %% 9)
+print_adjusted("trial before", lm(after ~ treated + before, trial))
+print_adjusted("trial before, clinic", lm(after ~ treated + before + clinic, trial))
+print_adjusted("trial before, clinic, bed", lm(after ~ treated + before + clinic + factor(bed), trial))
+print_adjusted("trial counted", lm(after ~ treated + before, trial[rep(1:80, trial$w), ]))
+print_adjusted("trial share", lm(I(after > 150) ~ treated + before, trial))
+fit <- lm(after ~ treated + before, trial)
+print_row("trial adjusted means", predict(fit, data.frame(treated = c(TRUE, FALSE), before = mean(trial$before))))
+print_row("trial wards, CR2 error", sqrt(sandwich::vcovCL(fit, trial$ward, type = "HC2")[2, 2]))
+for (units in c(~1, ~ward)) {
+  fit <- svyglm(after ~ treated + before, svydesign(units, strata = ~clinic, weights = ~w, data = trial))
+  print_row("trial survey", c(coef(fit)[2], SE(fit)[2], confint(fit)[2, ]))
+}

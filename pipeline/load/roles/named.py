@@ -175,6 +175,7 @@ def find_named(table: Table, name: str) -> int | None:
 def _named_by(dataset: Dataset) -> list[tuple[str, str]]:
     named = [(key, getattr(dataset, key)) for key in (*_FOR_ALL_MEASURES, "time")]
     named += [(key, getattr(each, key)) for each in dataset.each_measure() for key in _OF_A_MEASURE]
+    named += [("adjust", name) for each in dataset.each_measure() for name in each.adjust]
     for key in ("by", "where", "sample", "ignore_columns"):
         named += [(key, name) for name in getattr(dataset, key)]
     for key in ("detected", "censored"):

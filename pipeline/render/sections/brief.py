@@ -20,6 +20,7 @@ from ..wording.text import (
     sentences,
 )
 from ..wording.view import MEASURE, ResultView
+from .studies import how_taken
 
 # Notes on the file that are no cautions, but that a reader of the first page alone should know.
 FIRST_PAGE_NOTES = ("columns_used", "hidden_rows", "duplicates_merged", "unmatched")
@@ -51,6 +52,7 @@ def facts(views: Views) -> list[Paragraph]:
         "Rule": _rule(views),
         "Threshold": _thresholds(views),
         "Selected": sentences(_selected(first), _design(views), *notes),
+        "Adjusted": how_taken(views),
         "Dates" if source.span and source.span.dated else "Times": _dates(source.span),
         "Left out": _left_out(source),
     }

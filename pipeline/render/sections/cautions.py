@@ -15,6 +15,7 @@ _CLEAR_BY = 3  # a verdict that would stand with an interval so many times as wi
 _CLOSE = 1.5  # and one that would not stand at this width could be chance, among many
 # The opening, the facts or a remark beside the answer says these already.
 _SAID = ("incomplete_period", "no_threshold")
+_OPENS = "sample_ratio"  # the opening gives it in full, and a table marks its rows
 
 
 def pressing(view: ResultView) -> list[Note]:
@@ -24,13 +25,14 @@ def pressing(view: ResultView) -> list[Note]:
 
 
 def on_source(source: Source) -> list[Paragraph]:
-    notes = (note for note in source.notes if note.caution and note.code not in _SAID)
+    notes = (note for note in source.notes if note.caution and note.code not in (*_SAID, _OPENS))
     return [Paragraph("", for_reader(note)) for note in notes]
 
 
 def for_brief(views: Views) -> list[Paragraph]:
     """The cautions on one group."""
-    return _once_each(views, [(view, for_reader(n)) for view in views for n in pressing(view)])
+    said = [(v, for_reader(note)) for v in views for note in pressing(v) if note.code != _OPENS]
+    return _once_each(views, said)
 
 
 def for_evidence(views: Views) -> list[Paragraph]:
@@ -69,7 +71,9 @@ def for_groups(views: Views) -> list[Paragraph]:
     for code, letter in letters(views).items():
         flagged = sorted((view for view in views if code in flags(view)), key=natural)
         notes = [note for view in flagged for note in pressing(view) if note.code == code]
-        text = for_reader(notes[0], alone=len({note.text for note in notes}) == 1)
+        if code == _OPENS and not letter:
+            continue
+        text = for_reader(notes[0], code != _OPENS and len({note.text for note in notes}) == 1)
         which = first_few(list(dict.fromkeys(map(names.in_table, flagged))), 3)
         remarks.append(Paragraph(letter and f"({letter}) {which or flagged[0].period}.", text))
     return remarks

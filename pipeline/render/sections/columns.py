@@ -55,9 +55,11 @@ def comparisons(views: Views, colour: str) -> Iterator[Column]:
         else ""
         for view, digits in zip(views, formats, strict=True)
     ]
-    yield Column(capital(first.contrast_noun), cells, [view.result.estimate for view in views])
+    title = "Difference" if varies(views, lambda view: view.contrast) else first.contrast_noun
+    yield Column(capital(title), cells, [view.result.estimate for view in views])
     yield from _limits(views, formats)
     yield from marks.intervals(views, colour)
+    yield from _unadjusted(views, formats)
     yield from _thresholds(views)
     yield from _findings(views)
 
@@ -148,10 +150,27 @@ def _side(views: Views, title: str, baseline: bool) -> Column:
         value = comparison.baseline_estimate if baseline else comparison.group_estimate
         n = comparison.baseline_n if baseline else view.result.n
         number = numbers.MISSING if value is None else with_unit(digits(value), view.own_unit)
-        size = view.events_among(value, n).replace(" ", "\xa0") or f"n\xa0=\xa0{n:,}"
+        size = view.events_behind(value, n).replace(" ", "\xa0") or f"n\xa0=\xa0{n:,}"
         cells.append("" if view.empty else f"{number}\n{size}")
         values.append(value)
     return Column(title, cells, values)
+
+
+def _unadjusted(views: Views, formats: Formats) -> Iterator[Column]:
+    def cell(plain: ResultView, digits: numbers.Digits) -> str:
+        limits = f"\n({plain.limits_to(digits)})" if plain.limits else ""
+        return sentences.signed(plain, plain.estimate_in_cell(digits)) + limits
+
+    if any(results := [view.result.unadjusted for view in views]):
+        cells = [
+            cell(view.of(result), digits if view.estimate else view.of(result).digits)
+            if result
+            else ""
+            for view, result, digits in zip(views, results, formats, strict=True)
+        ]
+        key = "Where a row has an unadjusted difference, all its other numbers are adjusted."
+        values = [each.estimate if each else None for each in results]
+        yield Column("Unadjusted", cells, values, key=[key])
 
 
 def _thresholds(views: Views) -> Iterator[Column]:

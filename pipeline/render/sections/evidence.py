@@ -235,6 +235,8 @@ def _shape_checks(view: ResultView) -> list[Paragraph]:
     of = ""
     if view.of_differences:
         of = " of the differences"
+    elif view.covariates:
+        of = f" of {view.compared}, adjusted"
     elif view.definition.paired or view.result.comparison:
         of = f" of {view.compared if view.contrast else quoted(view.variable)}"
     remarks = []

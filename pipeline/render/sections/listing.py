@@ -69,6 +69,7 @@ def _records(sample: Sample, view: ResultView) -> Iterator[tuple[str, str]]:
     columns = {
         name: column if name == "times" else column.tolist()
         for name, column in sample.columns.items()
+        if column.ndim == 1
     }
     for cells in zip(*columns.values(), strict=True):
         row = dict(zip(columns, cells, strict=True))

@@ -1,6 +1,7 @@
 """The answer: the few sentences that open a report. What was missed comes first."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from ..document import Opening, Tile
@@ -21,6 +22,7 @@ from ..wording import numbers
 from ..wording.text import capital, counted, date, first_few, listed, quoted, sentences, with_unit
 from ..wording.view import MEASURE, WORDS, ResultView
 from . import sentences as of_one
+from . import studies
 
 _NAMED = 4  # so many results of one finding get their names and numbers
 _MOST_ARMS = 6  # that get a sentence each
@@ -117,6 +119,12 @@ _RULES = {
 
 def opening(views: Views, whole: bool = True) -> Opening:
     """Of a `whole` report, or of one group's page, which decides nothing about its arm."""
+    found = _results(views, whole)
+    doubt, adjusted = studies.mismatches(views, whole), studies.adjusted_for(current(views))
+    return replace(found, paragraphs=list(filter(None, [doubt, *found.paragraphs, adjusted])))
+
+
+def _results(views: Views, whole: bool) -> Opening:
     shown = by_urgency(current(views))
     several = _Several(shown, whole)
     if varies(views, lambda view: view.series) or (shown[0].contrast and len(shown) > 1):
@@ -411,6 +419,8 @@ def _adoption(views: Views) -> str:
         return ""
     judged = (view for view in views if view.dataset.better or len(view.marks) > 1)
     standings = {view.result.standing for view in judged}
+    if any(standings) and studies.has_mismatch(first):
+        return "It should not be adopted until the arms’ sizes are explained."
     return next((text for standing, text in _ADOPTION.items() if standing in standings), "")
 
 

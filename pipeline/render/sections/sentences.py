@@ -8,6 +8,7 @@ from ..document import Paragraph, Tile, Tone
 from ..wording import numbers
 from ..wording.text import capital, counted, quoted, sentences, some_of, with_unit
 from ..wording.view import ResultView, span_in_words
+from .studies import unadjusted
 
 NO_INTERVAL = {
     "too_few": "too few values",
@@ -140,6 +141,7 @@ def remarks_on(view: ResultView) -> Iterator[Paragraph]:
         yield Paragraph("Single values.", text)
     elif text := _scope(view):
         yield Paragraph("", text)
+    yield from unadjusted(view)
     if result.latest and result.latest.best and not result.has_note("trend"):  # which gives it
         yield Paragraph("At present.", f"{headline(view.of(result.latest))}.")
     if result.plain_mean and result.plain_mean.best:
@@ -282,13 +284,13 @@ def _estimate(view: ResultView, place: str) -> str:
         noun = "pair" if view.in_pairs else "value"
         sides = (
             f"{_side(view, estimate)} for {name}"
-            f" ({view.events_among(estimate, n) or counted(n, noun)})"
+            f" ({view.events_behind(estimate, n) or counted(n, noun)})"
             for estimate, name, n in (
                 (comparison.group_estimate, view.compared, result.n),
                 (comparison.baseline_estimate, view.baseline, comparison.baseline_n),
             )
         )
-        quantity = view.quantity + place
+        quantity = "adjusted " * bool(view.covariates) + view.quantity + place
         return f"The {quantity} is {' and '.join(sides)}. The {view.contrast_noun} is {text}."
     if decision and decision.judge == "estimate":
         return f"The estimate itself is judged. It is {text}."

@@ -9,9 +9,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ...model.origins import PERIOD, name_row
-from ...model.results import Result
+from ...model.results import Covariate, Result
 from ...model.samples import Rows, Source
 from ...statistics import CONTRASTS, Contrast, Statistic, statistic_named
+from ...statistics.adjusted import ADJUSTED_DIFFERENCE
 from . import numbers
 from .messages.censoring import method_label
 from .text import date, dates, is_money, is_number, quoted, readable, shortened, with_unit
@@ -72,7 +73,13 @@ class ResultView:
 
     @property
     def contrast(self) -> Contrast | None:
+        if self.covariates:
+            return ADJUSTED_DIFFERENCE
         return CONTRASTS[self.result.comparison.contrast] if self.result.comparison else None
+
+    @property
+    def covariates(self) -> tuple[Covariate, ...]:
+        return self.result.comparison.adjusted_for if self.result.comparison else ()
 
     @cached_property
     def change(self) -> ResultView | None:
@@ -542,7 +549,11 @@ class ResultView:
         """ "12 of 40", for a share that was counted."""
         comparison = self.result.comparison
         share = comparison.group_estimate if comparison else self.result.estimate
-        return self.events_among(share, self.result.n)
+        return self.events_behind(share, self.result.n)
+
+    def events_behind(self, estimate: float | None, n: int) -> str:
+        """An adjusted share is no count."""
+        return "" if self.covariates else self.events_among(estimate, n)
 
     def events_among(self, share: float | None, n: int) -> str:
         weighted = self.result.shapes and self.result.shapes.listed.sample.weights is not None

@@ -8,10 +8,12 @@ from ....model.messages import Message, Note
 from ....model.origins import SourcePart, name_row
 from ....model.results import Checks, CoverageCheck, Result
 from ....model.samples import Source
-from . import censoring, columns, decisions, files, methods, time
+from . import censoring, columns, decisions, files, methods, studies, time
 from .entry import Wording
 
-TABLES = [topic.SENTENCES for topic in (censoring, columns, decisions, files, methods, time)]
+TABLES = [
+    topic.SENTENCES for topic in (censoring, columns, decisions, files, methods, studies, time)
+]
 SENTENCES = {
     code: entry if isinstance(entry, Wording) else Wording(entry)
     for table in TABLES
@@ -68,6 +70,7 @@ def worded(result: Result, parts: Sequence[SourcePart] = ()) -> Result:
         change=result.change and worded(result.change),
         latest=result.latest and worded(result.latest),
         plain_mean=result.plain_mean and worded(result.plain_mean),
+        unadjusted=result.unadjusted and worded(result.unadjusted),
         notes=worded_notes(tuple(_with_row(note, parts) for note in result.notes)),
         checks=result.checks and _worded_checks(result.checks),
         coverage_check=result.coverage_check and _worded_coverage(result.coverage_check),
