@@ -7,8 +7,10 @@ from typing import NamedTuple
 from .decide.questions import planned
 from .errors import DataError
 from .manifest import Dataset
+from .manifest.columns import MEASURE
 from .manifest.ids import id_from, id_key
 from .model.messages import note
+from .model.origins import ANSWER
 from .model.samples import Group, Loaded, Sample, Source
 
 
@@ -27,7 +29,8 @@ def parts_of(dataset: Dataset, loaded: Loaded) -> list[Part]:
         if title in group.labels:
             members.setdefault(group.labels[title], []).append(_without(group, title))
     parts, owners = [], {id_key(dataset.id): f'the overview "{dataset.id}"'}
-    for label, groups in members.items():
+    for label, every in members.items():
+        groups = _with_own_answers(every)
         own = _dataset_for(dataset, title, label)
         if (other := owners.setdefault(id_key(own.id), f'"{label}"')) != f'"{label}"':
             raise DataError(
@@ -51,6 +54,14 @@ def _dataset_for(dataset: Dataset, title: str, label: str) -> Dataset:
         "where": {key: kept for key, kept in dataset.where.items() if key != dataset.split},
     }
     return dataset.model_copy(update=own | tables)
+
+
+def _with_own_answers(groups: list[Group]) -> list[Group]:
+    """Leave out the answers that only other labels gave, unless that leaves nothing."""
+    names = [(group.labels.get(MEASURE), group.labels.get(ANSWER)) for group in groups]
+    named = list(zip(groups, names, strict=True))
+    given = {name for group, name in named if any(own.values.any() for own in group.samples)}
+    return [group for group, name in named if name in given or not group.of_answer] or groups
 
 
 def _source_for(source: Source, groups: list[Group]) -> Source:

@@ -97,6 +97,7 @@ def frame_of(results: Sequence[Result]) -> pd.DataFrame:
     import pandas as pd
 
     rows, any_standing = [], any(result.standing for result in results)
+    titles: list[str] = []
     for result in results:
         best, comparison = result.best, result.comparison
         numbers: dict[str, Any] = {}
@@ -119,4 +120,7 @@ def frame_of(results: Sequence[Result]) -> pd.DataFrame:
             for name, label in result.group.items()
         }
         rows.append(labels | numbers)
-    return pd.DataFrame(rows).astype(dict.fromkeys(("estimate", "lower", "upper"), float))
+        titles = max(titles, list(rows[-1]), key=len)  # some results may lack labels
+    return pd.DataFrame(rows, columns=titles).astype(
+        dict.fromkeys(("estimate", "lower", "upper"), float)
+    )

@@ -46,8 +46,9 @@ def sample_from(arguments: dict[str, Any], statistic: Statistic) -> tuple[Sample
         counts=columns.get("count"),
         times=columns.get("time"),
     )
-    if sample.strata is not None and columns.keys() & {"weights", "cluster"} and not kept.all():
-        known = (sample.strata >= 0) & (columns.get("cluster", 0) >= 0)
+    if (sample.is_survey or statistic.summed) and not kept.all():
+        design = (columns[name] >= 0 for name in columns.keys() & {"strata", "cluster", "count"})
+        known = np.logical_and.reduce([np.ones_like(kept), *design])
         sizes = stratum_sizes(sample.strata, sample.clusters, columns.get("count"), known)
         sample = replace(sample, stratum_sizes=sizes)
     sample = sample if kept.all() else sample.take(kept)

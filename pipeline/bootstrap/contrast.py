@@ -120,7 +120,7 @@ def joint_formula(sides: Sequence[Formula], in_group: Bools, operation: Operatio
     Each side has its own features and a one, all of which are zero in the other side's rows.
     """
     masks = np.array([in_group, ~in_group])
-    positions = masks.cumsum(axis=-1) - 1
+    positions, summed = masks.cumsum(axis=-1) - 1, sides[0].summed
 
     def features(rows: slice | Ints) -> list[Floats]:
         found = []
@@ -131,11 +131,12 @@ def joint_formula(sides: Sequence[Formula], in_group: Bools, operation: Operatio
 
     def parts(means: Floats, size: Size) -> list[tuple[Floats, Floats, Floats]]:
         """Give each side's value, the means of its features, and its share of the rows."""
-        halves = [(half[:-1] / half[-1], half[-1]) for half in np.split(means, 2)]
-        return [
-            (side.value(own, size * share), own, share)
-            for side, (own, share) in zip(sides, halves, strict=True)
-        ]
+        found = []
+        for side, half in zip(sides, np.split(means, 2), strict=True):
+            share = np.ones(1) if summed else half[-1]
+            own = half[:-1] / share
+            found.append((side.value(own, size * share), own, share))
+        return found
 
     def value(means: Floats, size: Size) -> Floats:
         return operation.apply(*(own for own, _, _ in parts(means, size)))
@@ -147,7 +148,8 @@ def joint_formula(sides: Sequence[Formula], in_group: Bools, operation: Operatio
         for side, (estimate, own, share), by_side in zip(sides, found, outer, strict=True):
             factor, inner = side.gradient(own, estimate)
             factors.append(factor * by_side / share)
-            slopes.append([*inner, -sum(a * b for a, b in zip(inner, own, strict=True))])
+            by_share = 0.0 if summed else -sum(a * b for a, b in zip(inner, own, strict=True))
+            slopes.append([*inner, by_share])
         common = np.abs(factors[0]) + np.abs(factors[1])
         return common, [
             factor / common * slope
@@ -155,7 +157,7 @@ def joint_formula(sides: Sequence[Formula], in_group: Bools, operation: Operatio
             for slope in own
         ]
 
-    return Formula(features, value, gradient)
+    return Formula(features, value, gradient, summed=summed)
 
 
 def _combined(group: Estimates, baseline: Estimates, operation: Operation) -> Estimates:

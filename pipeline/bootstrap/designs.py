@@ -63,11 +63,13 @@ class Design:
     counts: Ints | None = None  # how often each row occurs
     inflation: Floats | float = 1.0  # the true variance over the one that the units show
     times: int = 0  # how many different ones, where that is for dependence in time
+    survey: bool = False  # resampled without bias, and perhaps a domain of a larger sample
 
     @property
     def independent(self) -> bool:
         """Whether the values are drawn one by one, and all weigh the same."""
-        return self.summary.independent and self.edges is None and self.weights is None
+        plain = self.edges is None and self.weights is None and not self.survey
+        return self.summary.independent and plain
 
     @cached_property
     def size(self) -> int:
@@ -183,16 +185,16 @@ class Design:
 
 
 def design_of(sample: Sample, block: int | None = None, survey: bool | None = None) -> Design:
-    """A `survey` is resampled without bias; by default that is a sample with strata or weights."""
+    """By default a `survey` is a sample with strata, weights or the size of a whole design."""
     rows = sample.values.shape[-1]
     counts = sample.counts if sample.size > rows else None
     weights = None if sample.weights is None else relative_weights(sample.weights, counts)
     if block:
         return _blocks(sample, min(block, rows), weights)
     if survey is None:
-        survey = sample.strata is not None or weights is not None
+        survey = not sample.columns.keys().isdisjoint(("strata", "weights", "stratum_sizes"))
     summary, order, edges, bounds = DesignSummary(), None, None, np.array([0, rows])
-    whole: Ints | int = 0
+    whole: Ints | int = 0 if sample.stratum_sizes is None else sample.stratum_sizes[:1]
     if labels := [codes for codes in (sample.clusters, sample.strata) if codes is not None]:
         order = np.lexsort(labels)
         weights = None if weights is None else weights[order]
@@ -220,7 +222,8 @@ def design_of(sample: Sample, block: int | None = None, survey: bool | None = No
     ]
     effective = min(_effective_units(rows, edges, weights, counts) / max(sizes.sum() - 1, 1), 1)
     strata = tuple((pool,) for pool in pools)
-    return Design(summary, rows, strata, effective * _freedom(pools), order, edges, weights, counts)
+    freedom = effective * _freedom(pools)
+    return Design(summary, rows, strata, freedom, order, edges, weights, counts, survey=survey)
 
 
 def _freedom(strata: list[Pool]) -> int:

@@ -23,6 +23,7 @@ class Formula(NamedTuple):
     gradient: Callable[[Floats, Floats], tuple[Floats | float, Slopes]]
     # Each row's say in the value, where some have far more than others whatever their outcome.
     leverage: Callable[[slice | Ints], Floats] | None = None
+    summed: bool = False  # `value` and `gradient` take the features' sums for their means
 
 
 def first_two_powers(x: Floats) -> Callable[[slice | Ints], list[Floats]]:

@@ -26,7 +26,7 @@ class Moments(Estimator):
         super().__init__(design)
         self.formula = formula
         # Where units differ in weight, that is their last feature.
-        self._sized = design.edges is not None or design.weights is not None
+        self._sized = not formula.summed and not (design.edges is None and design.weights is None)
         features = formula.features(slice(0))
         self._samples, self._width = len(features[0]), len(features) + self._sized
         pairs = combinations_with_replacement(range(self._width), 2)
@@ -126,8 +126,11 @@ class Moments(Estimator):
     def _means(self, sums: Floats, size: Size) -> tuple[Floats, Size]:
         """Give the features' means, and the number of values behind them."""
         if not self._sized:
-            return sums / size, size
+            return sums / self._divisor(sums, size), size
         return sums[:-1] / sums[-1], sums[-1] if self.design.weights is None else size
+
+    def _divisor(self, sums: Floats, size: Size) -> Size:
+        return 1 if self.formula.summed else sums[self._width - 1] if self._sized else size
 
     def _scatter(self, sums: Floats, stratum: tuple[Pool, ...], resampled: bool) -> list[Floats]:
         """Estimate the covariances of a stratum's sums, without bias."""
@@ -160,8 +163,7 @@ class Moments(Estimator):
             by_size = -sum(slope * mean for slope, mean in zip(slopes, means, strict=True))
             slopes = [*slopes, by_size]
         variance = _delta_variance(slopes, scatter, totals[self._width :])
-        weight = totals[self._width - 1] if self._sized else size
-        return Estimates(values, np.abs(factor) / weight * np.sqrt(variance))
+        return Estimates(values, np.abs(factor) / self._divisor(totals, size) * np.sqrt(variance))
 
 
 def from_moments(formula: Callable[[Sample], Formula]) -> EstimatorFactory:

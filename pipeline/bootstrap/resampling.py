@@ -27,7 +27,9 @@ from .streams import Stream
 _STACKED = ("values", "paired", "detected", "overrange")  # the columns that differ within a stack
 
 
-def designs_for(samples: Sequence[Sample], block: int | Literal["auto"] | None) -> list[Design]:
+def designs_for(
+    samples: Sequence[Sample], block: int | Literal["auto"] | None, summed: bool = False
+) -> list[Design]:
     """Give each sample's design, or one for both where they are drawn together."""
     length = max(map(block_length, samples)) if block == "auto" else block
     designs = [design_of(sample, length) for sample in samples]
@@ -37,7 +39,7 @@ def designs_for(samples: Sequence[Sample], block: int | Literal["auto"] | None) 
     shared = len(clusters) == 2 and np.isin(clusters[0], clusters[1]).any()
     if not shared and not any(design.absent.any() for design in designs):
         return designs
-    if not shared and samples[0].weights is None:
+    if not shared and samples[0].weights is None and not summed:
         # These are the arms of a trial, if each was given two clusters or more of every stratum.
         allotted = [design_of(replace(sample, stratum_sizes=None)) for sample in samples]
         if all(pool.draws > 1 for design in allotted for (pool,) in design.strata):
@@ -105,10 +107,10 @@ class Resampler:
     def _shared_clusters(
         self, samples: Sequence[Sample], design: Design, operation: Operation
     ) -> Estimator:
-        assert design.order is not None
+        rows = np.arange(design.rows) if design.order is None else design.order
         size = samples[0].values.shape[-1]
-        in_group = design.order < size
-        orders = design.order[in_group], design.order[~in_group] - size
+        in_group = rows < size
+        orders = rows[in_group], rows[~in_group] - size
         sides = [
             replace(self, studentized=False).bind(sample.take(order))
             for sample, order in zip(samples, orders, strict=True)

@@ -80,7 +80,7 @@ def _influences(stack: Stack) -> Sequence[Influence | None]:
     """Find each sample's most influential value, and the estimate without it."""
     evidence, resampled = stack.whole, stack.whole.resampled
     by_row = resampled and all(jackknife.by_row for jackknife in resampled.jackknives)
-    if resampled is None or not by_row or evidence.question.statistic.binary:
+    if resampled is None or not by_row or evidence.shared or evidence.question.statistic.binary:
         return [None] * len(stack.rows)
     influences = np.hstack(resampled.influences)
     peaks = np.abs(influences).argmax(axis=-1)

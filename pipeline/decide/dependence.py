@@ -68,6 +68,8 @@ def trend_in(sample: Sample) -> Trend:
 def _allowances(evidence: Evidence) -> list[Allowance]:
     samples = evidence.samples
     scores = [_scores(evidence, sample) for sample in samples]
+    if evidence.shared and samples[0].clusters is None:  # two domains
+        return [_of_contrast(samples, scores)]
     if evidence.shared:  # matched rows
         return [_of_series(samples[0], scores[0] - scores[1])]
     if len(samples) == 2 and _are_concurrent(*samples):

@@ -50,7 +50,9 @@ def screened(group: Group, sides: list[Description], question: Question) -> Draf
         return Draft(from_trend_line(result, evidence), None)
     if obstacle := obstacle_in_censoring(evidence) or obstacle_in_data(group, evidence):
         return without_interval(result, evidence, obstacle)
-    if not evidence.designs[0].summary.independent:
+    if question.statistic.summed:  # no number of values alone tells a population's size
+        result = replace(result, effective_n=None)
+    elif not evidence.designs[0].summary.independent:
         result = replace(result, effective_n=effective_n(evidence) or result.effective_n)
     return Draft(*allowing_for_time(result, evidence, group))
 
@@ -90,6 +92,7 @@ def _described(group: Group, question: Question, sides: list[Description]) -> Re
         better=question.better,
         detailed=question.detailed,
         notes=group.notes,
+        of_answer=group.of_answer,
     )
 
 

@@ -27,7 +27,7 @@ def influences(evidence: Evidence, sample: Sample) -> Floats:
         return np.asarray(np.sign(values - cuts.T).prod(axis=0))
     if statistic.logarithmic:
         return np.log(values)
-    if statistic.locates or statistic.binary:
+    if statistic.locates or statistic.binary or statistic.summed:
         relative = contrast and contrast.relative and values.any()
         return values / np.average(np.abs(values), weights=sample.counts) if relative else values
     if statistic.of_ranks:

@@ -51,8 +51,9 @@ def obstacle_in_replicates(evidence: Evidence) -> Obstacle | None:
     if statistic.probability or (statistic.of_ranks and not question.contrast):
         return None  # the number of values bounds it, however alike the resamples are
     low, high = distribution.ordered.item(0), distribution.ordered.item(defined - 1)
-    # Ratios carry the rounding of a few more steps.
-    size = 0 if statistic.unit in ("same", "squared") else 100 * abs(estimate)
+    # Ratios and sums carry the rounding of a few more steps.
+    is_rounded = statistic.summed or statistic.unit not in ("same", "squared")
+    size = 100 * abs(estimate) if is_rounded else 0
     perfect = statistic.is_correlation and not question.contrast and abs(estimate) > 1 - 1e-13
     if perfect or is_flat(low, high, size):
         return Obstacle("constant", note("constant", resampled=True))
@@ -89,6 +90,8 @@ def _of_outcomes(evidence: Evidence) -> bool:
 
 def _is_constant(group: Group, evidence: Evidence) -> bool:
     statistic = evidence.question.statistic
+    if statistic.summed:
+        return False  # the number of rows, or their weights, may still vary
     # Values that were computed carry the rounding of those that they were computed from.
     size = float(abs(group.sample.values).max()) if statistic.prepare else 0.0
     flat = [is_constant(column, size) for sample in evidence.samples for column in sample.variables]

@@ -43,8 +43,9 @@ def asked_of(
     for group in groups:
         keys = dataset.for_group(group.labels)
         statistics = keys.definitions()
-        # An action level for the mean is none for the spread that is listed beside it.
-        judged = [statistic for statistic in statistics if statistic.locates] or statistics
+        # An action level for the mean is none for the spread or the total that is listed beside it.
+        judged = [each for each in statistics if each.locates]
+        judged = judged or [each for each in statistics if not each.summed] or statistics
         full = detailed or group.alone or _rows(group) >= _DEAR_TO_RESAMPLE_TWICE
         for statistic in statistics:
             own = [each for each in group.thresholds if each.statistic == statistic.name]

@@ -117,8 +117,8 @@ def detailed_groups(
     shown = [result for result in results if result.current or details == "all"]
     few = len({result.key for result in shown}) <= MOST_DETAILED
     ordered = sorted((result for result in shown if result.best), key=urgency)
-    if details is None and not few:
-        ordered = list(filter(_merits_pages, ordered))
+    if details is None:
+        ordered = [each for each in ordered if (few and not each.of_answer) or _merits_pages(each)]
     keys = list(dict.fromkeys(result.key for result in ordered))
     return keys if details == "all" else keys[: MOST_DETAILED if details is None else details]
 

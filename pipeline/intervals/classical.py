@@ -106,7 +106,7 @@ METHODS = (
         reference=_PROUCL,
         rank=10,
         limits=student_t,
-        suits=lambda statistic: statistic.is_mean,
+        suits=lambda statistic: statistic.is_mean or statistic.summed,
         needs=_FORMULA,
         assumes="normal",
     ),
@@ -118,7 +118,7 @@ METHODS = (
         reference=_PROUCL,
         rank=16,
         limits=clt,
-        suits=lambda statistic: statistic.is_mean,
+        suits=lambda statistic: statistic.is_mean or statistic.summed,
         needs=_FORMULA,
     ),
     Method(

@@ -70,9 +70,7 @@ class Evidence:
             not statistic.binary and any(sample.censored for sample in group.samples)
         )
         samples = question.prepared(group)
-        weighed = (joined(samples, apart=True),) if samples[0].adjustable else samples
-        if all(map(_weighs_the_same, weighed)):
-            samples = tuple(replace(own, weights=None, stratum_sizes=None) for own in samples)
+        samples = _as_surveyed(samples, statistic.summed)
         samples = tuple(cheapest_form(own, expand=by_row or group.matched) for own in samples)
         if group.matched and question.contrast:
             return _of_matched(question, samples)
@@ -81,7 +79,7 @@ class Evidence:
             and not (question.contrast and callable(question.contrast.estimator))
             and all(BINARY.admits(np.array([s.values, s.second])).all() for s in group.samples)
         )
-        designs = tuple(designs_for(samples, question.block))
+        designs = tuple(designs_for(samples, question.block, statistic.summed))
         return Evidence(question, samples, designs, paired_outcomes=outcomes)
 
     def bootstrapped(self, stream: Stream, studentized: bool, effort: Effort) -> Evidence:
@@ -196,6 +194,21 @@ class Evidence:
     def t_for(self, freedom: Floats | float) -> Floats:
         quantile: Floats = -scipy.special.stdtrit(freedom, self.tail)
         return quantile
+
+
+def _as_surveyed(samples: tuple[Sample, ...], summed: bool) -> tuple[Sample, ...]:
+    """A total is always of a survey's domain, and any other statistic only in a stratified one."""
+    first = samples[0]
+    if summed and first.stratum_sizes is None:  # its own rows are then all that were drawn
+        return tuple(replace(s, stratum_sizes=np.zeros(len(s.values), np.int64)) for s in samples)
+    if summed:
+        return samples
+    if first.stratum_sizes is not None and not first.is_survey:
+        samples = tuple(replace(own, stratum_sizes=None) for own in samples)
+    weighed = (joined(samples, apart=True),) if first.adjustable else samples
+    if all(map(_weighs_the_same, weighed)):
+        return tuple(replace(own, weights=None, stratum_sizes=None) for own in samples)
+    return samples
 
 
 def _weighs_the_same(sample: Sample) -> bool:

@@ -177,7 +177,7 @@ def _range(evidence: Evidence, enough: Bools | bool) -> tuple[Floats | float, Fl
     It takes `enough` of them to show that the population has one sign too.
     """
     question, sample, design = evidence.question, evidence.samples[0], evidence.designs[0]
-    if not question.statistic.is_plain_mean or question.contrast:
+    if not (question.statistic.is_plain_mean or question.statistic.summed) or question.contrast:
         return question.bounds
     values = evidence.values
     if sample.detected is not None:

@@ -41,4 +41,4 @@ def lognormal_limit(values: Floats, statistic: Statistic, tail: float, compared:
     widest = sd**2 * (size - 1) / scipy.special.chdtri(size - 1, 1 - tail)
     reach = np.hypot(log_of(highest, sd**2) - fitted, log_of(mean, widest) - fitted)
     limit[rows, 0] = np.where(plausible, np.exp(fitted + reach), np.nan)
-    return limit
+    return limit * size if statistic.summed else limit

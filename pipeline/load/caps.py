@@ -10,6 +10,7 @@ MAX_ROW_BYTES = 2**24
 MAX_ROWS = 50_000_000
 MAX_COLUMNS = 20_000
 MAX_GROUPS = 20_000
+MAX_ANSWERS = 200  # different ones, in a column whose every answer gets a share
 CONNECT_SECONDS = 10
 QUERY_SECONDS = 1800
 HEAD_ROWS = 1_000  # the header must lie among these

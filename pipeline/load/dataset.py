@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from ..model.messages import Note, note
 from ..model.samples import Group, Ints, Loaded, Sample, Source
 from .account import RowAccount, used_by
 from .allocation import with_sample_ratios
+from .answers import by_answer
 from .clean.checks import note_gaps
 from .clean.duplicates import Duplicates
 from .clean.labels import Labels
@@ -21,7 +23,16 @@ from .clean.periods import Timeline, period_notes
 from .comparisons import Sides, compare, match
 from .doubts import UnsettledError
 from .extent.header import Wanted
-from .groups import Subset, partition, read_key, subsets_of, whole_design, with_own_codes
+from .groups import (
+    Subset,
+    check_poolable,
+    levels_of,
+    partition,
+    read_key,
+    subsets_of,
+    whole_design,
+    with_own_codes,
+)
 from .measures import Measured, MeasureReader
 from .readers.files import DataFile
 from .readers.formats import read_table
@@ -81,11 +92,16 @@ def _load(dataset: Dataset, data_file: DataFile, account: RowAccount) -> Loaded:
 
     labels, titles = group_labels(account, columns, ownership, dataset, timeline)
     names = chosen_measures(account, columns, dataset)
-    expected = expected_series(account.kept, labels, names, columns, dataset, timeline)
+    levels = levels_of(labels, columns, dataset)
+    expected = [
+        series
+        for keys in levels
+        for series in expected_series(account.kept, keys, names, columns, dataset, timeline)
+    ]
     keep_last(account, timeline, dataset)
     selected = account.kept.copy()
     design = _read_design(account, columns, dataset)
-    groups = partition(labels, account.kept, len(names))
+    groups, *pooled = (partition(keys, account.kept, len(names)) for keys in levels)
 
     check_weights(account, columns)
     pooling = Pooling(account, columns, dataset, groups, subjects_of(columns))
@@ -98,9 +114,15 @@ def _load(dataset: Dataset, data_file: DataFile, account: RowAccount) -> Loaded:
     if account.doubts:
         raise UnsettledError(account.doubts.values(), dataset)
 
-    subsets = _in_order([subsets_of(each, groups, titles) for each in measures], dataset, timeline)
-    if not subsets:
+    own, *overall = (
+        _in_order([subsets_of(each, level, titles) for each in measures], dataset, timeline)
+        for level in (groups, *pooled)
+    )
+    if not own:
         raise DataError(_nothing_to_use(account, measures))
+    if overall:
+        check_poolable(own)
+    subsets = [*own, *chain(*overall)]
     sides: list[Sides] = [(subset,) for subset in subsets]
     if dataset.compare is not None:
         sides = compare(subsets, titles[-1], dataset, _periods(timeline))
@@ -114,9 +136,11 @@ def _load(dataset: Dataset, data_file: DataFile, account: RowAccount) -> Loaded:
     span = timeline.span(used, selected) if timeline else None
     incomplete = period_notes(span)
     finished = [_group(both, account, design, dataset, incomplete) for both in sides]
-    finished = with_sample_ratios(finished, subsets, account, dataset)
+    finished = with_sample_ratios(finished, own, account, dataset)
     expected = expected or blank_series(groups.labels, subsets, names, dataset)
     finished += silent_groups(expected, subsets, finished, dataset, span)
+    finished.sort(key=lambda group: -len(group.labels))  # the overall results come last
+    finished = by_answer(finished, {each.name: each.answers for each in measures}, dataset)
     finished = with_thresholds(finished, account, columns, groups, data_file)
     if isinstance(dataset.last, str) and timeline and used.any():
         days = timeline.times.astype("datetime64[D]")
@@ -215,7 +239,7 @@ def _withhold(account: RowAccount, measures: list[Measured], sides: list[Sides])
     faults = list(dict.fromkeys(lines))[:_FAULTS_SHOWN]
     if len(spoilt) == len(sides):
         raise DataError("\n".join(faults))
-    groups = [" · ".join(both[0].labels.values()) for both in spoilt]
+    groups = [" · ".join(both[0].labels.values()) or "overall" for both in spoilt]
     cells = (x for each in measures for x in each.account.describe(each.account.faults, False))
     account.notes.insert(0, note("groups_withheld", groups=groups, faults=[*dict.fromkeys(cells)]))
     sound = [both for both in sides if not any(side.faults for side in both)]

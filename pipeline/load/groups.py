@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +16,7 @@ from .account import RowAccount, members_of
 from .caps import MAX_GROUPS
 from .clean.labels import BLANK, Labels, Partition, combined_codes, label_cells, read_labels
 from .clean.spelling import read_unit
-from .measures import Measured
+from .measures import Measured, read_multiples
 from .notation import is_error, quoted
 from .readers.buffers import consecutive
 from .roles.conventions import Role
@@ -65,18 +66,28 @@ def read_key(
 
 def whole_design(columns: Columns, dataset: Dataset) -> dict[str, Ints]:
     """Count a survey's units in every row of the table, whatever is asked for or answered."""
-    if dataset.strata is None or not (dataset.weights or dataset.cluster):
+    if not (dataset.has_totals or (dataset.strata and (dataset.weights or dataset.cluster))):
         return {}
-    everyone = RowAccount(columns.contents.table, skip_unusable=True)
-    strata = read_key(everyone, columns.named[dataset.strata], columns, dataset).codes
-    units = counts = None
-    if (column := columns.find(dataset.cluster or dataset.pair_by)) is not None:
-        units = read_key(everyone, column, columns, dataset).codes
+    everyone, counts = RowAccount(columns.contents.table, skip_unusable=True), None
+    strata, units = (
+        None if column is None else read_key(everyone, column, columns, dataset).codes
+        for column in map(columns.find, (dataset.strata, dataset.cluster or dataset.pair_by))
+    )
     for column in {columns.find(dataset.count), columns.find(dataset.trials)} - {None}:
         assert column is not None
-        own = np.nan_to_num(everyone.table.plain_numbers(column, ".")).clip(0)
+        own = read_multiples(everyone, column, dataset, "count")
         counts = own if counts is None else counts * own
     return {"stratum_sizes": stratum_sizes(strata, units, counts, everyone.kept)}
+
+
+def levels_of(labels: list[Labels], columns: Columns, dataset: Dataset) -> list[list[Labels]]:
+    """Give the labels that form groups and, for `overall`, those that `by` does not name."""
+    by = {columns.contents.table.name(at) for at in map(columns.find, dataset.by) if at is not None}
+    if not (dataset.overall and by):
+        return [labels]
+    others = [each for each in labels if each.title not in by]
+    of_parts = [[labels[0], *others]] if dataset.split and len(by) > 1 else []
+    return [labels, *of_parts, others]
 
 
 def partition(keys: list[Labels], selected: Bools, measures: int) -> Partition:
@@ -119,7 +130,7 @@ def subsets_of(measured: Measured, groups: Partition, titles: list[str]) -> dict
             {MEASURE: measured.name} if measured.keys.several_measures else {}
         )
         subsets[group] = Subset(
-            {title: labels[title] for title in titles},
+            {title: labels[title] for title in titles if title in labels},
             measured,
             samples[group] if group in samples else whole.take(slice(0)),
             units.get(group),
@@ -127,6 +138,18 @@ def subsets_of(measured: Measured, groups: Partition, titles: list[str]) -> dict
             tuple(faults.get(group, ())),
         )
     return subsets
+
+
+def check_poolable(subsets: Iterable[Subset]) -> None:
+    """Refuse an overall result of groups that have different units."""
+    firsts: dict[str, str] = {}
+    for subset in (each for each in subsets if each.unit and not each.faults):
+        first = firsts.setdefault(subset.measured.name, unit := str(subset.unit))
+        if read_unit(first).key != read_unit(unit).key:
+            raise DataError(
+                f"`overall` would pool values in {quoted(first)} and {quoted(unit)}. Leave it out,"
+                " or give one `unit` to convert them to."
+            )
 
 
 def _units(account: RowAccount, units: Cells | None, group_of: Ints) -> dict[int, str | None]:

@@ -13,6 +13,7 @@ from ..manifest.columns import MEASURE
 from ..model.results import CovariateKind
 from ..model.samples import Bools, Floats, Ints, Sample
 from .account import RowAccount
+from .answers import asks_every_answer, commonest_first, read_answers
 from .clean.checks import refuse_outside_domain
 from .clean.conditions import read_category, within
 from .clean.duplicates import Duplicates
@@ -42,6 +43,7 @@ class Measured:
     paired_unit: str | None
     stands_for: Ints | None  # the row that each row was merged into
     covariates: dict[str, CovariateKind]
+    answers: dict[int, str]  # where every answer gets a share: those that the values stand for
 
 
 @dataclass(frozen=True)
@@ -56,8 +58,11 @@ class MeasureReader:
     def read(self, name: str, dataset: Dataset, account: RowAccount) -> Measured:
         keys, column = dataset.for_group({MEASURE: name}), self.columns.measures[name]
         units = target_units(account, keys, name, self.groups.keys, list(self.columns.measures))
-        if keys.success is not None and not keys.success.bounds:
-            nowhere = np.zeros_like(account.kept)
+        nowhere, answers = np.zeros_like(account.kept), None
+        if asks_every_answer(account, column, keys):
+            answers = read_answers(account, column, keys)
+            results = Results(answers.codes.astype(np.float64), nowhere, nowhere, None)
+        elif keys.success is not None and not keys.success.bounds:
             results = Results(read_category(account, column, keys), nowhere, nowhere, None)
         else:
             results = self._results(account, column, keys, units)
@@ -81,7 +86,11 @@ class MeasureReader:
         sample = whole if account.kept.all() else whole.take(account.kept)
         sample, stands_for = self.duplicates.merge(account, sample, self.groups.group_of)
         assert sample.rows is not None
-        if trials is not None:
+        if answers is not None:
+            if stands_for is not None and keys.duplicates != "first":
+                reason, remedy = "a second answer for one sample", 'Set duplicates = "first".'
+                account.refuse(answers.codes != answers.codes[stands_for], column, reason, remedy)
+        elif trials is not None:
             sample = _as_events(sample, trials[sample.rows])
         elif keys.success is not None and keys.success.bounds:
             sample = _as_outcomes(sample, keys)
@@ -92,7 +101,10 @@ class MeasureReader:
                 values[sample.rows] = sample.values
             refuse_outside_domain(account, values, column, keys)
         paired_unit = _only_unit(second.units, account.kept) if second and second.units else None
-        return Measured(name, keys, account, sample, results.units, paired_unit, stands_for, kinds)
+        named = commonest_first(answers, sample) if answers else {}
+        return Measured(
+            name, keys, account, sample, results.units, paired_unit, stands_for, kinds, named
+        )
 
     def _results(
         self, account: RowAccount, column: int, keys: Dataset, units: Cells | None
@@ -133,7 +145,7 @@ class MeasureReader:
     ) -> Floats | None:
         if (source := self.columns.find(keys.trials)) is None:
             return None
-        trials = _read_multiples(account, source, keys, "number of trials")
+        trials = read_multiples(account, source, keys, "number of trials")
         sound = (events.values % 1 == 0) & (events.values >= 0) & (events.values <= trials)
         account.refuse(
             ~sound | events.below | events.above,
@@ -149,12 +161,12 @@ class MeasureReader:
     ) -> Floats | None:
         if (column := self.columns.find(name)) is None:
             return None
-        values = _read_multiples(account, column, keys, noun)
+        values = read_multiples(account, column, keys, noun)
         account.exclude(values == 0, f"a {noun} of zero")
         return values
 
 
-def _read_multiples(account: RowAccount, column: int, dataset: Dataset, noun: str) -> Floats:
+def read_multiples(account: RowAccount, column: int, dataset: Dataset, noun: str) -> Floats:
     """Read weights, counts or trials. Only weights may have fractions."""
     plain = dataset.model_copy(update={"statistics": (), "unit": None})
     if noun != "weight" and account.table.separator == "," and not dataset.decimal:

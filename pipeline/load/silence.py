@@ -106,18 +106,18 @@ def silent_groups(
     between_arms, given = _between_arms(dataset), {tuple(each.labels.values()) for each in subsets}
     # A period with nothing to compare it with is not silent.
     present = {group.key for group in groups} if between_arms else given
-    keyed = {tuple((each.labels | latest)[title] for title in titles): each for each in expected}
+    labelled = [(_in_order(each.labels | latest, titles), each) for each in expected]
+    keyed = {tuple(labels.values()): (labels, each) for labels, each in labelled}
     units = {_series(subset.labels, latest): subset.unit for subset in subsets}
     silent = []
-    for key, series in keyed.items():
+    for key, (labels, series) in keyed.items():
         why = note("no_data", last_time=series.last_time)
         if between_arms:
             if key[-1] == baseline or (other := keyed.get((*key[:-1], str(baseline)))) is None:
                 continue
             if key in given:
-                why = note("no_baseline_data", last_time=other.last_time)
+                why = note("no_baseline_data", last_time=other[1].last_time)
         if key not in present:
-            labels = dict(zip(titles, key, strict=True))
             silent.append(
                 Group(
                     _EMPTY,
@@ -129,6 +129,10 @@ def silent_groups(
                 )
             )
     return silent
+
+
+def _in_order(labels: dict[str, str], titles: list[str]) -> dict[str, str]:
+    return {title: labels[title] for title in titles if title in labels}
 
 
 def _between_arms(dataset: Dataset) -> bool:

@@ -81,12 +81,10 @@ def _label_indexes(
     # A label is not unknown just because `where` left its rows out.
     in_file = {account.table.name(at): account.table.cells(at).texts() for at in columns.grouping}
     in_file.setdefault(MEASURE, list(columns.measures))
-    return {
-        title: LabelIndex(
-            list({*in_file.get(title, ()), *(g.labels[title] for g in groups)}), exact
-        )
-        for title in groups[0].labels
-    }
+    known: dict[str, set[str]] = {}
+    for title, label in (item for group in groups for item in group.labels.items()):
+        known.setdefault(title, set()).add(label)
+    return {t: LabelIndex([*own.union(in_file.get(t, ()))], exact) for t, own in known.items()}
 
 
 def _rules(
@@ -136,6 +134,7 @@ def _look_up(
         _most_particular(
             rule
             for titles, by_labels in lookup.items()
+            if group.labels.keys() >= set(titles)
             for rule in by_labels.get(
                 tuple(indexes[t].key(group.labels[t]) for t in titles), {}
             ).values()
@@ -146,7 +145,7 @@ def _look_up(
     lacking = (
         tuple(label for title, label in group.labels.items() if title in keyed)
         for group, own in zip(groups, found, strict=True)
-        if not own
+        if not own and group.labels.keys() >= keyed
     )
     _report(account, [*dict.fromkeys(unknown)], [*dict.fromkeys(lacking)], any(found), is_file)
     _refuse_two_units(groups, found)
@@ -331,9 +330,10 @@ def _with_rules(
     thresholds = []
     for rule in rules:
         ends = np.array(rule.threshold.ends)
-        if is_share and is_scaled:
-            unit = rule.unit or (keys.unit if isinstance(keys.unit, str) else "")
-            if read_unit(unit).name == "%":
+        named = rule.threshold.statistic
+        if is_share and is_scaled and not (named and statistic_named(named).summed):
+            given = rule.unit or (keys.unit if isinstance(keys.unit, str) else "")
+            if read_unit(given).name == "%":
                 ends = np.array([float(f"{end / 100:.15g}") for end in ends])
             if abs(ends).max() > 1 and len(keys.statistics) == 1:
                 raise DataError(
@@ -357,4 +357,5 @@ def _with_rules(
             )
         low, *high = ends.tolist()
         thresholds.append(replace(rule.threshold, value=(low, high[0]) if high else low))
-    return replace(group, thresholds=tuple(thresholds), unit=None if is_share else group.unit)
+    unit = None if is_share or keys.success else group.unit
+    return replace(group, thresholds=tuple(thresholds), unit=unit)

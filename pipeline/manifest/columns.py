@@ -15,7 +15,7 @@ from pydantic import (
 )
 
 from .analysis import StatisticName
-from .conditions import Condition, is_number, read_condition, undotted
+from .conditions import Condition, is_number, read_condition, read_success, undotted
 from .extent import RESULT
 from .keys import Keys, near_key
 from .labels import Label, label_of
@@ -72,7 +72,7 @@ def _read_allocation(value: Any) -> str | dict[str, float] | None:
 
 Covariates = Annotated[dict[str, str], PlainValidator(_read_covariates)]
 Flags = Annotated[str | dict[str, Condition] | None, PlainValidator(_read_flags)]
-Success = Annotated[Condition, PlainValidator(read_condition)]
+Success = Annotated[Condition, PlainValidator(read_success)]
 
 
 class Measure(Keys):
@@ -137,6 +137,7 @@ class ColumnKeys(Keys):
     strata: Label | None = None
     by: tuple[Label, ...] = ()
     split: Label | None = None  # it is also the first of `by`
+    overall: bool = False
     where: dict[str, Any] = {}  # noqa: RUF012  # a tuple of labels, or a Condition
     exact_labels: bool = False
     threshold: Thresholds = None

@@ -39,6 +39,13 @@ class Condition:
         return " and ".join(parts)
 
 
+EVERY_ANSWER = Condition()
+
+
+def read_success(value: object) -> Condition:
+    return EVERY_ANSWER if value == "*" else read_condition(value)
+
+
 def read_condition(value: object) -> Condition:
     """Read a label, a list of labels, or a table of bounds and `not`."""
     if isinstance(value, Condition):

@@ -13,6 +13,7 @@ from ..statistics.adjusted import ADJUSTED_DIFFERENCE
 from ..statistics.question import Question
 from .analysis import AnalysisKeys, known_statistics
 from .columns import EVERY_COLUMN, MEASURE, ColumnKeys, Measure, Measures
+from .conditions import EVERY_ANSWER
 from .ids import check_id
 from .presentation import PresentationKeys, ReportKeys
 from .source import SourceKeys
@@ -70,6 +71,15 @@ class Dataset(SourceKeys, ColumnKeys, AnalysisKeys, PresentationKeys):
         """Whether the values are yes and no."""
         return any(each.binary for each in self.definitions())
 
+    @property
+    def can_count(self) -> bool:
+        """Whether every statistic is one of events: their share or their number."""
+        return all(each.binary or each.summed for each in self.definitions())
+
+    @property
+    def has_totals(self) -> bool:
+        return any(each.summed for keys in self.each_measure() for each in keys.definitions())
+
     def question(self, statistic: Statistic, compared: bool = False) -> Question:
         question = super().question(statistic, compared)
         adjusted = self.adjust and compared
@@ -112,13 +122,14 @@ class Dataset(SourceKeys, ColumnKeys, AnalysisKeys, PresentationKeys):
         except ValueError as error:
             yield str(error)
             return
-        if (self.success or self.trials) and not all(each.binary for each in self.definitions()):
+        if (self.success or self.trials) and not self.can_count:
             yield (
-                '`success` and `trials` count events, and need statistics = "proportion". For'
-                " another statistic of the same column, add a [[dataset.measure]]."
+                '`success` and `trials` count events, and need statistics = "proportion" or'
+                ' "total". For another statistic of the same column, add a [[dataset.measure]].'
             )
         yield from self._adjustment_faults() if self.adjust else ()
-        if self.by or self.compare or self.several_measures or self.period:
+        may_have_answers = self.success == EVERY_ANSWER or (self.has_outcomes and not self.success)
+        if self.by or self.compare or self.several_measures or self.period or may_have_answers:
             return
         if isinstance(self.threshold, dict) and not set(self.threshold) <= set(self.statistics):
             yield (

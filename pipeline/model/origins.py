@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 PERIOD = "period"  # the label that `period` adds
+ANSWER = "answer"  # the label of a share for every answer
 
 
 @dataclass(frozen=True)

@@ -269,6 +269,7 @@ class Result:
     censored_means: dict[str, float] = field(default_factory=dict)  # "ros" and "lognormal_mle"
 
     detailed: bool = field(default=False, metadata=UNEXPORTED)  # analysed for full pages
+    of_answer: bool = field(default=False, metadata=UNEXPORTED)  # one of a column's every answer
     chosen_for: Message | None = field(default=None, metadata=UNEXPORTED)
     # The replicates that are defined, sorted.
     replicates: Floats | None = field(default=None, repr=False, compare=False, metadata=UNEXPORTED)

@@ -71,6 +71,11 @@ class Sample:
         return self.covariates is not None or self.categories is not None
 
     @property
+    def is_survey(self) -> bool:
+        """Whether it has strata, with weights or clusters."""
+        return self.strata is not None and not (self.weights is None and self.clusters is None)
+
+    @property
     def columns(self) -> dict[str, Any]:
         return {name: column for name, column in vars(self).items() if column is not None}
 
@@ -127,6 +132,7 @@ class Group:
     notes: tuple[Note, ...] = ()  # for each of its results
     stratum_names: tuple[str, ...] = ()  # by code
     cluster_names: tuple[str, ...] = ()
+    of_answer: bool = False  # its values say which rows gave the answer among its labels
     paired_unit: str | None = None
     covariates: dict[str, CovariateKind] = field(default_factory=dict)  # by column
 
@@ -191,8 +197,11 @@ class Loaded:
     by_label: dict[str, Source] = field(default_factory=dict)  # with `split`, each label's account
 
 
-def stratum_sizes(strata: Ints, clusters: Ints | None, counts: Floats | None, known: Bools) -> Ints:
+def stratum_sizes(
+    strata: Ints | None, clusters: Ints | None, counts: Floats | None, known: Bools
+) -> Ints:
     """Give each row the number of sampling units in its stratum, among the `known` rows."""
+    strata = np.zeros(len(known), np.int64) if strata is None else strata
     count = strata.max(initial=0) + 1
     if clusters is None:
         sizes = np.bincount(strata[known], None if counts is None else counts[known], count)

@@ -116,6 +116,7 @@ class Row:
     letters: str = ""  # of the cautions on it
     band: Paragraph | None = None  # heads this row and those that follow, in the band's style
     more: Callable[[], Sequence[Block]] | None = None  # what it opens to in a browser
+    overall: bool = False  # it is of all groups together
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import quote_plus
 
 from ..decide import standing
+from ..model.origins import ANSWER
 from ..model.results import Result
 from ..model.samples import Source
 from .wording import numbers
@@ -29,9 +30,10 @@ def views_of(dataset: Dataset, source: Source, results: Sequence[Result]) -> lis
     source, title = worded_source(source), dataset.title or dataset.label or dataset.id
     measures = {result.group.get(MEASURE): result.group for result in results}
     keys = {name: dataset.for_group(labels) for name, labels in measures.items()}
-    places = {}
-    for column in results[0].group:
-        labels = measures if column == MEASURE else in_order(r.group[column] for r in results)
+    places, has_answers = {}, any(result.of_answer for result in results)
+    for column in max((result.group for result in results), key=len):
+        given = (result.group.get(column, "") for result in results)
+        labels = measures if column == MEASURE else in_order(given)
         places[column] = {label: at for at, label in enumerate(labels)}
     return [
         ResultView(
@@ -39,7 +41,8 @@ def views_of(dataset: Dataset, source: Source, results: Sequence[Result]) -> lis
             source,
             worded(result, source.parts),
             title,
-            tuple(places[column][label] for column, label in result.group.items()),
+            {column: at[result.group.get(column, "")] for column, at in places.items()},
+            tuple(c for c in places if c not in result.group and not (c == ANSWER and has_answers)),
         )
         for result in results
     ]
@@ -61,11 +64,15 @@ def stands_out(view: ResultView) -> bool:
 
 def natural(view: ResultView) -> tuple[int, ...]:
     """Sorts results by their labels. Measures stay in the order in which they were given."""
-    return view.places
+    return tuple(view.places.values())
 
 
 def by_urgency(views: Iterable[ResultView]) -> list[ResultView]:
-    return sorted(views, key=lambda view: (standing.urgency(view.result), view.places))
+    """Overall results come straight after those that stand out."""
+    ordered = sorted(views, key=lambda view: (standing.urgency(view.result), natural(view)))
+    if any(view.pooled for view in ordered):
+        ordered.sort(key=lambda view: (not stands_out(view), not (stands_out(view) or view.pooled)))
+    return ordered
 
 
 def split(items: Iterable[Item], key: Callable[[Item], object]) -> list[list[Item]]:

@@ -67,6 +67,7 @@ class Statistic:
     prepare: Callable[[Sample], Sample] | None = None  # makes the values that it is a statistic of
     censorable: bool = False  # its estimator allows for values known only by a limit
     weighable: bool = False  # its estimator takes sampling weights
+    summed: bool = False  # grows with the number of rows, which in a subgroup is a matter of chance
 
     bounds: Bounds = UNBOUNDED
     scale: Scale = LINEAR
@@ -99,7 +100,7 @@ class Statistic:
     @property
     def is_spread(self) -> bool:
         """Whether it is a moment that says how far the values lie apart."""
-        return self.lognormal is not None and not self.locates
+        return self.lognormal is not None and not (self.locates or self.summed)
 
     @property
     def binary(self) -> bool:

@@ -138,3 +138,27 @@ for (units in c(~1, ~ward)) {
   fit <- svyglm(after ~ treated + before, svydesign(units, strata = ~clinic, weights = ~w, data = trial))
   print_row("trial survey", c(coef(fit)[2], SE(fit)[2], confint(fit)[2, ]))
 }
+
+# Totals and every answer, for test_surveys.py. A row with a count stands for that many rows.
+plots$one <- 1
+plots$answer <- c("Bus", "Car", "Walk")[1 + (i * i) %% 7 %% 3]
+designs <- list(
+  plain = svydesign(~1, weights = ~one, data = plots),
+  weights = svydesign(~1, weights = ~w, data = plots),
+  strata = svydesign(~1, strata = ~stratum, weights = ~one, data = plots),
+  clusters = svydesign(~psu, weights = ~one, data = plots),
+  all = svydesign(~psu, strata = ~stratum, weights = ~w, data = plots),
+  counts = svydesign(~1, weights = ~w, data = plots[rep(1:60, 1 + i %% 3), ]),
+  many = svydesign(~1, weights = ~w, data = plots[rep(1:60, 200 * (1 + i %% 3)), ])
+)
+for (name in names(designs)) {
+  design <- designs[[name]]
+  sides <- svyby(~x, ~low, design, svytotal, covmat = TRUE)
+  fits <- list(svytotal(~x, design), svytotal(~x, subset(design, inside)), svycontrast(sides, c(-1, 1)))
+  print_row(paste("total, domain, difference", name), sapply(fits, function(f) c(coef(f), SE(f))))
+}
+for (fit in list(svytotal(~one, designs$all), svytotal(~event, designs$all),
+                 svymean(~answer, designs$all), svymean(~answer, subset(designs$all, inside)),
+                 svytotal(~answer, designs$all))) {
+  print_row(paste(names(coef(fit)), collapse = " "), c(coef(fit), SE(fit)))
+}

@@ -134,7 +134,8 @@ def test_bca_against_scipy(statistic, plain, columns, size):
 
 def test_the_cross_check_agrees(statistic, columns):
     checked = analyze(statistic=statistic, **columns(40)).cross_check
-    assert set(checked) == {"percentile", "basic", "bca"}
+    # A total is resampled as a survey, which SciPy cannot do.
+    assert set(checked) == (set() if statistic == "total" else {"percentile", "basic", "bca"})
     assert False not in {peer.agrees for peer in checked.values()}
 
 

@@ -102,7 +102,7 @@ def test_a_subgroups_mix_of_strata_is_a_matter_of_chance(size, form):
     assert result.standard_error == approx(expected, rel=0.08)
 
 
-def test_equal_weights_of_any_size_change_no_estimate(statistic, columns):
+def test_equal_weights_of_any_size_change_no_estimate_but_a_total(statistic, columns):
     data = columns(24)
     if not statistic_named(statistic).weighable:
         with pytest.raises(ManifestError, match="cannot take weights"):
@@ -110,7 +110,8 @@ def test_equal_weights_of_any_size_change_no_estimate(statistic, columns):
         return
     result = analyze(statistic=statistic, **data, weights=np.full(24, 1e200), resamples=199)
     plain = analyze(statistic=statistic, **data, methods=["percentile"], resamples=199)
-    assert (result.estimate, result.effective_n) == approx((plain.estimate, 24))
+    expected = (1e200 * plain.estimate, None) if statistic == "total" else (plain.estimate, 24)
+    assert (result.estimate, result.effective_n) == approx(expected)
 
 
 @pytest.mark.parametrize("weights", [None, np.full(240, 2)])

@@ -88,17 +88,23 @@ def rows_meeting(
 def read_category(account: RowAccount, column: int, dataset: Dataset) -> Floats:
     """Give 1 for the rows whose label `success` counts, and 0 for the others."""
     assert dataset.success is not None
+    index = exclude_unanswered(account, column, dataset)
+    counted = _meeting(account, index, "success", account.table.name(column), dataset.success)
+    return counted.astype(np.float64)[account.table.cells(column).codes]
+
+
+def exclude_unanswered(account: RowAccount, column: int, dataset: Dataset) -> LabelIndex:
+    """Account for the rows that have no label, and give the column's labels."""
     cells, title = account.table.cells(column), account.table.name(column)
-    index = LabelIndex(cells.texts(), dataset.exact_labels)
-    named = [*dataset.success.one_of, *dataset.success.none_of, "none"]  # "None" is an answer
+    index, success = LabelIndex(cells.texts(), dataset.exact_labels), dataset.success or Condition()
+    named = [*success.one_of, *success.none_of, "none"]  # "None" is an answer
     gaps = np.array([read_cell(text).kind == Kind.MISSING for text in index.names], np.bool_)
     gaps[[at for label in named for at in index.find(label)]] = False
     gaps[[at for label in dataset.missing or () for at in index.find(label)]] = True
     account.exclude(gaps[cells.codes], "missing value")
     reason = f"a spreadsheet error in {quoted(title)}"
     account.unusable(cells.where(is_error), column, reason, "Repair the formula.")
-    counted = _meeting(account, index, "success", title, dataset.success)
-    return counted.astype(np.float64)[cells.codes]
+    return index
 
 
 def within(condition: Condition, values: Floats, below: Bools, above: Bools) -> tuple[Bools, Bools]:

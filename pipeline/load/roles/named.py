@@ -7,6 +7,7 @@ from functools import cached_property
 from ...errors import DataError
 from ...manifest import Dataset
 from ...manifest.columns import EVERY_COLUMN, MEASURE
+from ...manifest.conditions import EVERY_ANSWER
 from ..clean.spelling import is_concentration, unit_in_title
 from ..extent.header import Wanted
 from ..notation import MARKS, listed, quoted, read_cell
@@ -15,6 +16,7 @@ from . import portal, titles
 from .conventions import Contents, Role
 
 PERIOD = "period"
+_FEW_LABELS = 12
 _FOR_ALL_MEASURES = ("compare", "cluster", "strata", "pair_by", "weights", "count")
 _OF_A_MEASURE = ("paired_with", "trials")
 _METADATA_KEYS = ("detected", "censored", "qualifier", "limit", "unit_column", "limit_unit_column")
@@ -63,7 +65,7 @@ class Columns:
         few = {
             at: self.contents.texts(at)
             for at in self.unused
-            if 1 < len(self.contents.tally(at)) <= 12
+            if 1 < len(self.contents.tally(at)) <= _FEW_LABELS
         }
         codes = {at for at in few if len(few[at]) <= 6 and all(map(str.isdigit, few[at]))}
         return [at for at in few if at in codes or at not in self.contents.numeric][:40]
@@ -193,6 +195,8 @@ def _every_measure(
     columns = contents.having(Role.MEASUREMENT, Role.OUTCOME)
     if dataset.has_outcomes and not (dataset.success or dataset.trials):
         columns = contents.having(Role.OUTCOME)
+    elif dataset.success == EVERY_ANSWER:
+        columns = [at for at in contents.columns if 1 < len(contents.texts(at)) <= _FEW_LABELS]
     elif dataset.success and not dataset.success.bounds:
         wanted = dataset.success.one_of or dataset.success.none_of
         columns = [at for at in contents.columns if contents.holds_any(at, wanted)]

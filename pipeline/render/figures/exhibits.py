@@ -64,7 +64,13 @@ class Figure:
 
 def span_of(view: ResultView, accent: str, strong: bool = False) -> Span:
     colour = svg.TONES.get(view.tone, accent)
-    return Span(view.result.estimate, *view.bounds, colour, strong, view.incomplete)
+    return Span(
+        view.result.estimate, *view.bounds, colour, strong, view.incomplete, bar=is_bar(view)
+    )
+
+
+def is_bar(view: ResultView) -> bool:
+    return view.result.of_answer and not view.contrast
 
 
 def for_brief(views: Sequence[ResultView], accent: str) -> list[Figure]:
@@ -148,8 +154,11 @@ def of_groups(views: Sequence[ResultView], accent: str) -> list[Figure]:
     given = (view for view in views if view.result.estimate is not None)
     for same in split(given, lambda view: (view.statistic, view.unit, view.threshold)):
         first, marks = same[0], _marks(same[0])
-        spans = {" · ".join(view.labels.values()): span_of(view, accent) for view in same}
+        spans = {
+            " · ".join(filter(None, view.labels.values())): span_of(view, accent) for view in same
+        }
         scale = _scale_for(list(spans.values()), marks, first.shift)
+        scale = scale.reaching([0], math.inf) if is_bar(first) else scale
         draw = partial(plots.groups, spans=spans, scale=scale, marks=marks)
         across, size = titled(capital(first.statistic), first.unit), (WIDE[0], 16 * len(spans) + 40)
         one_limit = any(None in view.bounds for view in same if view.result.best)
@@ -165,7 +174,7 @@ def of_data(views: Sequence[ResultView], accent: str) -> list[Figure]:
     """The pictures of one group's data, each once however many statistics call for it."""
     exhibits: dict[object, Figure | None] = {"series": _series(views, accent)}
     for view in views:
-        if view.definition.binary:
+        if view.of_outcomes:
             continue
         for key, draw in (
             ("sides", _sides),

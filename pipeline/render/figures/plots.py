@@ -129,6 +129,9 @@ def groups(axes: Axes, spans: dict[str, Span], scale: AxisScale, marks: Sequence
     axes.set_yticks(range(len(spans)), list(spans))
     _uprights(axes, scale, marks)
     for at, span in enumerate(spans.values()):
+        if span.bar and span.estimate:
+            corners = np.array([0, span.estimate, at - 0.35, at + 0.35])[:, None]
+            _boxes(axes, *corners, facecolor=tint(span.colour, 0.4))
         _interval(axes, span, scale, at, upright=False)
 
 

@@ -27,10 +27,19 @@ class Span:
     strong: bool = False
     doubtful: bool = False
     maximum: float | None = None
+    bar: bool = False  # its estimate is a bar from zero, and not a dot
 
 
 def strip(span: Span, scale: AxisScale, threshold: Sequence[float], no_effect: float | None) -> str:
-    return _document(_uprights(scale, threshold, no_effect, ROW) + _span(span, scale, ROW / 2))
+    uprights = _uprights(scale, threshold, no_effect, ROW)
+    return _document(_bar(span, scale) + uprights + _span(span, scale, ROW / 2))
+
+
+def numbered(span: Span, scale: AxisScale, number: str) -> str:
+    """A bar, with its number in the room that the scale has under zero."""
+    text = f'<text x="{_at(scale.share(0) - 0.04)}" y="12" text-anchor="end">{number}</text>'
+    label = f'<g font-family="{svg.FONTS}" font-size="{svg.FONT_SIZE}" fill="{svg.INK}">{text}</g>'
+    return _document([label, *_bar(span, scale), *_span(span, scale, ROW / 2)])
 
 
 def ruler(scale: AxisScale, pixels: float, suffix: str = "") -> str:
@@ -90,6 +99,13 @@ def _uprights(
     ]
 
 
+def _bar(span: Span, scale: AxisScale) -> list[str]:
+    if not (span.bar and span.estimate):
+        return []
+    start, stop = scale.share(0), scale.share(span.estimate)
+    return [_line(start, ROW / 2, stop, ROW / 2, svg.tint(span.colour, 0.4), ROW - 5)]
+
+
 def _span(span: Span, scale: AxisScale, y: float) -> list[str]:
     marks = []
     left, centre, right = (
@@ -113,7 +129,7 @@ def _span(span: Span, scale: AxisScale, y: float) -> list[str]:
         marks.append(
             _symbol(beyond, y, "M-4-4l4 4l-4 4" if beyond else "M4-4l-4 4l4 4", span.colour)
         )
-    if centre is not None and 0 <= centre <= 1:
+    if centre is not None and 0 <= centre <= 1 and not span.bar:
         marks.append(_dot(centre, y, span, 4 if span.strong else 2.6))
     return marks
 

@@ -2,7 +2,7 @@
 
 import re
 
-from ...model.origins import PERIOD, Timespan
+from ...model.origins import ANSWER, PERIOD, Timespan
 from ...model.samples import Rows, Source
 from ..document import Paragraph
 from ..results import Views, natural, split
@@ -79,20 +79,25 @@ def _rule(views: Views) -> str:
 def sample_in_words(views: Views) -> str:
     """ "55 values in 4 groups, including 6 non-detects". A comparison counts both sides."""
     sides: dict[tuple[str, ...], tuple[int, int, int]] = {}
-    for view in [view for view in views if view.finding != "no_data"]:
+    first = views[0]
+    # Each answer, and each overall result, would count the same rows again.
+    titles = [
+        at for at in first.group if at != ANSWER or not any(v.result.of_answer for v in views)
+    ]
+    for view in [view for view in views if view.finding != "no_data" and not view.pooled]:
         result, comparison = view.result, view.result.comparison
-        sides[view.key] = result.n, result.nondetects, result.overrange
+        key = tuple(view.group[title] for title in titles)
+        sides[key] = result.n, result.nondetects, result.overrange
         if comparison and not comparison.matched:
             counts = (
                 comparison.baseline_n,
                 comparison.baseline_nondetects,
                 comparison.baseline_overrange,
             )
-            sides.setdefault((*view.key[:-1], comparison.baseline), counts)
+            sides.setdefault((*key[:-1], comparison.baseline), counts)
     values, nondetects, overrange = (sum(each[at] for each in sides.values()) for at in range(3))
     text = counted(values, "pair" if all(view.in_pairs for view in views) else "value")
-    first = views[0]
-    varied = {column: {key[at] for key in sides} for at, column in enumerate(first.labels)}
+    varied = {column: {key[at] for key in sides} for at, column in enumerate(titles)}
     measures = varied.get(MEASURE, ()) if first.dataset.compare != MEASURE else ()
     apart = [MEASURE] if measures else []
     apart += [PERIOD] if first.period else []
@@ -224,7 +229,7 @@ def _names(some: Views, among: Views) -> list[str]:
     """Name groups by one label alone, such as the analyte, where that tells them from the rest."""
     some, rest = sorted(some, key=natural), set(among) - set(some)
     for column in some[0].names:
-        names = dict.fromkeys(view.names[column] for view in some)
-        if not any(view.names[column] in names for view in rest):
+        names = dict.fromkeys(view.names.get(column, "") for view in some)
+        if all(names) and not any(view.names.get(column) in names for view in rest):
             return list(names)
     return list(dict.fromkeys(view.name for view in some))

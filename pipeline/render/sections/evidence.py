@@ -230,7 +230,7 @@ def _design(view: ResultView) -> str:
 
 
 def _shape_checks(view: ResultView) -> list[Paragraph]:
-    if (checks := view.result.checks) is None or view.definition.binary:
+    if (checks := view.result.checks) is None or view.of_outcomes:
         return []
     of = ""
     if view.of_differences:

@@ -5,6 +5,7 @@ from ..results import Views, anchor, by_urgency, shared_digits, split, varies
 from ..wording import numbers
 from ..wording.text import capital, heading, in_words, titled
 from ..wording.view import ResultView
+from . import marks
 
 _FILLED = 0.3  # a grid with fewer of its cells filled says less than the table
 _ACROSS = 9  # columns on a page
@@ -20,14 +21,14 @@ _SIGNS = {
 }
 
 
-def grids(views: Views) -> list[PageTable]:
+def grids(views: Views, colour: str) -> list[PageTable]:
     """Lay out the most pressing statistic and period, in as many parts as the page needs."""
     by_statistic = len({view.key for view in views}) < len(views)
     views = split(by_urgency(views), lambda view: (view.period, by_statistic and view.noun))[0]
-    first = views[0]
+    first, views = views[0], [view for view in views if len(view.pooled) < 2]
     levels = {
-        column: [x for _, x in sorted({(view.places[at], view.labels[column]) for view in views})]
-        for at, column in enumerate(first.labels)
+        at: [x for _, x in sorted({(view.places[at], view.labels[at]) for view in views})]
+        for at in first.labels
     }
     varying = [column for column, names in levels.items() if len(names) > 1]
     if len(varying) != 2 or first.contrast:
@@ -39,14 +40,20 @@ def grids(views: Views) -> list[PageTable]:
         down, across = across, down
     cells = {}
     # Digits are shared by the cells of one analyte, which is the label that sets the threshold.
-    for same in split(views, lambda view: view.threshold or view.labels[across]):
+    has_bars = all(view.result.of_answer and not view.word for view in views)
+    for same in split(views, lambda view: has_bars or view.threshold or view.labels[across]):
         for view, digits in zip(same, shared_digits(same), strict=True):
             cells[view.labels[down], view.labels[across]] = view, _text(view, digits)
     one_unit = not varies([view for view in views if not view.empty], lambda view: view.unit)
     stubs, heads = (_headings(views, name, levels[name], one_unit) for name in (down, across))
 
+    scale = marks.scale_of_bars(views) if has_bars else None
+
     def column(name: str) -> Column:
         found = [cells.get((row, name), (None, "")) for row in stubs]
+        if scale:
+            bars = [marks.bar(view, text, scale, colour) if view else "" for view, text in found]
+            return Column(heads[name], bars, style="plot")
         return Column(
             heads[name],
             [text for _, text in found],
@@ -63,6 +70,7 @@ def grids(views: Views) -> list[PageTable]:
     )
     noted = first.marks and [*stubs, *heads] != [*stubs.values(), *heads.values()]
     key = "; ".join([*signs, *["thresholds in brackets"] * bool(noted)])
+    key = f"Bar: estimate; line: {first.interval_name}" if scale else key
     parts = -(-len(heads) // _ACROSS)
     each = -(-len(heads) // parts)
     return [

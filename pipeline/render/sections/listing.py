@@ -25,11 +25,12 @@ def first_values(view: ResultView, folded: bool = False) -> Iterator[Values]:
 
 
 def data_lists(views: Views) -> list[Block]:
+    groups = (view for view in views if not view.pooled)
     samples = {}  # by name, since several groups share a baseline
-    for view, *_ in split(sorted(views, key=natural), lambda view: view.key):
+    for view, *_ in split(sorted(groups, key=natural), lambda view: view.key):
         for side, sample, total in _sides(view):
             labels = view.labels | ({view.dataset.compare or "": side} if view.contrast else {})
-            name = " · ".join(labels.values()) or view.variable
+            name = " · ".join(filter(None, labels.values())) or view.variable
             samples[f"{titled(name, view.result.unit)}: {counted(total, 'value')}"] = sample, view
     if (count := sum(len(sample.values) for sample, _ in samples.values())) > MAX_LISTED:
         raise DataError(

@@ -7,7 +7,7 @@ from itertools import chain
 
 from ..document import Column
 from ..figures import strips
-from ..figures.exhibits import span_of
+from ..figures.exhibits import is_bar, span_of
 from ..figures.scales import AxisScale
 from ..figures.svg import Picture
 from ..results import Views, split
@@ -49,9 +49,9 @@ def intervals(views: Views, colour: str) -> Iterator[Column]:
     thresholds = {view.marks for view in views if view.marks}
     kinds = split(views, lambda view: view.measured)
     alike = len(thresholds) == 1 == len(kinds)
-    relative = (
-        not (alike or first.contrast) and min((x[-1] for x in thresholds), default=0) > 1e-280
-    )
+    has_bars = any(map(is_bar, views))
+    positive = min((x[-1] for x in thresholds), default=0) > 1e-280
+    relative = positive and not (alike or first.contrast or has_bars)
     if relative:
         kinds = [list(views)]
     elif len(kinds) > 1:  # with no ruler, nothing would show which measures share a scale
@@ -64,8 +64,10 @@ def intervals(views: Views, colour: str) -> Iterator[Column]:
     for same in kinds:
         spans = [_span(view, colour, relative) for view in same]
         marks = [[end / v.marks[-1] if relative else end for end in v.marks] for v in same]
-        if (scale := _scale(spans, [*chain(*marks)], same[0], centred=len(kinds) > 1)) is None:
+        scale = _scale(spans, [*chain(*marks)], same[0], centred=len(kinds) > 1)
+        if scale is None:
             continue
+        scale = scale_of_bars(same) if any(map(is_bar, same)) else scale
         scale = replace(scale, shift=0 if relative else same[0].shift)
         scales.append(scale)
         for view, span, mark in zip(same, spans, marks, strict=True):
@@ -75,7 +77,7 @@ def intervals(views: Views, colour: str) -> Iterator[Column]:
                 order[view] = span.estimate if relative else None
     if not scales:
         return
-    key = ["Dot: estimate", "line: limits"]
+    key = [f"{'Bar' if has_bars else 'Dot'}: estimate", "line: limits"]
     if thresholds:
         worst = "smallest" if first.result.better == "higher" else "largest"
         key += [f"cross: {worst} value"] * first.judges_values
@@ -101,6 +103,17 @@ def intervals(views: Views, colour: str) -> Iterator[Column]:
     )
 
 
+def scale_of_bars(views: Views) -> AxisScale:
+    ends = (x for v in views for x in (v.result.estimate, *v.finite_bounds, *v.marks) if x)
+    return AxisScale.around([0, max(ends, default=1)], 0.025, shift=views[0].shift)
+
+
+def bar(view: ResultView, number: str, scale: AxisScale, colour: str) -> Picture:
+    """A cell of a grid: the number, and its bar beside it."""
+    room = replace(scale, low=-scale.high / 2)
+    return Picture(strips.numbered(span_of(view, colour), room, number), sentences.headline(view))
+
+
 def _span(view: ResultView, colour: str, relative: bool) -> strips.Span:
     span, decision = span_of(view, colour), view.result.decision
     if view.empty or (relative and decision is None):
@@ -111,7 +124,7 @@ def _span(view: ResultView, colour: str, relative: bool) -> strips.Span:
     estimate, lower, upper, maximum = (
         None if x is None else x / unit for x in (span.estimate, span.lower, span.upper, worst)
     )
-    return strips.Span(estimate, lower, upper, span.colour, False, span.doubtful, maximum)
+    return strips.Span(estimate, lower, upper, span.colour, False, span.doubtful, maximum, span.bar)
 
 
 def _scale(

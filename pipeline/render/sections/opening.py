@@ -21,8 +21,8 @@ from ..results import (
 from ..wording import numbers
 from ..wording.text import capital, counted, date, first_few, listed, quoted, sentences, with_unit
 from ..wording.view import MEASURE, WORDS, ResultView
+from . import answers, studies
 from . import sentences as of_one
-from . import studies
 
 _NAMED = 4  # so many results of one finding get their names and numbers
 _MOST_ARMS = 6  # that get a sentence each
@@ -165,7 +165,7 @@ class _Several:
             if first.contrast and first.dataset.compare in first.names and len(arms) <= _MOST_ARMS:
                 own = [*map(self._of_arm, arms), *_incomplete(period)]
             else:
-                own = [*self._by_finding(period), self._adoptable(arms), *_incomplete(period)]
+                own = [*self._by_level(period), self._adoptable(arms), *_incomplete(period)]
             said += [sentences(*own)] if len(periods) > 1 and not first.contrast else own
         rule = _RULES.get(first.dataset.judge, "") if any(v.marks for v in self.views) else ""
         said.append(sentences(*self.caveats(), *self._changes(), rule.format(level=first.level)))
@@ -175,8 +175,8 @@ class _Several:
         """The results that matter most. Of many plain estimates, none matters more."""
         given = [view for view in self.views if view.estimate]
         if len(given) > _NAMED:
-            given = [view for view in given if view.finding != "estimated"]
-            given.sort(key=lambda view: not _is_clear(view))
+            given = [view for view in given if view.finding != "estimated" or _is_headline(view)]
+            given.sort(key=lambda view: (not _is_clear(view), not _is_headline(view)))
         return list(map(self._tile, given[:_NAMED]))
 
     def _tile(self, view: ResultView) -> Tile:
@@ -187,6 +187,16 @@ class _Several:
         what = ", ".join(filter(None, [name if name not in whose else "", view.word.lower()]))
         limits = f"{view.level}: {view.limits}" if view.limits and not view.marks else ""
         return of_one.tile(view, number, "\n".join(filter(None, [whose, what, limits])), view.tone)
+
+    def _by_level(self, views: Views) -> Iterator[str]:
+        """The overall results lead, unless a group stands out."""
+        levels = split(views, lambda view: len(view.pooled))
+        levels.sort(key=lambda same: (not any(map(stands_out, same)), -len(same[0].pooled)))
+        for same in levels:
+            if len(same) == 1 and same[0].pooled:
+                yield of_one.answer(same[0], named=True)
+            else:
+                yield from self._by_finding(same)
 
     def _by_finding(self, views: Views) -> Iterator[str]:
         first = views[0]
@@ -298,6 +308,16 @@ class _Several:
 
     def _of_arm(self, views: Views) -> str:
         first = views[0]
+        main, *groups = split(sorted(views, key=lambda v: not v.pooled), lambda v: not v.pooled)
+        return sentences(
+            f"Against {first.baseline}{first.when}, {first.compared} {self._clauses(main)}.",
+            *(f"Group by group, it {self._clauses(each)}." for each in groups),
+            _adoption(views) if self._whole else "",
+        )
+
+    def _clauses(self, views: Views) -> str:
+        """Complete "the arm ..."."""
+        first = views[0]
 
         def finding(view: ResultView) -> str:
             """A gain is the news, more than that it clears a guardrail."""
@@ -319,19 +339,21 @@ class _Several:
             clauses.append(
                 clause.format(on=link, names=names, word=WORDS[finding(same[0])].lower())
             )
-        joint = "; it " if len(clauses) > 2 else ", and "
-        text = f"Against {first.baseline}{first.when}, {first.compared} {joint.join(clauses)}."
-        return sentences(text, _adoption(views) if self._whole else "")
+        return ("; it " if len(clauses) > 2 else ", and ").join(clauses)
 
     def _estimates(self, views: Views) -> str:
         """Give each estimate of a few; of many, the two extremes."""
-        said = []
-        for same in split(views, lambda view: view.quantity)[:_NAMED]:
+        said = [answers.in_words([view for view in views if view.result.of_answer])]
+        others = (view for view in views if not view.result.of_answer)
+        for same in split(others, lambda view: view.quantity)[:_NAMED]:
             given = sorted((view for view in same if view.result.estimate is not None), key=natural)
             if not given:
                 continue
             quantity = same[0].quantity + same[0].when
-            if len(given) > _NAMED and not varies(given, lambda view: view.unit):
+            beside_overall = not same[0].pooled and any(view.pooled for view in self.views)
+            if len(given) > (2 if beside_overall else _NAMED) and not varies(
+                given, lambda view: view.unit
+            ):
                 ends = (pick(given, key=lambda v: v.result.estimate or 0) for pick in (min, max))
                 low, high = map(self._estimate, ends)
                 said.append(f"The {quantity} runs from {low} to {high}.")
@@ -407,6 +429,10 @@ def _is_clear(view: ResultView) -> bool:
     return view.finding in ("missed", "above") or view.result.effect in ("higher", "lower")
 
 
+def _is_headline(view: ResultView) -> bool:
+    return bool(view.pooled) and not view.result.of_answer
+
+
 def _exceeds(view: ResultView) -> bool:
     return bool(view.result.decision and view.result.decision.exceedances)
 
@@ -418,7 +444,10 @@ def _adoption(views: Views) -> str:
     if not (first.contrast and wanted) or first.period or first.dataset.compare == MEASURE:
         return ""
     judged = (view for view in views if view.dataset.better or len(view.marks) > 1)
-    standings = {view.result.standing for view in judged}
+    # Beside an overall result, a group has a say only where it is shown to be worse.
+    overall = any(view.pooled for view in views)
+    deciding = (v for v in judged if v.pooled or not overall or v.result.standing == "missed")
+    standings = {view.result.standing for view in deciding}
     if any(standings) and studies.has_mismatch(first):
         return "It should not be adopted until the arms’ sizes are explained."
     return next((text for standing, text in _ADOPTION.items() if standing in standings), "")

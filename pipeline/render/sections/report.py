@@ -20,6 +20,7 @@ MOST_ROWS = 1500  # about thirty pages
 _MOST_SUMMARIES = 200
 # What the first page holds. The PDF scales it down where it still runs over.
 _WHOLE_TABLE, _EXCERPT, _GRID_LINES, _PICTURES = 14, 10, 14, 4
+_MORE_BARS = 10  # lines, since they are the page's only picture
 
 
 @dataclass(frozen=True)
@@ -152,10 +153,11 @@ def _overview(
         return pictures, whole, [*whole]
     whole = tables.of_current(most)
     rest: list[Block] = [*tables.of_periods(most)] if len(shown) < len(views) else []
-    grid = grids(shown) if len(shown) <= MOST_ROWS else []
-    if len(shown) > _WHOLE_TABLE:
-        fits = 0 < sum(len(part.lines) + 2 for part in grid) <= _GRID_LINES
-        count = min(sum(map(stands_out, shown)), _EXCERPT // 2) if fits else _EXCERPT
+    grid = grids(shown, colour) if len(shown) <= MOST_ROWS else []
+    more = _MORE_BARS if any(map(exhibits.is_bar, shown)) else 0
+    if len(shown) > _WHOLE_TABLE + more:
+        fits = 0 < sum(len(part.lines) + 2 for part in grid) <= _GRID_LINES + more
+        count = min(sum(map(stands_out, shown)), _EXCERPT // 2) if fits else _EXCERPT + more
         chart = [*(grid if fits else []), *tables.of_current(count, excerpt=True)]
         return [*chart], whole, [*([] if fits else grid), *whole, *rest]
     figures = []

@@ -48,10 +48,13 @@ class Tables:
                 views = sorted(views, key=natural)
             made = columns.comparisons(views, self._colour)
         else:
-            by = [in_words(column) for column in _label_columns(views) if column in first.names]
+            by = [
+                in_words(column) for column in _label_columns(views) if not first.is_period(column)
+            ]
             title = _statistic(views) + (f" by {listed(by)}" if by else "")
             if not excerpt:
-                parts = split(views, lambda view: banded and view.finding)
+                views = sorted(views, key=lambda view: banded and len(view.pooled))
+                parts = split(views, lambda view: banded and _band_key(view))
                 views = [view for same in parts for view in sorted(same, key=natural)]
             past = [self._history(view) for view in views] if first.period else None
             made = columns.estimates(views, self._colour, past)
@@ -85,8 +88,9 @@ class Tables:
 
     def of_data(self, most: int) -> list[PageTable]:
         """What each group's values are like, and by which method it got its limits."""
-        groups = split(by_urgency(v for v in current(self._views) if not v.empty), lambda v: v.key)
-        if not (shown := sorted(groups[:most], key=lambda same: same[0].places)):
+        given = (v for v in current(self._views) if not (v.empty or v.result.of_answer))
+        groups = split(by_urgency(given), lambda view: view.key)
+        if not (shown := sorted(groups[:most], key=lambda same: natural(same[0]))):
             return []
         views = summaries.each_side(shown)
         note = f"These are the {most:,} most pressing of {len(groups):,}." * (len(groups) > most)
@@ -110,7 +114,7 @@ class Tables:
         excerpt: bool = False,
     ) -> PageTable:
         first, rows = views[0], []
-        for same in split(views, lambda view: banded and view.finding):
+        for same in split(views, lambda view: banded and _band_key(view)):
             band = _band(same, counted=not left_out) if banded and len(views) > 1 else None
             rows += [self._row(view, band if view is same[0] else None, excerpt) for view in same]
         if not varies(views, lambda view: view.measure) and first.measure and not first.contrast:
@@ -147,6 +151,7 @@ class Tables:
             ",".join(letter for code, letter in known if letter and code in own),
             band,
             partial(self._more, view),
+            overall=bool(view.pooled),
         )
 
     def _more(self, view: ResultView) -> list[Block]:
@@ -170,7 +175,7 @@ def _statistic(views: Views) -> str:
 def _label_columns(views: Views) -> list[str]:
     """Leave out the arm, period or measure that all rows share, since the title names it."""
     first = views[0]
-    said = [column for column in first.labels if column not in first.names]
+    said = list(filter(first.is_period, first.labels))
     said += [] if first.contrast else [MEASURE]
     names = [n for n in first.labels if n not in said or len({v.labels[n] for v in views}) > 1]
     if first.contrast and len(names) > 1 and names[-1] in first.names:
@@ -192,6 +197,11 @@ def _obstacles(views: Views) -> list[str]:
     ]
 
 
+def _band_key(view: ResultView) -> tuple[str, int]:
+    """An overall result is not counted among the groups."""
+    return view.finding, len(view.pooled)
+
+
 def _band(views: Views, counted: bool) -> Paragraph:
     """Head the rows of one finding with its reason, or with each of a few."""
 
@@ -208,4 +218,6 @@ def _band(views: Views, counted: bool) -> Paragraph:
         named = ((first_few(list(map(names.in_table, same)), 3), same[0]) for same in parts)
         text = joined(*(f"{which}: {reason(view)}" for which, view in named))
     count = f" ({len(views):,})" if counted and len(views) > 1 else ""
-    return Paragraph(f"{views[0].word or 'Not judged'}{count}.", text, views[0].tone)
+    word = views[0].word or "Not judged"
+    word = f"Overall: {word.lower()}" if views[0].pooled else word
+    return Paragraph(f"{word}{count}.", text, views[0].tone)

@@ -7,7 +7,22 @@ from .text import MONTHS, is_number
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _MOST_UNSORTED = 12  # in a longer list, a name is looked up by the alphabet
-_CODE = re.compile(r"\d|\b\w\b")  # as in MW-2 or Site B
+_CODE = re.compile(r"\d|(?<![\w'’])\w\b")  # as in MW-2 or Site B
+# The steps of the usual rating scales, from the best or the most to the worst or the least.
+_STEPS = tuple(
+    re.compile(pattern, re.IGNORECASE).fullmatch
+    for pattern in (
+        r"excellent|always",
+        r"(strongly|very) (agree|satisfied|likely|good|often)",
+        r"agree|satisfied|likely|good|usually|often",
+        r"(somewhat|slightly|fairly) (agree|satisfied|likely)",
+        r"neutral|neither .*|fair|average|sometimes",
+        r"(somewhat|slightly|fairly) (disagree|dissatisfied|unlikely)",
+        r"disagree|dissatisfied|unlikely|poor|bad|rarely|seldom",
+        r"(strongly|very) (disagree|dissatisfied|unlikely|poor|bad)|never",
+        r"(?s).*",
+    )
+)
 
 
 def in_order(labels: Iterable[str]) -> list[str]:
@@ -21,6 +36,9 @@ def _ordered(labels: list[str]) -> list[str]:
         return sorted(labels, key=float)
     if len(labels) > _MOST_UNSORTED or any(map(_CODE.search, labels)):
         return sorted(labels, key=_natural)
+    steps = {label: [bool(is_step(label)) for is_step in _STEPS].index(True) for label in labels}
+    if len(set(steps.values())) > 2:
+        return sorted(labels, key=steps.__getitem__)
     for calendar in (MONTHS, _WEEKDAYS):
         places = {
             name[:length].lower(): at

@@ -11,15 +11,15 @@ MONTHS = (
 )
 # Only these are given a plural. Any other title may be no noun, or not English.
 _NOUNS = frozenset(
-    """agent airline airport analyte area arm basin batch beach borehole branch brand building
-    campaign carrier category centre center channel chemical city class clinic cohort company
-    compound condition contaminant country county crop customer department depot depth device
-    diet district division dose endpoint facility factory farm feed field group hospital
-    instrument lab laboratory lake line location lot machine market material measure metal
-    method metric model month office operator origin outfall parameter plant platform plot point
-    pollutant product province question region river route school season sector segment sensor
-    service shift shop site source state station store stream substance supplier team town
-    treatment type unit variant variety vendor version village ward warehouse well year
+    """agent airline airport analyte answer area arm basin batch beach borehole branch brand
+    building campaign carrier category centre center channel chemical city class clinic cohort
+    company compound condition contaminant country county crop customer department depot depth
+    device diet district division dose endpoint facility factory farm feed field group
+    hospital instrument lab laboratory lake line location lot machine market material measure
+    metal method metric model month office operator origin outfall parameter plant platform plot
+    point pollutant product province question region river route school season sector segment
+    sensor service shift shop site source state station store stream substance supplier team
+    town treatment type unit variant variety vendor version village ward warehouse well year
     zone""".split()  # noqa: SIM905
 )
 _CURRENCIES = ("$", "£", "€", "¥", "₹")

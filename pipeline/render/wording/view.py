@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import math
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ...model.origins import PERIOD, name_row
+from ...model.origins import ANSWER, PERIOD, name_row
 from ...model.results import Covariate, Result
 from ...model.samples import Rows, Source
 from ...statistics import CONTRASTS, Contrast, Statistic, statistic_named
 from ...statistics.adjusted import ADJUSTED_DIFFERENCE
 from . import numbers
 from .messages.censoring import method_label
-from .text import date, dates, is_money, is_number, quoted, readable, shortened, with_unit
+from .text import date, dates, is_money, is_number, noun_of, quoted, readable, shortened, with_unit
 
 if TYPE_CHECKING:
     from ...manifest import Dataset
@@ -65,7 +65,9 @@ class ResultView:
     source: Source
     result: Result
     title: str = ""  # of the report
-    places: tuple[int, ...] = ()  # of each of its labels, among those of their column
+    # For each of the report's columns of labels, its own label's place among the others.
+    places: dict[str, int] = field(default_factory=dict)
+    pooled: tuple[str, ...] = ()  # the columns whose groups an overall result takes together
 
     @cached_property
     def definition(self) -> Statistic:
@@ -150,8 +152,14 @@ class ResultView:
         return self.result.key
 
     @cached_property
+    def group(self) -> dict[str, str]:
+        """Its label in each of the report's columns; empty where it has none."""
+        return dict.fromkeys(self.places, "") | self.result.group
+
+    @cached_property
     def labels(self) -> dict[str, str]:
-        return {column: self._shown(column, label) for column, label in self.result.group.items()}
+        own = {column: self._shown(column, label) for column, label in self.result.group.items()}
+        return self.group | own | dict.fromkeys(self.pooled[:1], "Overall")
 
     def _shown(self, column: str | None, label: str) -> str:
         measure = self.dataset.measures.get(label) if column == MEASURE else None
@@ -160,7 +168,7 @@ class ResultView:
     @cached_property
     def tags(self) -> dict[str, str]:
         """The labels as they stand away from their columns' headings."""
-        return {column: self._tag(column, label) for column, label in self.labels.items()}
+        return {column: self._tag(column, label) for column, label in self.labels.items() if label}
 
     def _tag(self, column: str, label: str) -> str:
         """A bare number would be taken for a count or a value: "dose 2"."""
@@ -171,14 +179,20 @@ class ResultView:
     def names(self) -> dict[str, str]:
         """The labels as a sentence gives them, but for the period."""
         labels = self.labels.items()
-        return {at: self._spoken(at, x) for at, x in labels if at != PERIOD or not self.period}
+        return {at: self._spoken(at, x) for at, x in labels if x and not self.is_period(at)}
+
+    def is_period(self, column: str) -> bool:
+        return column == PERIOD and bool(self.period)
 
     def _spoken(self, column: str, label: str) -> str:
         """Keep a label from being read as words of the sentence."""
+        if column in self.pooled:
+            nouns = noun_of(column) if len(self.pooled) == 1 else None
+            return f"all {nouns[1] if nouns else 'groups'} together"
         if (tag := self._tag(column, label)) != label:
             return tag
         is_name = label[0].isupper() and not re.search(r"[,;:]| (and|or|for) ", label)
-        return label if is_name and column != MEASURE else quoted(label)
+        return label if is_name and column not in (MEASURE, ANSWER) else quoted(label)
 
     @property
     def measure(self) -> str | None:
@@ -235,7 +249,7 @@ class ResultView:
     @property
     def series(self) -> tuple[str, ...]:
         """The labels that it shares with the other periods."""
-        return tuple(self.result.group[column] for column in self.names)
+        return tuple(label for column, label in self.group.items() if not self.is_period(column))
 
     @property
     def compared_label(self) -> str:
@@ -289,6 +303,14 @@ class ResultView:
         return shortened(self.dataset.paired_with or "")
 
     @property
+    def of_outcomes(self) -> bool:
+        """Whether its values are yes and no, be it their share or their total."""
+        dataset = self.dataset
+        return bool(
+            self.definition.binary or dataset.success or dataset.trials or self.result.of_answer
+        )
+
+    @property
     def judges_values(self) -> bool:
         """Whether single values are on the scale of the statistic."""
         definition = self.definition
@@ -324,17 +346,20 @@ class ResultView:
     def quantity(self) -> str:
         """The full name, for one group. The user's words stand in it as a quotation."""
         definition, dataset, x = self.definition, self.dataset, quoted(self.variable)
-        if not definition.binary:
+        if not self.of_outcomes:
             name, comma, aside = definition.subject.replace("} {x}", "} of {x}").partition(", ")
             subject = f"{name} ({aside})" if comma else name
             return subject.format(label=self.noun, x=x, y=quoted(self.second)) + self.selection
         success, column = dataset.success, quoted(self.column)
+        noun = self.noun if definition.binary else "weighted " * bool(dataset.weights) + "number"
+        if self.result.of_answer:
+            return f"{noun} of answers to {x}"
         if self.named:
             is_yes = str(success or "yes").lower() in ("yes", "true", "1")
-            return f"share for {x}" + ("" if is_yes else f" ({column} is {success})")
+            return f"{self.noun} for {x}" + ("" if is_yes else f" ({column} is {success})")
         if dataset.trials:
-            return f"share of {column} in {quoted(dataset.trials)}"
-        return f"share of rows where {column} is {success or 'yes'}"
+            return f"{noun} of {column} in {quoted(dataset.trials)}"
+        return f"{noun} of rows where {column} is {success or 'yes'}"
 
     @property
     def subject(self) -> str:
