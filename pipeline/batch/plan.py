@@ -296,6 +296,7 @@ class Plan:
             )
         self._outcomes[name] = outcome
         self._mark(name, outcome)
-        self._stamp(name, outcome)
+        if failure or vanished:  # not for a mere upgrade, after which every file is out of date
+            self._stamp(name, outcome)
         if outcome.selected:
             self._on_settled(name, outcome)
