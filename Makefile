@@ -32,11 +32,13 @@ bench: $(VENV)/.has-bench pango ## Time resampling, whole reports, loading and t
 	$(BIN)/python benchmarks/reports.py
 	$(BIN)/python benchmarks/loading.py
 	$(BIN)/python benchmarks/series.py
+	$(BIN)/python benchmarks/adjusted.py
 
 coverage: $(VENV)/.has-runtime ## Measure the coverage, width, power and score of each interval
 	$(BIN)/python benchmarks/true_coverage.py
 	$(BIN)/python benchmarks/censored_coverage.py
 	$(BIN)/python benchmarks/series_coverage.py
+	$(BIN)/python benchmarks/adjusted_coverage.py
 
 clean: ## Delete what bootreport wrote to OUT, and build leftovers; keep the environment
 	@if [ -x $(BIN)/bootreport ]; then $(BIN)/bootreport clean --out "$(OUT)"; fi

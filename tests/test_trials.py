@@ -237,6 +237,8 @@ def test_the_sample_ratio_is_pearsons_test(sizes, tmp_path):
     text = answer(report, tmp_path)
     assert text.startswith("The arms are not of the sizes planned") == is_off
     assert ("can be adopted" in text) != is_off
+    for shown in (repr(report), repr(report.results[0]), report.results[0]._repr_html_()):
+        assert (0 <= shown.find("not of the sizes planned") < shown.find("ifference")) == is_off
 
 
 def test_a_rare_arm_is_tested_exactly():
@@ -256,6 +258,7 @@ def test_each_group_is_tested_even_one_that_lost_a_whole_arm(tmp_path):
 
 def test_small_losses_add_up_over_the_groups(tmp_path):
     report = experiment(dict.fromkeys("ABCDEF", (60, 40)), by="browser")
+    assert all("sample_ratio" in codes(result) for result in report.results)
     assert answer(report, tmp_path).startswith(
         "The arms are not of the sizes planned: “old” has 360"
     )

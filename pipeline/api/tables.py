@@ -18,6 +18,7 @@ from ..model.results import Result
 from ..model.samples import Source
 from ..parts import parts_of
 from ..render import Theme, read_theme
+from ..render.sections.studies import mismatches_in
 from ..render.wording.messages import worded_source
 from ..statistics.own import own_names
 from .analysis import Analysis, frame_of, plain
@@ -166,7 +167,8 @@ def _report(
 ) -> Report:
     loaded = product.loaded
     groups = {group.key: group for group in loaded.groups}
-    origin = replace(loaded.source, notes=())  # those are the report's to show
+    # The other notes are the report's to show, but no result is read without this one.
+    origin = replace(loaded.source, notes=mismatches_in(loaded.source.notes))
     analyses = [
         Analysis.of(result, groups[result.key], dataset.for_group(result.group), origin)
         for result in product.results

@@ -27,14 +27,17 @@ Place = tuple[tuple[str, str], ...]  # a group's labels, without its arm and its
 def with_sample_ratios(
     groups: list[Group], subsets: Sequence[Subset], account: RowAccount, dataset: Dataset
 ) -> list[Group]:
-    """A mismatch is a note on the source, and on each result that comes from those very rows."""
+    """A mismatch is a note on the source, and on the results of its group.
+
+    One that shows only overall is on every result, since any may be affected.
+    """
     if dataset.allocation is None:
         return groups
     notes = _mismatches(subsets, [*subsets[0].labels][-1], dataset)
     account.notes += notes.values()
     return [
         replace(group, notes=(found, *group.notes))
-        if (found := notes.get(_place_of(group.labels)))
+        if (found := notes.get(() if len(notes) == 1 and () in notes else _place_of(group.labels)))
         else group
         for group in groups
     ]

@@ -15,7 +15,7 @@ from ..model.results import Result
 from ..model.samples import Source
 from .document import Paragraph
 from .results import Views, by_urgency, current, histories, is_many, natural, views_of
-from .sections import brief, cautions, sentences
+from .sections import brief, cautions, sentences, studies
 from .sections.opening import opening
 from .theme import Theme
 from .wording.controls import inert
@@ -33,7 +33,7 @@ _MOST_LINES, _MOST_ROWS = 10, 30
 
 def result_text(result: Result, dataset: Dataset, source: Source = UNNAMED) -> str:
     (view,) = views_of(dataset, source, [result])
-    lines = [_line(view)]
+    lines = [*_mismatches([view]), _line(view)]
     if result.best is None and result.notes:
         lines.append(f"  {for_author(view.result.notes[0])}")
     return _plain(lines, cautions.for_brief([view]))
@@ -48,7 +48,7 @@ def report_text(dataset: Dataset, source: Source, results: Sequence[Result]) -> 
     fit = len(views) <= _MOST_LINES
     shown = sorted(views, key=natural) if fit else _most_pressing(views, _MOST_LINES)
     lines = [f"{views[0].title}: {brief.sample_in_words(views)}"]
-    lines += [f"  {_line(view)}" for view in shown]
+    lines += [f"  {line}" for line in (*_mismatches(views), *map(_line, shown))]
     if len(shown) < len(views):
         lines.append(f"  and {counted(len(views) - len(shown), 'more result')}")
     doubts = _on_source(views[0].source)
@@ -109,9 +109,14 @@ def _line(view: ResultView) -> str:
     return f"{view.heading}: {text}" if view.heading else text
 
 
+def _mismatches(views: Views) -> list[str]:
+    return list(filter(None, [studies.mismatches(views, whole=True)]))
+
+
 def _on_source(source: Source) -> list[Paragraph]:
     """Whoever calls from Python is the author, and gets the advice too."""
-    doubts = (note for note in source.notes if note.caution)
+    said = studies.mismatches_in(source.notes)
+    doubts = (note for note in source.notes if note.caution and note not in said)
     return [Paragraph("", for_author(note)) for note in doubts]
 
 

@@ -20,6 +20,7 @@ def _numbers(view: ResultView) -> dict[str, Any]:
         "group": list(map(list, result.group.items())),
         "baseline": result.comparison and result.comparison.baseline,
         "contrast": result.comparison and result.comparison.contrast,
+        "adjusted_for": "; ".join(each.column for each in view.covariates) or None,
         "statistic": result.statistic,
         "unit": "" if view.shift else view.unit,  # a share is of one here
         "n": result.n,

@@ -31,6 +31,7 @@ _COLUMNS = (
     *("deciding_lower", "deciding_upper", "attention", "overrange", "effective_n"),
     *("threshold_source", "effect", "change", "change_lower", "change_upper"),
     *("standing", "current", "judge", "threshold_low", "threshold_high", "change_since"),
+    "adjusted_for",
 )
 _SUMMARY_COLUMNS = (
     *("statistic", "n", "estimate", "lower", "upper", "unit", "threshold", "verdict", "attention"),
@@ -38,7 +39,8 @@ _SUMMARY_COLUMNS = (
 )
 _SUMMARY_COLUMNS_IF_USED = (
     *("standing", "current", "judge", "threshold_low", "threshold_high"),
-    *("baseline", "contrast", "effect", "change", "change_lower", "change_upper", "change_since"),
+    *("baseline", "contrast", "adjusted_for"),
+    *("effect", "change", "change_lower", "change_upper", "change_since"),
     *("maximum", "exceedances", "nondetects", "overrange", "effective_n", "threshold_source"),
     *("level", "side", "method", "status", "notes", "reason"),
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...model.messages import Note
 from ...model.results import Covariate
 from ..document import Paragraph
 from ..results import Views, split
@@ -11,10 +12,13 @@ from ..wording.view import ResultView
 _MOST_MISMATCHES = 2  # that get a sentence each
 
 
+def mismatches_in(notes: tuple[Note, ...]) -> tuple[Note, ...]:
+    return tuple(note for note in notes if note.code == "sample_ratio")
+
+
 def mismatches(views: Views, whole: bool) -> str:
     """Say where the arms' sizes contradict the plan: anywhere, or in one group's own rows."""
-    found = views[0].source.notes if whole else views[0].result.notes
-    if not (notes := [note for note in found if note.code == "sample_ratio"]):
+    if not (notes := mismatches_in(views[0].source.notes if whole else views[0].result.notes)):
         return ""
     others = [" · ".join(map(quoted, note.values["place"])) for note in notes[_MOST_MISMATCHES:]]
     return sentences(
@@ -26,7 +30,7 @@ def mismatches(views: Views, whole: bool) -> str:
 
 
 def has_mismatch(view: ResultView) -> bool:
-    return any(note.code == "sample_ratio" for note in view.source.notes)
+    return bool(mismatches_in(view.source.notes))
 
 
 def adjusted_for(views: Views) -> str:
