@@ -171,6 +171,7 @@ def test_a_column_that_adds_nothing_changes_nothing(other, code):
     [
         ({"other": 5 * (TRIAL.arm == "coaching")}, "told from “other” alone"),
         ({"other": TRIAL.arm + TRIAL.clinic}, "told from “other” alone"),
+        ({"other": TRIAL.after - TRIAL.before}, "account for every value"),
         ({"other": ROW % 2, "after": TRIAL.after.where(ROW > 3, "<130")}, "only by a limit"),
     ],
 )
@@ -237,6 +238,7 @@ def test_the_sample_ratio_is_pearsons_test(sizes, tmp_path):
     text = answer(report, tmp_path)
     assert text.startswith("The arms are not of the sizes planned") == is_off
     assert ("can be adopted" in text) != is_off
+    assert report.results[0].attention == is_off
     for shown in (repr(report), repr(report.results[0]), report.results[0]._repr_html_()):
         assert (0 <= shown.find("not of the sizes planned") < shown.find("ifference")) == is_off
 
@@ -254,6 +256,24 @@ def test_each_group_is_tested_even_one_that_lost_a_whole_arm(tmp_path):
     text = answer(report, tmp_path)
     assert flagged == {"Red"} and "can be adopted" not in text
     assert text.index("“Red”: “old” has 60") < text.index("“Grey”") < text.index("Blue")
+
+
+def test_an_overall_result_is_flagged_with_its_groups():
+    report = experiment({"Blue": (900, 920), "Red": (60, 20)}, by="browser", overall=True)
+    assert ["sample_ratio" in codes(result) for result in report.results] == [False, True, True]
+    assert codes(report.source).count("sample_ratio") == 1
+
+
+def test_a_group_is_tested_over_all_its_periods():
+    rows = np.arange(800)
+    site = np.where(rows % 2, "A", "B")
+    arm = np.where((rows // 2 % 5 < 3) == (site == "A"), "old", "new")  # 60:40, and 40:60
+    day = pd.Timestamp("2031-01-01") + pd.to_timedelta(rows // 7, "D")
+    frame = pd.DataFrame({"site": site, "arm": arm, "day": day, "x": rows * 7 % 11})
+    keys = {"compare": "arm", "baseline": "old", "allocation": "equal", "resamples": 199}
+    report = bootreport.report(frame, column="x", by="site", time="day", period="month", **keys)
+    found = [note.text for note in report.source.notes if note.code == "sample_ratio"]
+    assert len(found) == 2 and "for “B”: “new” has 240" in found[0]
 
 
 def test_small_losses_add_up_over_the_groups(tmp_path):

@@ -45,7 +45,9 @@ class Sandwich:
             return 0.0
         weights = self._counts * self._corrections
         own = self._corrections * self._variances * (self._variances - 2 * self._lost)
-        shared = (self._fitted.T * weights) @ self._fitted
+        scaled = self._fitted.T * np.sqrt(weights)
+        # Either product has the same sum of squares, so take the smaller.
+        shared = scaled @ scaled.T if scaled.shape[0] < scaled.shape[1] else scaled.T @ scaled
         total = dot(self._counts, self._variances)
         return float(total**2 / (dot(weights, own) + shared.power(2).sum()))
 

@@ -11,6 +11,8 @@ from ..model.results import Covariate, Result
 from ..model.samples import Group, Sample
 from ..statistics.question import Question
 
+_EXACT = 1e-12  # of the values' range: residuals that are only rounding
+
 
 def with_adjustment(result: Result, group: Group, question: Question) -> tuple[Result, Group]:
     """Give the group with its values as they would be at the covariates' means.
@@ -31,6 +33,9 @@ def with_adjustment(result: Result, group: Group, question: Question) -> tuple[R
     if not fit.estimable:
         deciding = [name for name in names if not LeastSquares(alone[name]).estimable]
         return _unavailable(result, note("covariate_confounded", columns=deciding or names)), group
+
+    if not question.statistic.binary and np.ptp(fit.residuals) < _EXACT * np.ptp(both.values):
+        return _unavailable(result, note("covariate_exact")), group
 
     used = dict(zip(names, fit.used, strict=True))
     covariates = tuple(

@@ -28,11 +28,12 @@ _NOTABLE = _ORDER[: _ORDER.index("unclear")]
 def with_standing(result: Result, group: Group, question: Question) -> Result:
     standing = _standing(result, group, question)
     judged = group.current or standing == "withheld"  # a bad cell is one in any period
+    amiss = standing in _NEEDS_ATTENTION or result.has_note("sample_ratio")
     return replace(
         result,
         standing=standing,
         current=group.current,
-        attention=standing and (judged and standing in _NEEDS_ATTENTION),
+        attention=standing and (judged and amiss),
         last_time=_last_time(group),
     )
 

@@ -205,7 +205,7 @@ def _as_surveyed(samples: tuple[Sample, ...], summed: bool) -> tuple[Sample, ...
         return samples
     if first.stratum_sizes is not None and not first.is_survey:
         samples = tuple(replace(own, stratum_sizes=None) for own in samples)
-    weighed = (joined(samples, apart=True),) if first.adjustable else samples
+    weighed = (joined(samples, apart=False),) if first.adjustable else samples
     if all(map(_weighs_the_same, weighed)):
         return tuple(replace(own, weights=None, stratum_sizes=None) for own in samples)
     return samples

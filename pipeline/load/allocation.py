@@ -12,6 +12,7 @@ from ..errors import DataError
 from ..manifest import Dataset
 from ..manifest.columns import MEASURE
 from ..model.messages import Note, note
+from ..model.origins import PERIOD
 from ..model.samples import Floats, Group
 from .account import RowAccount
 from .clean.labels import LabelIndex, unknown_label
@@ -27,39 +28,51 @@ Place = tuple[tuple[str, str], ...]  # a group's labels, without its arm and its
 def with_sample_ratios(
     groups: list[Group], subsets: Sequence[Subset], account: RowAccount, dataset: Dataset
 ) -> list[Group]:
-    """A mismatch is a note on the source, and on the results of its group.
-
-    One that shows only overall is on every result, since any may be affected.
-    """
+    """A mismatch is a note on the source, and on the results that it may have biased."""
     if dataset.allocation is None:
         return groups
     notes = _mismatches(subsets, [*subsets[0].labels][-1], dataset)
     account.notes += notes.values()
-    return [
-        replace(group, notes=(found, *group.notes))
-        if (found := notes.get(() if len(notes) == 1 and () in notes else _place_of(group.labels)))
-        else group
-        for group in groups
-    ]
+
+    def noted(group: Group) -> Group:
+        found = _bearing_on(_place_of(group.labels), notes)
+        return replace(group, notes=(found, *group.notes)) if found else group
+
+    return list(map(noted, groups))
 
 
 def _place_of(labels: dict[str, str]) -> Place:
     return tuple(label for label in [*labels.items()][:-1] if label[0] != MEASURE)
 
 
-def _mismatches(subsets: Sequence[Subset], title: str, dataset: Dataset) -> dict[Place, Note]:
-    """Give a note for each group whose sizes contradict the plan; under (), for all together."""
-    shares = _planned([*dict.fromkeys(each.labels[title] for each in subsets)], title, dataset)
-    places: dict[Place, list[Subset]] = {(): [*subsets]}
+def _bearing_on(place: Place, notes: dict[Place, Note]) -> Note | None:
+    """Give a mismatch within these rows, or else a wider one that no group accounts for."""
+    if place in notes:
+        return notes[place]
+    own, places = set(place), {each: set(each) for each in notes}
+    for each, labels in places.items():
+        if labels > own or (labels < own and not any(labels < x for x in places.values())):
+            return notes[each]
+    return None
+
+
+def _places(subsets: Sequence[Subset], dataset: Dataset) -> dict[Place, list[Subset]]:
+    """Gather each group, also over all periods; each part of a split; and, first, the whole."""
+    places: dict[Place, list[Subset]] = {}
     for subset in subsets:
-        place = _place_of(subset.labels)
-        # Each part of a split dataset has its own overall test.
-        for each in dict.fromkeys(filter(None, [place[:1] if dataset.split else (), place])):
-            places.setdefault(each, []).append(subset)
+        own = _place_of(subset.labels)
+        series = tuple(label for label in own if not (dataset.period and label[0] == PERIOD))
+        for place in dict.fromkeys([(), own[:1] if dataset.split else (), series, own]):
+            places.setdefault(place, []).append(subset)
+    # Of two places with the same rows, the narrower names them better.
+    distinct = {tuple(map(id, own)): place for place, own in places.items()}
+    return {place: places[place] for place in sorted(distinct.values(), key=len)}
+
+
+def _mismatches(subsets: Sequence[Subset], title: str, dataset: Dataset) -> dict[Place, Note]:
+    shares = _planned([*dict.fromkeys(each.labels[title] for each in subsets)], title, dataset)
     clustered, notes = _allots_clusters(subsets, title), {}
-    if len(places) == 2:  # the only group is the whole
-        del places[()]
-    for place, own in places.items():
+    for place, own in _places(subsets, dataset).items():
         sizes = [_size([s for s in own if s.labels[title] == arm], clustered) for arm in shares]
         if _p_value(np.array(sizes, float), np.array([*shares.values()])) < _LEVEL:
             notes[place] = note(

@@ -44,11 +44,10 @@ def read_covariates(
 
 def _kind(account: RowAccount, numbers: Numbers, keys: Dataset) -> CovariateKind:
     """A stray word must not turn a column of numbers into a category."""
-    text = numbers.are(Kind.TEXT) & account.kept
-    if not text.any():
-        return "number"
     if not (numbers.are(Kind.NUMBER) & account.kept).any():
-        return "category"
+        return "category"  # also of labels such as "<50" and ">=50"
+    if not (text := numbers.are(Kind.TEXT) & account.kept).any():
+        return "number"
     title = account.table.name(numbers.column)
     word = account.table.pick(numbers.column, np.flatnonzero(text)[:1]).texts()[0]
     raise DataError(

@@ -39,6 +39,11 @@ SENTENCES: dict[str, Entry] = {
         _confounded,
         author="Take it out of `adjust`. A column that only groups the rows belongs in `cluster`.",
     ),
+    "covariate_exact": Wording(
+        "The group and the columns to adjust for account for every value exactly, so nothing shows"
+        " how far an adjusted difference may be off.",
+        author="Name fewer columns in `adjust`, and none that the measure is computed from.",
+    ),
     "censored_adjustment": Wording(
         "A difference cannot be adjusted where values are known only by a limit.",
         author="Remove `adjust`.",
