@@ -26,7 +26,7 @@ DEFINITIONS = (
     Statistic(
         "total",
         "total",
-        "Σwᵢxᵢ, with wᵢ the weight of a row, or 1",
+        "Σxᵢ",
         from_moments(_total),
         np.sum,
         weighable=True,

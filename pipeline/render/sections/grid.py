@@ -42,7 +42,10 @@ def grids(views: Views, colour: str) -> list[PageTable]:
     # Digits are shared by the cells of one analyte, which is the label that sets the threshold.
     has_bars = all(view.result.of_answer and not view.word for view in views)
     for same in split(views, lambda view: has_bars or view.threshold or view.labels[across]):
-        for view, digits in zip(same, shared_digits(same), strict=True):
+        formats = shared_digits(same)
+        if has_bars:  # a rare answer would ask for more digits than bars are read to
+            formats = [max(same, key=lambda view: view.result.estimate or 0).digits] * len(same)
+        for view, digits in zip(same, formats, strict=True):
             cells[view.labels[down], view.labels[across]] = view, _text(view, digits)
     one_unit = not varies([view for view in views if not view.empty], lambda view: view.unit)
     stubs, heads = (_headings(views, name, levels[name], one_unit) for name in (down, across))

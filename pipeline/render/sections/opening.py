@@ -185,7 +185,8 @@ class _Several:
         if varies(self.views, lambda other: other.period):
             whose = ", ".join(filter(None, [whose, view.period]))
         what = ", ".join(filter(None, [name if name not in whose else "", view.word.lower()]))
-        limits = f"{view.level}: {view.limits}" if view.limits and not view.marks else ""
+        limits = view.limits_to(self._digits.get(view, view.digits))
+        limits = f"{view.level}: {limits}" if limits and not view.marks else ""
         return of_one.tile(view, number, "\n".join(filter(None, [whose, what, limits])), view.tone)
 
     def _by_level(self, views: Views) -> Iterator[str]:
