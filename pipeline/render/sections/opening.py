@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 from ..document import Opening, Tile
 from ..results import (
@@ -18,7 +17,7 @@ from ..results import (
     stands_out,
     varies,
 )
-from ..wording import numbers
+from ..wording import findings, numbers
 from ..wording.text import capital, counted, date, first_few, listed, quoted, sentences, with_unit
 from ..wording.view import MEASURE, WORDS, ResultView
 from . import answers, studies
@@ -27,94 +26,6 @@ from . import sentences as of_one
 _NAMED = 4  # so many results of one finding get their names and numbers
 _MOST_ARMS = 6  # that get a sentence each
 _SHORT_TABLE = 40
-
-
-class _Sentence(NamedTuple):
-    few: str
-    many: str  # for more than are named; it has a {count}
-    arm: str  # follows the name of an arm
-
-
-# Each may follow "In March 2031, ". No verb in them has to agree with the {names}.
-_FINDINGS = {
-    "missed": _Sentence(
-        "{names} missed {threshold}.",
-        "{count} missed {threshold}, most of all {names}.",
-        "misses the threshold {on} {names}",
-    ),
-    "unsettled": _Sentence(
-        "the data do not settle whether {names} met {threshold}.",
-        "for {count}, the data do not settle whether {threshold} was met. The most doubtful"
-        " are {names}.",
-        "is not settled {on} {names}",
-    ),
-    "met": _Sentence(
-        "{names} met {threshold}.",
-        "{count} met {threshold}; the nearest to missing it is {first}.",
-        "meets the threshold {on} {names}",
-    ),
-    "no_data": _Sentence(
-        "there are no data for {names}.",
-        "there are no data for {count}, among them {names}.",
-        "cannot be compared {on} {names}",
-    ),
-    "withheld": _Sentence(
-        "a fault in the data leaves no result for {names}.",
-        "a fault in the data leaves no result for {count}, among them {names}.",
-        "has no result {on} {names}, for a fault in the data",
-    ),
-    "too_few": _Sentence(
-        "there are too few values to judge {names}.",
-        "there are too few values to judge {count}.",
-        "is not judged {on} {names}, for too few values",
-    ),
-    "inconclusive": _Sentence(
-        "the data do not settle on which side of {threshold} the result lies for {names}.",
-        "for {count}, the data do not settle on which side of {threshold} the result lies.",
-        "is on no settled side of the threshold {on} {names}",
-    ),
-    "not_detected": _Sentence(
-        "nothing was detected for {names}.",
-        "nothing was detected for {count}.",
-        "has no detects {on} {names}",
-    ),
-    "side": _Sentence(
-        "the {quantity} is {word} {threshold} for {names}.",
-        "the {quantity} is {word} {threshold} for {count}, among them {names}.",
-        "is {word} the threshold {on} {names}",
-    ),
-    "effect": _Sentence(
-        "the {quantity} is {direction} for {names}{judged}.",
-        "the {quantity} is {direction} for {count}{judged}, most of all for {names}.",
-        "is {word} {on} {names}",
-    ),
-    "unclear": _Sentence(
-        "no {effect} has been shown for {names}, though one is not ruled out.",
-        "no {effect} has been shown for {count}, though one is not ruled out.",
-        "is not clearly different {on} {names}",
-    ),
-}
-# In a comparison, a range is a test of equivalence.
-_EQUIVALENCE = {
-    "met": "is equivalent {on} {names}",
-    "missed": "is not equivalent {on} {names}",
-    "unsettled": "is not shown to be equivalent {on} {names}",
-}
-_ALIKE = {"above": "side", "below": "side", "limit_too_high": "inconclusive"}
-# The decision on an arm, by the first of these standings that any of its measures has.
-_ADOPTION = {
-    "missed": "On this evidence it should not be adopted.",
-    "no_data": "The evidence is not enough to adopt it.",
-    "withheld": "The evidence is not enough to adopt it.",
-    "unsettled": "The evidence is not yet enough to adopt it.",
-    "too_few": "The evidence is not yet enough to adopt it.",
-    "met": "On this evidence it can be adopted.",
-}
-_RULES = {
-    "estimate": "Each estimate itself is judged, with no margin for chance.",
-    "upper": "Each result is judged by its {level} upper confidence limit.",
-    "lower": "Each result is judged by its {level} lower confidence limit.",
-}
 
 
 def opening(views: Views, whole: bool = True) -> Opening:
@@ -167,13 +78,15 @@ class _Several:
             else:
                 own = [*self._by_level(period), self._adoptable(arms), *_incomplete(period)]
             said += [sentences(*own)] if len(periods) > 1 and not first.contrast else own
-        rule = _RULES.get(first.dataset.judge, "") if any(v.marks for v in self.views) else ""
+        rule = (
+            findings.RULES.get(first.dataset.judge, "") if any(v.marks for v in self.views) else ""
+        )
         said.append(sentences(*self.caveats(), *self._changes(), rule.format(level=first.level)))
         return list(filter(None, said))
 
     def tiles(self) -> list[Tile]:
         """The results that matter most. Of many plain estimates, none matters more."""
-        given = [view for view in self.views if view.estimate]
+        given = [v for v in self.views if v.result.estimate is not None or v.result.estimate_range]
         if len(given) > _NAMED:
             given = [view for view in given if view.finding != "estimated" or _is_headline(view)]
             given.sort(key=lambda view: (not _is_clear(view), not _is_headline(view)))
@@ -220,13 +133,13 @@ class _Several:
         few, alike = len(views) <= _NAMED, not varies(views, lambda view: view.quantity)
         if alike and not first.marks:  # the largest effects first
             views = sorted(views, key=lambda v: -abs((v.result.estimate or 0) - (v.no_effect or 0)))
-        # Where the sentence names what was estimated, the names need not.
-        told = alike and _sentence_for(first).few.startswith(("the {quantity}", "no {effect}"))
+        sentence = findings.template_for(first.finding, bool(first.marks))
+        told = alike and sentence.names_quantity
         quantity = first.quantity if alike else "result"
         if first.marks and first.dataset.judge in ("upper", "lower"):
             quantity = f"{first.level} {first.dataset.judge} limit"
         judged = [view for view in self.views if view.marks and not view.empty]
-        one_level = not varies(judged or views, lambda view: view.threshold)
+        one_level = not varies(judged or views, lambda view: (view.marks, view.unit))
         threshold = f"the {first.threshold_noun}"
         if one_level and not level_told:
             threshold += f" of {first.threshold}"
@@ -241,7 +154,6 @@ class _Several:
             for view in named
         ]
         items = list(dict.fromkeys(items))
-        sentence = _sentence_for(first)
         return sentence.few if few else sentence.many, {
             "names": listed(items),
             "first": items[0],
@@ -333,9 +245,9 @@ class _Several:
                 self.names.of(view, arm=False) + self._figures(view, against=True, name=False)
                 for view in same[:_NAMED]
             ]
-            clause = _sentence_for(same[0], finding(same[0])).arm
+            clause = findings.template_for(finding(same[0]), bool(same[0].marks)).arm
             if len(same[0].marks) > 1:
-                clause = _EQUIVALENCE.get(same[0].finding, clause)
+                clause = findings.EQUIVALENCE.get(same[0].finding, clause)
             names = first_few(items, _NAMED, len(same))
             clauses.append(
                 clause.format(on=link, names=names, word=WORDS[finding(same[0])].lower())
@@ -386,7 +298,7 @@ class _Several:
 
     def _adoptable(self, arms: list[list[ResultView]]) -> str:
         """Of more arms than get a sentence each, name those that can be adopted."""
-        ready = [arm[0].compared for arm in arms if _adoption(arm) == _ADOPTION["met"]]
+        ready = [arm[0].compared for arm in arms if _adoption(arm) == findings.ADOPTION["met"]]
         if not (self._whole and any(map(_adoption, arms))):
             return ""
         return f"On this evidence {first_few(ready, 12) if ready else 'none'} can be adopted."
@@ -418,13 +330,6 @@ class _Several:
             yield f"Since {since[0].baseline} there is {', and '.join(clauses)}."
 
 
-def _sentence_for(view: ResultView, finding: str = "") -> _Sentence:
-    finding = finding or view.finding
-    if finding == "unsettled" and not view.marks:
-        return _FINDINGS["unclear"]._replace(arm=_FINDINGS[finding].arm)
-    return _FINDINGS.get(_ALIKE.get(finding, finding), _FINDINGS["effect"])
-
-
 def _is_clear(view: ResultView) -> bool:
     """Whether it is shown to miss its threshold, or to differ from its baseline."""
     return view.finding in ("missed", "above") or view.result.effect in ("higher", "lower")
@@ -451,7 +356,7 @@ def _adoption(views: Views) -> str:
     standings = {view.result.standing for view in deciding}
     if any(standings) and studies.has_mismatch(first):
         return "It should not be adopted until the arms’ sizes are explained."
-    return next((text for standing, text in _ADOPTION.items() if standing in standings), "")
+    return next((text for standing, text in findings.ADOPTION.items() if standing in standings), "")
 
 
 def _incomplete(views: Views) -> Iterator[str]:

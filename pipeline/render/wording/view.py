@@ -342,7 +342,7 @@ class ResultView:
         """ "difference", "ratio"."""
         return self.contrast.label.rsplit(" ", 2)[0] if self.contrast else ""
 
-    @property
+    @cached_property
     def quantity(self) -> str:
         """The full name, for one group. The user's words stand in it as a quotation."""
         definition, dataset, x = self.definition, self.dataset, quoted(self.variable)
