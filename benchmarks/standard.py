@@ -26,7 +26,8 @@ def standard_limits(evidence: Evidence) -> np.ndarray:
         return METHODS["bca"].limits(evidence).values
     # Student's, Welch's or Yuen's interval, or the delta method as the survey package has it.
     estimate, reach = evidence.distribution.estimate, OUTWARD * evidence.t * evidence.error
-    scale = LINEAR if contrast and statistic.no_effect == 0 else evidence.question.scale
+    asked = evidence.compared.question  # what may be negative has no logarithm
+    scale = LINEAR if asked.contrast and asked.statistic.no_effect == 0 else evidence.question.scale
     scaled = scale.back(scale.forward(estimate) + reach * scale.derivative(estimate))
     return np.where(np.isnan(scaled), estimate + reach, scaled)
 
