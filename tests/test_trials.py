@@ -97,7 +97,7 @@ def test_large_counts_give_the_limits_of_their_rows():
     rows = cells.loc[cells.index.repeat(cells.n)]
     rows = rows.assign(events=1 * (rows.groupby(level=0).cumcount() < rows.events))
     keys = {"column": "events", "compare": "arm", "baseline": "a", "adjust": "site"}
-    (counted,) = bootreport.report(cells, trials="n", **keys).results
+    (counted,) = bootreport.report(cells, trials="n", resamples=99, **keys).results
     (plain,) = bootreport.report(rows.drop(columns="n"), success=1, resamples=99, **keys).results
     assert robust(counted) == pytest.approx(robust(plain))
     assert counted.best.bounds == pytest.approx(plain.best.bounds)
@@ -109,6 +109,13 @@ def test_pairs_as_blocks_give_the_paired_t_interval(keys):
     (result,) = trial({"pair": "p" + pair.astype(str), "age": 30 + pair % 7}, **keys).results
     sides = (TRIAL.after[TRIAL.arm == arm] for arm in ("coaching", "usual care"))
     assert result.best.bounds == pytest.approx(stats.ttest_rel(*sides).confidence_interval())
+
+
+def test_resamples_that_lose_every_block_raise_no_caution():
+    rows = TRIAL.groupby("arm").head(5).assign(block=lambda own: own.groupby("arm").cumcount())
+    (result,) = bootreport.report(rows, adjust={"block": "category"}, **ARMS).results
+    assert result.undefined_replicates > 5
+    assert [note.caution for note in result.notes if note.code == "undefined_replicates"] == [False]
 
 
 def test_each_resample_is_a_refit_even_where_it_lacks_a_label():

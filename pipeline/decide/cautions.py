@@ -49,7 +49,8 @@ def _about_resampling(evidence: Evidence) -> Iterator[Note]:
         return
     total = evidence.question.resamples
     if undefined := total - resampled.defined.item():
-        serious = undefined > 0.1 * evidence.tail * total
+        # The limits of an adjusted difference are not read from the resamples.
+        serious = undefined > 0.1 * evidence.tail * total and not evidence.samples[0].adjustable
         yield note("undefined_replicates", caution=serious, count=undefined, total=total)
     if evidence.question.statistic.is_own and (
         resampled.estimate.item() in resampled.ordered[0, [0, resampled.defined.item() - 1]]

@@ -80,7 +80,8 @@ def for_brief(views: Sequence[ResultView], accent: str) -> list[Figure]:
         return []
     if view.contrast:
         pair = (_sides(view, accent), _intervals([view], accent))
-        return [replace(each, size=(320, 220), up=each.up or "\xa0") for each in pair if each]
+        size = (320, 220) if all(pair) else WIDE
+        return [replace(each, size=size, up=each.up or "\xa0") for each in pair if each]
     if view.definition.paired and not view.definition.prepare:
         exhibit = _pairs(view, accent)
     elif shapes.listed.sample.times is not None and not view.definition.binary:
