@@ -185,3 +185,14 @@ def test_a_doubt_that_init_cannot_settle_does_not_run():
     manifest_after_init("time,cens\n" + rows_of(SCORES, [0, 1, 0] * 4))
     assert "To be settled" in Path("manifest.toml").read_text(encoding="utf-8")
     assert execute(["check"]) == 1
+
+
+def test_values_near_2000_are_measured_where_all_else_numbers_the_design():
+    thickness = (2006, 1999, 2007, 1980, 1988, 1982, 2000, 1998, 2007, 1991, 1990, 2099)
+    rows = "".join(f"{at // 6 + 1},{at % 3 + 1},{x}\n" for at, x in enumerate(thickness))
+    assert manifest_after_init(f"Source,Wafer,Thickness\n{rows}")["column"] == "Thickness"
+
+
+def test_a_table_of_words_gets_a_share_for_every_answer():
+    found = estimates_after_init({"trips.csv": "travel\n" + "bus\n" * 5 + "car\n" * 3 + "foot\n"})
+    assert found == {"trips": approx([5 / 9, 3 / 9, 1 / 9])}

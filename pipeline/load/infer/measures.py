@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from datetime import date
 
 import numpy as np
 
@@ -18,6 +19,7 @@ _COUNTER = titles.words(
     "iteration iter seed fold epoch step rank round order rep repeat repetition replicate run trial"
     " timestamp timestep frame seq sequence serial"
 )
+_YEAR = re.compile(r"(19|20)\d\d")
 _RESULT = re.compile(r"(?i)waarde|wert|valeur|valore?\b|r[eé]sulta|ergebnis|verdi\b|värde|rsana")
 
 
@@ -32,7 +34,15 @@ def measurements(contents: Contents) -> list[int]:
     varying = [at for at in found if len(contents.tally(at)) > 1 and not is_factor(contents, at)]
     if 1 < len(varying) <= 8:
         varying = [at for at in varying if not _is_limit_of_another(contents, at, varying)]
+    varying = varying or _only_look_like_years(contents)
     return varying or ([] if contents.having(Role.OUTCOME) else found)
+
+
+def _only_look_like_years(contents: Contents) -> list[int]:
+    """Find values such as a thickness near 2,000, for a table in which nothing else varies."""
+    found = (at for at in contents.having(Role.MEASUREMENT) if not is_balanced(contents, at))
+    found = (at for at in found if all(map(_YEAR.fullmatch, contents.texts(at))))
+    return [at for at in found if max(map(int, contents.texts(at))) > date.today().year]
 
 
 def outcomes(contents: Contents) -> list[int]:

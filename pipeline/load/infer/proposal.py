@@ -191,12 +191,11 @@ def _add_measures(proposal: Proposal, contents: Contents) -> bool:
 
 
 def _add_answer(proposal: Proposal, contents: Contents) -> bool:
-    """Without a measurement, estimate the share of the commonest answer, or ask."""
+    """Without a measurement, estimate the share of every answer, or ask."""
     for column in contents.having(Role.LABEL):
-        if 1 < len(answers := contents.texts(column)) <= min(7, len(contents.table.rows) / 3):
-            usual = max(answers, key=contents.tally(column).__getitem__)
-            keys = {"column": contents.table.unique_name(column), "success": usual}
-            proposal.add(keys, "nothing was measured, so this counts the commonest answer")
+        if 1 < len(contents.texts(column)) <= min(7, len(contents.table.rows) / 3):
+            proposal.add({"column": contents.table.unique_name(column)}, "nothing was measured")
+            proposal.add({"success": "*"}, "a share for every answer")
             return True
     if names := [*map(contents.table.unique_name, contents.numeric)]:
         proposal.add({"column": UNSETTLED}, "no column looks like measurements")
