@@ -147,6 +147,12 @@ def test_a_site_against_its_background_is_not_adopted(answer):
     assert "adopt" not in answer(groups(Up=5, Down=9), compare="depot", baseline="Up", side="upper")
 
 
+def test_an_arm_without_an_interval_is_not_called_alike(answer):
+    table = {name: column[:21] for name, column in groups(Old=5, New=5, Lone=9).items()}
+    text = answer(table, compare="depot", baseline="Old")
+    assert "New is not clearly different" in text and "Lone is not judged" in text
+
+
 def test_nothing_detected_gives_the_limits(answer):
     table = {"x": ["<1"] * 8 + ["<10"] * 8, "well": np.repeat(["MW-1", "MW-2"], 8)}
     said = answer(table, by="well", side="upper", threshold=5)

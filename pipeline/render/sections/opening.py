@@ -233,7 +233,9 @@ class _Several:
         first = views[0]
 
         def finding(view: ResultView) -> str:
-            """A gain is the news, more than that it clears a guardrail."""
+            if view.finding in ("unclear", "unsettled") and view.result.best is None:
+                return "too_few" if view.result.status == "too_few" else "no_data"
+            # A gain is the news, more than that it clears a guardrail.
             gains = view.finding == "met" and view.result.effect == view.result.better
             return "better" if gains and len(view.marks) == 1 else view.finding
 
