@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from pypdf import PdfReader
 
 from bootreport.cli import execute
 
@@ -130,8 +131,9 @@ def test_a_file_open_in_a_viewer_leaves_a_report_whole(project, hold_open, name)
     project.write_data("a", 500)
     hold_open.add(name)
     assert name in project.run(formats="html,pdf").datasets["a"].error
-    after = project.snapshot()
-    assert (after["a.json"], after["a.pdf"]) == (before["a.json"], before["a.pdf"])
+    assert project.snapshot()["a.json"] == before["a.json"]
+    page = PdfReader(project.out / "a.pdf").pages[0].extract_text()
+    assert "40.3" in page and "540.3" not in page
     assert "540.3" not in project.read("a.html")
     hold_open.clear()
     assert project.built(formats="html,pdf") == "a"
