@@ -317,7 +317,8 @@ def _confidence(view: ResultView) -> str:
         claim = most if lower is None else least
         claim += f"; the data set no {other} limit" if result.side in ("two-sided", other) else ""
     elif result.side != "two-sided":
-        both = f"{most}; with the same confidence, it is {least}" if lower else most
+        alike = lower and view.confidence == view.level
+        both = f"{most}; with the same confidence, it is {least}" if alike else most
         claim = {"above": least, "below": most}.get(str(result.verdict), both)
     elif lower < upper:
         claim = with_unit(f"between {view.digits(lower)} and {view.digits(upper)}", view.unit)
