@@ -6,7 +6,6 @@ from collections.abc import Container
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from ..manifest import Dataset
 from ..manifest.columns import MEASURE
@@ -45,16 +44,15 @@ def expected_series(
     keys = [key for key in labels if not (dataset.period and key.title == PERIOD)]
     rows = np.flatnonzero(selected)
     codes = combined_codes([key.codes[rows] for key in keys]) if keys else np.zeros_like(rows)
-    valued = {name: may_have_value(columns, [columns.measures[name]])[rows] for name in measures}
-    times = {
-        name: np.where(own, timeline.times[rows], np.datetime64("NaT"))
-        for name, own in valued.items()
-    }
-    latest = pd.DataFrame(times).groupby(codes).max()
-    examples = np.zeros(len(latest), np.int64)
+    examples = np.zeros(codes.max(initial=-1) + 1, np.int64)
     examples[codes] = rows
+    latest = np.full((len(measures), len(examples)), np.datetime64("NaT"), timeline.times.dtype)
+    times = timeline.times[rows].view(np.int64)  # where no time is the least of all
+    for name, of_measure in zip(measures, latest, strict=True):
+        valued = may_have_value(columns, [columns.measures[name]])[rows]
+        np.maximum.at(of_measure.view(np.int64), codes[valued], times[valued])
     found = []
-    for row, lasts in zip(examples.tolist(), latest.to_numpy(), strict=True):
+    for row, lasts in zip(examples.tolist(), latest.T, strict=True):
         own = {key.title: key.names[key.codes[row]] for key in keys}
         if set(own.values()) != {BLANK}:
             found += [

@@ -18,6 +18,7 @@ _DIGITS_OF_A_DATE = re.compile(r"(19|20)\d\d(-?\d\d){0,2}")
 _FEW_ROWS = 5
 _ROWS_CONSULTED = 1_000
 _COLUMNS_CONSULTED = 30
+_WORD = re.compile(r"[^\W\d_]{3}")
 _SMALL_TABLE = 100_000  # rows; in a larger one, a second header is known by the values' title
 
 
@@ -116,7 +117,7 @@ def _second_headers(table: Table, measured: Sequence[int]) -> Iterator[int]:
     for column in [at for at in measured if at in numeric][:1]:
         title = table.header[column].rpartition("\n")[2]
         if len(table.rows) <= _SMALL_TABLE:
-            worded = table.search(column, pc.match_substring_regex, r"\pL{3}")
+            worded = table.cells(column).where(_WORD.search)
         else:
             worded = table.search(column, pc.equal, title)
         for at in np.flatnonzero(worded)[:200].tolist():
