@@ -19,12 +19,11 @@ from ..roles.conventions import Role, probe
 from ..roles.named import Columns
 from ..tripwires.pooling import ANALYTE, subjects_of
 from ..tripwires.samples import holds_sample_types
-from .measures import ARM, is_balanced, is_factor
+from .measures import ARM, PERIODS, is_balanced, is_factor
 
 _FEWEST_IN_A_GROUP = 3  # on average
 _FEW_LEVELS, _MANY_LEVELS = 12, 300
 _MEASURES_CONSULTED = 5
-_PERIODS = {"%Y": r"(19|20)\d\d", "%Y%m": r"(19|20)\d\d(0[1-9]|1[0-2])"}
 _LONGEST_LABEL = 50
 _SUBJECT = titles.words("subject participant patient user respondent animal mouse chick person")
 
@@ -91,7 +90,7 @@ class GroupGuesser:
     def series(self) -> Keys:
         """Find years or months in digits, where the groups are series over them."""
         for column in self._contents.numeric:
-            for pattern, digits in _PERIODS.items():
+            for pattern, digits in PERIODS.items():
                 is_period = all(re.fullmatch(digits, text) for text in self._contents.texts(column))
                 is_free = (
                     is_period and column in self._columns.unused and column not in self._chosen

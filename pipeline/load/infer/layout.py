@@ -14,6 +14,7 @@ from ..roles import titles
 from ..table import Record, filled
 from ..tripwires.extent import form_of
 from ..tripwires.pooling import SUBSTANCE
+from .measures import PERIODS
 
 Guess = tuple[str, object, str]  # a key, its value and the reason
 _Grid = list[list[str]]
@@ -52,7 +53,7 @@ def _has_numbers_for_titles(grid: _Grid, row: int) -> bool:
     below = [other for other in grid[row + 1 : row + 10] if any(other)]
 
     def style(cell: str) -> str:
-        return "year" if re.fullmatch(r"(19|20)\d\d", cell) else re.sub(r"[\d.,<> -]", "", cell)
+        return "year" if re.fullmatch(PERIODS["%Y"], cell) else re.sub(r"[\d.,<> -]", "", cell)
 
     unlike = [
         all(style(cell) != style(other[at]) for other in below) for at, cell in numbers.items()

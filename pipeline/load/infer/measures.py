@@ -19,7 +19,7 @@ _COUNTER = titles.words(
     "iteration iter seed fold epoch step rank round order rep repeat repetition replicate run trial"
     " timestamp timestep frame seq sequence serial"
 )
-_YEAR = re.compile(r"(19|20)\d\d")
+PERIODS = {"%Y": r"(19|20)\d\d", "%Y%m": r"(19|20)\d\d(0[1-9]|1[0-2])"}
 _RESULT = re.compile(r"(?i)waarde|wert|valeur|valore?\b|r[eé]sulta|ergebnis|verdi\b|värde|rsana")
 
 
@@ -41,7 +41,7 @@ def measurements(contents: Contents) -> list[int]:
 def _only_look_like_years(contents: Contents) -> list[int]:
     """Find values such as a thickness near 2,000, for a table in which nothing else varies."""
     found = (at for at in contents.having(Role.MEASUREMENT) if not is_balanced(contents, at))
-    found = (at for at in found if all(map(_YEAR.fullmatch, contents.texts(at))))
+    found = (at for at in found if all(re.fullmatch(PERIODS["%Y"], x) for x in contents.texts(at)))
     return [at for at in found if max(map(int, contents.texts(at))) > date.today().year]
 
 
@@ -138,7 +138,7 @@ def _is_counter(contents: Contents, column: int) -> bool:
         ((numbers > 1e9 * unit) & (numbers < 2.2e9 * unit)).all() for unit in (1, 1e3, 1e6, 1e9)
     ):
         return True  # the time since 1970
-    if all(re.fullmatch(r"(19|20)\d\d(0[1-9]|1[0-2])?", text) for text in texts):
+    if all(re.fullmatch("|".join(PERIODS.values()), text) for text in texts):
         return True
     if "id" in words:
         return True
