@@ -1,6 +1,8 @@
 """What the analysis finds. Every number is a finite Python float or int, or None.
 
-The stages fill in messages, and leave the fields of text beside them for `render.wording`.
+A `Result` is built up from `Described`, `Estimated`, `Judged` and `Checked`. Its fields stay
+flat, and a function can ask for the part that it reads. The stages fill in messages, and leave the
+fields of text beside them for `render.wording`.
 """
 
 from __future__ import annotations
@@ -210,30 +212,39 @@ class Suggestion:
     own_verdict: Verdict | None = None
 
 
-@dataclass(frozen=True)
-class Result:
-    """One statistic of one group."""
+@dataclass(frozen=True, kw_only=True)
+class Described:
+    """Which statistic of which group, and what its data look like."""
 
-    # What was asked, and of which data.
     group: dict[str, str]
     statistic: str
     n: int
     nondetects: int
-    status: Status  # unless ok there are no intervals, and the first note says why
-    summary: Summary  # all NaN where the group's numbers are withheld
-    level: float
-    side: Side
-    resamples: int
-    unit: str | None = None  # of the data
     overrange: int = 0
-    effective_n: float | None = None  # under weights or serial dependence
+    summary: Summary  # all NaN where the group's numbers are withheld
+    unit: str | None = None  # of the data
+    effective_n: float | None = None  # how many independent values would be as precise
     paired_summary: Summary | None = None  # of the second column
     paired_unit: str | None = None
     design: DesignSummary = DesignSummary()
     comparison: Comparison | None = None
-    family: int = 1  # how many intervals the level holds for at once
+    last_time: str | None = None  # the date of its latest value
+    of_answer: bool = field(default=False, metadata=UNEXPORTED)  # a share under `success = "*"`
 
-    # What resampling found.
+    @property
+    def key(self) -> tuple[str, ...]:
+        return tuple(self.group.values())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Estimated(Described):
+    """The estimate, its intervals, and the cautions that go with them."""
+
+    status: Status  # unless ok there are no intervals, and the first note says why
+    level: float
+    side: Side
+    resamples: int
+    family: int = 1  # how many intervals the level holds for at once
     estimate: float | None = None
     estimate_range: tuple[float | None, float | None] | None = None  # under censoring
     bootstrap_mean: float | None = None
@@ -243,11 +254,27 @@ class Result:
     undefined_replicates: int = 0
     geometric_sd: float | None = None  # where logarithms are used
     intervals: dict[str, Interval] = field(default_factory=dict)
-
-    # What follows from it.
     recommended: str | None = None
     recommendation: str | None = None  # the reason, in words
+    chosen_for: Message | None = field(default=None, metadata=UNEXPORTED)
     proucl: Suggestion | None = None
+    notes: tuple[Note, ...] = ()
+    # The replicates that are defined, sorted.
+    replicates: Floats | None = field(default=None, repr=False, compare=False, metadata=UNEXPORTED)
+
+    @property
+    def best(self) -> Interval | None:
+        """The recommended interval."""
+        return None if self.recommended is None else self.intervals[self.recommended]
+
+    def has_note(self, code: str) -> bool:
+        return any(note.code == code for note in self.notes)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judged(Estimated):
+    """What the estimate means, against a threshold or against no effect."""
+
     verdict: Verdict | None = None
     decision: Decision | None = None
     effect: Effect | None = None  # against the value that means no effect, where there is one
@@ -255,35 +282,26 @@ class Result:
     standing: Standing | None = None  # None where no side is better, and nothing is amiss
     current: bool = True  # False for a period that is only history
     attention: bool | None = None
-    last_time: str | None = None  # the date of its latest value
-    change: Result | None = None  # of a current period, from the last before it that has data
-    latest: Result | None = None  # of an average with a clear trend: the present level
-    plain_mean: Result | None = None  # beside a mean that assumes a shape which the data lack
-    unadjusted: Result | None = None  # beside an adjusted difference, from the same rows
-    notes: tuple[Note, ...] = ()
 
-    # How it was checked.
+
+@dataclass(frozen=True, kw_only=True)
+class Checked:
+    """Tests of the assumptions, and second opinions on the intervals."""
+
     checks: Checks | None = None
     coverage_check: CoverageCheck | None = None
     cross_check: dict[str, PeerInterval] = field(default_factory=dict)  # by SciPy
     censored_means: dict[str, float] = field(default_factory=dict)  # "ros" and "lognormal_mle"
 
+
+@dataclass(frozen=True, kw_only=True)
+class Result(Checked, Judged):
+    """One statistic of one group, with the results and the figures that are shown beside it."""
+
+    change: Result | None = None  # of a current period, from the last before it that has data
+    latest: Result | None = None  # of an average with a clear trend: the present level
+    plain_mean: Result | None = None  # beside a mean that assumes a shape which the data lack
+    unadjusted: Result | None = None  # beside an adjusted difference, from the same rows
     detailed: bool = field(default=False, metadata=UNEXPORTED)  # analysed for full pages
-    of_answer: bool = field(default=False, metadata=UNEXPORTED)  # one of a column's every answer
-    chosen_for: Message | None = field(default=None, metadata=UNEXPORTED)
-    # The replicates that are defined, sorted.
-    replicates: Floats | None = field(default=None, repr=False, compare=False, metadata=UNEXPORTED)
     band: Band | None = field(default=None, repr=False, compare=False, metadata=UNEXPORTED)
     shapes: Shapes | None = field(default=None, repr=False, compare=False, metadata=UNEXPORTED)
-
-    @property
-    def key(self) -> tuple[str, ...]:
-        return tuple(self.group.values())
-
-    @property
-    def best(self) -> Interval | None:
-        """Give the recommended interval."""
-        return None if self.recommended is None else self.intervals[self.recommended]
-
-    def has_note(self, code: str) -> bool:
-        return any(note.code == code for note in self.notes)
