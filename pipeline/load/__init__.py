@@ -73,6 +73,6 @@ def source_paths(dataset: Dataset) -> list[Path]:
 
 def load_dataset(dataset: Dataset, data_file: DataFile) -> Loaded:
     """Turn a source into the groups that a dataset asks for, or raise DataError."""
-    from .dataset import load
+    from .steps import load
 
     return load(dataset, data_file)

@@ -17,7 +17,7 @@ from ..manifest.labels import label_of
 from ..model.messages import Note, note
 from ..model.origins import name_row
 from ..model.samples import Bools, Exclusion, Ints, Rows
-from .doubts import Doubt
+from .ambiguity import Ambiguity
 from .notation import Cell, quoted
 from .table import Table
 
@@ -47,7 +47,7 @@ class RowAccount:
         self.notes: list[Note] = []
         self.reading = dict(table.reading)
         self.sample_name: Callable[[Ints], Names] | None = None
-        self.doubts: dict[Hashable, Doubt] = dict(enumerate(table.doubts))  # by topic
+        self.ambiguities: dict[Hashable, Ambiguity] = dict(enumerate(table.ambiguities))  # by topic
         self.faults: list[RowFault] = []
         self.skipped: list[Ints] = []
         self.unplaced = 0  # skipped rows that may belong to any group
@@ -101,9 +101,9 @@ class RowAccount:
         positions = self._take(rows)
         self.unplaceable(self.table.rows[positions], self._cells(column, positions), reason, remedy)
 
-    def doubt(self, topic: Hashable, doubt: Doubt) -> None:
+    def trip(self, topic: Hashable, doubt: Ambiguity) -> None:
         """Keep the first doubt on a topic. The dataset stops once all tripwires have been run."""
-        self.doubts.setdefault(topic, doubt)
+        self.ambiguities.setdefault(topic, doubt)
 
     def note(self, code: str, *, caution: bool = True, **values: Any) -> None:
         if (new := note(code, caution=caution, **values)) not in self.notes:

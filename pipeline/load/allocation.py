@@ -15,7 +15,7 @@ from ..model.messages import Note, note
 from ..model.origins import PERIOD
 from ..model.samples import Floats, Group
 from .account import RowAccount
-from .clean.labels import LabelIndex, unknown_label
+from .clean.labelling import LabelIndex, unknown_label
 from .groups import Subset
 from .notation import listed, quoted
 

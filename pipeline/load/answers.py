@@ -16,8 +16,8 @@ from ..model.origins import ANSWER, PERIOD
 from ..model.samples import Group, Sample
 from .account import RowAccount
 from .caps import MAX_ANSWERS, MAX_GROUPS, check_count
-from .clean.conditions import exclude_unanswered
-from .clean.labels import Labels, read_labels
+from .clean.filters import exclude_unanswered
+from .clean.labelling import Labels, read_labels
 from .clean.numbers import read_numbers
 from .notation import Kind, is_error, quoted
 

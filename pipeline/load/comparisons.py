@@ -10,11 +10,11 @@ from ..errors import DataError
 from ..manifest import Dataset
 from ..model.samples import Ints
 from .account import RowFault
-from .clean.labels import LabelIndex, Labels, unknown_label
-from .clean.spelling import read_unit
+from .clean.labelling import LabelIndex, Labels, unknown_label
+from .clean.unit_names import read_unit
 from .groups import Subset
 from .notation import quoted
-from .roles.named import PERIOD
+from .roles.lookup import PERIOD
 
 PREVIOUS = "previous"
 Sides = tuple[Subset, ...]  # a group, and its baseline if it has one

@@ -11,11 +11,11 @@ from ..manifest import Dataset
 from ..model.results import CovariateKind
 from ..model.samples import Bools, Floats, Ints
 from .account import RowAccount
-from .clean.labels import label_cells, read_labels
+from .ambiguity import toml
+from .clean.labelling import label_cells, read_labels
 from .clean.numbers import Numbers, read_numbers, refuse_unreadable
-from .doubts import toml
 from .notation import Kind, quoted
-from .roles.named import Columns
+from .roles.lookup import Columns
 
 
 def read_covariates(

@@ -14,13 +14,13 @@ from ..manifest.columns import MEASURE
 from ..model.samples import Bools, Ints, Sample, stratum_sizes
 from .account import RowAccount, members_of
 from .caps import MAX_GROUPS
-from .clean.labels import BLANK, Labels, Partition, combined_codes, label_cells, read_labels
-from .clean.spelling import read_unit
+from .clean.labelling import BLANK, Labels, Partition, combined_codes, label_cells, read_labels
+from .clean.unit_names import read_unit
 from .measures import Measured, read_multiples
 from .notation import is_error, quoted
 from .readers.buffers import consecutive
 from .roles.conventions import Role
-from .roles.named import Columns
+from .roles.lookup import Columns
 from .table import Cells
 
 
@@ -55,7 +55,7 @@ def read_key(
     blank = cells.where(lambda text: not text) & account.kept
     forms_group = column in map(columns.find, dataset.by)
     # It is no news that pH has no fraction and no unit.
-    is_usual = column in (*columns.portal.values(), *columns.contents.having(Role.UNIT))
+    is_usual = column in (*columns.portal.values(), *columns.profile.having(Role.UNIT))
     if blank.any() and not (forms_group and is_usual):
         group = BLANK if forms_group else None
         account.note("missing_labels", column=title, rows=account.name(blank), group=group)
@@ -68,7 +68,7 @@ def whole_design(columns: Columns, dataset: Dataset) -> dict[str, Ints]:
     """Count a survey's units in every row of the table, whatever is asked for or answered."""
     if not (dataset.has_totals or (dataset.strata and (dataset.weights or dataset.cluster))):
         return {}
-    everyone, counts = RowAccount(columns.contents.table, skip_unusable=True), None
+    everyone, counts = RowAccount(columns.profile.table, skip_unusable=True), None
     strata, units = (
         None if column is None else read_key(everyone, column, columns, dataset).codes
         for column in map(columns.find, (dataset.strata, dataset.cluster or dataset.pair_by))
@@ -82,7 +82,7 @@ def whole_design(columns: Columns, dataset: Dataset) -> dict[str, Ints]:
 
 def levels_of(labels: list[Labels], columns: Columns, dataset: Dataset) -> list[list[Labels]]:
     """Give the labels that form groups and, for `overall`, those that `by` does not name."""
-    by = {columns.contents.table.name(at) for at in map(columns.find, dataset.by) if at is not None}
+    by = {columns.profile.table.name(at) for at in map(columns.find, dataset.by) if at is not None}
     if not (dataset.overall and by):
         return [labels]
     others = [each for each in labels if each.title not in by]

@@ -15,16 +15,16 @@ from ..model.samples import Bools, Floats, Ints, Sample
 from .account import RowAccount
 from .answers import asks_every_answer, commonest_first, read_answers
 from .clean.checks import refuse_outside_domain
-from .clean.conditions import read_category, within
 from .clean.duplicates import Duplicates
-from .clean.labels import Partition
+from .clean.filters import read_category, within
+from .clean.labelling import Partition
 from .clean.numbers import read_numbers, refuse_unreadable
 from .clean.results import Results, read_results
 from .clean.units import target_units
 from .covariates import read_covariates
 from .notation import Kind, quoted
 from .readers.buffers import consecutive
-from .roles.named import Columns
+from .roles.lookup import Columns
 from .roles.ownership import Ownership
 from .table import Cells
 from .tripwires.pooling import Pooling

@@ -20,7 +20,7 @@ class Kind(IntEnum):
     TEXT = 5
 
 
-MARKS = (Kind.BELOW, Kind.ABOVE, Kind.REJECTED)
+QUALIFIED = (Kind.BELOW, Kind.ABOVE, Kind.REJECTED)
 
 
 class Entry(NamedTuple):

@@ -17,7 +17,7 @@ from ..manifest.labels import label_of
 from ..model.origins import SourcePart
 from .account import RowAccount
 from .clean.dates import DAY
-from .clean.labels import label_cells
+from .clean.labelling import label_cells
 from .clean.numbers import read_numbers
 from .clean.times import has_serials, read_times
 from .clean.zones import ZONED
@@ -66,7 +66,7 @@ def queried(table: Table, query: str, dataset: Dataset, data_file: DataFile) -> 
             for at, own in same.items()
             if own in table.detection_limits
         },
-        doubts=tuple(account.doubts.values()),
+        ambiguities=tuple(account.ambiguities.values()),
         typed=True,
         notes=(*table.notes, *account.notes),
         added=frozenset(at for at, own in same.items() if own in table.added),

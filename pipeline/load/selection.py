@@ -12,22 +12,22 @@ from ..manifest import Dataset
 from ..manifest.columns import MEASURE
 from ..model.samples import Bools
 from .account import RowAccount
-from .clean.conditions import choose_labels, select_rows
 from .clean.duplicates import exclude_controls, sample_namer
-from .clean.labels import Labels
+from .clean.filters import choose_labels, select_rows
+from .clean.labelling import Labels
 from .clean.periods import Timeline, read_timeline, unused_dates
 from .clean.units import target_units, unit_labels
 from .groups import read_key
 from .notation import Kind, quoted, read_cell
 from .roles.conventions import Role
-from .roles.named import PERIOD, Columns, made_labels
+from .roles.lookup import PERIOD, Columns, made_labels
 from .roles.ownership import Ownership
-from .tripwires.samples import check_controls
+from .tripwires.quality_control import check_controls
 
 
 def select(account: RowAccount, columns: Columns, dataset: Dataset) -> Timeline | None:
     """Keep the rows that are samples, and that `where` and the time keys ask for."""
-    table = columns.contents.table
+    table = columns.profile.table
     account.notes += table.notes
     account.sample_name = sample_namer(columns, dataset)
     for omitted in table.left_out:
@@ -69,8 +69,8 @@ def keep_last(account: RowAccount, timeline: Timeline | None, dataset: Dataset) 
 
 def may_have_value(columns: Columns, among: Iterable[int]) -> Bools:
     """Where another column marks non-detects, an empty cell may be one."""
-    table = columns.contents.table
-    is_marked = columns.portal or columns.contents.having(Role.CODES, Role.FLAGS)
+    table = columns.profile.table
+    is_marked = columns.portal or columns.profile.having(Role.CODES, Role.FLAGS)
     keys = columns.dataset
     found = np.full(len(table.rows), bool(is_marked or keys.censored or keys.detected))
     for column in among:

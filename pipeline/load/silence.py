@@ -12,11 +12,11 @@ from ..manifest.columns import MEASURE
 from ..model.messages import note
 from ..model.origins import Timespan, spelt
 from ..model.samples import Bools, Group, Sample
-from .clean.labels import BLANK, Labels, combined_codes
+from .clean.labelling import BLANK, Labels, combined_codes
 from .clean.periods import Timeline
 from .comparisons import PREVIOUS
 from .groups import Subset
-from .roles.named import PERIOD, Columns
+from .roles.lookup import PERIOD, Columns
 from .selection import may_have_value
 
 _EMPTY = Sample(np.empty(0))

@@ -12,7 +12,7 @@ from ..model.messages import note
 from ..model.origins import Timespan
 from ..model.samples import Bools, Ints, Rows, Source
 from .account import RowAccount, members_of
-from .clean.labels import LabelIndex, Labels, label_cells
+from .clean.labelling import LabelIndex, Labels, label_cells
 from .clean.periods import Timeline
 
 _COUNTED = "empty dates"  # the one aspect of a reading that counts all of the table's rows

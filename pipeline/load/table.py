@@ -19,7 +19,7 @@ from ..manifest.labels import folded, label_of
 from ..model.messages import Note
 from ..model.origins import SourcePart, name_row
 from ..model.samples import Bools, Floats, Ints
-from .doubts import Doubt
+from .ambiguity import Ambiguity
 from .notation import Cell, is_blank, label_word, listed, quoted, read_cell
 from .readers.buffers import convert_into
 
@@ -86,7 +86,7 @@ class Table:
     units: dict[int, str] = field(default_factory=dict)  # by column, from a line of them
     detection_limits: dict[int, dict[str, Cell]] = field(default_factory=dict)  # then by label
     left_out: tuple[LeftOut, ...] = ()
-    doubts: tuple[Doubt, ...] = ()
+    ambiguities: tuple[Ambiguity, ...] = ()
     typed: bool = False  # its source has types, and so no comments, totals or labels to fill down
     notes: tuple[Note, ...] = ()
     parts: tuple[SourcePart, ...] = ()
@@ -226,8 +226,8 @@ class Table:
         omitted = LeftOut(reason, self.rows[marked].tolist(), shown, remedy)
         return replace(self.take(~marked), left_out=(*self.left_out, omitted))
 
-    def doubting(self, doubt: Doubt) -> Table:
-        return replace(self, doubts=(*self.doubts, doubt))
+    def with_ambiguity(self, doubt: Ambiguity) -> Table:
+        return replace(self, ambiguities=(*self.ambiguities, doubt))
 
     def spelt(self, record: Record) -> str:
         return (self.separator or " ").join(map(label_of, record))

@@ -19,15 +19,15 @@ from ..model.samples import Group, Threshold
 from ..statistics import contrast_named, statistic_named
 from .account import RowAccount
 from .clean.conversion import rescale
-from .clean.labels import LabelIndex, Partition, combined_codes
+from .clean.labelling import LabelIndex, Partition, combined_codes
 from .clean.numbers import read_numbers
-from .clean.spelling import read_unit
+from .clean.unit_names import read_unit
 from .clean.units import constant, limit_unit, stated_units
 from .extent.header import Wanted
 from .notation import Kind, listed, quoted
 from .readers.files import DataFile, read_file
 from .readers.formats import read_table
-from .roles.named import PERIOD, Columns
+from .roles.lookup import PERIOD, Columns
 from .roles.ownership import Ownership
 from .table import Table
 

@@ -9,7 +9,7 @@ import pytest
 from pypdf import PdfReader
 
 import bootreport
-from bootreport.load import dataset as loader
+from bootreport.load import steps as loader
 
 pytestmark = pytest.mark.usefixtures("inline")
 LEVELS = {"North": 10, "Southmost": 7000, "West": 30}

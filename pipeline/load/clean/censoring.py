@@ -14,13 +14,13 @@ from ...manifest.conditions import Condition
 from ...manifest.labels import folded
 from ...model.samples import Bools
 from ..account import RowAccount
-from ..notation import MARKS, Kind, quoted
+from ..notation import QUALIFIED, Kind, quoted
 from ..roles import codes, portal, titles
 from ..roles.conventions import Role
-from ..roles.named import Columns
+from ..roles.lookup import Columns
 from ..roles.ownership import Metadata
 from ..table import Cells
-from .conditions import rows_meeting
+from .filters import rows_meeting
 from .numbers import Numbers
 
 REJECTED = "rejected by the laboratory or in validation"
@@ -44,7 +44,7 @@ class Censoring:
         self.below |= (kinds == Kind.BELOW.value) & among
         self.above |= (kinds == Kind.ABOVE.value) & among
         self.rejected |= (kinds == Kind.REJECTED.value) & among
-        marked: Bools = np.isin(kinds, MARKS) & among
+        marked: Bools = np.isin(kinds, QUALIFIED) & among
         return marked
 
 
@@ -54,7 +54,7 @@ class CensoringReader:
     ) -> None:
         self.account, self.numbers, self.metadata = account, numbers, metadata
         self.columns, self.table = columns, account.table
-        self.marks = Censoring(*map(numbers.are, MARKS))
+        self.marks = Censoring(*map(numbers.are, QUALIFIED))
 
     def read(self, keys: Dataset) -> Censoring:
         """Mark the kept rows by the cells themselves and by their metadata."""
@@ -97,7 +97,7 @@ class CensoringReader:
         """A validator's qualifier, where there is one, takes the place of the laboratory's."""
         found, table = self.metadata.of(Role.CODES), self.table
         found += filter(self._marks_only_gaps, self.metadata.doubtful.get(Role.CODES, ()))
-        if signs := [at for at in found if self.columns.contents.tally(at)["<"]]:
+        if signs := [at for at in found if self.columns.profile.tally(at)["<"]]:
             # Beside its signs the USGS has codes in lower case, in which r is a rerun.
             found = [
                 at for at in found if at in signs or not "".join(table.cells(at).texts()).islower()
@@ -120,7 +120,9 @@ class CensoringReader:
     def _marks_only_gaps(self, column: int) -> bool:
         """Words such as "Not detected" are about this value where it is then empty or zero."""
         cells = self.table.cells(column)
-        marked = self.account.kept & cells.where(lambda text: codes.qualifier_kind(text) in MARKS)
+        marked = self.account.kept & cells.where(
+            lambda text: codes.qualifier_kind(text) in QUALIFIED
+        )
         in_words = cells.where(codes.is_spelt_out)[marked].all()
         gaps = self.account.kept & (~(self.numbers.values > 0) | self.marks.below)
         return bool(in_words and gaps[marked].all() and 2 * marked.sum() > gaps.sum())
@@ -132,7 +134,7 @@ class CensoringReader:
     def _read_flags(self, column: int) -> None:
         title, flags = self.table.header[column], self.table.cells(column)
         name, named = quoted(self.table.name(column)), self.metadata.named
-        yes_detects = self.columns.contents.yes_detects(column)
+        yes_detects = self.columns.profile.yes_detects(column)
         is_over = titles.flags_overrange(title, self.table.header[self.numbers.column])
         contradicts = yes_detects is False or (not yes_detects and re.search("cens|below", title))
         if column == named.get("detected") and contradicts and not is_over:

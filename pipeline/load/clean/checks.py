@@ -9,7 +9,7 @@ import numpy as np
 from ...manifest import Dataset
 from ...model.samples import Bools, Floats, Group
 from ..account import RowAccount
-from ..doubts import Doubt, Keys
+from ..ambiguity import Ambiguity, Keys
 from ..notation import quoted
 
 _USUAL_CODES = (-99999.0, -9999.0, -999.9, -999.0, -99.0)
@@ -42,7 +42,7 @@ def check_missing_code(
             code = int(lowest) if lowest.is_integer() else float(lowest)
             answers: dict[str, Keys] = {"If it is": {"missing": [code]}}
             answers |= {} if dataset.missing else {"If it was measured": {"missing": []}}
-            account.doubt(("missing", code), Doubt(finding, answers))
+            account.trip(("missing", code), Ambiguity(finding, answers))
 
 
 def note_gaps(account: RowAccount, gaps: Bools, groups: Sequence[Group]) -> None:

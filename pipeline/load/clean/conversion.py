@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...model.samples import Floats
-from .spelling import read_unit
+from .unit_names import read_unit
 
 # Pint knows a thousand units and lets any prefix join any of them, so that nearly every short text
 # is one: KB is a kilobarn, Ct a carat and ppt a picopint. Only these count, by Pint's names.

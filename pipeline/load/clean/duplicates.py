@@ -14,22 +14,22 @@ from ...manifest import Dataset
 from ...model.samples import Bools, Ints, Sample
 from ..account import Names, RowAccount
 from ..roles import codes, titles
-from ..roles.named import Columns
+from ..roles.lookup import Columns
 from ..table import Cells, Table
-from .labels import BLANK, combined_codes, read_labels
+from .labelling import BLANK, combined_codes, read_labels
 
 _PORTAL_SAMPLE = ("site", "date", "depth")
 
 
 def sample_namer(columns: Columns, dataset: Dataset) -> Callable[[Ints], Names] | None:
     """Name rows by `sample` or else by the table's column of sample names."""
-    contents, table = columns.contents, columns.contents.table
+    profile, table = columns.profile, columns.profile.table
     named = [columns.named[name] for name in dataset.sample]
     if not named:
         found = [
             at
-            for at in contents.columns
-            if titles.names_samples(table.header[at]) and contents.texts(at)
+            for at in profile.columns
+            if titles.names_samples(table.header[at]) and profile.texts(at)
         ]
         named = (
             [columns.portal["activity_name"]] if "activity_name" in columns.portal else found[:1]
@@ -45,7 +45,7 @@ def sample_namer(columns: Columns, dataset: Dataset) -> Callable[[Ints], Names] 
 
 def exclude_controls(account: RowAccount, columns: Columns) -> None:
     """Leave out a Portal export's blanks and spikes, unless the manifest asks for nothing else."""
-    if (column := columns.portal.get("activity")) in columns.contents.findings:
+    if (column := columns.portal.get("activity")) in columns.profile.findings:
         controls = account.table.cells(column).where(partial(codes.is_control, is_type=True))
         if (account.kept & ~controls).any():
             account.exclude(controls, "a blank or other quality control, not a sample")

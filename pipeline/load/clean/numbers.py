@@ -17,13 +17,13 @@ from ...manifest.labels import folded, label_of
 from ...manifest.source import MARKS
 from ...model.samples import Bools, Floats
 from ..account import RowAccount
-from ..doubts import toml
+from ..ambiguity import toml
 from ..notation import Cell, Entry, Kind, is_error, quoted, read_cell
 from ..readers.decimals import is_ambiguous, likely_mark, proven_mark
 from ..readers.statistical import CODE
 from ..roles.codes import NO, YES, flag_word
 from ..table import Table, columns_named
-from .spelling import is_unit, is_unmistakable
+from .unit_names import is_unit, is_unmistakable
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

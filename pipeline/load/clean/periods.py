@@ -17,7 +17,7 @@ from ...model.origins import Period, Timespan, spelt
 from ...model.samples import Bools, Ints, Times
 from ..caps import MAX_GROUPS
 from ..notation import Cell, listed, quoted
-from ..roles.named import find_named
+from ..roles.lookup import find_named
 from ..table import Cells, Table
 from .dates import Dates
 from .times import TimeColumn, date_columns, read_times, time_columns

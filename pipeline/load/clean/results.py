@@ -11,11 +11,11 @@ import numpy as np
 from ...manifest import Dataset
 from ...model.samples import Bools, Floats
 from ..account import RowAccount
-from ..doubts import Doubt, ignoring
+from ..ambiguity import Ambiguity, ignoring
 from ..notation import Kind, listed, quoted, read_cell
 from ..roles import portal
 from ..roles.conventions import Role
-from ..roles.named import Columns
+from ..roles.lookup import Columns
 from ..roles.ownership import Metadata
 from ..table import Cells
 from ..tripwires.censoring import CensoringChecks
@@ -124,7 +124,7 @@ def _limits(
         finding = f"Some non-detects have no number ({account.name(unknown)})."
         answers = {f"If {quoted(name)} holds their limits": {"limit": name} for name in names[:5]}
         value = table.name(numbers.column)
-        account.doubt("limit", Doubt(finding, answers, likely=len(names) == 1, measure=value))
+        account.trip("limit", Ambiguity(finding, answers, likely=len(names) == 1, measure=value))
     if not limits and (line := table.detection_limits.get(numbers.column)):
         stated = {read_cell(cell).with_point for cell in line.values()}
         if len(stated) == 1 and unknown.any():
@@ -168,7 +168,7 @@ def _unasked(
                 name = account.table.name(column)
                 finding = f"The non-detects' numbers are half the limits in {quoted(name)}."
                 answers = {"If they stand in for those": {"limit": name}, "If not": ignoring(name)}
-                account.doubt("limit", Doubt(finding, answers))
+                account.trip("limit", Ambiguity(finding, answers))
     needed = {
         column: np.where(unknown, given, np.nan)
         for column, given in limits.items()
@@ -182,7 +182,7 @@ def _unasked(
             " them different limits."
         )
         answers = {f"If they lie under {quoted(name)}": {"limit": name} for name in names}
-        account.doubt("limit", Doubt(finding, answers))
+        account.trip("limit", Ambiguity(finding, answers))
     for column in needed:
         account.record("detection limits", f"column {quoted(account.table.name(column))}")
     return needed

@@ -12,16 +12,16 @@ from ...manifest import Dataset
 from ...manifest.columns import MEASURE
 from ...model.samples import Floats, Ints
 from ..account import RowAccount, members_of
-from ..doubts import Doubt
+from ..ambiguity import Ambiguity
 from ..notation import Cell, listed, quoted
 from ..roles import titles
 from ..roles.conventions import Role
 from ..roles.ownership import Metadata
 from ..table import Cells, Table
 from .conversion import rescale
-from .labels import LabelIndex, Labels
+from .labelling import LabelIndex, Labels
 from .numbers import Numbers
-from .spelling import read_unit, unit_in_title
+from .unit_names import read_unit, unit_in_title
 
 _ENDING = re.compile(r"[(\[]\s*([^()\[\]]+?)\s*[)\]]$|_s$")  # of a title
 _MONEY = re.compile(r"[$€£¥₹]|\b(USD|EUR|GBP|CAD|AUD|CHF|JPY|dollars?|euros?)\b", re.IGNORECASE)
@@ -102,7 +102,7 @@ def stated_units(
         names = [*map(table.name, found)]
         finding = f"{listed(names)} give different units for {quoted(table.name(numbers.column))}."
         answers = {f"To take those of {quoted(name)}": {"unit_column": name} for name in names}
-        account.doubt("unit column", Doubt(finding, answers, likely=False))
+        account.trip("unit column", Ambiguity(finding, answers, likely=False))
     if found:
         account.record("units", f"column {quoted(table.name(found[0]))}")
         return filled_from(table.cells(found[0]), by_part or constant(unit if sure else "", count))

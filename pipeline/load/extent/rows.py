@@ -71,19 +71,19 @@ def data_rows(table: Table, wanted: Wanted) -> Table:
     lines = top[: min(count, int(np.sum(table.rows[:count] < span.first))) if span else count]
     table = _with_units(table, lines, measured, is_alone=not span)
     if not wanted.extent.header and (doubt := header_doubt(table, lines, wanted.others)):
-        table = table.doubting(doubt)
+        table = table.with_ambiguity(doubt)
     if span:
         table = _within(table, span)
     elif count:
         table = table.without(table.rows <= table.rows[count - 1], _HEADING)
     if not span and (found := start_doubt(table, top[count:], follows=count > 0)):
-        table = _within(table, found[1]).doubting(found[0])
+        table = _within(table, found[1]).with_ambiguity(found[0])
     before = len(table.rows)
     for line in [table.above[-1], *lines] if any(table.header) else []:
         table = _without_repeats(table, line)
     table, repeats = _without_footer(table, measured), len(table.rows) < before
     if not (span and span.last) and (found := end_doubt(table, after_gaps, measured, repeats)):
-        table = _without_footer(_within(table, found[1]), measured).doubting(found[0])
+        table = _without_footer(_within(table, found[1]), measured).with_ambiguity(found[0])
     return _without_strays(table)
 
 

@@ -11,14 +11,14 @@ import pandas as pd
 
 from ...model.samples import Floats, Ints
 from ..account import RowAccount
-from ..clean.labels import combined_codes, label_cells
+from ..ambiguity import Keys
+from ..clean.labelling import combined_codes, label_cells
 from ..clean.times import date_columns
-from ..doubts import Keys
 from ..roles import titles
 from ..roles.conventions import Role, probe
-from ..roles.named import Columns
+from ..roles.lookup import Columns
 from ..tripwires.pooling import ANALYTE, subjects_of
-from ..tripwires.samples import holds_sample_types
+from ..tripwires.quality_control import holds_sample_types
 from .measures import ARM, PERIODS, is_balanced, is_factor
 
 _FEWEST_IN_A_GROUP = 3  # on average
@@ -32,8 +32,8 @@ class GroupGuesser:
     """Judges a large table by rows spread over it."""
 
     def __init__(self, columns: Columns) -> None:
-        self._columns, self._contents = columns, columns.contents
-        self._table = table = columns.contents.table
+        self._columns, self._profile = columns, columns.profile
+        self._table = table = columns.profile.table
         self._rows = probe(np.arange(len(table.rows)), 20_000)
         self._groups = np.zeros(len(self._rows), np.int64)
         self._chosen: dict[int, str] = {}
@@ -70,12 +70,12 @@ class GroupGuesser:
         """Of the columns that say what was measured, a report is best served by full names."""
         found = [at for at, subject in subjects_of(self._columns).items() if subject == ANALYTE]
         if self._columns.dataset.crosstab and not found:
-            found = self._contents.having(Role.LABEL)[:1]
+            found = self._profile.having(Role.LABEL)[:1]
         return min(found, key=self._rank_as_name, default=None)
 
     def cluster(self) -> int | None:
         """Find subjects who each have several rows in one group."""
-        for column in self._contents.having(Role.LABEL, Role.BOOKKEEPING, Role.MEASUREMENT):
+        for column in self._profile.having(Role.LABEL, Role.BOOKKEEPING, Role.MEASUREMENT):
             words = {*titles.words_of(self._table.header[column])}
             if (
                 words & (_SUBJECT | {"id"})
@@ -89,13 +89,13 @@ class GroupGuesser:
 
     def series(self) -> Keys:
         """Find years or months in digits, where the groups are series over them."""
-        for column in self._contents.numeric:
+        for column in self._profile.numeric:
             for pattern, digits in PERIODS.items():
-                is_period = all(re.fullmatch(digits, text) for text in self._contents.texts(column))
+                is_period = all(re.fullmatch(digits, text) for text in self._profile.texts(column))
                 is_free = (
                     is_period and column in self._columns.unused and column not in self._chosen
                 )
-                is_long = self._levels(column) >= 8 and not self._contents.tally(column)[""]
+                is_long = self._levels(column) >= 8 and not self._profile.tally(column)[""]
                 if is_free and is_long and self._size(column) == 1:
                     return {"time": self._table.unique_name(column), "time_format": pattern}
         return {}
@@ -119,17 +119,17 @@ class GroupGuesser:
     @cached_property
     def _labels(self) -> dict[int, Ints]:
         """Give the codes of each column that could form groups."""
-        contents, found = self._contents, {}
+        profile, found = self._profile, {}
         taken = {*self._columns.named.values()} - self._columns.selecting | {
             *date_columns(self._table)
         }
         for column in (at for at in self._columns.unused if at not in taken):
-            role, title = contents.findings[column].role, self._table.header[column]
+            role, title = profile.findings[column].role, self._table.header[column]
             is_design = titles.has(title, titles.DESIGN - titles.words("run trial block of df"))
             is_label = role in (Role.LABEL, Role.OUTCOME) or (
                 role == Role.BOOKKEEPING and is_design
             )
-            is_label |= role == Role.MEASUREMENT and is_factor(contents, column)
+            is_label |= role == Role.MEASUREMENT and is_factor(profile, column)
             is_other = titles.has(
                 title, _SUBJECT | titles.words("comment comments note notes date time flag")
             )
@@ -163,7 +163,7 @@ class GroupGuesser:
         self._chosen[column], self._groups = reason, self._codes(column)
 
     def _levels(self, column: int) -> int:
-        return len(self._contents.tally(column))
+        return len(self._profile.tally(column))
 
     def _size(self, column: int) -> float:
         return len(self._rows) / float(self._codes(column).max() + 1)
@@ -172,7 +172,7 @@ class GroupGuesser:
         """A small effect will do for a factor of a design, and only a great one for many labels."""
         if self._levels(column) > _FEW_LEVELS:
             return 0.8
-        return 0.05 if is_balanced(self._contents, column) and self._levels(column) <= 6 else 0.3
+        return 0.05 if is_balanced(self._profile, column) and self._levels(column) <= 6 else 0.3
 
     def _effect(self, column: int) -> float:
         """Give the share of the ranks' variance within the groups that a column explains."""
@@ -184,7 +184,7 @@ class GroupGuesser:
         return max(shares)
 
     def _rank_as_name(self, column: int) -> tuple[bool, int, int]:
-        texts = self._contents.texts(column)
+        texts = self._profile.texts(column)
         is_code = 2 * sum(any(map(str.isalpha, text)) for text in texts) < len(texts)
         return (
             is_code or titles.has(self._table.header[column], titles.words("code cas")),

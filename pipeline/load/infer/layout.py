@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ...manifest.extent import CellAddress
 from ...manifest.labels import label_of
-from ..clean.spelling import is_unmistakable
+from ..clean.unit_names import is_unmistakable
 from ..extent.crosstab import repeats_titles
 from ..extent.header import Wanted, find_header, joined_titles
 from ..notation import is_datum, is_measurement

@@ -11,9 +11,8 @@ from pydantic import ValidationError
 from ...errors import DataError
 from ...manifest import Dataset
 from ...model.samples import Loaded
+from ..ambiguity import Ambiguity, AmbiguityError, Keys, extended, leaving_out
 from ..clean.times import time_columns
-from ..dataset import load
-from ..doubts import Doubt, Keys, UnsettledError, extended, leaving_out
 from ..notation import Kind, is_measurement, listed, quoted, read_cell
 from ..readers.files import DataFile
 from ..readers.formats import open_document, read_table
@@ -21,8 +20,9 @@ from ..readers.records import JsonFile
 from ..readers.text import EncodingError, TextFile
 from ..readers.workbook import Workbook
 from ..roles import portal, titles
-from ..roles.conventions import Contents, Role
-from ..roles.named import Columns, find_columns, wanted_by
+from ..roles.conventions import Profile, Role
+from ..roles.lookup import Columns, find_columns, wanted_by
+from ..steps import load
 from ..table import Record, Table
 from .groups import GroupGuesser
 from .layout import guess_layout
@@ -107,17 +107,17 @@ def _tables(data_file: DataFile) -> Iterator[Proposal]:
 def _describe(proposal: Proposal, data_file: DataFile) -> bool:
     """Name the measures and the groups. Give False for a table that has nothing to estimate."""
     table = _table(proposal, data_file)
-    contents, roles = Contents(table), portal.portal_columns(table)
+    profile, roles = Profile(table), portal.portal_columns(table)
     if len(table.header) == 1 and not table.header[0]:
         _settle(proposal, data_file)
-        return bool(contents.numeric)
+        return bool(profile.numeric)
     if portal.ESSENTIALS.keys() <= roles.keys():
         proposal.add({"layout": "wqp"}, "an export of the Water Quality Portal")
         by = [table.name(roles[role]) for role in ("site", "analyte", "fraction") if role in roles]
         proposal.add({"by": by}, "where, and what was measured")
         if "date" in roles:
             proposal.add({"time": table.name(roles["date"])}, "the day of sampling")
-    elif not _add_measures(proposal, contents):
+    elif not _add_measures(proposal, profile):
         return False
     if proposal.fault is None:
         # What ends the table or marks its non-detects must not be taken for a group.
@@ -145,14 +145,14 @@ def _table(proposal: Proposal, data_file: DataFile) -> Table:
     return read_table(data_file, dataset, wanted_by(dataset))
 
 
-def _add_measures(proposal: Proposal, contents: Contents) -> bool:
-    table, measured, shares = contents.table, measurements(contents), outcomes(contents)
+def _add_measures(proposal: Proposal, profile: Profile) -> bool:
+    table, measured, shares = profile.table, measurements(profile), outcomes(profile)
     if "crosstab" in proposal.keys:
         return True
-    names = {at: table.unique_name(at) for at in contents.columns}
-    likely = result_among(contents, measured)
-    columns = Columns(contents, {names[at]: at for at in measured}, {}, {}, proposal.dataset)
-    units = [at for at in contents.having(Role.UNIT) if len(contents.texts(at)) > 1]
+    names = {at: table.unique_name(at) for at in profile.columns}
+    likely = result_among(profile, measured)
+    columns = Columns(profile, {names[at]: at for at in measured}, {}, {}, proposal.dataset)
+    units = [at for at in profile.having(Role.UNIT) if len(profile.texts(at)) > 1]
     is_titled = likely is not None and titles.is_result(table.header[likely])
     is_long = GroupGuesser(columns).analyte() is not None or (
         is_titled and (units or columns.is_chemistry)
@@ -165,17 +165,17 @@ def _add_measures(proposal: Proposal, contents: Contents) -> bool:
             proposal.add(
                 {"column": names[likely]}, "the results, with a row for each thing measured"
             )
-            if len(units) == 1 and not contents.findings[units[0]].clear:
+            if len(units) == 1 and not profile.findings[units[0]].clear:
                 proposal.add({"unit_column": names[units[0]]}, "by its title")
         return True
     if columns.is_chemistry:
         shares = [] if measured else shares
         measured = [at for at in measured if "depth" not in titles.words_of(names[at])] or measured
     else:
-        design = survey_design(contents)
+        design = survey_design(profile)
         proposal.add({key: names[at] for key, at in design.items()}, "by its title")
         measured = [at for at in measured if at not in design.values()]
-        if signs := signs_for_no_value(contents, measured):
+        if signs := signs_for_no_value(profile, measured):
             proposal.add({"missing": signs}, "in place of a number")
     if measured:
         proposal.add({"column": _one_or_all([names[at] for at in measured])}, "what was measured")
@@ -186,18 +186,18 @@ def _add_measures(proposal: Proposal, contents: Contents) -> bool:
             {"column": names[at], "statistics": ["proportion"]} for at in shares
         ]
     elif not measured:
-        return _add_answer(proposal, contents)
+        return _add_answer(proposal, profile)
     return True
 
 
-def _add_answer(proposal: Proposal, contents: Contents) -> bool:
+def _add_answer(proposal: Proposal, profile: Profile) -> bool:
     """Without a measurement, estimate the share of every answer, or ask."""
-    for column in contents.having(Role.LABEL):
-        if 1 < len(contents.texts(column)) <= min(7, len(contents.table.rows) / 3):
-            proposal.add({"column": contents.table.unique_name(column)}, "nothing was measured")
+    for column in profile.having(Role.LABEL):
+        if 1 < len(profile.texts(column)) <= min(7, len(profile.table.rows) / 3):
+            proposal.add({"column": profile.table.unique_name(column)}, "nothing was measured")
             proposal.add({"success": "*"}, "a share for every answer")
             return True
-    if names := [*map(contents.table.unique_name, contents.numeric)]:
+    if names := [*map(profile.table.unique_name, profile.numeric)]:
         proposal.add({"column": UNSETTLED}, "no column looks like measurements")
         proposal.fault = f"Set `column` to one of {listed(names, 40)}."
     return bool(names)
@@ -205,7 +205,7 @@ def _add_answer(proposal: Proposal, contents: Contents) -> bool:
 
 def _add_for_analytes(proposal: Proposal, columns: Columns, analyte: int | None) -> None:
     """Leave out what is never a number, and take the table's own levels as thresholds."""
-    contents, table = columns.contents, columns.contents.table
+    profile, table = columns.profile, columns.profile.table
     if analyte is None or len(columns.measures) > 1 or columns.dataset.has_outcomes:
         return
     labels, cells = table.cells(analyte), table.cells(min(columns.measures.values()))
@@ -213,8 +213,8 @@ def _add_for_analytes(proposal: Proposal, columns: Columns, analyte: int | None)
     if len(codes := np.setdiff1d(in_words, labels.codes[cells.where(is_measurement)])):
         words = [labels.texts()[code] for code in codes]
         proposal.add(leaving_out(table.unique_name(analyte), words), "these are recorded in words")
-    levels = [at for at in contents.numeric if titles.has(table.header[at], titles.STANDARD)]
-    beside = [at for at in contents.having(Role.MEASUREMENT)[:1] if at in columns.unused]
+    levels = [at for at in profile.numeric if titles.has(table.header[at], titles.STANDARD)]
+    beside = [at for at in profile.having(Role.MEASUREMENT)[:1] if at in columns.unused]
     if beside and columns.dataset.crosstab and not levels:
         proposal.offers["threshold"] = table.name(beside[0])
     elif levels and columns.is_chemistry:
@@ -236,7 +236,7 @@ def _settle(proposal: Proposal, data_file: DataFile, unless: Collection[str] = (
                 _review(proposal, loaded)
         except DataError as error:
             proposal.fault = str(error)
-            for doubt in error.doubts if isinstance(error, UnsettledError) else ():
+            for doubt in error.ambiguities if isinstance(error, AmbiguityError) else ():
                 if not any(keys.keys() & unless for keys in doubt.answers.values()):
                     _answer(proposal, doubt)
             if "time" in proposal.keys and "time_format" in proposal.fault:
@@ -245,7 +245,7 @@ def _settle(proposal: Proposal, data_file: DataFile, unless: Collection[str] = (
             return
 
 
-def _answer(proposal: Proposal, doubt: Doubt) -> None:
+def _answer(proposal: Proposal, doubt: Ambiguity) -> None:
     if doubt.measure and _drop_measure(proposal, doubt.measure, doubt.finding):
         return
     if doubt.likely:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from ...errors import DataError, ManifestError
 from ...manifest.ids import id_from, id_key
 from ...manifest.patterns import expand, is_pattern, readable, stem_of
-from ..doubts import toml
+from ..ambiguity import toml
 from ..readers.files import read_file
 
 if TYPE_CHECKING:

@@ -11,9 +11,9 @@ from ...errors import DataError
 from ...manifest.labels import folded
 from ...model.messages import Note
 from ...model.origins import SourcePart
+from ..ambiguity import Ambiguity
 from ..caps import MAX_ROWS, check_count
-from ..clean.spelling import unit_in_title
-from ..doubts import Doubt
+from ..clean.unit_names import unit_in_title
 from ..extent.header import Wanted
 from ..notation import Cell, listed, quoted, read_cell
 from ..table import LeftOut, Table, columns_named
@@ -79,7 +79,7 @@ def combined(pieces: Sequence[Piece], wanted: Wanted, several: bool, decimal: st
         part_units=_part_units(tables, moves),
         detection_limits=_shared([table.detection_limits for table in tables], moves),
         left_out=_left_out(shifted),
-        doubts=_doubts(tables, names),
+        ambiguities=_doubts(tables, names),
         typed=all(table.typed for table in tables),
         notes=_notes(tables, names),
         parts=tuple(
@@ -240,17 +240,21 @@ def _left_out(shifted: Sequence[tuple[Table, int]]) -> tuple[LeftOut, ...]:
     return tuple(LeftOut(reason, *kept, remedy) for (reason, remedy), kept in found.items())
 
 
-def _doubts(tables: Sequence[Table], names: Sequence[str]) -> tuple[Doubt, ...]:
+def _doubts(tables: Sequence[Table], names: Sequence[str]) -> tuple[Ambiguity, ...]:
     """`header` and `rows` hold for every part, so a line is offered only if it suits them all."""
-    doubting = [(name, table) for name, table in zip(names, tables, strict=True) if table.doubts]
+    doubting = [
+        (name, table) for name, table in zip(names, tables, strict=True) if table.ambiguities
+    ]
     if not doubting:
         return ()
-    name, doubts = doubting[0][0], doubting[0][1].doubts
-    if all([own.answers for own in t.doubts] == [own.answers for own in doubts] for t in tables):
+    name, doubts = doubting[0][0], doubting[0][1].ambiguities
+    if all(
+        [own.answers for own in t.ambiguities] == [own.answers for own in doubts] for t in tables
+    ):
         return tuple(replace(doubt, finding=f"{name}: {doubt.finding}") for doubt in doubts)
     *_, (case, keys) = doubts[0].answers.items()
     remedy = "`rows` would hold for the others too, so delete there what is no data."
-    return (Doubt(f"{name}: {doubts[0].finding} {remedy}", {case: keys}, likely=False),)
+    return (Ambiguity(f"{name}: {doubts[0].finding} {remedy}", {case: keys}, likely=False),)
 
 
 def _notes(tables: Sequence[Table], names: Sequence[str]) -> tuple[Note, ...]:

@@ -14,8 +14,8 @@ import numpy as np
 
 from ...manifest.labels import folded
 from ...model.samples import Ints
-from ..clean.spelling import is_unit, is_unmistakable
-from ..notation import MARKS, Kind, is_measurement, read_cell
+from ..clean.unit_names import is_unit, is_unmistakable
+from ..notation import QUALIFIED, Kind, is_measurement, read_cell
 from ..table import Cells, Table
 from . import codes, titles
 
@@ -49,7 +49,7 @@ def probe(rows: Ints, most: int = _PROBED_ROWS) -> Ints:
     return rows[np.linspace(0, len(rows) - 1, min(len(rows), most), dtype=int)]
 
 
-class Contents:
+class Profile:
     """A large table is judged by rows spread over it, and read whole where a rare code may hide."""
 
     def __init__(self, table: Table, ignored: Collection[int] = ()) -> None:
@@ -235,7 +235,7 @@ class Contents:
         if is_placed and titles.has(title, titles.QUALIFIER | titles.CENSORED):
             return Finding(Role.CODES)
         kinds = [*map(codes.qualifier_kind, texts[:MOST_CODES])]
-        marks = [text for text, kind in zip(texts, kinds, strict=False) if kind in MARKS]
+        marks = [text for text, kind in zip(texts, kinds, strict=False) if kind in QUALIFIED]
         if not marks or 2 * tally["R"] > tally.total():  # so many are reviewed, not rejected
             return None
         if any(map(codes.SIGN.fullmatch, marks)):

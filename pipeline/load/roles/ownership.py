@@ -11,7 +11,7 @@ from ...manifest.labels import folded
 from ..table import columns_named
 from . import codes, titles
 from .conventions import Role
-from .named import Columns, find_named, named_metadata
+from .lookup import Columns, find_named, named_metadata
 
 _KEYS = {
     "qualifier": Role.CODES,
@@ -41,7 +41,7 @@ class Ownership:
 
     def __init__(self, columns: Columns, dataset: Dataset) -> None:
         self._columns, self._dataset = columns, dataset
-        self._contents, self._table = columns.contents, columns.contents.table
+        self._profile, self._table = columns.profile, columns.profile.table
         paired = (columns.find(each.paired_with) for each in dataset.each_measure())
         self._measured = {*columns.measures.values(), *(at for at in paired if at is not None)}
 
@@ -58,7 +58,7 @@ class Ownership:
         if self._dataset.ignore_flags:
             settled |= {Role.CODES, Role.FLAGS}
         for column in sorted({*self._owned.get(value, ()), *self._owned.get(None, ())}):
-            role, clear = self._contents.findings[column]
+            role, clear = self._profile.findings[column]
             if role in settled or column in named.values():
                 continue
             if clear and value in self._owners[column][0]:
@@ -96,18 +96,18 @@ class Ownership:
         named = {*self._columns.named.values()} - self._columns.selecting
         for name in named_metadata(self._dataset).values():
             named.update(columns_named(self._table.header, name))
-        return sorted({*self._contents.having(Role.MEASUREMENT)} - named | self._measured)
+        return sorted({*self._profile.having(Role.MEASUREMENT)} - named | self._measured)
 
     @cached_property
     def _limit_units(self) -> list[int]:
-        units = self._contents.having(Role.UNIT)
+        units = self._profile.having(Role.UNIT)
         return [at for at in units if titles.has(self._table.header[at], titles.LIMIT)]
 
     @cached_property
     def _owners(self) -> dict[int, tuple[list[int], bool]]:
-        grouping = self._columns.grouping - {*self._contents.having(Role.UNIT)}
+        grouping = self._columns.grouping - {*self._profile.having(Role.UNIT)}
         omitted = {*self._measured, *self._limit_units, *grouping}
-        metadata = self._contents.having(*_KEYS.values())
+        metadata = self._profile.having(*_KEYS.values())
         return {at: self._owners_of(at) for at in metadata if at not in omitted}
 
     @cached_property
@@ -122,12 +122,12 @@ class Ownership:
     def _owners_of(self, column: int) -> tuple[list[int], bool]:
         """Give the values that a column is about, and whether the others are ruled out."""
         header = self._table.header
-        if named := self._contents.namesakes(column):
+        if named := self._profile.namesakes(column):
             return named, True
         before, after = self._neighbours(column)
         if before is not None and titles.flags_overrange(header[column], header[before]):
             return [before], titles.has(header[before], titles.DURATION)
-        leads = before is None or self._contents.share(column, codes.SIGN.fullmatch) > 0.5
+        leads = before is None or self._profile.share(column, codes.SIGN.fullmatch) > 0.5
         if len(peers := self._peers.get(_stem(header[column]), ())) > 1:
             sides = [[self._neighbours(at)[side] for at in peers] for side in (0, 1)]
             fits = [None not in side and len(set(side)) == len(side) for side in sides]
@@ -146,8 +146,8 @@ class Ownership:
     def _peers(self) -> dict[str, list[int]]:
         """Gather the columns that repeat one title, such as an MRL after each analyte."""
         peers: dict[str, list[int]] = {}
-        for column in self._contents.having(*_KEYS.values(), Role.EMPTY, Role.LABEL):
-            title, role = self._table.header[column], self._contents.findings[column].role
+        for column in self._profile.having(*_KEYS.values(), Role.EMPTY, Role.LABEL):
+            title, role = self._table.header[column], self._profile.findings[column].role
             if titles.has(title, titles.ROLE) or (not title and role == Role.CODES):
                 peers.setdefault(_stem(title), []).append(column)
         return peers
@@ -157,7 +157,7 @@ class Ownership:
         return self._values[at - 1] if at else None, next(iter(self._values[at : at + 1]), None)
 
     def _adjoins(self, value: int | None, column: int) -> bool:
-        labels = self._contents.having(Role.LABEL, Role.BOOKKEEPING, Role.OUTCOME)
+        labels = self._profile.having(Role.LABEL, Role.BOOKKEEPING, Role.OUTCOME)
         return value is not None and not any(
             value < at < column or column < at < value for at in labels
         )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from ..clean.spelling import unit_in_title
+from ..clean.unit_names import unit_in_title
 
 Words = frozenset[str]
 

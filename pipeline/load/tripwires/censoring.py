@@ -12,14 +12,14 @@ import numpy as np
 from ...manifest import Dataset
 from ...model.samples import Bools, Floats, Ints
 from ..account import RowAccount
+from ..ambiguity import Ambiguity, Keys, ignoring, leaving_out
 from ..clean.censoring import Censoring
-from ..clean.labels import BLANK, labels_in
+from ..clean.labelling import BLANK, labels_in
 from ..clean.numbers import Numbers
-from ..doubts import Doubt, Keys, ignoring, leaving_out
-from ..notation import MARKS, Kind, listed, quoted, read_cell
+from ..notation import QUALIFIED, Kind, listed, quoted, read_cell
 from ..roles import codes, titles
 from ..roles.conventions import Role, probe
-from ..roles.named import Columns
+from ..roles.lookup import Columns
 from ..roles.ownership import Metadata
 
 _FEWEST_ALIGNED = 3
@@ -46,9 +46,9 @@ class CensoringChecks:
             (case, keys), *others = doubt.answers.items()
             alone = {f"{case}, give {quoted(value)} a dataset of its own": {"column": value} | keys}
             doubt = replace(doubt, answers=alone | dict(others))
-        self.account.doubt(("censoring", value), replace(doubt, measure=value))
+        self.account.trip(("censoring", value), replace(doubt, measure=value))
 
-    def _doubts(self) -> Iterator[Doubt]:
+    def _doubts(self) -> Iterator[Ambiguity]:
         yield from self._stray_codes()
         yield from self._stray_flags()
         if not self.keys.ignore_flags:
@@ -71,11 +71,9 @@ class CensoringChecks:
     @cached_property
     def _candidates(self) -> list[int]:
         """List the columns that may hold limits, whatever their titles."""
-        contents = self.columns.contents
-        unused = filter(self.columns.unused.__contains__, contents.numeric)
-        others = (
-            at for at in unused if not (contents.tally(at)["0"] or self.keys.several_measures)
-        )
+        profile = self.columns.profile
+        unused = filter(self.columns.unused.__contains__, profile.numeric)
+        others = (at for at in unused if not (profile.tally(at)["0"] or self.keys.several_measures))
         return [*self._limits, *islice(others, _COLUMNS_COMPARED)]
 
     @cached_property
@@ -98,28 +96,28 @@ class CensoringChecks:
         labels = [*known, *labels_in(self.account.table, column, rows)]
         return {name: labels if len(labels) > 1 else labels[0]}
 
-    def _doubt(self, finding: str, rows: Bools, keys: Keys, column: int, likely: bool) -> Doubt:
+    def _doubt(self, finding: str, rows: Bools, keys: Keys, column: int, likely: bool) -> Ambiguity:
         answers = {"If they are non-detects": keys, "If not": ignoring(self._name(column))}
-        return Doubt(f"{finding} ({self.account.name(rows)}).", answers, likely)
+        return Ambiguity(f"{finding} ({self.account.name(rows)}).", answers, likely)
 
-    def _stray_codes(self) -> Iterator[Doubt]:
+    def _stray_codes(self) -> Iterator[Ambiguity]:
         """Find signs and codes that may be labels, or be about another column."""
         for column in self.metadata.doubtful.get(Role.CODES, ()):
-            if self.metadata.of(Role.CODES) and self.columns.contents.texts(column) == ["U"]:
+            if self.metadata.of(Role.CODES) and self.columns.profile.texts(column) == ["U"]:
                 continue  # the values have qualifiers of their own
-            if (rows := self._rows(column, lambda t: codes.qualifier_kind(t) in MARKS)).any():
+            if (rows := self._rows(column, lambda t: codes.qualifier_kind(t) in QUALIFIED)).any():
                 name, value = self._name(column), quoted(self._name(self.numbers.column))
                 finding = f"{quoted(name)} may mark non-detects or rejected results in {value}"
                 answers = {"If it does": {"qualifier": name}, "If not": ignoring(name)}
-                yield Doubt(
+                yield Ambiguity(
                     f"{finding} ({self.account.name(rows)}).", answers, self.columns.is_chemistry
                 )
 
-    def _stray_flags(self) -> Iterator[Doubt]:
+    def _stray_flags(self) -> Iterator[Ambiguity]:
         for column in self.metadata.doubtful.get(Role.FLAGS, ()):
             is_yes = self._rows(column, lambda t: codes.flag_word(t) in codes.YES | codes.TICKS)
             is_no = self._rows(column, lambda t: codes.flag_word(t) in codes.NO)
-            if (rows := is_no if self.columns.contents.yes_detects(column) else is_yes).any():
+            if (rows := is_no if self.columns.profile.yes_detects(column) else is_yes).any():
                 name, value = self._name(column), self._name(self.numbers.column)
                 is_over = titles.flags_overrange(name, value)
                 noun = "values that are larger than shown" if is_over else "non-detects"
@@ -129,12 +127,12 @@ class CensoringChecks:
                     "If neither": ignoring(name),
                 }
                 finding = f"{quoted(name)} may mark {noun} in {quoted(value)}"
-                yield Doubt(f"{finding} ({self.account.name(rows)}).", answers, not is_over)
+                yield Ambiguity(f"{finding} ({self.account.name(rows)}).", answers, not is_over)
 
-    def _unknown_codes(self) -> Iterator[Doubt]:
+    def _unknown_codes(self) -> Iterator[Ambiguity]:
         """A code is a detect's where a flag, a column of signs or a lower limit shows that."""
         table, found = self.account.table, self.metadata.of(Role.CODES)
-        signs = [at for at in found if self.columns.contents.tally(at)["<"]]
+        signs = [at for at in found if self.columns.profile.tally(at)["<"]]
         for column in found:
             name, is_named = self._name(column), column in self.metadata.named.values()
             rows = self._rows(column, lambda text: codes.qualifier_kind(text) == Kind.TEXT)
@@ -161,13 +159,13 @@ class CensoringChecks:
                 del answers["If they mark usable detects"]
                 answers["If none does, remove any `qualifier`, and set"] = ignoring(name)
             finding = f"The codes {listed(labels)} in {quoted(name)} are not known"
-            yield Doubt(f"{finding} ({self.account.name(unsure)}).", answers, likely=False)
+            yield Ambiguity(f"{finding} ({self.account.name(unsure)}).", answers, likely=False)
 
-    def _twin(self) -> Iterator[Doubt]:
+    def _twin(self) -> Iterator[Ambiguity]:
         """Find another column with the same results, and the signs that these have lost."""
         own = self.numbers.column
         for column in (at for at in self.columns.with_signs[:_COLUMNS_COMPARED] if at != own):
-            lost = self._rows(column, lambda text: read_cell(text).kind in MARKS)
+            lost = self._rows(column, lambda text: read_cell(text).kind in QUALIFIED)
             rest = probe(np.flatnonzero(self._unmarked & ~lost & self.numbers.are(Kind.NUMBER)))
             values, name = self.numbers.values[rest], self._name(column)
             is_varied = lost.any() and len(np.unique(values)) > _FEWEST_ALIGNED
@@ -175,18 +173,18 @@ class CensoringChecks:
                 finding = f"{quoted(name)} repeats {quoted(self._name(own))}, but some as limits"
                 yield self._doubt(finding, lost, {"column": name}, column, likely=True)
 
-    def _remarks(self) -> Iterator[Doubt]:
-        contents, speaks = self.columns.contents, codes.SPEAKS_OF_NON_DETECT.search
+    def _remarks(self) -> Iterator[Ambiguity]:
+        profile, speaks = self.columns.profile, codes.SPEAKS_OF_NON_DETECT.search
         is_marked = self._is_flagged or self.marks.below.any()
         for column in self.columns.unused_labels if self.columns.is_chemistry else ():
-            if any(map(speaks, contents.texts(column))) and not contents.namesakes(column):
+            if any(map(speaks, profile.texts(column))) and not profile.namesakes(column):
                 rows = self._rows(column, speaks)
                 if (rows := rows & self.numbers.are(Kind.MISSING) if is_marked else rows).any():
                     finding = f"{quoted(self._name(column))} speaks of non-detects"
                     keys = {"censored": self._condition(column, rows)}
                     yield self._doubt(finding, rows, keys, column, likely=False)
 
-    def _stand_ins(self) -> Iterator[Doubt]:
+    def _stand_ins(self) -> Iterator[Ambiguity]:
         """Find negatives of the limit; or zeros and gaps beside it, where nothing is marked."""
         values, own = self.numbers.values, self._name(self.numbers.column)
         is_marked = self.marks.below.any() or self.metadata.of(Role.CODES) or self.keys.limit
@@ -203,7 +201,7 @@ class CensoringChecks:
                 finding = f"Some values are zero or empty beside a limit in {quoted(name)}"
                 yield self._doubt(finding, rows, keys, column, likely=True)
 
-    def _labelled_gaps(self) -> Iterator[Doubt]:
+    def _labelled_gaps(self) -> Iterator[Ambiguity]:
         """Find a label that stands for the empty values, beside numbers that the others exceed."""
         values, table = self.numbers.values, self.account.table
         gaps = self._unmarked & (self.numbers.are(Kind.MISSING) | (values == 0))
@@ -227,10 +225,10 @@ class CensoringChecks:
                     finding += f" {quoted(min(labels))}"
                     yield self._doubt(finding, gaps, keys, column, likely=limit in self._limits)
 
-    def _lining_up(self) -> Iterator[Doubt]:
+    def _lining_up(self) -> Iterator[Ambiguity]:
         """Find a label, in any language, whose values are those of a column of limits."""
-        contents, table, own = self.columns.contents, self.account.table, self.numbers.column
-        few = [at for at in self.columns.with_few_labels if contents.namesakes(at) in ([], [own])]
+        profile, table, own = self.columns.profile, self.account.table, self.numbers.column
+        few = [at for at in self.columns.with_few_labels if profile.namesakes(at) in ([], [own])]
         if not few:
             return
         rows = probe(np.flatnonzero(self._unmarked & (self.numbers.values > 0)))
@@ -255,7 +253,7 @@ class CensoringChecks:
         if not found:
             return
         marking = {at: self._unmarked & np.isin(table.cells(at).codes, found[at]) for at in found}
-        column = max(found, key=lambda at: (marking[at].sum(), at not in contents.numeric))
+        column = max(found, key=lambda at: (marking[at].sum(), at not in profile.numeric))
         keys: Keys = {"censored": self._condition(column, marking[column])}
         how = f"follow {listed([*map(self._name, limits)])}" if limits else "repeat, as limits do"
         for limit, given in limits.items():
@@ -286,7 +284,7 @@ class CensoringChecks:
         """Without a column of limits, tell a flag under which the values repeat and others vary."""
         side, rest, title = values[own], values[~own], self._name(column)
         count = min(len(side), len(rest), 200)
-        is_flag = len(self.columns.contents.tally(column)) <= 3 and not titles.has(
+        is_flag = len(self.columns.profile.tally(column)) <= 3 and not titles.has(
             title, titles.PLACE
         )
         is_settled = self.marks.below.any() or self.keys.qualifier or self._limits

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from ...manifest.extent import RowRange
 from ...manifest.labels import folded, label_of
+from ..ambiguity import Ambiguity
 from ..caps import MAX_ROWS
-from ..doubts import Doubt
 from ..notation import Cell, Kind, is_comment, is_datum, is_measurement, quoted, read_cell
 from ..table import Record, Table, columns_named, filled, first_label
 
@@ -22,7 +22,7 @@ _WORD = re.compile(r"[^\W\d_]{3}")
 _SMALL_TABLE = 100_000  # rows; in a larger one, a second header is known by the values' title
 
 
-def header_doubt(table: Table, lines: Sequence[Record], names: Sequence[str]) -> Doubt | None:
+def header_doubt(table: Table, lines: Sequence[Record], names: Sequence[str]) -> Ambiguity | None:
     """Point out names that stand in a row next to the header."""
     own = len(table.above)
     near = dict(list(enumerate(table.above, 1))[-3:])
@@ -31,14 +31,14 @@ def header_doubt(table: Table, lines: Sequence[Record], names: Sequence[str]) ->
         rows = [row for row, record in near.items() if columns_named(record, name)]
         if rows and not columns_named(table.header, name):
             finding = f"{quoted(name)} stands in row {rows[-1]}, and the other titles in row {own}."
-            return Doubt(finding, {"To join them": {"header": sorted([rows[-1], own])}})
+            return Ambiguity(finding, {"To join them": {"header": sorted([rows[-1], own])}})
     return None
 
 
 def start_doubt(
     table: Table, top: Sequence[Record], follows: bool
-) -> tuple[Doubt, RowRange] | None:
-    """Doubt first rows that are unlike the rest, and give the rows that are then likely data."""
+) -> tuple[Ambiguity, RowRange] | None:
+    """Question first rows that are unlike the rest, and give the rows that are then likely data."""
     most = _FEW_ROWS - 1 if len(top) > _FEW_ROWS else int(len(top) > 2)
     count = 0
     while count < most and _is_unlike(
@@ -51,13 +51,13 @@ def start_doubt(
     shown = quoted(table.spelt(top[0]))
     finding = f"The data may start under row {first} ({shown}), which is unlike the others."
     answers = {"If they do": {"rows": f"{after}:"}, "If all are data": {"rows": f"{first}:"}}
-    return Doubt(finding, answers), RowRange(after, None)
+    return Ambiguity(finding, answers), RowRange(after, None)
 
 
 def end_doubt(
     table: Table, after_gaps: list[int], measured: Sequence[int], repeats_header: bool
-) -> tuple[Doubt, RowRange] | None:
-    """Doubt the rows after a title, a second header, or a gap that parts a few odd ones."""
+) -> tuple[Ambiguity, RowRange] | None:
+    """Ask about the rows after a title, a second header, or a gap that parts a few odd ones."""
     if len(table.rows) < 2:
         return None
     first, last = table.rows[[0, -1]].tolist()
@@ -75,7 +75,7 @@ def end_doubt(
     }
     is_title = not (headers or repeats_header or any(map(is_datum, record)))
     cases = sorted(spans, reverse=bool(is_title and np.count_nonzero(table.rows > row) > _FEW_ROWS))
-    return Doubt(finding, {case: {"rows": str(spans[case])} for case in cases}), spans[cases[0]]
+    return Ambiguity(finding, {case: {"rows": str(spans[case])} for case in cases}), spans[cases[0]]
 
 
 def form_of(cell: Cell) -> str:

@@ -15,9 +15,9 @@ from ...manifest import Dataset
 from ...manifest.labels import folded
 from ...model.messages import note
 from ...model.samples import Bools, Floats, Ints
-from ..clean.labels import combined_codes
+from ..ambiguity import Ambiguity, ignoring
+from ..clean.labelling import combined_codes
 from ..clean.times import date_columns, read_times
-from ..doubts import Doubt, ignoring
 from ..table import Table, columns_named
 
 _LEVEL = 0.01  # of the test against chance, for all the files together
@@ -27,7 +27,7 @@ _ROW_NUMBER = re.compile(r"|#|row|line|index|unnamed:0")
 
 
 def checked_for_overlap(table: Table, dataset: Dataset) -> Table:
-    """Doubt them, unless the manifest merges such rows or tells the files apart."""
+    """Ask about them, unless the manifest merges such rows or tells the files apart."""
     is_merged = dataset.sample or _DISTINCT.search(dataset.query or "")
     if len(table.parts) < 2 or not len(table.rows) or is_merged:
         return table
@@ -65,10 +65,10 @@ def checked_for_overlap(table: Table, dataset: Dataset) -> Table:
         f" row {table.row_name(positions[first])} and row {table.row_name(positions[twin])}."
     )
     # Merging would average a corrected value with the one that it replaces.
-    return written.doubting(_doubt(finding, table, dataset, others if repeated.all() else []))
+    return written.with_ambiguity(_doubt(finding, table, dataset, others if repeated.all() else []))
 
 
-def _doubt(finding: str, table: Table, dataset: Dataset, naming: list[int]) -> Doubt:
+def _doubt(finding: str, table: Table, dataset: Dataset, naming: list[int]) -> Ambiguity:
     """`naming` holds the columns by which the rows could be merged."""
     origins = [name for name in _ORIGINS if columns_named(table.header, name)]
     remedy, case = "Remove what was sent twice", "If they are different measurements"
@@ -81,7 +81,7 @@ def _doubt(finding: str, table: Table, dataset: Dataset, naming: list[int]) -> D
         if _are_distinct(kinds := combined_codes(codes), table.part_of):
             fewest = next(n for n in count(1) if combined_codes(codes[:n]).max() == kinds.max())
             answers["To count each once"] = {"sample": [*map(table.name, naming[:fewest])]}
-    return Doubt(f"{finding} {remedy}.", answers | {case: ignoring(origins[-1])}, likely=False)
+    return Ambiguity(f"{finding} {remedy}.", answers | {case: ignoring(origins[-1])}, likely=False)
 
 
 def _with_dates_read(table: Table, dataset: Dataset, dated: list[int]) -> Table:

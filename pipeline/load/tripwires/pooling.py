@@ -13,14 +13,14 @@ from ...manifest import Dataset
 from ...manifest.columns import MEASURE
 from ...model.samples import Bools, Floats, Ints, Times
 from ..account import RowAccount
+from ..ambiguity import Ambiguity, Keys, ignoring
 from ..clean.conversion import rescale
-from ..clean.labels import LabelIndex, Labels, Partition, combined_codes
-from ..clean.spelling import is_concentration, is_unit, read_unit, unit_in_title
-from ..doubts import Doubt, Keys, ignoring
+from ..clean.labelling import LabelIndex, Labels, Partition, combined_codes
+from ..clean.unit_names import is_concentration, is_unit, read_unit, unit_in_title
 from ..notation import Kind, listed, quoted, read_cell
 from ..roles import portal, titles
 from ..roles.conventions import MOST_CODES, Role
-from ..roles.named import Columns
+from ..roles.lookup import Columns
 from ..roles.ownership import Metadata
 from ..table import Cells
 
@@ -53,24 +53,24 @@ _SUBJECTS = {
 
 def subjects_of(columns: Columns) -> dict[int, str]:
     """Find the columns that say what was measured: the analyte, its fraction, the medium."""
-    contents = columns.contents
+    profile = columns.profile
     if columns.portal:
         found = {columns.portal[role]: role for role in portal.SUBJECTS if role in columns.portal}
-        return {at: role for at, role in found.items() if at in contents.findings}
-    labels = contents.having(Role.LABEL, Role.OUTCOME, Role.BOOKKEEPING)
+        return {at: role for at, role in found.items() if at in profile.findings}
+    labels = profile.having(Role.LABEL, Role.OUTCOME, Role.BOOKKEEPING)
     subjects = {at: _subject(columns, at) for at in labels if at not in columns.measures.values()}
-    named = sorted(subjects, key=lambda at: contents.findings[at].role != Role.LABEL)
+    named = sorted(subjects, key=lambda at: profile.findings[at].role != Role.LABEL)
     return {at: subject for at in named if (subject := subjects[at])}
 
 
 def _subject(columns: Columns, column: int) -> str | None:
-    contents, is_chemistry = columns.contents, columns.is_chemistry
-    title, texts = contents.table.header[column], contents.texts(column)[:MOST_CODES]
+    profile, is_chemistry = columns.profile, columns.is_chemistry
+    title, texts = profile.table.header[column], profile.texts(column)[:MOST_CODES]
     if titles.has(title, titles.COMMENT | titles.UNIT | titles.PLACE | {"group", "pargroup"}):
         return None
     if columns.dataset.crosstab and title == MEASURE:
         return ANALYTE
-    values = [contents.table.header[at] for at in columns.measures.values()]
+    values = [profile.table.header[at] for at in columns.measures.values()]
     is_long = is_chemistry or any(map(titles.is_result, values))
     substances = sum(bool(SUBSTANCE.search(text)) for text in texts)
     is_titled = titles.has(title, titles.ANALYTE) and not titles.has(
@@ -82,7 +82,7 @@ def _subject(columns: Columns, column: int) -> str | None:
     if is_long + is_titled + (substances > 1 and 3 * substances >= len(texts)) > 1:
         return ANALYTE
     for name, (words, label) in _SUBJECTS.items():
-        fits = contents.share(column, re.compile(label).fullmatch) > 0.8
+        fits = profile.share(column, re.compile(label).fullmatch) > 0.8
         if titles.has(title, words) + fits + is_chemistry > 1 or (fits and name != "medium"):
             return name
     return "fraction" if is_chemistry and {"T", "D"} <= {*texts} <= {"T", "D", "N"} else None
@@ -128,14 +128,14 @@ class Pooling:
                 told_apart |= {subject} & {ANALYTE}
 
     def check_sizes(self, column: int, values: Floats) -> None:
-        """Doubt labels under which a plain "result" is of wholly different sizes."""
-        contents, header = self.columns.contents, self.account.table.header
+        """Ask about labels under which a plain "result" is of wholly different sizes."""
+        profile, header = self.columns.profile, self.account.table.header
         if self.columns.portal or not (
             self.columns.is_chemistry and titles.is_result(header[column])
         ):
             return
         for at in self.columns.unused_labels:
-            is_label = 1 < len(contents.tally(at)) <= MOST_CODES and not self.groups.keys
+            is_label = 1 < len(profile.tally(at)) <= MOST_CODES and not self.groups.keys
             is_label = is_label and not titles.has(header[at], titles.DESIGN)
             if is_label and self._spread(at, values) >= 10 and self._part(at):
                 return
@@ -170,7 +170,7 @@ class Pooling:
         name, cells = self.account.table.name(column), self.account.table.cells(column)
         finding = f"Results for {listed(mixed, 4)} in {quoted(name)} would be pooled."
         answers = {"To keep them apart": {"by": [name]}, "To pool them": ignoring(name)}
-        self.account.doubt(("pooling", column), Doubt(finding, answers))
+        self.account.trip(("pooling", column), Ambiguity(finding, answers))
         labels = [*self.groups.keys, Labels(name, cells.texts(), cells.codes)]
         self.groups = Partition(labels, combined_codes([self.groups.group_of, cells.codes]), [])
         return True
@@ -184,7 +184,7 @@ class Pooling:
         return float(sizes["median"].max() / sizes["median"].min()) if is_apart else 1.0
 
     def _stray_units(self, column: int, values: Floats, other: int) -> None:
-        """Doubt units that are not known, or may be another column's, where they would matter."""
+        """Ask about units that are unknown or may be another column's."""
         table, unit = self.account.table, self.keys.unit
         texts = table.pick(other, np.flatnonzero(self.account.kept)).texts()
         stated = {read_unit(text).key: text for text in texts if read_unit(text).name}
@@ -208,10 +208,10 @@ class Pooling:
                 {} if all(_converts(first, each) for each in stated.values()) else {"by": [name]}
             )
             keys = {"unit_column": name} | (apart if self._mixed(other) else {})
-            doubt = Doubt(
+            doubt = Ambiguity(
                 finding, {"If it does": keys, "If not": ignoring(name)}, measure=table.name(column)
             )
-            self.account.doubt(("units", other), doubt)
+            self.account.trip(("units", other), doubt)
 
     def _mixed_units(self, units: Cells, source: str | None, times: Times | None) -> None:
         texts = units.texts()
@@ -237,7 +237,7 @@ class Pooling:
         if source and "by" not in answers["To bring each to one unit"]:
             answers["To keep them apart"] = {"by": [source]}
         finding = f"The units differ within one group: {', '.join(places)}."
-        self.account.doubt("units", Doubt(finding, answers))
+        self.account.trip("units", Ambiguity(finding, answers))
 
     def _one_unit(self, rows: pd.DataFrame, mixed: pd.Series[int], source: str | None) -> Keys:
         """Convert each analyte to its commonest unit, and keep apart what does not convert."""

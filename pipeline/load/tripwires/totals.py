@@ -7,13 +7,13 @@ import numpy as np
 
 from ...model.samples import Bools, Floats, Ints
 from ..account import RowAccount
+from ..ambiguity import Ambiguity, ignoring, leaving_out
 from ..caps import MAX_ROWS
-from ..clean.labels import labels_in
-from ..doubts import Doubt, ignoring, leaving_out
+from ..clean.labelling import labels_in
 from ..extent.rows import STATISTIC, TOTAL, is_total
 from ..notation import label_word, listed, quoted
 from ..roles.conventions import Role
-from ..roles.named import Columns
+from ..roles.lookup import Columns
 
 _NAMED = re.compile(rf"{STATISTIC}|({TOTAL})\W.+|.+\W({TOTAL})")
 _CERTAIN = re.compile(r"(sub|grand|overall)[- ]?totals?|zwischensumme|sous-total|total général")
@@ -28,7 +28,7 @@ _BLOCKS_CHECKED = 50
 
 def check_totals(account: RowAccount, columns: Columns, column: int, values: Floats) -> None:
     table, found = account.table, dict[int, Bools]()
-    labelling = [at for at in columns.contents.having(Role.LABEL, Role.BOOKKEEPING) if at != column]
+    labelling = [at for at in columns.profile.having(Role.LABEL, Role.BOOKKEEPING) if at != column]
     for labels, rows in _summaries(account, columns, labelling, values):
         if rows.any() and table.typed:
             account.note("summary_rows", rows=account.name(rows))
@@ -42,7 +42,7 @@ def check_totals(account: RowAccount, columns: Columns, column: int, values: Flo
             f" summaries of the rows beside them ({account.name(rows)})."
         )
         answers = {"If they are": leaving_out(name, shown), "If they are data": ignoring(name)}
-        account.doubt(("totals", labels), Doubt(finding, answers))
+        account.trip(("totals", labels), Ambiguity(finding, answers))
     span, is_ignoring = columns.dataset.rows, columns.dataset.ignore_columns
     if labelling or is_ignoring or table.typed or table.parts or (span and span.last):
         return
@@ -54,7 +54,7 @@ def check_totals(account: RowAccount, columns: Columns, column: int, values: Flo
             "If it is a measurement": {"rows": f"{first}:{MAX_ROWS}"},
         }
         finding = f"The value in row {last} is the sum or the mean of all the others."
-        account.doubt("last row", Doubt(finding, answers))
+        account.trip("last row", Ambiguity(finding, answers))
 
 
 def _summaries(
@@ -148,7 +148,7 @@ def _named_rows(account: RowAccount, columns: Columns, column: int, values: Floa
     """Mark the rows that are labelled as statistics, unless that is a label like any other."""
     found = np.zeros_like(account.kept)
     if not any(
-        _NAMED.fullmatch(label_word(t)) for t in columns.contents.texts(column) if len(t) < 60
+        _NAMED.fullmatch(label_word(t)) for t in columns.profile.texts(column) if len(t) < 60
     ):
         return found
     cells, rows = account.table.cells(column), np.flatnonzero(account.kept)

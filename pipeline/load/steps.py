@@ -15,13 +15,13 @@ from ..model.messages import Note, note
 from ..model.samples import Group, Ints, Loaded, Sample, Source
 from .account import RowAccount, used_by
 from .allocation import with_sample_ratios
+from .ambiguity import AmbiguityError
 from .answers import by_answer
 from .clean.checks import note_gaps
 from .clean.duplicates import Duplicates
-from .clean.labels import Labels
+from .clean.labelling import Labels
 from .clean.periods import Timeline, period_notes
 from .comparisons import Sides, compare, match
-from .doubts import UnsettledError
 from .extent.header import Wanted
 from .groups import (
     Subset,
@@ -36,7 +36,7 @@ from .groups import (
 from .measures import Measured, MeasureReader
 from .readers.files import DataFile
 from .readers.formats import read_table
-from .roles.named import PERIOD, Columns, find_columns, made_labels, wanted_by
+from .roles.lookup import PERIOD, Columns, find_columns, made_labels, wanted_by
 from .roles.ownership import Ownership
 from .selection import chosen_measures, group_labels, keep_last, select
 from .silence import blank_series, expected_series, silent_groups
@@ -45,7 +45,7 @@ from .table import Table
 from .thresholds import with_thresholds
 from .tripwires.overlap import checked_for_overlap
 from .tripwires.pooling import Pooling, subjects_of
-from .tripwires.samples import check_duplicates, marked_duplicates
+from .tripwires.quality_control import check_duplicates, marked_duplicates
 from .tripwires.weights import check_weights
 
 _FAULTS_SHOWN = 10
@@ -66,9 +66,9 @@ def load(dataset: Dataset, data_file: DataFile) -> Loaded:
         try:
             return _load(dataset, data_file, account)
         except DataError as error:
-            if not account.doubts or isinstance(error, UnsettledError):
+            if not account.ambiguities or isinstance(error, AmbiguityError):
                 raise
-            raise UnsettledError(account.doubts.values(), dataset, str(error)) from None
+            raise AmbiguityError(account.ambiguities.values(), dataset, str(error)) from None
     except DataError as error:
         error.args = (f"{data_file.name}: {error}",)
         raise error.with_traceback(None) from None
@@ -111,8 +111,8 @@ def _load(dataset: Dataset, data_file: DataFile, account: RowAccount) -> Loaded:
     shared = _shared_columns(account, timeline, design) | whole_design(columns, dataset)
     reader = MeasureReader(columns, ownership, duplicates, groups, pooling, shared)
     measures = [reader.read(name, dataset, account.fork()) for name in names]
-    if account.doubts:
-        raise UnsettledError(account.doubts.values(), dataset)
+    if account.ambiguities:
+        raise AmbiguityError(account.ambiguities.values(), dataset)
 
     own, *overall = (
         _in_order([subsets_of(each, level, titles) for each in measures], dataset, timeline)

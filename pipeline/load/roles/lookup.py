@@ -8,12 +8,12 @@ from ...errors import DataError
 from ...manifest import Dataset
 from ...manifest.columns import EVERY_COLUMN, MEASURE
 from ...manifest.conditions import EVERY_ANSWER
-from ..clean.spelling import is_concentration, unit_in_title
+from ..clean.unit_names import is_concentration, unit_in_title
 from ..extent.header import Wanted
-from ..notation import MARKS, listed, quoted, read_cell
+from ..notation import QUALIFIED, listed, quoted, read_cell
 from ..table import Table, columns_named
 from . import portal, titles
-from .conventions import Contents, Role
+from .conventions import Profile, Role
 
 PERIOD = "period"
 _FEW_LABELS = 12
@@ -24,7 +24,7 @@ _METADATA_KEYS = ("detected", "censored", "qualifier", "limit", "unit_column", "
 
 @dataclass(frozen=True)
 class Columns:
-    contents: Contents
+    profile: Profile
     measures: dict[str, int]  # the columns of values, by the measures' names
     named: dict[str, int]  # every other column that the manifest names, by that name
     portal: dict[str, int]  # by role; empty for any other table
@@ -53,46 +53,46 @@ class Columns:
         names = (name for key, name in _named_by(self.dataset) if key not in ("where", "censored"))
         taken = self._called(names) | {*self.measures.values()}
         roles = (Role.LABEL, Role.OUTCOME, Role.MEASUREMENT, Role.BOOKKEEPING, Role.CODES)
-        return [at for at in self.contents.having(*roles) if at not in taken]
+        return [at for at in self.profile.having(*roles) if at not in taken]
 
     @cached_property
     def unused_labels(self) -> list[int]:
-        return [at for at in self.unused if self.contents.findings[at].role == Role.LABEL]
+        return [at for at in self.unused if self.profile.findings[at].role == Role.LABEL]
 
     @cached_property
     def with_few_labels(self) -> list[int]:
         """List the unused columns that hold a few words, or a few whole numbers as codes."""
         few = {
-            at: self.contents.texts(at)
+            at: self.profile.texts(at)
             for at in self.unused
-            if 1 < len(self.contents.tally(at)) <= _FEW_LABELS
+            if 1 < len(self.profile.tally(at)) <= _FEW_LABELS
         }
         codes = {at for at in few if len(few[at]) <= 6 and all(map(str.isdigit, few[at]))}
-        return [at for at in few if at in codes or at not in self.contents.numeric][:40]
+        return [at for at in few if at in codes or at not in self.profile.numeric][:40]
 
     @cached_property
     def with_signs(self) -> list[int]:
         """List the columns of measurements in which some cell is a limit."""
-        contents, measured = self.contents, self.contents.having(Role.MEASUREMENT)
+        profile, measured = self.profile, self.profile.having(Role.MEASUREMENT)
         return [
-            at for at in measured if any(read_cell(t).kind in MARKS for t in contents.texts(at))
+            at for at in measured if any(read_cell(t).kind in QUALIFIED for t in profile.texts(at))
         ]
 
     @cached_property
     def is_chemistry(self) -> bool:
         """Whether the table looks like a laboratory's. Only tripwires and `init` may ask."""
-        contents, table, unit = self.contents, self.contents.table, self.dataset.unit
+        profile, table, unit = self.profile, self.profile.table, self.dataset.unit
         units = [*unit.values()] if isinstance(unit, dict) else [unit or ""]
         units += [
             *table.units.values(),
-            *(unit_in_title(table.header[at])[0] for at in contents.numeric),
+            *(unit_in_title(table.header[at])[0] for at in profile.numeric),
         ]
-        for column in contents.having(Role.UNIT):
-            units += contents.texts(column)
-        metadata = contents.having(Role.LIMIT, Role.CODES, Role.FLAGS)
+        for column in profile.having(Role.UNIT):
+            units += profile.texts(column)
+        metadata = profile.having(Role.LIMIT, Role.CODES, Role.FLAGS)
         return (
             any(map(is_concentration, units))
-            or any(contents.findings[at].clear for at in metadata)
+            or any(profile.findings[at].clear for at in metadata)
             or any(titles.has(title, titles.words("analyte determinand")) for title in table.header)
             or bool(table.detection_limits or {*self.with_signs} & {*self.measures.values()})
         )
@@ -157,15 +157,15 @@ def find_columns(table: Table, dataset: Dataset) -> Columns:
         raise DataError("\n".join(dict.fromkeys(absent)))
 
     ignored = {named[name] for name in dataset.ignore_columns} | set(table.added)
-    contents = Contents(table, ignored - {*measures.values()})
+    profile = Profile(table, ignored - {*measures.values()})
     taken = {*named.values(), *metadata}
     if dataset.column == EVERY_COLUMN:
         taken -= {named[name] for name in dataset.where if name in named}
-        measures = _every_measure(contents, dataset, measures, taken)
+        measures = _every_measure(profile, dataset, measures, taken)
     elif not measures:
-        column = roles["column"] if roles else _only_measure(contents, taken)
+        column = roles["column"] if roles else _only_measure(profile, taken)
         measures = {table.name(column): column}
-    return Columns(contents, measures, named, roles, dataset)
+    return Columns(profile, measures, named, roles, dataset)
 
 
 def find_named(table: Table, name: str) -> int | None:
@@ -189,22 +189,22 @@ def _named_by(dataset: Dataset) -> list[tuple[str, str]]:
 
 
 def _every_measure(
-    contents: Contents, dataset: Dataset, described: dict[str, int], taken: set[int]
+    profile: Profile, dataset: Dataset, described: dict[str, int], taken: set[int]
 ) -> dict[str, int]:
-    table = contents.table
-    columns = contents.having(Role.MEASUREMENT, Role.OUTCOME)
+    table = profile.table
+    columns = profile.having(Role.MEASUREMENT, Role.OUTCOME)
     if dataset.has_outcomes and not (dataset.success or dataset.trials):
-        columns = contents.having(Role.OUTCOME)
+        columns = profile.having(Role.OUTCOME)
     elif dataset.success == EVERY_ANSWER:
-        columns = [at for at in contents.columns if 1 < len(contents.texts(at)) <= _FEW_LABELS]
+        columns = [at for at in profile.columns if 1 < len(profile.texts(at)) <= _FEW_LABELS]
     elif dataset.success and not dataset.success.bounds:
         wanted = dataset.success.one_of or dataset.success.none_of
-        columns = [at for at in contents.columns if contents.holds_any(at, wanted)]
+        columns = [at for at in profile.columns if profile.holds_any(at, wanted)]
     else:
         columns = [
             at
             for at in columns
-            if contents.findings[at].role != Role.OUTCOME or at in contents.numeric
+            if profile.findings[at].role != Role.OUTCOME or at in profile.numeric
         ]
     free = [at for at in columns if at not in taken and at not in described.values()]
     free = [at for at in free if table.header[at]] or free
@@ -216,22 +216,22 @@ def _every_measure(
     return dict(sorted(measures.items(), key=lambda item: item[1]))
 
 
-def _only_measure(contents: Contents, taken: set[int]) -> int:
-    table = contents.table
+def _only_measure(profile: Profile, taken: set[int]) -> int:
+    table = profile.table
     if len(table.header) == 1:
         return 0
     if not len(table.rows):
         raise DataError("The table is empty below its header. Export the data again.")
-    numeric = [column for column in contents.numeric if column not in taken]
+    numeric = [column for column in profile.numeric if column not in taken]
     numeric = [column for column in numeric if table.header[column]] or numeric
-    beside = contents.having(Role.FLAGS, Role.LIMIT)
+    beside = profile.having(Role.FLAGS, Role.LIMIT)
     found = [column for column in numeric if column not in beside] or numeric
     if len(found) == 1:
         return found[0]
     if not found:
         raise DataError(f"No column holds numbers. Set `column` to one of {_titles(table)}.")
     names = [table.name(column) for column in found]
-    likely = [table.name(at) for at in found if at in contents.having(Role.MEASUREMENT)] or names
+    likely = [table.name(at) for at in found if at in profile.having(Role.MEASUREMENT)] or names
     raise DataError(
         f"Several columns hold numbers: {listed(names)}."
         f' Choose one, as in column = {quoted(likely[0])}, or all with column = "*".'

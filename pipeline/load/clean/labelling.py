@@ -15,7 +15,7 @@ from ...errors import did_you_mean
 from ...manifest.labels import folded
 from ...model.samples import Bools, Ints
 from ..account import RowAccount
-from ..doubts import Doubt
+from ..ambiguity import Ambiguity
 from ..notation import Kind, listed, quoted, read_cell
 from ..table import Cells, Table
 
@@ -98,7 +98,7 @@ def label_cells(account: RowAccount, column: int, exact: bool) -> Cells:
             f" top of a file ({account.name(orphans)}). Write the label there."
         )
         answers = {"To leave every empty label empty": {"exact_labels": True}}
-        account.doubt(("labels", column), Doubt(finding, answers, likely=False))
+        account.trip(("labels", column), Ambiguity(finding, answers, likely=False))
     account.note("labels_filled", column=name)
     lengths = np.diff(starts, append=len(cells.codes))
     return Cells(cells.distinct, np.repeat(cells.codes[starts], lengths))

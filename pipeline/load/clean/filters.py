@@ -14,8 +14,8 @@ from ...manifest.conditions import Condition
 from ...model.samples import Bools, Floats
 from ..account import RowAccount
 from ..notation import Kind, is_error, listed, quoted, read_cell
-from ..roles.named import Columns
-from .labels import LabelIndex, label_cells, unknown_label
+from ..roles.lookup import Columns
+from .labelling import LabelIndex, label_cells, unknown_label
 from .numbers import read_numbers
 
 _TESTS = {

@@ -10,20 +10,20 @@ from ...manifest import Dataset
 from ...manifest.labels import folded
 from ...model.samples import Bools, Ints
 from ..account import RowAccount
+from ..ambiguity import Ambiguity, ignoring, leaving_out
 from ..clean.duplicates import parents_among
-from ..clean.labels import BLANK, combined_codes, labels_in
-from ..doubts import Doubt, ignoring, leaving_out
+from ..clean.labelling import BLANK, combined_codes, labels_in
 from ..notation import listed, quoted
 from ..roles import codes, titles
 from ..roles.conventions import MOST_CODES, Role
-from ..roles.named import Columns
+from ..roles.lookup import Columns
 
 _Test = Callable[[str], object]
 _COLUMNS_TRIED = 60
 
 
 def check_controls(account: RowAccount, columns: Columns) -> None:
-    """Doubt blanks, spikes and what is not reportable, unless the manifest chose or parts them."""
+    """Ask about blanks, spikes and what is not reportable, unless the manifest chose them."""
     for column, test in _tests(columns, duplicates=False):
         rows = _marked(account, columns, column, test)
         name, labels = account.table.name(column), labels_in(account.table, column, rows)
@@ -37,23 +37,23 @@ def check_controls(account: RowAccount, columns: Columns) -> None:
                 "To leave them out": leaving_out(name, labels),
                 "To use them": ignoring(name),
             }
-            account.doubt(("controls", column), Doubt(finding, answers))
+            account.trip(("controls", column), Ambiguity(finding, answers))
             account.exclude(rows, "in doubt")
     _check_nameless(account, columns)
 
 
 def _check_nameless(account: RowAccount, columns: Columns) -> None:
-    """Doubt duplicates that were sent blind, and so have nothing in a column of `sample`."""
+    """Ask about duplicates that were sent blind, and so have nothing in a column of `sample`."""
     for name in columns.dataset.sample:
         blank = account.kept & ~account.table.cells(columns.named[name]).where(bool)
         if blank.any() and (blank == (blank & marked_duplicates(account, columns))).all():
             finding = f"Some duplicates have nothing in {quoted(name)} ({account.name(blank)})."
             answers = {"To leave them out": leaving_out(name, [BLANK])}
-            account.doubt(("controls", name), Doubt(finding, answers))
+            account.trip(("controls", name), Ambiguity(finding, answers))
 
 
 def check_duplicates(account: RowAccount, columns: Columns, keys: Dataset, group_of: Ints) -> None:
-    """Doubt rows that are marked as duplicates, until `sample` says of what."""
+    """Ask about rows that are marked as duplicates, until `sample` says of what."""
     if keys.sample or keys.cluster or {"site", "date"} <= columns.portal.keys():
         return
     marking = {
@@ -83,7 +83,7 @@ def check_duplicates(account: RowAccount, columns: Columns, keys: Dataset, group
         f"{quoted(name)} marks duplicates ({account.name(marked)}), which would count as samples of"
         " their own. `sample` names the columns that a duplicate shares with its sample."
     )
-    account.doubt("duplicates", Doubt(finding, answers))
+    account.trip("duplicates", Ambiguity(finding, answers))
 
 
 def marked_duplicates(account: RowAccount, columns: Columns) -> Bools:
@@ -96,13 +96,13 @@ def marked_duplicates(account: RowAccount, columns: Columns) -> Bools:
 
 
 def _tests(columns: Columns, duplicates: bool) -> Iterator[tuple[int, _Test]]:
-    contents, header = columns.contents, columns.contents.table.header
+    profile, header = columns.profile, columns.profile.table.header
     marks = codes.is_duplicate if duplicates else codes.is_control
     if columns.portal:
-        if duplicates and (column := columns.portal.get("activity")) in contents.findings:
+        if duplicates and (column := columns.portal.get("activity")) in profile.findings:
             yield column, partial(marks, is_type=True)
         return
-    for column in contents.having(Role.LABEL, Role.OUTCOME, Role.BOOKKEEPING):
+    for column in profile.having(Role.LABEL, Role.OUTCOME, Role.BOOKKEEPING):
         words = titles.words_of(header[column])
         if holds_sample_types(columns, column):
             yield column, partial(marks, is_type=True)
@@ -122,7 +122,7 @@ def _tests(columns: Columns, duplicates: bool) -> Iterator[tuple[int, _Test]]:
             r"(collection|results?|lab|field)rep(licate)?(number|no)?", "".join(words)
         ):
             yield column, lambda text: text.isdigit() and int(text) > 1
-        elif "parent" in words and contents.tally(column)[""]:  # only a duplicate has one
+        elif "parent" in words and profile.tally(column)[""]:  # only a duplicate has one
             yield column, bool
         elif {"dup", "duplicate"} & {*words}:
             yield column, lambda t: codes.flag_word(t) in codes.YES or marks(t, is_type=True)
@@ -132,7 +132,7 @@ def _tests(columns: Columns, duplicates: bool) -> Iterator[tuple[int, _Test]]:
 
 def holds_sample_types(columns: Columns, column: int) -> bool:
     """Tell a column of N, FD and FB, or of their names."""
-    texts, title = columns.contents.texts(column), columns.contents.table.header[column]
+    texts, title = columns.profile.texts(column), columns.profile.table.header[column]
     if len(texts) > MOST_CODES:
         return False
     special = [
@@ -153,7 +153,7 @@ def _marked(
     account: RowAccount, columns: Columns, column: int, test: _Test, chosen_too: bool = False
 ) -> Bools:
     """A large table's column of many texts is read whole only if its probed rows show a mark."""
-    texts = columns.contents.texts(column)
+    texts = columns.profile.texts(column)
     is_costly = len(texts) > 2 * MOST_CODES and len(account.kept) > 200_000
     if (is_costly and not any(map(test, texts))) or (column in columns.listed and not chosen_too):
         return np.zeros_like(account.kept)
@@ -161,15 +161,15 @@ def _marked(
 
 
 def _parent_and_name(columns: Columns) -> list[int]:
-    labels = columns.contents.having(Role.LABEL, Role.BOOKKEEPING)[:_COLUMNS_TRIED]
-    return list(parents_among(columns.contents.table, labels) or ())
+    labels = columns.profile.having(Role.LABEL, Role.BOOKKEEPING)[:_COLUMNS_TRIED]
+    return list(parents_among(columns.profile.table, labels) or ())
 
 
 def _shared(
     account: RowAccount, columns: Columns, marked: Bools, group_of: Ints, marking: set[int]
 ) -> list[int]:
     """Find columns that tell the samples apart, and still leave each duplicate with one."""
-    labels = columns.contents.having(Role.LABEL, Role.BOOKKEEPING, Role.MEASUREMENT)
+    labels = columns.profile.having(Role.LABEL, Role.BOOKKEEPING, Role.MEASUREMENT)
     free = [at for at in labels if at not in {*marking, *columns.measures.values()}]
     rows = np.flatnonzero(account.kept)
     keys, again, chosen = group_of[rows], marked[rows], []

@@ -18,7 +18,7 @@ _LISTS = ("by", "ignore_columns", "missing")
 
 
 @dataclass(frozen=True)
-class Doubt:
+class Ambiguity:
     """It only stops a dataset, and never changes a number."""
 
     finding: str
@@ -27,18 +27,18 @@ class Doubt:
     measure: str | None = None  # the column of values, if the doubt is about one alone
 
 
-class UnsettledError(DataError):
-    def __init__(self, doubts: Iterable[Doubt], dataset: Dataset, *faults: str) -> None:
-        self.doubts = list(doubts)
+class AmbiguityError(DataError):
+    def __init__(self, ambiguities: Iterable[Ambiguity], dataset: Dataset, *faults: str) -> None:
+        self.ambiguities = list(ambiguities)
         given: Keys = {key: list(getattr(dataset, key) or ()) for key in _LISTS}
         given["where"] = dataset.conditions
         lines, together = [], given
-        for doubt in self.doubts:
+        for doubt in self.ambiguities:
             lines.append(doubt.finding)
             for case, keys in doubt.answers.items():
                 lines.append(f"  {case}: {' and '.join(_lines(extended(given, keys), keys))}")
             together = extended(together, next(iter(doubt.answers.values())))
-        if len(self.doubts) > 1 and all(doubt.likely for doubt in self.doubts):
+        if len(self.ambiguities) > 1 and all(doubt.likely for doubt in self.ambiguities):
             changed = [key for key in together if together[key] != given.get(key)]
             lines.append("If the first answer is right each time, these lines settle them all:")
             lines += (f"  {line}" for line in _lines(together, changed))
