@@ -18,7 +18,6 @@ from .clean.labelling import BLANK, Labels, Partition, combined_codes, label_cel
 from .clean.unit_names import read_unit
 from .measures import Measured, read_multiples
 from .notation import is_error, quoted
-from .readers.buffers import consecutive
 from .roles.conventions import Role
 from .roles.lookup import Columns
 from .table import Cells
@@ -95,7 +94,7 @@ def partition(keys: list[Labels], selected: Bools, measures: int) -> Partition:
     if not keys:
         return Partition(keys, group_of, [{}])
     rows = slice(None) if selected.all() else selected
-    positions = consecutive(len(selected))[rows]
+    positions = np.flatnonzero(selected)
     group_of[rows] = codes = combined_codes([key.codes[rows] for key in keys])
     count = codes.max(initial=-1) + 1
     _check_groups(count * measures, MAX_GROUPS)

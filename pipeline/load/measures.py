@@ -23,7 +23,6 @@ from .clean.results import Results, read_results
 from .clean.units import target_units
 from .covariates import read_covariates
 from .notation import Kind, quoted
-from .readers.buffers import consecutive
 from .roles.lookup import Columns
 from .roles.ownership import Ownership
 from .table import Cells
@@ -75,7 +74,7 @@ class MeasureReader:
         kinds, covariates = read_covariates(account, self.columns, keys)
         whole = Sample(
             results.values,
-            consecutive(len(account.kept)),
+            account.table.positions,
             None if second is None else second.values,
             detected=~results.below if results.below.any() else None,
             overrange=results.above if results.above.any() else None,

@@ -99,9 +99,8 @@ def _filled(account: RowAccount, column: int, dataset: Dataset) -> Table:
     first = table.top(column)
     if not is_named or "" not in first or any(map(is_measurement, first)):
         return table
-    cells, frame = label_cells(account, column, dataset.exact_labels), table.frame.copy(deep=False)
-    frame[column] = pd.Series(cells.texts(), dtype="str").array.take(cells.codes)
-    return replace(table, frame=frame)
+    cells = label_cells(account, column, dataset.exact_labels)
+    return table.with_column(column, pd.array(cells.texts(), dtype="str").take(cells.codes))
 
 
 def _typed(table: Table, column: int, dataset: Dataset, units: dict[int, str]) -> Any:

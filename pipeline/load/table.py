@@ -97,6 +97,10 @@ class Table:
     def columns(self) -> list[Column]:
         return [column for _, column in self.frame.items()]
 
+    @cached_property
+    def positions(self) -> Ints:
+        return np.arange(len(self.rows))
+
     @property
     def last_row(self) -> int:
         left_out = (omitted.rows[-1] for omitted in self.left_out)
@@ -225,6 +229,11 @@ class Table:
         shown = [self.spelt(self.record(at)) for at in np.flatnonzero(marked)[:10]]
         omitted = LeftOut(reason, self.rows[marked].tolist(), shown, remedy)
         return replace(self.take(~marked), left_out=(*self.left_out, omitted))
+
+    def with_column(self, column: int, cells: Any) -> Table:
+        frame = self.frame.copy(deep=False)
+        frame[column] = cells
+        return replace(self, frame=frame)
 
     def with_ambiguity(self, doubt: Ambiguity) -> Table:
         return replace(self, ambiguities=(*self.ambiguities, doubt))
