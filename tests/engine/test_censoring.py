@@ -14,7 +14,7 @@ from bootreport.intervals.evidence import Evidence
 from bootreport.model.effort import Effort
 from bootreport.model.samples import Group, Sample, Threshold
 from bootreport.render.wording.messages import worded
-from bootreport.render.wording.messages.censoring import method_label
+from bootreport.render.wording.messages.methods import method_label
 from bootreport.statistics import CONTRASTS, statistic_named
 from bootreport.statistics.question import Question
 

@@ -74,8 +74,8 @@ def _in_brief(view: ResultView) -> str:
 
 def _advice(views: Views) -> list[str]:
     """What the report's author can do about its cautions, and the results that it lacks."""
-    on_source = (wording_of(note).author for note in views[0].source.notes)
-    on_results = (wording_of(n).author for view in current(views) for n in cautions.pressing(view))
+    on_source = (wording_of(note).advice for note in views[0].source.notes)
+    on_results = (wording_of(n).advice for view in current(views) for n in cautions.pressing(view))
     lacking = (view.result for view in current(views) if view.result.status == "unavailable")
-    on_obstacles = (wording_of(result.notes[0]).author for result in lacking)
+    on_obstacles = (wording_of(result.notes[0]).advice for result in lacking)
     return list(dict.fromkeys(filter(None, [*on_source, *on_obstacles, *on_results])))

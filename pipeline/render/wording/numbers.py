@@ -195,6 +195,11 @@ def p_value(p: float) -> str:
     return Digits(-3 if p < 0.1 else -2, thresholds=(0.05,))(p)
 
 
+def p_relation(p: float) -> str:
+    """Write "p = 0.022" or "p < 0.001"."""
+    return "p < 0.001" if p < 0.001 else f"p = {p_value(p)}"
+
+
 def _decimal(value: float) -> Decimal:
     # Fifteen figures drop the last-bit noise of arithmetic such as 0.1 + 0.2.
     return Decimal(min(f"{value:.15g}", repr(float(value)), key=len))

@@ -53,6 +53,13 @@ def with_unit(number: str, unit: str | None) -> str:
     return number + unit if unit[0] == "%" or unit == "°" else f"{number}\xa0{unit}"
 
 
+def span(lower: str | None, upper: str | None) -> str:
+    """Write two limits, either of which may be missing: "3.2 to 5.8", "at most 5.8"."""
+    if lower and upper:
+        return f"{lower} to {upper}"
+    return f"at most {upper}" if upper else f"at least {lower}" if lower else ""
+
+
 def titled(name: str, unit: str | None) -> str:
     if not unit:
         return name

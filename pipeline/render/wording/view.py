@@ -14,7 +14,7 @@ from ...model.samples import Rows, Source
 from ...statistics import CONTRASTS, Contrast, Statistic, statistic_named
 from ...statistics.adjusted import ADJUSTED_DIFFERENCE
 from . import numbers
-from .messages.censoring import method_label
+from .messages.methods import method_label
 from .text import date, dates, is_money, is_number, noun_of, quoted, readable, shortened, with_unit
 
 if TYPE_CHECKING:

@@ -1,19 +1,17 @@
 """The sentence for each code that a stage can send, in a table for each topic."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from ....model.messages import Message, Note
 from ....model.origins import SourcePart, name_row
-from ....model.results import Checks, CoverageCheck, Result
+from ....model.results import Result
 from ....model.samples import Source
-from . import censoring, columns, decisions, files, methods, studies, time
-from .entry import Wording
+from . import censoring, decisions, loading, methods, trends, trials
+from .slots import Wording, filled
 
-TABLES = [
-    topic.SENTENCES for topic in (censoring, columns, decisions, files, methods, studies, time)
-]
+TABLES = [topic.SENTENCES for topic in (censoring, decisions, loading, methods, trends, trials)]
 SENTENCES = {
     code: entry if isinstance(entry, Wording) else Wording(entry)
     for table in TABLES
@@ -26,27 +24,38 @@ def wording_of(note: Note) -> Wording:
 
 
 def for_reader(note: Note, alone: bool = True) -> str:
-    """Put a caution for the first page; unless `alone`, so that it holds for several groups."""
+    """Word a caution for the first page; unless `alone`, so that it holds for several groups."""
     wording = wording_of(note)
-    general = wording.general if wording.technical or not alone else ""
-    return f"{general or note.text} {wording.reader}".strip()
+    return note.text if alone and not wording.technical else wording.general or note.text
 
 
 def for_author(note: Note) -> str:
-    return f"{note.text} {wording_of(note).author}".strip()
+    return f"{note.text} {wording_of(note).advice}".strip()
 
 
 def sentence(message: Message | Note) -> str:
     """Put a message into words, after any messages among its values."""
     if isinstance(message, Note) and message.text:
         return message.text
-    words = SENTENCES[message.code].text
-    values = {name: _worded_value(value) for name, value in message.values.items()}
-    return words.format(**values) if isinstance(words, str) else words(**values)
+    values = {name: _in_words(value) for name, value in message.values.items()}
+    return filled(SENTENCES[message.code].text, values)
 
 
-def worded_notes(notes: tuple[Note, ...]) -> tuple[Note, ...]:
-    return tuple(replace(note, text=sentence(note)) for note in notes)
+def _in_words(value: Any) -> Any:
+    if isinstance(value, tuple) and value and isinstance(value[0], Message):
+        return " ".join(map(sentence, value))
+    return sentence(value) if isinstance(value, Message | Note) else value
+
+
+def worded_notes(notes: Sequence[Note], parts: Sequence[SourcePart] = ()) -> tuple[Note, ...]:
+    """Give each note its text. A row of a combined table is named by its own file, of `parts`."""
+
+    def with_text(note: Note) -> Note:
+        row = note.values.get("row")
+        values = note.values if row is None else note.values | {"row": name_row(row, parts)}
+        return replace(note, text=sentence(Message(note.code, values)))
+
+    return tuple(note if note.text else with_text(note) for note in notes)
 
 
 def worded_source(source: Source) -> Source:
@@ -54,57 +63,28 @@ def worded_source(source: Source) -> Source:
 
 
 def worded(result: Result, parts: Sequence[SourcePart] = ()) -> Result:
-    """Fill in each field of text from the message beside it. Rows are named by their `parts`."""
-    decision = result.decision
-    if decision and decision.grounds:
-        decision = replace(decision, reason=sentence(decision.grounds))
+    """Fill in each of a result's fields of text from the message beside it."""
+    checks, coverage, proucl = result.checks, result.coverage_check, result.proucl
+    if checks and checks.fits:
+        fits = tuple(_with_text(fit, "test", fit.tested_by) for fit in checks.fits)
+        checks = replace(checks, fits=fits)
+    if coverage and coverage.simulated:
+        coverage = replace(coverage, populations=tuple(map(sentence, coverage.simulated)))
     return replace(
         result,
-        intervals={
-            name: replace(interval, reason=_joined(interval.flaws)) if interval.flaws else interval
-            for name, interval in result.intervals.items()
-        },
-        recommendation=sentence(result.chosen_for) if result.chosen_for else result.recommendation,
-        proucl=result.proucl and replace(result.proucl, path=worded_notes(result.proucl.path)),
-        decision=decision,
+        intervals={name: _with_text(x, "reason", x.flaws) for name, x in result.intervals.items()},
+        recommendation=_in_words(result.chosen_for) or result.recommendation,
+        proucl=proucl and replace(proucl, path=worded_notes(proucl.path)),
+        decision=result.decision and _with_text(result.decision, "reason", result.decision.grounds),
+        notes=worded_notes(result.notes, parts),
+        checks=checks,
+        coverage_check=coverage and _with_text(coverage, "skipped", coverage.skipped_for),
         change=result.change and worded(result.change),
         latest=result.latest and worded(result.latest),
         plain_mean=result.plain_mean and worded(result.plain_mean),
         unadjusted=result.unadjusted and worded(result.unadjusted),
-        notes=worded_notes(tuple(_with_row(note, parts) for note in result.notes)),
-        checks=result.checks and _worded_checks(result.checks),
-        coverage_check=result.coverage_check and _worded_coverage(result.coverage_check),
     )
 
 
-def _with_row(note: Note, parts: Sequence[SourcePart]) -> Note:
-    if note.text or (row := note.values.get("row")) is None:
-        return note
-    return replace(note, values=note.values | {"row": name_row(row, parts)})
-
-
-def _worded_checks(checks: Checks) -> Checks:
-    fits = (
-        replace(fit, test=sentence(fit.tested_by)) if fit.tested_by else fit for fit in checks.fits
-    )
-    return replace(checks, fits=tuple(fits)) if checks.fits else checks
-
-
-def _worded_coverage(check: CoverageCheck) -> CoverageCheck:
-    return replace(
-        check,
-        populations=tuple(map(sentence, check.simulated)) or check.populations,
-        skipped=sentence(check.skipped_for) if check.skipped_for else check.skipped,
-    )
-
-
-def _worded_value(value: Any) -> Any:
-    if isinstance(value, Message | Note):
-        return sentence(value)
-    if isinstance(value, tuple) and value and isinstance(value[0], Message):
-        return _joined(value)
-    return value
-
-
-def _joined(messages: Iterable[Message]) -> str:
-    return " ".join(map(sentence, messages))
+def _with_text(record: Any, field: str, messages: Message | tuple[Message, ...] | None) -> Any:
+    return replace(record, **{field: _in_words(messages)}) if messages else record

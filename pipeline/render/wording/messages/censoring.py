@@ -1,9 +1,9 @@
 """What is said of values known only by a limit, of tolerance limits, and of ProUCL's rules."""
 
-from ....model.results import Result
 from ....statistics import STATISTICS
-from .entry import Entry, Wording
-from .methods import method_named
+from ..numbers import p_relation
+from .methods import kaplan_meier_form
+from .slots import Entry, Wording, method_named
 
 _SCALES = {"normal": "values", "lognormal": "logarithms", "gamma": "cube roots"}
 _VERDICTS = {
@@ -35,40 +35,6 @@ _CASES = {
 }
 
 
-def method_label(result: Result, name: str) -> str:
-    """Name a method as it was used for this result."""
-    label, other = str(method_named(name).label), result.comparison
-    nondetects = result.nondetects or (other and other.baseline_nondetects)
-    if (
-        method_named(name).assumes
-        and name.endswith("_tolerance")
-        and (nondetects or result.overrange)
-    ):
-        return f"{label} (censored fit)"
-    statistic = STATISTICS.get(result.statistic)
-    if nondetects and statistic and statistic.is_mean and result.standard_error is not None:
-        return _kaplan_meier(name)
-    return label
-
-
-def _kaplan_meier(name: str) -> str:
-    label = method_named(name).label
-    proper = label.split()[0] in ("Student", "Land", "Chebyshev", "BCa")
-    return f"Kaplan-Meier {label if proper else label[0].lower() + label[1:]}"
-
-
-def _censored_statistic(label: str, over: bool) -> str:
-    kind = "values over a limit" if over else "non-detects"
-    return f"No interval for the {label} can allow for {kind}."
-
-
-def _unknown_outcomes(count: int, total: int) -> str:
-    return (
-        f"For {count:,} of the {total:,} values, a laboratory's limit leaves it unknown on which"
-        " side of the cut-off they lie. The confidence limits allow for either."
-    )
-
-
 def _test(
     family: str,
     level: float,
@@ -85,27 +51,25 @@ def _test(
     if squares:
         tests.insert(0, against("Anderson-Darling", *squares))
     elif p_value is not None:
-        tests.insert(
-            0, "Shapiro-Wilk " + ("p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}")
-        )
+        tests.insert(0, f"Shapiro-Wilk {p_relation(p_value)}")
     subject = f"The {detects:,} detects" if detects else "The values"
     finding = "pass as" if fits else "are not"
     return f"{subject} {finding} {family} at the {level:.0%} level: {'; '.join(tests)}."
 
 
 def _rule(method: str | None, case: str, censored: bool, **facts: float | None) -> str:
-    if method is None:
-        choice = "no limit"
-    else:
-        by_curve = censored and method_named(method).suits(STATISTICS["mean"])
-        choice = f"the {_kaplan_meier(method) if by_curve else method_named(method).label} limit"
+    choice = "no limit"
+    if found := method and method_named(method):
+        by_curve = censored and found.suits(STATISTICS["mean"])
+        choice = f"the {kaplan_meier_form(found.label) if by_curve else found.label} limit"
     return f"{_CASES[case].format(**facts)}, the rules suggest {choice}."
 
 
 SENTENCES: dict[str, Entry] = {
     # Why there is no interval, or no limit.
     "not_detected": "Every value is a non-detect.",
-    "censored_statistic": _censored_statistic,
+    "censored_statistic": "No interval for the {label} can allow for"
+    " {over:values over a limit|non-detects}.",
     "too_few_detects": "An interval needs at least two different measured values.",
     "too_few_measured": "This method needs at least two different measured values.",
     "open_on_both_sides": "Values known only by a limit leave the answer open in both directions.",
@@ -123,8 +87,8 @@ SENTENCES: dict[str, Entry] = {
         "Values over the laboratory's range count as that limit, so their mean is at"
         " least what is shown, and nothing bounds it from above. Have the laboratory dilute such"
         " samples, or judge a percentile that they do not reach.",
-        general="Values over the laboratory’s range leave the average with no upper limit.",
-        reader="To bound it, such samples must be diluted and measured again.",
+        general="Values over the laboratory’s range leave the average with no upper limit."
+        " To bound it, such samples must be diluted and measured again.",
         technical=True,
     ),
     "lognormal_tails": Wording(
@@ -137,7 +101,8 @@ SENTENCES: dict[str, Entry] = {
     "median_for_geometric_mean": "Almost nothing was measured, so the limits are those of the"
     " median, which is the geometric mean of a lognormal population.",
     "unknown_outcomes": Wording(
-        _unknown_outcomes,
+        "For {count:,} of the {total:,} values, a laboratory's limit leaves it unknown on which"
+        " side of the cut-off they lie. The confidence limits allow for either.",
         general="A laboratory’s limit leaves some outcomes unknown.",
     ),
     "censored_shapiro_wilk": lambda family: (
@@ -152,10 +117,8 @@ SENTENCES: dict[str, Entry] = {
     # ProUCL's rules.
     "proucl_choice": "It is what the rules of EPA's ProUCL 5.2 suggest for these data.",
     "proucl_test": _test,
-    "proucl_untested": lambda family, few: (
-        f"The {family} fit cannot be tested: "
-        + ("there are too few detects." if few else "not every value is more than zero.")
-    ),
+    "proucl_untested": "The {family} fit cannot be tested:"
+    " {few:there are too few detects|not every value is more than zero}.",
     "proucl_rule": _rule,
     "proucl_out_of_scope": "The rules are for one sample of independent, unweighted"
     " values, with none over the laboratory's range.",
@@ -168,15 +131,15 @@ SENTENCES: dict[str, Entry] = {
     "proucl_silent": Wording(
         "ProUCL's rules suggest no limit for these data, so bootreport's own is used.",
         general="ProUCL’s rules suggest no limit, so bootreport’s own is used.",
-        author="ProUCL's rules suggest no limit for some data. Say so when you submit the report.",
+        advice="ProUCL's rules suggest no limit for some data. Say so when you submit the report.",
     ),
     "proucl_differs": Wording(
         lambda verdict, headline: (
             f"By ProUCL's choice of limit the result is {_VERDICTS[headline]}, but by"
-            " bootreport's own"
-            f" it is {_VERDICTS[verdict]}."
+            f" bootreport's own it is {_VERDICTS[verdict]}. Go by the more cautious where health is"
+            " at stake."
         ),
-        general="ProUCL’s limit and bootreport’s own give different verdicts.",
-        reader="Go by the more cautious where health is at stake.",
+        general="ProUCL’s limit and bootreport’s own give different verdicts."
+        " Go by the more cautious where health is at stake.",
     ),
 }

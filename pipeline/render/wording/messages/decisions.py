@@ -1,25 +1,19 @@
 """Obstacles, cautions, and the reasons for a recommendation or a verdict."""
 
 from ..text import date
-from .entry import Entry, Wording
-from .methods import method_named
+from .slots import Entry, Wording, method_named
 
 _POSITIONS = {
-    "below": "The upper confidence limit is under the threshold.",
-    "above": "The lower confidence limit is over the threshold.",
-    "inconclusive": "The threshold lies between the confidence limits.",
+    "below": "The upper confidence limit is under the {}.",
+    "above": "The lower confidence limit is over the {}.",
+    "within": "Both confidence limits lie within the {}.",
 }
-_POSITIONS_IN_RANGE = {
-    "below": "The upper confidence limit is under the range.",
-    "above": "The lower confidence limit is over the range.",
-    "within": "Both confidence limits lie within the range.",
-    "inconclusive": "An end of the range lies between the confidence limits.",
-}
-_JUDGED = {
-    "estimate": "estimate itself",
-    "upper": "upper confidence limit",
-    "lower": "lower confidence limit",
-}
+
+
+def _limits(position: str, ranged: bool) -> str:
+    if position == "inconclusive":
+        return f"{'An end of the range' if ranged else 'The threshold'} lies between the limits."
+    return _POSITIONS[position].format("range" if ranged else "threshold")
 
 
 def _too_few(unit: str = "", count: int = 0, fewest: int = 0, compared: bool = False) -> str:
@@ -44,32 +38,9 @@ def _undefined_replicates(count: int = 0, total: int = 0) -> str:
     )
 
 
-def _small_sample(count: int, unit: str, compared: bool) -> str:
-    where = " in one group" if compared else ""
-    return (
-        f"With only {count} {unit}s{where}, any interval is rough: so few can miss the extremes"
-        " altogether."
-    )
-
-
-def _not_lognormal(p_value: float, assumed: bool) -> str:
-    chance = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
-    consequence = (
-        "The lognormal mean assumes that they are, so it may differ from the true average."
-        if assumed
-        else "Methods that assume so are not used for the answer."
-    )
-    return (
-        f"The data do not look lognormal (Shapiro-Wilk test of the logarithms, {chance})."
-        f" {consequence}"
-    )
-
-
 def _influential_value(label: str, row: str | None, sample: str | None) -> str:
     where = f" (sample {sample})" if sample else "" if row is None else f" (row {row})"
-    return (
-        f"One value{where} accounts for most of the uncertainty in the {label}. It has been kept."
-    )
+    return f"One value{where} accounts for most of the uncertainty in the {label}. It was kept."
 
 
 def _autocorrelation(correlation: float) -> str:
@@ -85,19 +56,9 @@ def _autocorrelation(correlation: float) -> str:
     )
 
 
-def _method_dependent(methods: tuple[str, ...]) -> str:
-    labels = ", ".join(method_named(name).label for name in methods)
-    return f"The verdict depends on the method: it would differ under {labels}."
-
-
 def _too_few_to_judge(fewest: int, blind: bool = False) -> str:
     unless = ", not counting non-detects whose limit is over the threshold" if blind else ""
     return f"An all-clear needs at least {fewest} values{unless}."
-
-
-def _skipped_rows(count: int) -> str:
-    rows = "An unusable row was" if count == 1 else f"{count:,} unusable rows were"
-    return f"{rows} left out, and could overturn the result."
 
 
 SENTENCES: dict[str, Entry] = {
@@ -108,15 +69,15 @@ SENTENCES: dict[str, Entry] = {
     " large.",
     "undefined_replicates": Wording(
         _undefined_replicates,
-        general="The estimate rests on so few distinct values that the interval may be too narrow.",
-        reader="Treat a close call as unsettled.",
+        general="The estimate rests on so few distinct values that the interval may be too narrow."
+        " Treat a close call as unsettled.",
         technical=True,
         about_width=True,
     ),
     "depends_on_order": Wording(
         "The statistic depends on the order of the values, which resampling them"
         " one by one destroys.",
-        author="For a statistic of a series, set `block`.",
+        advice="For a statistic of a series, set `block`.",
     ),
     "resamples_miss_estimate": "Every resample lies on one side of the estimate, as happens for a"
     " count of distinct values. The bootstrap gives no interval for such a statistic.",
@@ -124,30 +85,29 @@ SENTENCES: dict[str, Entry] = {
     # Cautions.
     "missing_values": "{count:,} of the {total:,} entries of {name} were missing and left out.",
     "small_sample": Wording(
-        _small_sample,
+        "With only {count} {unit}s{compared: in one group|}, any interval is rough: so few can miss"
+        " the extremes altogether.",
         general="With so few values, any interval is rough.",
         about_width=True,
     ),
     "quantile_beyond_sample": Wording(
-        "It takes {needed:,} values to bound the {label} at this confidence,"
-        " and there are {count:,}. The truth may lie beyond every value seen, so the interval"
-        " rests on"
-        " an assumption about what was not seen.",
+        "It takes {needed:,} values to bound the {label} at this confidence, and there are"
+        " {count:,}. The truth may lie beyond every value seen, so the interval rests on an"
+        " assumption about what was not seen.",
         general="There are too few values to bound this percentile firmly.",
     ),
     "extreme_statistic": Wording(
         "No resample gave a value beyond the estimate on one side, as happens for"
         " a maximum. The truth may well lie on that side, where no bootstrap interval can reach.",
         general="Like a maximum, this statistic is bounded by the values seen, but the truth is"
-        " not.",
-        reader="Do not rely on that end of the interval.",
+        " not. Do not rely on that end of the interval.",
         technical=True,
     ),
     "unstable_ratio": Wording(
         "The data cannot tell this ratio's denominator from zero, so the true ratio"
         " may be far outside any interval shown.",
         general="The denominator may be zero, so the true ratio may be far outside its interval.",
-        author="A ratio's denominator may be zero. A difference would be safer to report.",
+        advice="A ratio's denominator may be zero. A difference would be safer to report.",
     ),
     "negative_baseline": "The baseline is negative, so a smaller ratio means higher values. Better"
     " and worse are said of the values.",
@@ -155,35 +115,37 @@ SENTENCES: dict[str, Entry] = {
         "In {count:,} of the strata there is only one unit to resample. Their"
         " variation cannot be estimated, so the intervals are too narrow.",
         general="Some strata hold a single unit, so the interval is too narrow.",
-        author="Some strata hold a single unit. Merge them with similar strata.",
+        advice="Some strata hold a single unit. Merge them with similar strata.",
         technical=True,
         about_width=True,
     ),
     "not_lognormal": Wording(
-        _not_lognormal,
+        "The data do not look lognormal (Shapiro-Wilk test of the logarithms, {p_value:p})."
+        " {assumed:The lognormal mean assumes that they are, so it may differ from the true"
+        " average|Methods that assume so are not used for the answer}.",
         general="This kind of average assumes a shape (lognormal) that the data do not have.",
-        author='The data are not lognormal. Consider statistics = "mean".',
+        advice='The data are not lognormal. Consider statistics = "mean".',
         technical=True,
         about_width=True,
     ),
     "influential_value": Wording(
         _influential_value,
         general="One value accounts for most of the uncertainty.",
-        author="One value accounts for most of an interval's width. Check that it is right.",
+        advice="One value accounts for most of an interval's width. Check that it is right.",
         about_width=True,
     ),
     "autocorrelation": Wording(
         _autocorrelation,
-        general="Neighbouring rows are alike, so the interval may be too narrow.",
-        reader="That is no matter if they were only sorted.",
-        author='Neighbouring rows are alike. If they are a series, set `time`, or block = "auto".',
+        general="Neighbouring rows are alike, so the interval may be too narrow."
+        " That is no matter if they were only sorted.",
+        advice='Neighbouring rows are alike. If they are a series, set `time`, or block = "auto".',
         technical=True,
         about_width=True,
     ),
     "method_dependent": Wording(
-        _method_dependent,
-        general="Another sound way to work out the limits gives a different verdict.",
-        reader="Treat it as a close call.",
+        "The verdict depends on the method: it would differ under {methods:methods}.",
+        general="Another sound way to work out the limits gives a different verdict."
+        " Treat it as a close call.",
         technical=True,
     ),
     "borderline": Wording(
@@ -196,24 +158,23 @@ SENTENCES: dict[str, Entry] = {
     "specified": "It is the method that was specified for this analysis.",
     "only_method": "It is the only method that was asked for.",
     "method_replaced": Wording(
-        lambda method: (
-            f"The method specified gives no usable limit here, so {method_named(method).label}"
-            " takes"
-            " its place."
-        ),
+        "The method specified gives no usable limit here, so {method:method} takes its place.",
         general="The method that was asked for gives no limit here, so another was used.",
-        author="If the method in `recommend` is required, check that another is accepted.",
+        advice="If the method in `recommend` is required, check that another is accepted.",
         technical=True,
     ),
     "unsound_method": Wording(
-        lambda method, flaws: f"{method_named(method).label} needs care. {flaws}",
+        "{method:method} needs care. {flaws}",
         general="The data contradict what the method behind these limits assumes.",
-        author="The data contradict the method that was named. Compare the others in the evidence.",
+        advice="The data contradict the method that was named. Compare the others in the evidence.",
         technical=True,
     ),
     # The verdict.
-    "limits": lambda position, ranged: (_POSITIONS_IN_RANGE if ranged else _POSITIONS)[position],
-    "rule": lambda judge, position, number: f"The {_JUDGED[judge]} is {position} the threshold.",
+    "limits": _limits,
+    "rule": lambda judge, position, number: (
+        f"The {'estimate itself' if judge == 'estimate' else f'{judge} confidence limit'} is"
+        f" {position} the threshold."
+    ),
     "range_kept": "At neither end does the limit that is judged pass the range.",
     "estimate_open": "Values known only by a limit leave the estimate on either side of the"
     " threshold.",
@@ -232,5 +193,5 @@ SENTENCES: dict[str, Entry] = {
     "too_close": "A confidence limit is too close to the threshold to say on which side it lies.",
     "denominator_may_be_zero": "The denominator may be zero, so the ratio has no firm limits.",
     "percentile_unbounded": "There are too few values to bound this percentile on that side.",
-    "skipped_rows": _skipped_rows,
+    "skipped_rows": "{count:rows} could not be used, and could overturn the result.",
 }

@@ -1,18 +1,8 @@
 """Why an interval is missing or needs care, and how the methods were checked."""
 
-from typing import TYPE_CHECKING
-
-from .entry import Entry, Wording
-
-if TYPE_CHECKING:
-    from ....intervals.method import Method
-
-
-def method_named(name: str) -> "Method":
-    from ....intervals.catalogue import METHODS  # `check` words its notes without them
-
-    return METHODS[name]
-
+from ....model.results import Result
+from ....statistics import STATISTICS
+from .slots import Entry, Wording, method_named
 
 _POPULATIONS = {
     "normal": "a normal distribution",
@@ -22,19 +12,34 @@ _POPULATIONS = {
     "outcomes": "zeros and ones in about the shares observed",
 }
 _TESTED = {"normal": "", "lognormal": " of the logarithms", "gamma": " of the gamma scores"}
-
-
-def _shapiro_wilk(family: str, drawn: int | None) -> str:
-    part = f", on {drawn:,} values drawn at random" if drawn else ""
-    return f"Shapiro-Wilk{_TESTED[family]}{part}"
-
-
 _MORE_OF = {
     "value": "",
     "cluster": " Further values help most if they come from new clusters.",
     "block": " Further values help most if they make the record longer.",
     "time": " Further values help most if they come from new times, over a longer record.",
 }
+
+
+def method_label(result: Result, name: str) -> str:
+    """Name a method as it was used for this result."""
+    method, other = method_named(name), result.comparison
+    nondetects = result.nondetects or (other and other.baseline_nondetects)
+    if method.assumes and name.endswith("_tolerance") and (nondetects or result.overrange):
+        return f"{method.label} (censored fit)"
+    statistic = STATISTICS.get(result.statistic)
+    if nondetects and statistic and statistic.is_mean and result.standard_error is not None:
+        return kaplan_meier_form(method.label)
+    return method.label
+
+
+def kaplan_meier_form(label: str) -> str:
+    is_name = label.startswith(("Student", "Land", "Chebyshev", "BCa"))
+    return f"Kaplan-Meier {label if is_name else label[0].lower() + label[1:]}"
+
+
+def _shapiro_wilk(family: str, drawn: int | None) -> str:
+    part = f", on {drawn:,} values drawn at random" if drawn else ""
+    return f"Shapiro-Wilk{_TESTED[family]}{part}"
 
 
 def _percentile_not_bounded(
