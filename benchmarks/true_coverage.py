@@ -167,7 +167,7 @@ Found = tuple[np.ndarray, dict[str, np.ndarray]]
 
 def stacked_limits(group: Group, question: Question, rivals: tuple[str, ...]) -> Found:
     evidence = Evidence.of_group(question, group)
-    evidence = evidence.bootstrapped(Stream.named(question.seed), True, ONE_THREAD)
+    evidence = evidence.bootstrapped(Stream.named(question.seed), True, threads=1)
     one_sided = replace(evidence, question=replace(evidence.question, side="upper"))
     names = by_rank(applicable(Setting.of(evidence)))
 

@@ -106,7 +106,7 @@ def estimate(groups: Sequence[Group], question: Question, effort: Effort) -> lis
 
     for stack in stacks({at: own for at, (_, own) in enumerate(found) if own}):
         if can_resample(stack.whole):
-            stack = stack.bootstrapped(questions.needs_errors(question), effort)
+            stack = stack.bootstrapped(questions.needs_errors(question), effort.threads)
 
         obstacles = {at: obstacle_in_replicates(own) for at, own in stack.rows.items()}
         if not all(obstacles.values()):

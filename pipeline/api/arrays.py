@@ -18,7 +18,7 @@ from ..model.results import Better, Judge, Level, Side, ends_of
 from ..model.samples import Group, Threshold
 from ..render.wording.view import UNNAMED
 from ..statistics import CONTRASTS
-from ..statistics.own import own_names
+from ..statistics.user_function import name_functions
 from .analysis import Analysis
 from .inputs import dates_in_index, sample_from
 
@@ -128,7 +128,7 @@ def analyze(
         If the values cannot be analysed.
     """
     keys = _validated(
-        statistics=own_names([statistic], paired_with is not None),
+        statistics=name_functions([statistic], paired_with is not None),
         level=level,
         side=side,
         resamples=resamples,

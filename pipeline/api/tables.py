@@ -20,7 +20,7 @@ from ..parts import parts_of
 from ..render import Theme, read_theme
 from ..render.sections.studies import mismatches_in
 from ..render.wording.messages import worded_source
-from ..statistics.own import own_names
+from ..statistics.user_function import name_functions
 from .analysis import Analysis, frame_of, plain
 
 if TYPE_CHECKING:
@@ -238,7 +238,7 @@ def _with_own_names(keys: dict[str, Any], paired: bool = False) -> dict[str, Any
             )
     inherited = {}
     if isinstance(statistics, list | tuple) and any(map(callable, statistics)):
-        keys["statistics"] = own_names(statistics, paired)
+        keys["statistics"] = name_functions(statistics, paired)
         inherited = {"statistics": statistics}  # a function of pairs, where a measure has them
     if isinstance(keys.get("measure"), list | tuple):
         keys["measure"] = [

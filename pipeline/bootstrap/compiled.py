@@ -10,8 +10,6 @@ from zlib import crc32
 
 import numpy as np
 
-from ..model.effort import Effort
-
 Function = TypeVar("Function", bound=Callable[..., Any])
 Mapper: TypeAlias = Callable[[Callable[[Any], Any], Sequence[Any]], Iterator[Any]]
 
@@ -82,15 +80,15 @@ def deferred_kernel(function: Function) -> Function:
     return cast(Function, lambda *arguments: compiled()(*arguments))
 
 
-def thread_count(effort: Effort, draws: int) -> int:
+def thread_count(threads: int | None, draws: int) -> int:
     import numba
 
-    allowed = effort.threads or int(numba.config.NUMBA_NUM_THREADS)
+    allowed = threads or int(numba.config.NUMBA_NUM_THREADS)
     return max(1, min(allowed, draws // _DRAWS_WORTH_A_THREAD))
 
 
 @contextmanager
-def threads(count: int) -> Iterator[Mapper]:
+def thread_map(count: int) -> Iterator[Mapper]:
     """Yield an ordered `map`. Its threads end with the block, which leaves forking safe."""
     if count == 1:
         yield map

@@ -8,10 +8,9 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..model.effort import Effort
 from ..model.numerics import Counts
 from ..model.samples import Floats, Sample
-from .compiled import thread_count, threads
+from .compiled import thread_count, thread_map
 from .designs import Design
 from .jackknife import Jackknife
 from .streams import Stream
@@ -48,11 +47,11 @@ class Estimator(ABC):
             np.ones((1, self.design.rows), np.int32) if counts is None else counts[None]
         )
 
-    def replicates(self, stream: Stream, resamples: int, effort: Effort) -> Estimates:
+    def replicates(self, stream: Stream, resamples: int, threads: int | None) -> Estimates:
         def chunk(first: int, count: int) -> Estimates:
             return self.weighted(self.design.tallies(stream, first, count))
 
-        return self.in_chunks(chunk, resamples, effort)
+        return self.in_chunks(chunk, resamples, threads)
 
     def jackknife(self) -> Jackknife:
         """Leave out each unit or, so as not to be quadratic, each of a fixed number of groups."""
@@ -71,7 +70,7 @@ class Estimator(ABC):
                 return self.weighted(generator.binomial(counts, 1 - 1 / groups, left_out.shape))
             return self.weighted(counts - left_out)
 
-        values = self.in_chunks(chunk, groups, Effort(threads=1)).values
+        values = self.in_chunks(chunk, groups, threads=1).values
         return self.by_unit(values) if groups == units else Jackknife(values, grouped=True)
 
     def by_unit(self, values: Floats) -> Jackknife:
@@ -95,7 +94,7 @@ class Estimator(ABC):
         )
 
     def in_chunks(
-        self, compute: Callable[[int, int], Estimates], total: int, effort: Effort
+        self, compute: Callable[[int, int], Estimates], total: int, threads: int | None
     ) -> Estimates:
         """Work through resamples a few at a time, in memory that does not grow with their count."""
         step = max(1, _CELLS_AT_ONCE // self.design.cells)
@@ -103,10 +102,9 @@ class Estimator(ABC):
             return compute(0, total)
         firsts = range(0, total, step)
         parts: list[Estimates] = []
-        with threads(thread_count(effort, total * self.design.rows)) as each:
+        with thread_map(thread_count(threads, total * self.design.rows)) as each:
             for part in each(lambda first: compute(first, min(step, total - first)), firsts):
                 parts.append(part)
-                effort.report(len(parts) / len(firsts))
         errors = [part.errors for part in parts if part.errors is not None]
         values = np.hstack([part.values for part in parts])
         return Estimates(values, np.hstack(errors) if errors else None)

@@ -8,10 +8,9 @@ from itertools import combinations_with_replacement, pairwise
 
 import numpy as np
 
-from ..model.effort import Effort
 from ..model.numerics import Counts
 from ..model.samples import Floats, Ints, Sample
-from .compiled import thread_count, threads
+from .compiled import thread_count, thread_map
 from .designs import MANY_UNITS, Design, Pool
 from .estimator import Estimates, Estimator, EstimatorFactory
 from .formula import CANCELLED, Formula, Size, Slopes
@@ -58,17 +57,16 @@ class Moments(Estimator):
 
         return self._combine(weighted_sums, counts.sum(axis=-1, dtype=float), resampled=True)
 
-    def replicates(self, stream: Stream, resamples: int, effort: Effort) -> Estimates:
+    def replicates(self, stream: Stream, resamples: int, threads: int | None) -> Estimates:
         from .kernels import sum_draws
         from .lanes import in_lanes
 
         if self.design.unit_counts is not None:
-            return super().replicates(stream, resamples, effort)
+            return super().replicates(stream, resamples, threads)
         pools = [pool for stratum in self.design.strata for pool in stratum]
         work = sum(pool.draws for pool in pools)
-        workers = thread_count(effort, resamples * work // len(pools))
+        workers = thread_count(threads, resamples * work // len(pools))
         shares = list(pairwise(resamples * part // workers for part in range(workers + 1)))
-        done = 0.0
 
         def segment_sums(segment: Pool, draws: Ints) -> Floats:
             columns = self._columns(segment).reshape(-1, segment.last - segment.first)
@@ -83,13 +81,10 @@ class Moments(Estimator):
             return sums.reshape(-1, self._samples, resamples)
 
         def drawn_sums(pool: Pool) -> Iterator[Floats]:
-            nonlocal done
             for segment, draws in _share_out(pool, stream, resamples):
                 yield segment_sums(segment, draws)
-                done += pool.draws * (segment.last - segment.first) / (pool.last - pool.first)
-                effort.report(done / work)
 
-        with threads(workers) as each:
+        with thread_map(workers) as each:
             return self._combine(drawn_sums, self.design.size, resampled=True)
 
     def jackknife(self) -> Jackknife:

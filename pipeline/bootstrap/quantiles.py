@@ -6,7 +6,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..model.effort import Effort
 from ..model.numerics import Counts, Indices, Ranking, blend, dot, quantile_ranks
 from ..model.samples import Floats, Ints
 from .compiled import deferred_kernel
@@ -38,9 +37,9 @@ class Quantiles(Estimator):
             total = total + sign * blend(low, high, fraction)
         return Estimates(np.where(sizes > 0, total, np.nan))
 
-    def replicates(self, stream: Stream, resamples: int, effort: Effort) -> Estimates:
+    def replicates(self, stream: Stream, resamples: int, threads: int | None) -> Estimates:
         if not self.design.independent:
-            return super().replicates(stream, resamples, effort)
+            return super().replicates(stream, resamples, threads)
         values, size = self._values, self.design.size
         ranks, rows = self._ranks(size), np.arange(len(values))
         shape = (min(len(values), stream.sets), resamples)

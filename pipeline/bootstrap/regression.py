@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from ..model.effort import Effort
 from ..model.numerics import Counts, magnitude
 from ..model.samples import Floats, Ints, Sample
 from .compiled import deferred_kernel
@@ -51,10 +50,10 @@ class Regression(Estimator):
     def weighted(self, counts: Counts) -> Estimates:
         return Estimates(self._solved(_covariances(*self._by_level, counts)))
 
-    def replicates(self, stream: Stream, resamples: int, effort: Effort) -> Estimates:
+    def replicates(self, stream: Stream, resamples: int, threads: int | None) -> Estimates:
         columns = self._columns
         if self._fit.levels.any() or len(columns) > _MOST_AS_MOMENTS:
-            return super().replicates(stream, resamples, effort)
+            return super().replicates(stream, resamples, threads)
         first, second = (each[:-1] for each in np.triu_indices(len(columns)))
 
         def features(rows: slice | Ints) -> list[Floats]:
@@ -69,7 +68,7 @@ class Regression(Estimator):
 
         formula = Formula(features, value, lambda means, value: (np.nan, ()))  # no errors are asked
         return Moments(formula, self.design, studentized=False).replicates(
-            stream, resamples, effort
+            stream, resamples, threads
         )
 
     @cached_property

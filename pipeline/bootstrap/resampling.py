@@ -6,10 +6,14 @@ from typing import Literal
 
 import numpy as np
 
-from ..model.effort import Effort
 from ..model.samples import Floats, Sample
 from .block_length import block_length
-from .contrast import (
+from .designs import Design, design_of
+from .distribution import Distribution
+from .estimator import Estimator, EstimatorFactory
+from .moments import Moments
+from .streams import Stream
+from .two_groups import (
     Operation,
     SharedClusters,
     contrasted,
@@ -18,11 +22,6 @@ from .contrast import (
     split_jackknife,
     summary_of_both,
 )
-from .designs import Design, design_of
-from .distribution import Distribution
-from .estimator import Estimator, EstimatorFactory
-from .moments import Moments
-from .streams import Stream
 
 _STACKED = ("values", "paired", "detected", "overrange")  # the columns that differ within a stack
 
@@ -70,12 +69,12 @@ class Resampler:
         designs: Sequence[Design],
         stream: Stream,
         resamples: int,
-        effort: Effort,
+        threads: int | None,
     ) -> Distribution:
         """With no resamples this gives the estimate, its standard error and its jackknife."""
         estimators = self._estimators(samples, designs)
         sides = [
-            _resample(estimator, stream.branch(side), resamples, effort.part(side, len(estimators)))
+            _resample(estimator, stream.branch(side), resamples, threads)
             for side, estimator in enumerate(estimators)
         ]
         if len(sides) == 2:
@@ -135,11 +134,13 @@ class Resampler:
         return self.statistic(Sample(**columns | stacked), design, self.studentized)
 
 
-def _resample(estimator: Estimator, stream: Stream, resamples: int, effort: Effort) -> Distribution:
+def _resample(
+    estimator: Estimator, stream: Stream, resamples: int, threads: int | None
+) -> Distribution:
     design, original, freedom = estimator.design, estimator.estimate(), estimator.freedom
     return Distribution(
         original,
-        estimator.replicates(stream, resamples, effort) if resamples else original,
+        estimator.replicates(stream, resamples, threads) if resamples else original,
         (estimator.jackknife(),),
         design.summary,
         freedom,

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..bootstrap.contrast import joined
 from ..bootstrap.least_squares import MOST_TERMS, LeastSquares, count_terms, labels_of
+from ..bootstrap.two_groups import joined
 from ..model.messages import Note, note
 from ..model.results import Covariate, Result
 from ..model.samples import Group, Sample

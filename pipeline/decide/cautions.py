@@ -52,7 +52,7 @@ def _about_resampling(evidence: Evidence) -> Iterator[Note]:
         # The limits of an adjusted difference are not read from the resamples.
         serious = undefined > 0.1 * evidence.tail * total and not evidence.samples[0].adjustable
         yield note("undefined_replicates", caution=serious, count=undefined, total=total)
-    if evidence.question.statistic.is_own and (
+    if evidence.question.statistic.user_defined and (
         resampled.estimate.item() in resampled.ordered[0, [0, resampled.defined.item() - 1]]
     ):
         yield note("extreme_statistic")

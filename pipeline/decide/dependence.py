@@ -5,20 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..bootstrap.serial import (
-    MOST_STRETCHES,
-    Allowance,
-    Stretches,
-    Trend,
-    allowance_for,
-    is_steep,
-    trend_of,
-)
 from ..intervals.evidence import Evidence
 from ..model.messages import note
 from ..model.numerics import dot, frequencies, relative_weights
 from ..model.results import Result
 from ..model.samples import Floats, Group, Sample
+from ..summarize.serial import (
+    MOST_BATCHES,
+    Batches,
+    Dependence,
+    Trend,
+    dependence_of,
+    is_steep,
+    trend_of,
+)
 from ..summarize.series import rank_scores, times_of
 from .influence import influences
 
@@ -46,7 +46,7 @@ def allowing_for_time(result: Result, evidence: Evidence, group: Group) -> tuple
     return result, replace(evidence, designs=designs, dependent=dependent)
 
 
-def with_allowance(result: Result, allowance: Allowance) -> Result:
+def with_allowance(result: Result, allowance: Dependence) -> Result:
     size = max((result.effective_n or result.n) / allowance.inflation, 1.0)
     said = note("serial_dependence", caution=False, n=result.n, size=size, clear=allowance.clear)
     return replace(
@@ -62,10 +62,10 @@ def trend_in(sample: Sample) -> Trend:
     if sample.strata is not None:  # visiting one stratum after another makes no trend
         strata = sample.strata
         scores -= np.bincount(strata, scores)[strata] / np.bincount(strata)[strata]
-    return trend_of(*Stretches.of(times_of(sample), scores, sample.counts))
+    return trend_of(*Batches.of(times_of(sample), scores, sample.counts))
 
 
-def _allowances(evidence: Evidence) -> list[Allowance]:
+def _allowances(evidence: Evidence) -> list[Dependence]:
     samples = evidence.samples
     scores = [_scores(evidence, sample) for sample in samples]
     if evidence.shared and samples[0].clusters is None:  # two domains
@@ -80,24 +80,24 @@ def _allowances(evidence: Evidence) -> list[Allowance]:
     return [_of_series(*side) for side in zip(samples, scores, strict=True)]
 
 
-def _of_period(evidence: Evidence, length: int) -> list[Allowance]:
+def _of_period(evidence: Evidence, length: int) -> list[Dependence]:
     """A period's result is about that period, of which only the days not observed are in doubt."""
     by_day = [replace(own, times=times_of(own).astype("datetime64[D]")) for own in evidence.samples]
     unobserved = 1 - min(len(np.unique(times_of(own))) for own in by_day) / length
     if unobserved <= 0:
-        return [Allowance()]
+        return [Dependence()]
     return [
         own.of_part(unobserved) for own in _allowances(replace(evidence, samples=tuple(by_day)))
     ]
 
 
-def _of_series(sample: Sample, scores: Floats) -> Allowance:
+def _of_series(sample: Sample, scores: Floats) -> Dependence:
     """A steep trend is no noise: the estimate is then of this stretch of time."""
-    own, *tested = Stretches.of(times_of(sample), scores, sample.counts)
-    allowance = max(allowance_for(own, ranks) for ranks in tested)
+    own, *tested = Batches.of(times_of(sample), scores, sample.counts)
+    allowance = max(dependence_of(own, ranks) for ranks in tested)
     if allowance.inflation > 1 and is_steep(tested[0]):
         residuals = own.about_line()
-        left = max(allowance_for(residuals, ranks.about_line(), own.variance) for ranks in tested)
+        left = max(dependence_of(residuals, ranks.about_line(), own.variance) for ranks in tested)
         return left._replace(times=allowance.times)
     return allowance
 
@@ -107,7 +107,7 @@ def _are_concurrent(group: Sample, baseline: Sample) -> bool:
     return bool(own.min() < other.max() and other.min() < own.max())
 
 
-def _of_contrast(samples: Sequence[Sample], scores: Sequence[Floats]) -> Allowance:
+def _of_contrast(samples: Sequence[Sample], scores: Sequence[Floats]) -> Dependence:
     """Take both groups as one series, in which what they share, such as a season, cancels."""
     counts = [np.ones(len(s.values), int) if s.counts is None else s.counts for s in samples]
     signed = [
@@ -115,9 +115,9 @@ def _of_contrast(samples: Sequence[Sample], scores: Sequence[Floats]) -> Allowan
         for sign, own, each in zip((1, -1), scores, counts, strict=True)
     ]
     times = np.asarray(np.concatenate([times_of(sample) for sample in samples]))
-    most = min(MOST_STRETCHES, *(sample.size for sample in samples))  # a stretch has rows of both
-    own, *tested = Stretches.of(times, np.hstack(signed), np.concatenate(counts), most)
-    return max(allowance_for(own, ranks) for ranks in tested)
+    most = min(MOST_BATCHES, *(sample.size for sample in samples))  # a stretch has rows of both
+    own, *tested = Batches.of(times, np.hstack(signed), np.concatenate(counts), most)
+    return max(dependence_of(own, ranks) for ranks in tested)
 
 
 def _scores(evidence: Evidence, sample: Sample) -> Floats:

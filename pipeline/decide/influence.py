@@ -19,7 +19,7 @@ def influences(evidence: Evidence, sample: Sample) -> Floats:
         evidence.question.contrast,
         sample.values,
     )
-    if evidence.censored or (statistic.is_own and len(values) > MOST_LEFT_OUT):
+    if evidence.censored or (statistic.user_defined and len(values) > MOST_LEFT_OUT):
         return rank_scores(sample)
     if statistic.probabilities:
         ranking = Ranking.of(values[None], sample.weights, sample.counts)

@@ -57,10 +57,10 @@ def obstacle_in_replicates(evidence: Evidence) -> Obstacle | None:
     perfect = statistic.is_correlation and not question.contrast and abs(estimate) > 1 - 1e-13
     if perfect or is_flat(low, high, size):
         return Obstacle("constant", note("constant", resampled=True))
-    if statistic.is_own and evidence.independent and _depends_on_order(evidence):
+    if statistic.user_defined and evidence.independent and _depends_on_order(evidence):
         return Obstacle("unavailable", note("depends_on_order"))
     rounding = distribution.rounding.item()
-    if statistic.is_own and not low - rounding <= estimate <= high + rounding:
+    if statistic.user_defined and not low - rounding <= estimate <= high + rounding:
         return Obstacle("unavailable", note("resamples_miss_estimate"))
     return None
 

@@ -48,7 +48,7 @@ def with_fitted_tail(result: Result, evidence: Evidence) -> Result:
         or result.design.serial
     ):
         return result
-    side = question.asked[-1 if (question.statistic.probability or 0) > 0.5 else 0]
+    side = question.limit_indices[-1 if (question.statistic.probability or 0) > 0.5 else 0]
     sign, sides = OUTWARD[side], sides_of(sample)
     reaches = {
         (name, family): sign * found.bounds[side]

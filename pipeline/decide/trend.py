@@ -36,7 +36,7 @@ def from_trend_line(result: Result, evidence: Evidence) -> Result:
         return replace(result, status=obstacle.status, notes=(obstacle.note, *result.notes))
     lower, upper = SEN.limits(trend).values[0].tolist()
     flaws, cautions = [], list(censoring_cautions(evidence))
-    if not all(math.isfinite((lower, upper)[index]) for index in question.asked):
+    if not all(math.isfinite((lower, upper)[index]) for index in question.limit_indices):
         flaws.append(message("trend_unbounded"))
         cautions.append(note("trend_unbounded"))
     elif math.isfinite(upper - lower) and is_flat(lower, upper):

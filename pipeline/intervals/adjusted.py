@@ -6,10 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..bootstrap.contrast import joined
 from ..bootstrap.least_squares import LeastSquares
 from ..bootstrap.streams import Stream
-from ..model.effort import Effort
+from ..bootstrap.two_groups import joined
 from ..model.numerics import dot
 from ..model.samples import Sample
 from ..statistics.contrasts import DIFFERENCE
@@ -54,7 +53,7 @@ def adjusted_wilson(evidence: Evidence) -> Limits:
     samples = tuple(replace(own, values=own.columns["observed"]) for own in evidence.samples)
     plain = replace(
         evidence, question=replace(question, contrast=DIFFERENCE, resamples=0), samples=samples
-    ).bootstrapped(Stream(0), True, Effort(threads=1))
+    ).bootstrapped(Stream(0), True, threads=1)
     own, usual = (
         np.abs(limits - plain.distribution.estimate)
         for limits in (wilson(plain).values, plain.jackknife_t)

@@ -132,7 +132,7 @@ def _interval(
             return _no_interval(message("too_little_variation"))
         lower, upper = sorted((lower, upper))
         flaws = [message("tied_limits")]
-    asked = [(lower, upper)[index] for index in question.asked]
+    asked = [(lower, upper)[index] for index in question.limit_indices]
     low, high = question.bounds
     if not all(map(math.isfinite, asked)):
         flaws = flaws or [message("unbounded")]

@@ -28,7 +28,9 @@ def open_ended(evidence: Evidence, limits: Limits) -> Limits:
         return limits
     estimate, ends = _leeway(evidence, open_range)
     values = np.where(ends == estimate, limits.values, ends)
-    opened = (np.isfinite(limits.values) & (values != limits.values))[:, evidence.question.asked]
+    opened = (np.isfinite(limits.values) & (values != limits.values))[
+        :, evidence.question.limit_indices
+    ]
     flaws = [
         message("open_ended") if is_open else limits.flaw_of(row)
         for row, is_open in enumerate(opened.any(axis=-1).tolist())

@@ -9,7 +9,6 @@ from dataclasses import replace
 import numpy as np
 
 from ..bootstrap.streams import Stream
-from ..model.effort import Effort
 from ..model.messages import message
 from ..model.results import Coverage, CoverageCheck
 from ..model.samples import Floats
@@ -72,7 +71,7 @@ def _simulate(
     if evidence.resampled:
         studentized = evidence.resampled.original.errors is not None
         simulated = simulated.bootstrapped(
-            replace(stream, sets=_SETS_OF_DRAWS), studentized, Effort(threads=1)
+            replace(stream, sets=_SETS_OF_DRAWS), studentized, threads=1
         )
     statistic, distribution = question.statistic, simulated.resampled
     lower, upper = np.array([METHODS[name].limits(simulated).values for name in methods]).transpose(
@@ -110,7 +109,7 @@ def _cost(evidence: Evidence, resamples: int) -> float:
 
 
 def _why_skipped(evidence: Evidence, count: int) -> str | None:
-    if evidence.question.statistic.is_own:
+    if evidence.question.statistic.user_defined:
         return "not_simulated_own_function"
     if evidence.samples[0].adjustable:
         return "not_simulated_adjusted"

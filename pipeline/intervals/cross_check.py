@@ -60,7 +60,7 @@ def cross_check(
 def _compare(
     name: str, ours: Interval, theirs: tuple[float, float], resamples: int, evidence: Evidence
 ) -> PeerInterval:
-    asked = evidence.question.asked
+    asked = evidence.question.limit_indices
     lower, upper = (
         float(limit) if index in asked and math.isfinite(limit) else None
         for index, limit in enumerate(theirs)

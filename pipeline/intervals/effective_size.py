@@ -10,7 +10,6 @@ from ..bootstrap.distribution import Distribution
 from ..bootstrap.moments import from_moments
 from ..bootstrap.resampling import Resampler
 from ..bootstrap.streams import Stream
-from ..model.effort import Effort
 from ..model.numerics import frequencies, kish_size, magnitude
 from ..model.samples import Floats, Sample
 from ..statistics.contrasts import DIFFERENCE
@@ -80,7 +79,7 @@ def correlation_between(evidence: Evidence, scores: Sequence[Floats]) -> Floats 
 
 def _unresampled(evidence: Evidence, scores: Sequence[Floats]) -> Distribution:
     samples = _scored(evidence, scores)
-    return _MEAN.bootstrap(samples, evidence.designs, Stream(0), 0, Effort(threads=1))
+    return _MEAN.bootstrap(samples, evidence.designs, Stream(0), 0, threads=1)
 
 
 def _scored(evidence: Evidence, scores: Sequence[Floats]) -> list[Sample]:

@@ -10,13 +10,12 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from ..bootstrap.contrast import joined
 from ..bootstrap.designs import Design, design_of
 from ..bootstrap.distribution import Distribution
 from ..bootstrap.resampling import Resampler, designs_for
 from ..bootstrap.streams import Stream
+from ..bootstrap.two_groups import joined
 from ..model.counts import cheapest_form
-from ..model.effort import Effort
 from ..model.messages import Message
 from ..model.results import Family
 from ..model.samples import Bools, Floats, Group, Sample
@@ -66,7 +65,7 @@ class Evidence:
     @staticmethod
     def of_group(question: Question, group: Group) -> Evidence:
         statistic = question.statistic
-        by_row = bool(question.block or statistic.timed or statistic.is_own) or (
+        by_row = bool(question.block or statistic.timed or statistic.user_defined) or (
             not statistic.binary and any(sample.censored for sample in group.samples)
         )
         samples = question.prepared(group)
@@ -82,10 +81,10 @@ class Evidence:
         designs = tuple(designs_for(samples, question.block, statistic.summed))
         return Evidence(question, samples, designs, paired_outcomes=outcomes)
 
-    def bootstrapped(self, stream: Stream, studentized: bool, effort: Effort) -> Evidence:
+    def bootstrapped(self, stream: Stream, studentized: bool, threads: int | None) -> Evidence:
         resampler = replace(self.resampler, studentized=studentized)
         resamples = self.question.resamples
-        found = resampler.bootstrap(self.samples, self.designs, stream, resamples, effort)
+        found = resampler.bootstrap(self.samples, self.designs, stream, resamples, threads)
         return replace(self, resampled=found)
 
     @property

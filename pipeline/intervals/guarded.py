@@ -13,7 +13,6 @@ import scipy
 
 from ..bootstrap.distribution import Distribution
 from ..bootstrap.streams import Stream
-from ..model.effort import Effort
 from ..model.samples import Bools, Floats, Ints, Sample
 from ..statistics.contrasts import DIFFERENCE
 from ..statistics.definitions import LINEAR, LOG, Scale
@@ -61,7 +60,7 @@ def _standardised_difference(evidence: Evidence) -> Limits:
     """Divide the difference's limits by the pooled sd's, so that both exclude zero or neither."""
     question = replace(evidence.question, contrast=DIFFERENCE)
     difference = replace(evidence, question=question).bootstrapped(
-        Stream.named(question.seed), True, Effort(threads=1)
+        Stream.named(question.seed), True, threads=1
     )
     numerator = Estimated(difference.distribution.estimate, guarded_t(difference))
     return quotient(numerator, pooled_sd(difference))

@@ -93,11 +93,13 @@ def order_statistic(evidence: Evidence) -> Limits:
     named = {question.recommend, *(question.methods or ())} & {"order_statistic", PROUCL}
     beyond_all = np.array([1 - probability, probability])
     short = beyond_all ** evidence.samples[0].size > evidence.tail
-    if not named or question.contrast or not short[question.asked].any():
+    if not named or question.contrast or not short[question.limit_indices].any():
         return limits
     found = _Percentile.of(evidence, probability)
     outermost = -OUTWARD * np.hstack([ranking.ordered[:, :1] for ranking in found.rankings])
-    misses = np.where(short, beyond_all ** found.chances.min(), evidence.tail)[question.asked]
+    misses = np.where(short, beyond_all ** found.chances.min(), evidence.tail)[
+        question.limit_indices
+    ]
     flaw = message("short_of_level", reached=max(1 - misses.sum().item(), 0))
     return Limits(np.where(short, outermost, limits.values), flaws=[flaw] * len(outermost))
 
@@ -108,7 +110,7 @@ def interpolated(evidence: Evidence) -> Limits:
 
 def percentile_limits(evidence: Evidence, probability: float, interpolate: bool) -> Limits:
     """Give the limits of one sample's percentile, or of a contrast of two."""
-    tail, asked = evidence.tail, evidence.question.asked
+    tail, asked = evidence.tail, evidence.question.limit_indices
     # A tail is continued only where nothing else is in doubt.
     extrapolate = interpolate and extrapolates(evidence)
     sides = [_Percentile.of(side, probability) for side in evidence.sides]

@@ -9,10 +9,10 @@ from functools import cached_property
 import numpy as np
 import scipy
 
-from ..bootstrap.serial import Allowance, Stretches, allowance_for
 from ..model.numerics import dot
 from ..model.samples import Floats
 from ..summarize.censored import kaplan_meier
+from ..summarize.serial import Batches, Dependence, dependence_of
 from ..summarize.series import rank_scores, shares_beaten
 from .evidence import Evidence, Limits
 from .method import Method
@@ -31,7 +31,7 @@ class TrendLine:
     logarithmic: bool = False  # the series holds logarithms, and the line is a curve
     rival: TrendLine | None = None  # a curve that may be the truth, and outgrow the line
 
-    def slope(self, allowance: Allowance) -> Floats:
+    def slope(self, allowance: Dependence) -> Floats:
         return self._widened(self._slopes, allowance)
 
     def or_curve(self) -> TrendLine:
@@ -150,13 +150,13 @@ class TrendLine:
         return np.asarray(sign * found[::sign])
 
     @cached_property
-    def allowance(self) -> Allowance:
+    def allowance(self) -> Dependence:
         """Give the allowance for dependence among the ranks of the residuals."""
         scores = rank_scores(self.series.sample(self._slopes[1]))
-        ranks = Stretches.of(self.series.times, scores)[0].about_line()
-        return allowance_for(ranks, ranks)
+        ranks = Batches.of(self.series.times, scores)[0].about_line()
+        return dependence_of(ranks, ranks)
 
-    def _widened(self, found: Floats, allowance: Allowance) -> Floats:
+    def _widened(self, found: Floats, allowance: Dependence) -> Floats:
         if allowance.inflation == 1:
             return found
         own, usual = scipy.special.stdtrit(

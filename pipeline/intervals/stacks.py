@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from ..bootstrap.designs import MANY_UNITS
 from ..bootstrap.streams import Stream
-from ..model.effort import Effort
 from ..model.samples import Group, Sample
 from ..statistics.question import Question
 from .evidence import Evidence
@@ -21,8 +20,10 @@ class Stack(NamedTuple):
     whole: Evidence
     rows: dict[int, Evidence]  # each sample's own, by its place among the groups
 
-    def bootstrapped(self, studentized: bool, effort: Effort) -> Stack:
-        whole = self.whole.bootstrapped(Stream.named(self.whole.question.seed), studentized, effort)
+    def bootstrapped(self, studentized: bool, threads: int | None) -> Stack:
+        whole = self.whole.bootstrapped(
+            Stream.named(self.whole.question.seed), studentized, threads
+        )
         if len(self.rows) == 1:
             return Stack(whole, dict.fromkeys(self.rows, whole))
         rows = zip(self.rows.items(), whole.distribution.rows(), strict=True)
@@ -52,7 +53,7 @@ def stacks(rows: Mapping[int, Evidence]) -> Iterator[Stack]:
 
 def _kind(group: Group, question: Question) -> Hashable:
     sample = group.sample
-    if group.withheld or question.contrast or question.block or question.statistic.is_own:
+    if group.withheld or question.contrast or question.block or question.statistic.user_defined:
         return None
     if not (0 < sample.size < MANY_UNITS and _PLAIN.issuperset(sample.columns)):
         return None

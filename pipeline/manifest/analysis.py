@@ -9,9 +9,9 @@ from ..errors import ManifestError
 from ..model.results import Better, Judge, Side
 from ..statistics import STATISTICS, Statistic, contrast_named, statistic_named
 from ..statistics.contrasts import DIFFERENCE
-from ..statistics.own import OwnName
 from ..statistics.question import Question
 from ..statistics.trimmed_mean import USUAL_TRIM
+from ..statistics.user_function import FunctionName
 from .keys import Keys
 
 MOST_RESAMPLES = 10_000_000
@@ -19,7 +19,10 @@ _FEWEST_IN_A_TAIL = 2  # so that a limit is never simply the most extreme resamp
 
 # Validation would turn the name of a user's function into a plain string.
 StatisticName = Annotated[
-    str, WrapValidator(lambda name, validate: name if isinstance(name, OwnName) else validate(name))
+    str,
+    WrapValidator(
+        lambda name, validate: name if isinstance(name, FunctionName) else validate(name)
+    ),
 ]
 
 

@@ -10,9 +10,9 @@ from importlib import import_module
 
 from ..errors import ManifestError, did_you_mean
 from .definitions import Contrast, Statistic
-from .own import OwnName
 from .percentiles import percentile
 from .trimmed_mean import TRIMMED_MEAN, USUAL_TRIM, trimmed_mean
+from .user_function import FunctionName
 
 __all__ = ["CONTRASTS", "STATISTICS", "Contrast", "Statistic", "contrast_named", "statistic_named"]
 
@@ -27,7 +27,7 @@ CONTRASTS = {each.name: each for each in _DEFINITIONS if isinstance(each, Contra
 
 def statistic_named(name: str, trim: float = USUAL_TRIM) -> Statistic:
     """Look up a listed statistic, or define a percentile such as `p90` or `p99.5`."""
-    if isinstance(name, OwnName):
+    if isinstance(name, FunctionName):
         return name.definition
     if name == TRIMMED_MEAN.name:
         return trimmed_mean(trim)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..bootstrap.contrast import Operation
+from ..bootstrap.two_groups import Operation
 from .definitions import LOG, Contrast
 
 DIFFERENCE = Contrast(

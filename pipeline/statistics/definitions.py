@@ -9,8 +9,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..bootstrap.contrast import Operation
 from ..bootstrap.estimator import EstimatorFactory
+from ..bootstrap.two_groups import Operation
 from ..model.results import Family
 from ..model.samples import Bools, Floats, Sample
 
@@ -84,7 +84,7 @@ class Statistic:
     assumes: Family | None = None
     # Its logarithm in a lognormal population, from the mean and the variance of the logarithms.
     lognormal: Callable[[Floats, Floats], Floats] | None = None
-    is_own: bool = False  # the user's function, of which nothing is known
+    user_defined: bool = False  # the user's function, of which nothing is known
     cost: tuple[float, float] = (60, 0.2)  # nanoseconds for a resample, and for each of its values
 
     @property

@@ -40,7 +40,7 @@ class Question:
         return (1 - self.level) / (2 if self.side == "two-sided" else 1) / self.family
 
     @cached_property
-    def asked(self) -> list[int]:
+    def limit_indices(self) -> list[int]:
         """Give the limits that were asked for: 0 is the lower, and 1 the upper."""
         return {"lower": [0], "upper": [1]}.get(self.side, [0, 1])
 

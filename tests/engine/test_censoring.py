@@ -11,7 +11,6 @@ from bootreport.bootstrap.censored import mean_pseudo_values, pseudo_logs
 from bootreport.bootstrap.streams import Stream
 from bootreport.intervals.catalogue import METHODS
 from bootreport.intervals.evidence import Evidence
-from bootreport.model.effort import Effort
 from bootreport.model.samples import Group, Sample, Threshold
 from bootreport.render.wording.messages import worded
 from bootreport.render.wording.messages.methods import method_label
@@ -253,7 +252,7 @@ def test_unknown_outcomes_count_against_each_limit():
 @np.errstate(all="ignore")
 def limits_of(name, sample, method="guarded_t", side="two-sided"):
     question = Question(statistic_named(name), side=side, resamples=199)
-    evidence = Evidence.of(question, (sample,)).bootstrapped(Stream(1), True, Effort(1))
+    evidence = Evidence.of(question, (sample,)).bootstrapped(Stream(1), True, threads=1)
     return METHODS[method].limits(evidence).values
 
 

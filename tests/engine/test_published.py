@@ -10,7 +10,6 @@ from bootreport.bootstrap.streams import Stream
 from bootreport.intervals.catalogue import METHODS, applicable, by_rank
 from bootreport.intervals.evidence import Evidence
 from bootreport.intervals.method import Setting
-from bootreport.model.effort import Effort
 from bootreport.model.samples import Group, Sample
 from bootreport.statistics import CONTRASTS, STATISTICS
 from bootreport.statistics.question import Question
@@ -26,7 +25,7 @@ def best_ranked(name, sample, baseline=None, contrast=None):
     question = Question(STATISTICS[name], contrast and CONTRASTS[contrast], resamples=199)
     evidence = Evidence.of_group(question, Group(sample, baseline=baseline))
     with np.errstate(all="ignore"):
-        evidence = evidence.bootstrapped(Stream(1), True, Effort(1))
+        evidence = evidence.bootstrapped(Stream(1), True, threads=1)
         return METHODS[by_rank(applicable(Setting.of(evidence)))[0]].limits(evidence).values.T
 
 

@@ -6,7 +6,6 @@ from scipy import signal, stats
 
 import bootreport
 from bootreport import analyze
-from bootreport.bootstrap import serial
 from bootreport.decide.dependence import trend_in
 from bootreport.intervals import pair_slopes, sen
 from bootreport.model.samples import Group, Sample, Threshold
@@ -14,6 +13,7 @@ from bootreport.render.wording.messages import worded
 from bootreport.stages import analyse
 from bootreport.statistics import CONTRASTS, STATISTICS
 from bootreport.statistics.question import Question
+from bootreport.summarize import serial
 
 QUICK = {"resamples": 499, "methods": "guarded_t"}
 # Trichloroethene in a well under treatment, by month, from EPA's Unified Guidance (2009).
@@ -54,7 +54,7 @@ def all_ends(times, values, sides):
 @pytest.mark.parametrize("n", [7, 30, 401, 1500])
 @pytest.mark.parametrize("kind", ["uneven", "tied times", "rounded"])
 def test_slope_and_limits_are_scipys(n, kind, monkeypatch):
-    monkeypatch.setattr(sen, "allowance_for", lambda *_: serial.Allowance())
+    monkeypatch.setattr(sen, "dependence_of", lambda *_: serial.Dependence())
     rng = np.random.default_rng(n)
     times = rng.permutation(n) // 2.0 if kind == "tied times" else rng.random(n) * n
     values = 5 * times / n + rng.lognormal(size=n)
@@ -175,8 +175,8 @@ def test_what_a_trend_cannot_take_is_refused(key):
 
 def test_the_variance_is_that_of_the_slowest_cosines():
     values, times = series(np.random.default_rng(7), 400, 0.6), np.arange(400.0)
-    (stretches,) = serial.Stretches.of(times, values)
-    found = serial.allowance_for(stretches, stretches)
+    (stretches,) = serial.Batches.of(times, values)
+    found = serial.dependence_of(stretches, stretches)
     angles = np.pi * np.arange(1, found.freedom + 1)[:, None] * (times + 0.5) / 400
     terms = np.sqrt(2 / 400) * np.cos(angles) @ values
     assert 4 < found.freedom < 100 and found.clear

@@ -5,7 +5,6 @@ import reprlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
@@ -15,7 +14,6 @@ from ..bootstrap.designs import Design
 from ..bootstrap.estimator import Estimates, Estimator
 from ..bootstrap.streams import Stream
 from ..errors import DataError
-from ..model.effort import Effort
 from ..model.numerics import Counts
 from ..model.samples import Floats, Sample
 from .definitions import Statistic
@@ -23,7 +21,7 @@ from .definitions import Statistic
 _ROWS_COMPARED = 8
 
 
-class OwnName(str):
+class FunctionName(str):
     """The name of a user's function. No catalogue lists it, so it carries its definition."""
 
     definition: Statistic
@@ -36,14 +34,14 @@ class OwnName(str):
         return self
 
 
-def _restored(name: str, paired: bool) -> OwnName:
+def _restored(name: str, paired: bool) -> FunctionName:
     def lost(*columns: Floats) -> float:
         raise DataError("The function was not stored with its result.")
 
     return _defined(name, lost, paired)
 
 
-def own_names(statistics: Sequence[Any], paired: bool) -> list[Any]:
+def name_functions(statistics: Sequence[Any], paired: bool) -> list[Any]:
     """Put a name in the place of each function. Those that share one are numbered."""
     names = {id(each): _name_of(each) for each in statistics if callable(each)}
     uses, seen = Counter(names.values()), Counter[str]()
@@ -65,8 +63,8 @@ def _name_of(function: Callable[..., Any]) -> str:
     return f"{getattr(function, '__name__', 'statistic')}({', '.join(fixed)})"
 
 
-def _defined(text: str, function: Callable[..., Any], paired: bool) -> OwnName:
-    name = OwnName(text)
+def _defined(text: str, function: Callable[..., Any], paired: bool) -> FunctionName:
+    name = FunctionName(text)
     bare, _, fixed = text.removesuffix(")").partition("(")
     label = bare.replace("_", " ") if bare.isidentifier() else "statistic"
 
@@ -85,7 +83,7 @@ def _defined(text: str, function: Callable[..., Any], paired: bool) -> OwnName:
         unit="none",
         paired=paired,
         error_formula=None,
-        is_own=True,
+        user_defined=True,
     )
     return name
 
@@ -145,8 +143,8 @@ class _Own(Estimator):
         samples = ([column.repeat(held) for column in self._columns] for held in counts)
         return Estimates(self._caller.each(samples)[None])
 
-    def replicates(self, stream: Stream, resamples: int, effort: Effort) -> Estimates:
-        alone = replace(effort, threads=1)  # the function need not be thread-safe
+    def replicates(self, stream: Stream, resamples: int, threads: int | None) -> Estimates:
+        alone = 1  # the function need not be thread-safe
         if self.design.summary.clusters or self.design.absent.any():
             return super().replicates(stream, resamples, alone)
 

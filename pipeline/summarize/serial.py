@@ -16,7 +16,7 @@ import scipy
 from ..model.numerics import dot, magnitude
 from ..model.samples import Floats, Ints, Times
 
-MOST_STRETCHES = 1024
+MOST_BATCHES = 1024
 
 _FEWEST_TERMS = 4
 _ROWS_TO_SHOW_NOISE = 3  # in a stretch
@@ -27,13 +27,13 @@ _FEWEST_FOR_A_TREND = 5  # times; one series of four in twelve rises or falls at
 _TREND_LIKELY, _TREND_CLEAR = 0.01, 0.001
 
 
-class Allowance(NamedTuple):
+class Dependence(NamedTuple):
     inflation: float = 1.0  # the true variance over that of independent values
     freedom: float = np.inf
     clear: bool = False
     times: int = 0  # how many different ones the series has; none if it passes for independent
 
-    def of_part(self, unobserved: float) -> Allowance:
+    def of_part(self, unobserved: float) -> Dependence:
         """Count the excess only for the share of a period's days that were not observed.
 
         That is two-stage sampling (Cochran, 1977, chapter 10), with Satterthwaite's freedom.
@@ -48,7 +48,7 @@ class Trend(NamedTuple):
     clear: bool = False
 
 
-class Stretches(NamedTuple):
+class Batches(NamedTuple):
     """The scores of a series, reduced to their means over consecutive stretches of time."""
 
     means: Floats  # centred
@@ -58,8 +58,8 @@ class Stretches(NamedTuple):
 
     @staticmethod
     def of(
-        times: Times, scores: Floats, counts: Ints | None = None, most: int = MOST_STRETCHES
-    ) -> list[Stretches]:
+        times: Times, scores: Floats, counts: Ints | None = None, most: int = MOST_BATCHES
+    ) -> list[Batches]:
         """Reduce each row of scores. Values that share a time share a stretch, in any order."""
         starts = np.unique(times)
         if len(starts) > most:
@@ -71,7 +71,7 @@ class Stretches(NamedTuple):
             means = np.bincount(stretch, own * each) / sizes
             own -= means[stretch]
             within = float(dot(own, own * each))
-            found.append(Stretches(means - dot(means, sizes) / sizes.sum(), sizes, within))
+            found.append(Batches(means - dot(means, sizes) / sizes.sum(), sizes, within))
         return found
 
     @property
@@ -90,7 +90,7 @@ class Stretches(NamedTuple):
     def slope(self) -> float:
         return float(dot(self.sizes * self.positions, self.means))
 
-    def about_line(self) -> Stretches:
+    def about_line(self) -> Batches:
         return self._replace(means=self.means - self.slope * self.positions, sloped=True)
 
     def power(self, weights: Floats) -> Floats:
@@ -98,14 +98,14 @@ class Stretches(NamedTuple):
         return np.asarray(scipy.fft.dct(self.means * weights, norm="ortho")[1 + self.sloped :] ** 2)
 
 
-def allowance_for(scores: Stretches, ranks: Stretches, variance: float | None = None) -> Allowance:
+def dependence_of(scores: Batches, ranks: Batches, variance: float | None = None) -> Dependence:
     """The ranks, which no outlier sways, say how many of the scores' terms to use.
 
     `variance` is what the limits for independent values rest on, if not that of these scores.
     """
     count, rows = len(scores.sizes), scores.sizes.sum()
     if count < 2 + scores.sloped or np.abs(ranks.means).max() < 1e-12 or not scores.variance:
-        return Allowance()
+        return Dependence()
     spectrum = ranks.power(np.sqrt(ranks.sizes))
     between = 1.0
     if rows > count:  # do the stretches differ more than their rows explain?
@@ -116,7 +116,7 @@ def allowance_for(scores: Stretches, ranks: Stretches, variance: float | None = 
     if terms is None and differ:
         terms = len(spectrum)
     if terms is None:
-        return Allowance()
+        return Dependence()
 
     # A large stretch draws the mean towards itself (Bell and McCaffrey, 2002).
     power = scores.power(scores.sizes * np.sqrt((1 - 1 / count) / (1 - scores.sizes / rows)))
@@ -129,26 +129,26 @@ def allowance_for(scores: Stretches, ranks: Stretches, variance: float | None = 
         inflation *= (_t(freedom) / _t(rows - 1)) ** 2
         freedom = rows - 1
     clear = min(p_value, between) < _CLEAR
-    return Allowance(inflation, freedom, clear, count) if inflation > 1 else Allowance()
+    return Dependence(inflation, freedom, clear, count) if inflation > 1 else Dependence()
 
 
-def trend_of(ranks: Stretches) -> Trend:
+def trend_of(ranks: Batches) -> Trend:
     """Test for a rise or a fall that the wandering of a flat series would not explain."""
     if len(ranks.sizes) < _FEWEST_FOR_A_TREND:
         return Trend()
     slope, residuals = ranks.slope, ranks.about_line()
 
-    def p_value(allowance: Allowance) -> float:
+    def p_value(allowance: Dependence) -> float:
         t = np.divide(abs(slope), math.sqrt(allowance.inflation * residuals.variance))
         return float(2 * scipy.special.stdtr(min(allowance.freedom, ranks.sizes.sum() - 2), -t))
 
-    if not p_value(Allowance()) < _TREND_LIKELY:
+    if not p_value(Dependence()) < _TREND_LIKELY:
         return Trend()  # not even independent values would show one
-    found = p_value(allowance_for(residuals, residuals))
+    found = p_value(dependence_of(residuals, residuals))
     return Trend(int(np.sign(slope)) * (found < _TREND_LIKELY), found < _TREND_CLEAR)
 
 
-def is_steep(ranks: Stretches) -> bool:
+def is_steep(ranks: Batches) -> bool:
     """Say whether a trend is clear even against the slowest terms, as a slow swell seldom is."""
     if len(ranks.sizes) < _FEWEST_FOR_A_TREND:
         return False
