@@ -109,9 +109,10 @@ def test_commands_run(page, recipe, statuses, folder):
     assert [execute(each + cheaply if "run" in each else each) for each in commands] == statuses
 
 
-@pytest.mark.parametrize("code", blocks("python", "python.md"), ids=lambda code: code[-30:].strip())
-def test_python_runs(code, folder, capsys):
-    exec(code, {})
+@pytest.mark.parametrize("number", range(len(blocks("python", "python.md"))))
+def test_python_runs(number, folder, capsys):
+    (folder / "manifest.toml").write_text(blocks("toml", "first-report.md")[0], encoding="utf-8")
+    exec(blocks("python", "python.md")[number], {})
     assert capsys.readouterr().out
 
 
