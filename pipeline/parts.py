@@ -7,10 +7,9 @@ from typing import NamedTuple
 from .decide.questions import planned
 from .errors import DataError
 from .manifest import Dataset
-from .manifest.columns import MEASURE
 from .manifest.ids import id_from, id_key
 from .model.messages import note
-from .model.origins import ANSWER
+from .model.names import ANSWER, MEASURE
 from .model.samples import Group, Loaded, Sample, Source
 
 

@@ -6,13 +6,15 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import ValidationError
 
 from .. import stages
 from ..decide.questions import question_for
 from ..errors import ManifestError
-from ..manifest.analysis import AnalysisKeys
-from ..manifest.thresholds import read_level
+from ..manifest import AnalysisKeys
+from ..manifest.conflicts import analysis_conflicts
+from ..manifest.faults import validated
+from ..manifest.reader import keys_from_python
+from ..manifest.values import read_level
 from ..model.effort import Effort
 from ..model.results import Better, Judge, Level, Side, ends_of
 from ..model.samples import Group, Threshold
@@ -127,31 +129,23 @@ def analyze(
     DataError
         If the values cannot be analysed.
     """
-    keys = _validated(
-        statistics=name_functions([statistic], paired_with is not None),
-        level=level,
-        side=side,
-        resamples=resamples,
-        seed=seed,
-        methods=(methods,) if isinstance(methods, str) else methods,
-        recommend=recommend,
-        margin=margin,
-        trim=trim,
-        contrast=contrast,
-        block=block,
-        cross_check=cross_check,
-        better=better,
-        judge=judge,
-        **({} if min_values is None else {"min_values": min_values}),
-    )
-    keys.check_design(
-        paired=paired_with is not None,
-        compared=baseline is not None,
-        cluster=cluster is not None,
-        strata=strata is not None,
-        weighted=weights is not None,
-    )
-    (definition,) = keys.definitions()
+    settings = {
+        "statistics": name_functions([statistic], paired_with is not None),
+        "level": level,
+        "side": side,
+        "resamples": resamples,
+        "seed": seed,
+        "methods": methods,
+        "recommend": recommend,
+        "margin": margin,
+        "trim": trim,
+        "contrast": contrast,
+        "block": block,
+        "cross_check": cross_check,
+        "better": better,
+        "judge": judge,
+        "min_values": min_values,
+    }
     columns = {
         "paired_with": paired_with,
         "cluster": cluster,
@@ -161,10 +155,15 @@ def analyze(
         "count": count,
         "time": time,
     }
-    if baseline is not None and (named := [name for name in columns if columns[name] is not None]):
+    given = [name for name, column in columns.items() if column is not None]
+    if baseline is not None and given:
         raise ManifestError(
-            f"baseline cannot go with {named[0]} here: use bootreport.report with compare."
+            f"baseline cannot go with {given[0]} here: use bootreport.report with compare."
         )
+    keys = validated(AnalysisKeys, keys_from_python(settings))
+    if conflicts := list(analysis_conflicts(keys, given if baseline is None else ["compare"])):
+        raise ManifestError("\n".join(conflicts))
+    (definition,) = keys.definitions()
     dates = dates_in_index(values), dates_in_index(baseline)
     dated = time is None and dates[0] is not None and (baseline is None or dates[1] is not None)
     columns["time"], baseline_time = dates if dated else (time, None)
@@ -208,16 +207,3 @@ def _level(threshold: Any, is_share: bool) -> Level:
             f"The threshold {Threshold(level)} is more than any proportion. Write 5% as 0.05."
         )
     return level
-
-
-def _validated(**keys: Any) -> AnalysisKeys:
-    try:
-        return AnalysisKeys(**keys)
-    except ValidationError as error:
-        faults = (
-            str(fault["ctx"]["error"])
-            if fault["type"] == "value_error"
-            else f"{fault['loc'][0]}: {fault['msg']}, not {fault['input']!r}."
-            for fault in error.errors()
-        )
-        raise ManifestError(" ".join(faults)) from None

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from ..errors import ManifestError
 from ..manifest import Dataset
-from ..manifest.time import start_of
+from ..manifest.time_keys import start_of
 from ..render.wording.text import date, first_few
 from .outcome import VANISHED, DatasetOutcome
 

@@ -13,7 +13,7 @@ import orjson
 
 from ..errors import ManifestError
 from ..manifest.ids import id_key
-from ..manifest.patterns import check_path, with_home
+from ..manifest.paths import check_path, with_home
 from .outcome import FORMATS, OutputError
 
 INDEX = "index"  # names the record of the files that cover all datasets; no dataset has this id

@@ -1,16 +1,15 @@
 """The manifest: its keys, and reading it from TOML."""
 
-from .analysis import AnalysisKeys
-from .dataset import Dataset, Manifest
-from .presentation import PresentationKeys, ReportKeys
-from .reader import read_keys, read_manifest
-from .source import SourceKeys
+from .analysis_keys import AnalysisKeys
+from .dataset import Dataset
+from .reader import Manifest, read_keys, read_manifest
+from .report_keys import ReportKeys
+from .source_keys import SourceKeys
 
 __all__ = [
     "AnalysisKeys",
     "Dataset",
     "Manifest",
-    "PresentationKeys",
     "ReportKeys",
     "SourceKeys",
     "read_keys",

@@ -1,17 +1,20 @@
-"""Validation errors in plain words."""
+"""Validation of keys, with its errors in plain words."""
 
 import json
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from .columns import Measure
+from ..errors import ManifestError
 from .dataset import Dataset
-from .keys import Keys, near_key
-from .presentation import ReportKeys
+from .keys import Keys
+from .report_keys import ReportKeys
 from .secrets import before_address
 
+_Model = TypeVar("_Model", bound=Keys)
+# By the first word of pydantic's type of error.
 _REMEDIES = {
     "string": "Give one text, in quotes.",
     "path": "Give one path, in quotes.",
@@ -19,78 +22,27 @@ _REMEDIES = {
     "finite": "Give a finite number.",
     "int": "Give a whole number.",
     "bool": "Give true or false.",
-    "tuple": "Give a list in square brackets.",
-    "dict": "Give a table in braces.",
     "date": "Give a date such as 2026-03-31.",
 }
-_EXAMPLES = {"id": 'id = "soil-lead", which names the output files', "column": 'column = "lead"'}
-# What other tools call our keys, where the spelling is no guide.
-_SYNONYMS = {
-    "path": "file",
-    "data": "file",
-    "name": "id",
-    "confidence": "level",
-    "confidence_level": "level",
-    "alpha": "level",
-    "iterations": "resamples",
-    "replicates": "resamples",
-    "group": "by",
-    "group_by": "by",
-    "filter": "where",
-    "delimiter": "separator",
-    "sep": "separator",
-    "sql": "query",
-    "url": "database",
-    "date": "time",
-    "date_format": "time_format",
-    "covariate": "adjust",
-    "covariates": "adjust",
-    "colour": "accent",
-    "color": "accent",
-}
 
 
-class KeyFault(NamedTuple):
-    key: str | None  # None where several keys disagree
-    text: str
+class InvalidKeys(ManifestError):
+    """Its arguments are pairs of a key and a message. The key is None where several conflict."""
+
+    def __str__(self) -> str:
+        return "\n".join(text for _, text in self.args)
 
 
-def faults_of(
-    error: ValidationError, keys: Mapping[str, object], model: type[Keys]
-) -> Iterator[KeyFault]:
-    """Give one fault for each faulty key."""
-    remedies: dict[str, dict[str, None]] = {}
-    for fault in error.errors():
-        if not fault["loc"]:
-            yield from (KeyFault(None, line) for line in _remedy(fault).splitlines())
-            continue
-        key = str(fault["loc"][0])
-        if fault["type"] == "extra_forbidden":
-            name = str(fault["loc"][-1])
-            yield KeyFault(key, unknown_key(name, model if name == key else Measure))
-        elif fault["type"] == "missing":
-            name = str(fault["loc"][-1])
-            yield KeyFault(key, f"`{name}` is missing. Add a line such as {_EXAMPLES[name]}.")
-        else:
-            remedies.setdefault(key, {})[_remedy(fault)] = None
-    for key, (first, *others) in remedies.items():
-        # Each branch of a union complains on its own.
-        text = " Or ".join([first, *(other[0].lower() + other[1:] for other in others)])
-        given = key if key == "database" else f"{key} = {as_toml(keys.get(key))}"  # a password
-        yield KeyFault(key, f"{given}: {text}")
-
-
-def unknown_key(key: str, model: type[Keys]) -> str:
-    if model is Dataset and key in ReportKeys.model_fields:
-        return f"`{key}` belongs under [report]."
-    if model is ReportKeys and key in Dataset.model_fields:
-        return f"`{key}` belongs under a [[dataset]], or under [defaults]."
-    meant = _SYNONYMS.get(key.lower(), key)
-    advice = near_key(meant, model) or " Remove it, or see docs/manifest.md."
-    return f'"{key}" is not a key.{advice}'
+def validated(model: type[_Model], keys: Mapping[str, Any], folder: Path | None = None) -> _Model:
+    """Read keys whose paths start at a folder, or raise InvalidKeys."""
+    try:
+        return model.model_validate(keys, context=folder)
+    except ValidationError as error:
+        raise InvalidKeys(*_faults(error, keys, model)) from None
 
 
 def as_toml(value: object) -> str:
+    """Write a value for a message, cut short before any password."""
     if isinstance(value, dict):
         text = "{" + ", ".join(f"{key} = {as_toml(item)}" for key, item in value.items()) + "}"
     else:
@@ -99,12 +51,31 @@ def as_toml(value: object) -> str:
     return text if len(text) <= 80 else f"{text[:77]}..."
 
 
-def _remedy(fault: Mapping[str, Any]) -> str:
+def _faults(
+    error: ValidationError, keys: Mapping[str, object], model: type[Keys]
+) -> Iterator[tuple[str | None, str]]:
+    by_key: dict[str, Mapping[str, Any]] = {}
+    for fault in error.errors():
+        if not fault["loc"]:
+            yield from ((None, line) for line in str(fault["ctx"]["error"]).splitlines())
+        # Each branch of a union complains, and a message of ours says most.
+        elif (key := str(fault["loc"][0])) not in by_key or fault["type"] == "value_error":
+            by_key[key] = fault
+    for key, chosen in by_key.items():
+        if key in model.model_fields:
+            given = key if key == "database" else f"{key} = {as_toml(keys.get(key))}"
+            yield key, f"{given}: {_remedy(chosen, model.model_fields[key].description)}"
+        elif key in ReportKeys.model_fields:
+            yield key, f"`{key}` belongs under [report]."
+        elif key in Dataset.model_fields:
+            yield key, f"`{key}` belongs under a [[dataset]], or under [defaults]."
+        else:
+            advice = model.near_key(key) or " Remove it, or see docs/manifest.md."
+            yield key, f'"{key}" is not a key.{advice}'
+
+
+def _remedy(fault: Mapping[str, Any], description: str | None) -> str:
     if fault["type"] == "value_error":
-        text = str(fault["ctx"]["error"])
-    elif fault["type"] == "literal_error":
-        text = "Give " + fault["ctx"]["expected"].replace("'", '"')
-    else:
-        own_words = fault["msg"].replace("Input should be", "It must be")
-        text = _REMEDIES.get(fault["type"].partition("_")[0], own_words)
-    return text[0].upper() + text[1:] + ("" if text.endswith((".", "?")) else ".")
+        return str(fault["ctx"]["error"])
+    general = fault["msg"].replace("Input should be", "It must be").replace("'", '"')
+    return description or _REMEDIES.get(fault["type"].partition("_")[0], f"{general}.")

@@ -4,11 +4,11 @@ import re
 import unicodedata
 from pathlib import Path
 
-from .patterns import check_path
+from .paths import check_path
 
 MAX_ID_BYTES = 120
-_BATCH_OUTPUTS = {"index", "results", "run"}
-_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
+# The files that cover all datasets, and the devices of Windows.
+_RESERVED = re.compile(r"index|results|run|(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
 
 
 def id_key(name: str) -> str:
@@ -21,12 +21,12 @@ def id_from(text: str) -> str:
     kept = "".join(char if _is_allowed(char) else " " for char in text)
     name = "-".join(kept.split()).encode()[: MAX_ID_BYTES - 10].decode(errors="ignore")
     name = re.sub(r"\.{2,}", ".", re.sub(r"-{2,}", "-", name)).strip(".-")
-    return f"data-{name}".rstrip("-") if not name or _is_reserved(name) else name
+    return f"data-{name}".rstrip("-") if not name or _RESERVED.fullmatch(id_key(name)) else name
 
 
 def check_id(name: str) -> str:
     advice = f'Choose another, such as "{id_from(name)}".'
-    if _is_reserved(name):
+    if _RESERVED.fullmatch(id_key(name)):
         raise ValueError(f"This name is taken, by the batch's own files or by Windows. {advice}")
     if len(name.encode()) > MAX_ID_BYTES:
         raise ValueError(f"An id is at most {MAX_ID_BYTES} bytes long. Choose a shorter one.")
@@ -41,7 +41,3 @@ def check_id(name: str) -> str:
 
 def _is_allowed(text: str) -> bool:
     return all(char in "_-." or unicodedata.category(char)[0] in "LMN" for char in text)
-
-
-def _is_reserved(name: str) -> bool:
-    return id_key(name) in _BATCH_OUTPUTS or _WINDOWS_DEVICE.fullmatch(id_key(name)) is not None

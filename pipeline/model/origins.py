@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-PERIOD = "period"  # the label that `period` adds
-ANSWER = "answer"  # the label of a share for every answer
+from .names import ANSWER as ANSWER
+from .names import PERIOD as PERIOD
 
 
 @dataclass(frozen=True)

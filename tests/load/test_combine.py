@@ -21,7 +21,7 @@ def dataset(tmp_path):
         for name, content in files.items():
             (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
         keys = {"file": "day-*", "column": "x", "combine": True} | keys
-        return Dataset(id="test", **keys).in_folder(folder)
+        return Dataset.model_validate({"id": "test", **keys}, context=folder)
 
     return dataset
 

@@ -81,8 +81,9 @@ def store(request, tmp_path, monkeypatch):
     return keys, change
 
 
-def dataset_of(keys, query=QUERY):
-    return Dataset(id="test", column="x", query=query, **keys)
+def dataset_of(keys, query=QUERY, folder=None):
+    keys = {"id": "test", "column": "x", "query": query, **keys}
+    return Dataset.model_validate(keys, context=folder)
 
 
 def test_a_query_gives_its_rows(store):
@@ -181,7 +182,7 @@ def test_a_faulty_or_empty_query_is_explained(store):
 def test_sqlite_by_url_with_numbers_and_text_in_one_column(tmp_path):
     with closing(sqlite3.connect(tmp_path / "lab.db")) as connection:
         connection.executescript("create table r (x); insert into r values (1.234), ('<0.5'), (3);")
-    dataset = dataset_of({"database": "sqlite:///lab.db"}, "select * from r").in_folder(tmp_path)
+    dataset = dataset_of({"database": "sqlite:///lab.db"}, "select * from r", tmp_path)
     sample = load_dataset(dataset, read_source(dataset)).groups[0].sample
     assert (sample.values.tolist(), sample.detected.tolist()) == ([1.234, 0.5, 3], [1, 0, 1])
 

@@ -92,10 +92,16 @@ def test_a_comparison_within_groups_accounts_for_those_with_one_side(load):
 
 
 def test_pairs_stay_together(load, refusal):
-    sample = load("x,y\n1,10\n2,\n,30\n4,40\n", column="x", paired_with="y").groups[0].sample
+    sample = (
+        load("x,y\n1,10\n2,\n,30\n4,40\n", column="x", paired_with="y", statistics="slope")
+        .groups[0]
+        .sample
+    )
     assert (sample.values.tolist(), sample.paired.tolist()) == ([1, 4], [10, 40])
     for row in ("<2,3", "2,<3", "2,oops"):
-        assert "row 3" in refusal(f"x,y\n1,10\n{row}\n", column="x", paired_with="y")
+        assert "row 3" in refusal(
+            f"x,y\n1,10\n{row}\n", column="x", paired_with="y", statistics="slope"
+        )
 
 
 def test_clusters_and_strata(load):

@@ -126,7 +126,8 @@ def test_every_method_fits_in_tables_of_at_most_eight(make):
 
 @pytest.mark.parametrize("statistic", [*STATISTICS, "p99.5"])
 def test_prose_holds_no_codes(make, statistic):
-    assert "_" not in make.html(make.result(statistic=statistic), paired_with="before").text
+    pairs = {"paired_with": "before", "statistics": "slope"}
+    assert "_" not in make.html(make.result(statistic=statistic), **pairs).text
 
 
 @pytest.mark.parametrize(("statistic", "shown"), [("variance", "4.22 (mg/kg)²."), ("cv", "4.22.")])
@@ -166,7 +167,12 @@ def test_a_verdict_is_never_contradicted_by_rounding(make):
 @pytest.mark.parametrize(
     ("sample", "design", "keys", "words"),
     [
-        ({"paired": VALUES[::-1]}, DesignSummary(), {"paired_with": "before"}, ["The pairs."]),
+        (
+            {"paired": VALUES[::-1]},
+            DesignSummary(),
+            {"paired_with": "before", "statistics": "slope"},
+            ["The pairs."],
+        ),
         (
             {},
             DesignSummary("block", block_length=7),
@@ -263,7 +269,8 @@ def test_a_shared_power_of_ten_is_written_once_for_each_row(make):
 def test_the_second_column_of_pairs_is_summarised_on_its_own_scale(make):
     second = Summary(0.00011, 0.00022, 0.00033, 0.00034, 0.00044, 0.00055, 0.0001, 0.0005)
     result = make.result(statistic="correlation", paired_summary=second)
-    (row,) = (row for row in make.html(result, paired_with="zinc").rows if row[0] == "zinc")
+    page = make.html(result, paired_with="zinc", statistics="correlation")
+    (row,) = (row for row in page.rows if row[0] == "zinc")
     assert [float(cell) for cell in row[1:5]] == [55, 0.00011, 0.00022, 0.00033]
 
 
