@@ -13,7 +13,7 @@ from bootreport import render
 from bootreport.manifest import Dataset
 from bootreport.model.messages import message
 from bootreport.render import display
-from bootreport.render.figures import canvas, exhibits, plots, strips
+from bootreport.render.figures import canvas, exhibits, fonts, plots, strips
 from bootreport.render.figures.scales import AxisScale
 from bootreport.render.figures.svg import FONT_SIZE
 from bootreport.render.results import views_of
@@ -83,7 +83,7 @@ def test_the_label_of_a_line_stays_within_a_narrow_figure(make, share):
     marks = [plots.Mark("percentile", value, "90th percentile 1,234.5")]
     drawn = canvas.as_svg(lambda axes: plots.histogram(axes, shape, marks, "#123456"), (160, 105))
     middle = float(re.search(r' x="([\d.]+)"[^>]*>90th', drawn)[1])
-    half = canvas.text_width(marks[0].label, FONT_SIZE) / 2
+    half = fonts.text_width(marks[0].label, FONT_SIZE) / 2
     assert half <= middle <= 160 - half
 
 
@@ -127,7 +127,7 @@ def test_the_labels_of_a_ruler_stand_apart(pixels):
     drawn = strips.ruler(AxisScale(40, 530), pixels)
     ends = []
     for at, anchor, label in re.findall(r'x="([\d.]+)%" y="10" text-anchor="(\w+)">(\d+)', drawn):
-        width = canvas.text_width(label, FONT_SIZE)
+        width = fonts.text_width(label, FONT_SIZE)
         left = float(at) / 100 * pixels - width * ["start", "middle", "end"].index(anchor) / 2
         ends.append((left, left + width))
     assert len(ends) > 1

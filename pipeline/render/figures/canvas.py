@@ -1,7 +1,6 @@
 """The report's matplotlib style, and a drawing as SVG or as a figure of its own."""
 
 import io
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -9,19 +8,17 @@ from typing import Any
 
 import matplotlib
 import numpy as np
-from matplotlib import font_manager, ticker
+from matplotlib import ticker
 from matplotlib.axes import Axes
-from matplotlib.backend_bases import GraphicsContextBase, RendererBase
-from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.figure import Figure
-from matplotlib.path import Path
-from matplotlib.transforms import Affine2D, Transform
-from matplotlib.typing import ColorType
+from matplotlib.transforms import Bbox
 
 from ...model.samples import Floats
-from ..theme import TEMPLATES
+from . import fonts
+from .fonts import text_width as text_width
 from .scales import AxisScale
-from .svg import FAINT, FONT, FONT_SIZE, FONTS, GREY, INK, RULE
+from .svg import FAINT, FONT, FONT_SIZE, GREY, INK, RULE
+from .svg_renderer import SvgRenderer
 
 Drawing = Callable[[Axes], None]
 Size = tuple[int, int]  # in CSS pixels on paper, each of which is one of matplotlib's points
@@ -51,44 +48,21 @@ _STYLE: dict[Any, Any] = {
     "lines.linewidth": 1,
     "lines.solid_capstyle": "butt",
     "lines.markeredgewidth": 0,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "bootreport",
 }
 _SESSION = ("backend", "backend_fallback", "interactive", "date.epoch")
-_NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
-_STROKE = re.compile(r'<path d="([^"]*)"( fill="none"[^>]*)/>')
 _HEADROOM = 16  # for the label of an upright line
+_WIDEST_FONT = 1.3  # a browser may set the labels in DejaVu Sans, which is so much wider than ours
 
 
 @contextmanager
 def _styled() -> Iterator[None]:
     """Ours on matplotlib's defaults, so that nobody's matplotlibrc changes a report."""
-    _add_fonts()
+    fonts.register()
     defaults, current = matplotlib.rcParamsDefault, dict.items(matplotlib.rcParams)
     theirs = [key for key, value in current if value != dict.get(defaults, key)]
     style = {key: defaults[key] for key in theirs if key not in _SESSION} | _STYLE
     with matplotlib.rc_context(style), np.errstate(over="ignore"):
         yield
-
-
-@cache
-def _add_fonts() -> None:
-    for path in sorted(TEMPLATES.glob("fonts/*.ttf")):
-        font_manager.fontManager.addfont(path)
-
-
-def text_width(text: str, size: float) -> float:
-    """Measure text in the report's font, in pixels."""
-    return size * sum(map(_advance, text))
-
-
-@cache
-def _advance(character: str) -> float:
-    font = font_manager.get_font(TEMPLATES / "fonts/SourceSans3-Regular.ttf")
-    if not font.get_char_index(ord(character)):
-        return 1.0
-    font.set_size(100, 72)
-    return font.load_char(ord(character)).linearHoriAdvance / 65536 / 100
 
 
 def inches(axes: Axes) -> Floats:
@@ -143,109 +117,56 @@ def as_figure(drawings: Sequence[Drawing], size: Size, title: str) -> Figure:
 
 
 def as_svg(draw: Drawing, size: Size) -> str:
-    text = io.StringIO()
+    renderer = SvgRenderer(*size)
     with _styled():
         axes = _kept_axes()
-        for artist in (*axes.lines, *axes.patches, *axes.texts):
-            artist.remove()
-        figure = axes.get_figure(root=True)
-        assert figure is not None
-        figure.set_size_inches(size[0] / 72, size[1] / 72)
-        draw(axes)
-        renderer = _LeanRenderer(*size, text, metadata=_NO_METADATA)  # type: ignore[no-untyped-call]
-        _make_room_for_labels(axes, size)
-        figure.draw(renderer)
-        renderer.finalize()  # type: ignore[no-untyped-call]
-    return _compact(text.getvalue(), size)
+        axes.figure.set_size_inches(size[0] / 72, size[1] / 72)  # type: ignore[union-attr]
+        try:
+            draw(axes)
+            _draw_ticks(axes, renderer)
+            for artist in sorted(_artists(axes), key=lambda artist: artist.zorder):
+                artist.draw(renderer)
+        finally:
+            for artist in _artists(axes):
+                artist.remove()
+    return renderer.svg()
 
 
 @cache
 def _kept_axes() -> Axes:
-    """New axes would cost twice as much as drawing on them."""
-    axes = Figure(dpi=72, frameon=False).add_axes((0, 0, 1, 1))
-    axes.patch.set_visible(False)
-    axes.yaxis.grid(clip_on=False)
-    # With a place of their own, the empty titles are not laid out around the ticks.
-    axes.set_title("", y=1)
-    axes.xaxis.set_label_coords(0, 0)
-    axes.yaxis.set_label_coords(0, 0)
-    return axes
+    """New axes would cost several times as much as drawing on them."""
+    return Figure(dpi=72).add_axes((0, 0, 1, 1))
 
 
-def _make_room_for_labels(axes: Axes, size: Size) -> None:
-    def widest(axis: Any) -> float:
-        labels = axis.get_major_formatter().format_ticks(axis.get_majorticklocs())
-        # A browser's own font may be a tenth wider than ours.
-        return 1.1 * max((text_width(label, FONT_SIZE) for label in labels), default=0)
+def _artists(axes: Axes) -> list[Any]:
+    return [*axes.patches, *axes.lines, *axes.texts]
 
-    overhang = widest(axes.xaxis) / 2
-    left, right = max(widest(axes.yaxis) + 5, overhang), max(overhang, 4)
-    bottom, top = 17 if overhang else 3, _HEADROOM
-    (width, height) = size
-    axes.set_position(
-        (left / width, bottom / height, 1 - (left + right) / width, 1 - (bottom + top) / height)
+
+def _draw_ticks(axes: Axes, renderer: SvgRenderer) -> None:
+    """Make room for the labels, then draw both axes in a tenth of the time that `Axis` takes."""
+    across, up = _ticks(axes.xaxis), _ticks(axes.yaxis)
+    width_across, width_up = (
+        _WIDEST_FONT * max((text_width(label, FONT_SIZE) for label in ticks.values()), default=0)
+        for ticks in (across, up)
     )
+    width, height = renderer.width, renderer.height
+    left, right = max(width_up + 5, width_across / 2), width - max(width_across / 2, 4)
+    bottom = height - (17 if across else 3)
+    box = Bbox.from_extents(left, height - bottom, right, height - _HEADROOM)
+    axes.set_position(box.transformed(axes.figure.transFigure.inverted()))
+    for value, label in up.items():
+        y = height - axes.get_yaxis_transform().transform((0, value))[1]
+        renderer.add_path(f"M{left:.1f} {y:.1f}H{right:.1f}", RULE, _STYLE["grid.linewidth"])
+        renderer.add_text(left - 3.5, y + 3.5, label, GREY, "end")
+    renderer.add_path(f"M{left:.1f} {bottom}H{right:.1f}", FAINT, 0.8)
+    for value, label in across.items():
+        x = axes.get_xaxis_transform().transform((value, 0))[0]
+        renderer.add_path(f"M{x:.1f} {bottom}v3", FAINT, 0.8)
+        renderer.add_text(x, bottom + 13.5, label, GREY, "middle")
 
 
-class _LeanRenderer(RendererSVG):
-    """WeasyPrint pays for every element, so write no groups, and all dots of a kind as one path."""
-
-    def open_group(self, s: str, gid: str | None = None) -> None:
-        pass
-
-    def close_group(self, s: str) -> None:
-        pass
-
-    def draw_markers(
-        self,
-        gc: GraphicsContextBase,
-        marker_path: Path,
-        marker_trans: Transform,
-        path: Path,
-        trans: Transform,
-        rgbFace: ColorType | None = None,
-    ) -> None:
-        if marker_path is not Path.unit_circle() or rgbFace is None:
-            RendererBase.draw_markers(self, gc, marker_path, marker_trans, path, trans, rgbFace)
-            return
-        # A stroke of no length with round ends is a dot.
-        places = trans.transform(path.vertices).repeat(2, axis=0)
-        dots = Path(places, [Path.MOVETO, Path.LINETO] * len(path))
-        dots.should_simplify = False
-        diameter, edge = 2 * marker_trans.get_matrix()[0, 0], gc.get_linewidth()
-        rings = [(gc.get_rgb(), diameter + edge)] if edge else []
-        gc.set_capstyle("round")
-        for colour, width in (*rings, (rgbFace, diameter - edge)):
-            gc.set_foreground(colour)
-            gc.set_linewidth(width)
-            self.draw_path(gc, dots, Affine2D())  # type: ignore[no-untyped-call]
-
-
-def _compact(svg: str, size: Size) -> str:
-    """Write styles as attributes, lines of one style as one path, and fewer digits.
-
-    With `_LeanRenderer`, that takes four fifths off what WeasyPrint spends on a figure.
-    """
-
-    def attributes(style: re.Match[str]) -> str:
-        rules = (rule.split(": ") for rule in style[1].split("; "))
-        return " ".join(f'{name}="{value}"' for name, value in rules if name != "font-family")
-
-    def path(data: re.Match[str]) -> str:
-        return re.sub(r"(\.\d)\d+|\s*\n", r"\1", data[0])
-
-    marks = svg.partition("</defs>")[2]
-    marks = re.sub(r' transform="rotate\(-?0 [^"]*"|(?<=>)\s+(?=<)', "", marks)
-    marks = re.sub(r' d="[^"]*"', path, re.sub(r'style="([^"]*)"', attributes, marks))
-    strokes: dict[str, str] = {}
-    for data, style in re.findall(_STROKE, marks):
-        strokes[style] = strokes.get(style, "") + data
-    marks = re.sub(
-        _STROKE,
-        lambda one: f'<path d="{strokes.pop(one[2])}"{one[2]}/>' if one[2] in strokes else "",
-        marks,
-    )
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {size[0]} {size[1]}"'
-        f' font-family="{FONTS}" stroke-linejoin="round">{marks}'
-    )
+def _ticks(axis: Any) -> dict[float, str]:
+    """Give the label of each tick that is in view."""
+    values, (low, high) = axis.get_majorticklocs(), sorted(axis.get_view_interval())
+    labels = zip(values, axis.get_major_formatter().format_ticks(values), strict=True)
+    return {value: label for value, label in labels if low <= value <= high}

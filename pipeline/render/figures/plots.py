@@ -21,7 +21,8 @@ from numpy.typing import ArrayLike
 from ...model.numerics import quantile
 from ...model.samples import Bools, Floats, Ints
 from ...model.shapes import Band, DotColumns, Histogram, Points, QuantilePlot
-from .canvas import frame, inches, text_width
+from .canvas import frame, inches
+from .fonts import text_width
 from .scales import AxisScale, positions
 from .strips import Span
 from .svg import FAINT, FONT_SIZE, GREY, INK, tint
@@ -286,7 +287,7 @@ def _interval(
             draw([limit], marker=arrows[upright], markersize=8)
     if span.estimate is not None and scale.holds(span.estimate):
         ring = {"markerfacecolor": "white", "markeredgewidth": 1.2} if span.doubtful else {}
-        draw([span.estimate], marker="o", markersize=9 if span.strong else 5.2, **ring)
+        draw([span.estimate], marker="o", markersize=9 if span.strong else 5.2, zorder=2.5, **ring)
     return start, stop
 
 

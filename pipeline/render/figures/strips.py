@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from . import svg
-from .canvas import text_width
+from .fonts import text_width
 from .scales import AxisScale
 
 ROW = 17  # pixels

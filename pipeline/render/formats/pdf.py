@@ -7,13 +7,9 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import Any
 
-import matplotlib
-
-from ..figures.svg import FONT
-from ..theme import TEMPLATES
+from ..figures.fonts import FACES
 from . import binding
 
 NO_PANGO = (
@@ -137,23 +133,14 @@ def _continued(first: int) -> Any:
 @lru_cache(maxsize=2)
 def _prepared(style: str) -> tuple[Any, Any, tuple[str, ...]]:
     fonts = engine().text.fonts.FontConfiguration()
-    engine().CSS(string=_font_faces(), font_config=fonts, url_fetcher=_fetcher("file"))
+    faces = "".join(
+        f'@font-face {{ font-family: "{name}"; font-weight: {weight}; src: url("{ttf.as_uri()}") }}'
+        for name, weight, ttf in FACES
+    )
+    engine().CSS(string=faces, font_config=fonts, url_fetcher=_fetcher("file"))
     with _complaints() as records:
         sheet = engine().CSS(string=style, font_config=fonts, url_fetcher=_fetcher("data"))
     return sheet, fonts, _flaws(records)
-
-
-def _font_faces() -> str:
-    """Ours, and matplotlib's DejaVu Sans for the characters that ours lacks."""
-    faces = (
-        (FONT, 400, TEMPLATES / "fonts/SourceSans3-Regular.ttf"),
-        (FONT, 600, TEMPLATES / "fonts/SourceSans3-Semibold.ttf"),
-        ("DejaVu Sans", 400, Path(matplotlib.get_data_path()) / "fonts/ttf/DejaVuSans.ttf"),
-    )
-    return "".join(
-        f'@font-face {{ font-family: "{name}"; font-weight: {weight}; src: url("{ttf.as_uri()}") }}'
-        for name, weight, ttf in faces
-    )
 
 
 @cache

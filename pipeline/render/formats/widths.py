@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..document import Column
-from ..figures.canvas import text_width
+from ..figures.fonts import text_width
 
 PAGE_WIDTH = 660  # pixels
 FONT_SIZE = 10.8  # as in the style sheet
