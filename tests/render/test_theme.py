@@ -11,7 +11,6 @@ from pydantic import ValidationError
 from bootreport.errors import DataError, ManifestError
 from bootreport.manifest.presentation import PresentationKeys, ReportKeys
 from bootreport.render import IndexEntry, read_theme, render_index
-from bootreport.render.formats import pages
 
 EXTENDS = '{% extends "bootreport/report.html" %}'
 
@@ -174,21 +173,3 @@ def test_a_house_macro_is_used_on_every_page_and_the_others_stay(make, themed):
     assert "[Bootstrap distribution]" in page.text
     assert not page.all("figure")
     assert ["Lower", "3.13", "3.23", "3.30"] in page.rows
-
-
-def test_a_damaged_cache_of_compiled_templates_changes_nothing(make, tmp_path, monkeypatch):
-    def fresh_page():
-        pages._environment.cache_clear()
-        return make.render().files["html"]
-
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    page = fresh_page()
-    kept = list(tmp_path.rglob("*.cache"))
-    assert kept
-    assert fresh_page() == page
-    for at, file in enumerate(kept):
-        file.write_bytes(file.read_bytes()[: 10 * at])
-    assert fresh_page() == page
-    for file in kept:
-        file.write_bytes(file.read_bytes().replace(b"<div", b"<xyz"))
-    assert fresh_page() == page

@@ -3,26 +3,26 @@
 import base64
 import hashlib
 import math
-import os
 import traceback
 import unicodedata
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
 import jinja2
-from jinja2.bccache import Bucket
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup, escape
 
-from ... import __version__
 from ...errors import BootreportError, DataError
 from ..figures import svg
 from ..theme import IMAGE_TYPES, OURS, Theme, own_templates
 from ..wording import numbers
 from ..wording.text import day, printable
+
+# Each medium has an environment of its own, and they share the compiled standard templates.
+_COMPILED: dict[str, bytes] = {}
+_STORE: Any = SimpleNamespace(get=_COMPILED.get, set=_COMPILED.__setitem__)
 
 
 def fill(name: str, theme: Theme, medium: str, **variables: Any) -> str:
@@ -61,8 +61,8 @@ def fill(name: str, theme: Theme, medium: str, **variables: Any) -> str:
 
 
 def warm_up() -> None:
-    """Compile the standard templates that every report uses."""
-    for name in ("base.html", "report.html", "style.css"):
+    """Compile the standard templates before the first report waits for them."""
+    for name in own_templates():
         _environment((), "pdf").get_template(name)
 
 
@@ -92,7 +92,7 @@ def _environment(templates: tuple[tuple[str, str], ...], medium: str) -> jinja2.
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        bytecode_cache=None if theirs else _compiled_templates(),
+        bytecode_cache=None if theirs else jinja2.MemcachedBytecodeCache(_STORE),
         optimized=False,  # folding constants costs more than it ever saves here
     )
     environment.filters.update(
@@ -107,31 +107,6 @@ def _environment(templates: tuple[tuple[str, str], ...], medium: str) -> jinja2.
             macros = vars(environment.get_template(file).module).items()
             vars(show).update((key, x) for key, x in macros if isinstance(x, jinja2.runtime.Macro))
     return environment
-
-
-def _compiled_templates() -> jinja2.BytecodeCache | None:
-    """In a worker, keep ours between runs: compiling them is a tenth of the wait for one report."""
-    with suppress(KeyError, OSError):
-        folder = Path(os.environ["XDG_CACHE_HOME"], "bootreport", __version__)
-        folder.mkdir(parents=True, exist_ok=True)
-        return _ForgivingCache(str(folder))
-    return None
-
-
-class _ForgivingCache(jinja2.FileSystemBytecodeCache):
-    """Damaged bytecode can crash Python, so each file starts with a checksum of the rest."""
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        with suppress(OSError):
-            stored = Path(self.directory, self.pattern % bucket.key).read_bytes()
-            if hashlib.sha256(stored[32:]).digest() == stored[:32]:
-                bucket.bytecode_from_string(stored[32:])
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        code = bucket.bytecode_to_string()
-        with suppress(OSError):
-            file = Path(self.directory, self.pattern % bucket.key)
-            file.write_bytes(hashlib.sha256(code).digest() + code)
 
 
 def _fingerprint(script: str) -> str:
