@@ -11,7 +11,7 @@ import pytest
 from pypdf import PdfReader
 
 from bootreport.batch.tasks import Bind
-from bootreport.render.formats import spreadsheet
+from bootreport.render.formats import workbook
 
 pytestmark = [
     pytest.mark.usefixtures("inline"),
@@ -84,7 +84,7 @@ def test_control_characters_are_spelled_out(project):
 
 
 def test_rows_beyond_a_sheet_go_on_in_the_next(project, monkeypatch):
-    monkeypatch.setattr(spreadsheet, "_MAX_ROWS", 2)
+    monkeypatch.setattr(workbook, "_MAX_ROWS", 2)
     project.run()
     found = sheets(project)
     assert [list(found[name].dataset) for name in ("Summary", "Summary 2")] == [["a", "b"], ["c"]]
