@@ -77,9 +77,9 @@ def censored_means(evidence: Evidence) -> dict[str, float]:
     plain = sample.weights is None and sample.overrange is None
     if sample.detected is None or not plain or sample.values.min() <= 0:
         return {}
-    fit = evidence.family_fits["lognormal"]
+    fit, imputed = evidence.family_fits["lognormal"], imputed_by_regression(sample)
     means = {
-        "ros": float(imputed_by_regression(sample.values, sample.detected).mean()),
+        "ros": float(np.average(imputed.values, weights=imputed.weights)),
         "lognormal_mle": fit.back(fit.normal.mean + fit.normal.sd**2 / 2).item(),
     }
     return {name: mean for name, mean in means.items() if math.isfinite(mean)}
@@ -93,7 +93,10 @@ def censoring_cautions(evidence: Evidence) -> Iterator[Note]:
         unknown = sum(sample.count(sides_of(sample) != 0) for sample in samples)
         yield note("unknown_outcomes", count=unknown, total=sum(each.size for each in samples))
         return
-    shares = np.max([[np.mean(sides_of(each) == side) for side in (-1, 1)] for each in samples], 0)
+    shares = np.max(
+        [[each.count(sides_of(each) == side) / each.size for side in (-1, 1)] for each in samples],
+        0,
+    )
     if shares[0] > _MANY_CENSORED:
         yield note("many_nondetects", share=float(shares[0]))
     if shares[1] and statistic.is_mean:

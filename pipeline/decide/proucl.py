@@ -8,6 +8,7 @@ from ..intervals.catalogue import answers
 from ..intervals.classical import PROUCL
 from ..intervals.evidence import Evidence
 from ..intervals.method import Setting
+from ..model.counts import MAX_EXPANDED, cheapest_form
 from ..model.messages import Note, message, note
 from ..model.numerics import mean_and_sd, relative_logs
 from ..model.results import Family, Result, Suggestion
@@ -34,10 +35,11 @@ def with_suggestion(result: Result, evidence: Evidence) -> Result:
     tolerance = question.statistic.probability is not None and question.side != "two-sided"
     if not (question.statistic.is_plain_mean or tolerance):
         return result
-    if question.contrast or not setting.independent or setting.counted or setting.overrange:
+    too_many = evidence.counted and evidence.samples[0].size > MAX_EXPANDED
+    if question.contrast or not setting.independent or too_many or setting.overrange:
         method, path = None, [note("proucl_out_of_scope", caution=False)]
     else:
-        method, path = _path(evidence.samples[0], tolerance)
+        method, path = _path(cheapest_form(evidence.samples[0], expand=True), tolerance)
     if method and not answers(method, result.intervals[method], question.side):
         path.append(note("proucl_no_limit", caution=False, flaws=result.intervals[method].flaws))
         method = None

@@ -90,8 +90,10 @@ def _leeway(evidence: Evidence, leeway: Leeway) -> tuple[Floats, Floats]:
 def _down_to_zero(statistic: Statistic, sample: Sample, estimate: Floats) -> Floats:
     """Kaplan-Meier puts at the smallest value all that lies under it; that may be at zero."""
     curve = kaplan_meier(sample)
-    measured = curve.detected * curve.weights / curve.values.shape[-1]
+    measured = curve.detected * curve.weights / sample.size
     excess = ((curve.shares - measured) * np.maximum(curve.values, 0))[..., :1]
+    if sample.counts is not None and curve.detected[0]:  # only one of equal detects is the smallest
+        excess /= sample.counts[curve.order[0]]
     return np.asarray(estimate - excess * [sample.detected is not None, 0])
 
 
@@ -108,7 +110,7 @@ def _longer_tails(statistic: Statistic, sample: Sample, estimate: Floats) -> Flo
         inward = -side * (fit.scores - fit.normal.mean) / fit.normal.sd
         edge = inward.min(axis=-1, keepdims=True)
         beyond = np.exp(log_ndtr(edge) - log_ndtr(inward)) * (sides_of(sample) == side)
-        share = (beyond * row_weights(sample)).mean(axis=-1, keepdims=True)
+        share = (beyond * row_weights(sample)).sum(axis=-1, keepdims=True) / sample.size
         hazard = np.exp(-edge * edge / 2 - log_ndtr(edge)) / np.sqrt(2 * np.pi)
         further = np.maximum(fit.normal.sd * (hazard + edge), np.minimum(1, 2 * fit.normal.sd))
         shifts.append(side * np.where(share > _MOSTLY_UNSEEN, np.inf, share * further))
@@ -121,7 +123,7 @@ def median_bound(evidence: Evidence) -> Limits:
     if evidence.question.statistic.is_mean:
         return Limits(np.hstack([limits[:, :1] / 2, np.full((len(limits), 1), np.inf)]))
     logs = np.log(evidence.values) * row_weights(evidence.samples[0])
-    at_limits = np.exp(logs.mean(axis=-1, keepdims=True))
+    at_limits = np.exp(logs.sum(axis=-1, keepdims=True) / evidence.samples[0].size)
     return Limits(OUTWARD * np.maximum(OUTWARD * limits, OUTWARD * at_limits))
 
 

@@ -61,7 +61,7 @@ def gamma(evidence: Evidence) -> Limits:
 
 
 def gamma_adjusted(evidence: Evidence) -> Limits:
-    return _gamma(evidence, adjusted_tail(evidence.tail, evidence.values.shape[-1]))
+    return _gamma(evidence, adjusted_tail(evidence.tail, evidence.samples[0].size))
 
 
 @lru_cache(maxsize=256)
@@ -83,14 +83,13 @@ def adjusted_tail(tail: float, size: int) -> float:
 
 
 def _gamma(evidence: Evidence, tail: float) -> Limits:
-    values = evidence.values
-    size = values.shape[-1]
+    values, size, counts = evidence.values, evidence.samples[0].size, evidence.samples[0].counts
     if evidence.censored:  # from the Kaplan-Meier mean and variance, as ProUCL does
         curve = kaplan_meier(evidence.samples[0])
         mean, sd = moments(np.atleast_2d(curve.values), curve.masses)
         shape = size * (mean / sd) ** 2
     else:
-        shape = ((size - 3) * gamma_shape(values) + 2 / 3)[:, None]  # of the sum, less its bias
+        shape = ((size - 3) * gamma_shape(values, counts) + 2 / 3)[:, None]  # of the sum, unbiased
     cuts = np.hstack(
         [scipy.special.gammainccinv(shape, tail), scipy.special.gammaincinv(shape, tail)]
     )

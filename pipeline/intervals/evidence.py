@@ -65,9 +65,7 @@ class Evidence:
     @staticmethod
     def of_group(question: Question, group: Group) -> Evidence:
         statistic = question.statistic
-        by_row = bool(question.block or statistic.timed or statistic.user_defined) or (
-            not statistic.binary and any(sample.censored for sample in group.samples)
-        )
+        by_row = bool(question.block or statistic.timed or statistic.user_defined)
         samples = question.prepared(group)
         samples = _as_surveyed(samples, statistic.summed)
         samples = tuple(cheapest_form(own, expand=by_row or group.matched) for own in samples)

@@ -14,14 +14,14 @@ from functools import cached_property
 import numpy as np
 import scipy
 
-from ..bootstrap.censored import NormalFit, censored_normal
 from ..model.messages import message
 from ..model.numerics import dot, relative_logs, standardise
 from ..model.results import Family, Fit
-from ..model.samples import Bools, Floats, Sample
+from ..model.samples import Bools, Floats, Ints, Sample
 from ..summarize.censored import row_weights, sides_of
 from ..summarize.checks import REJECTED_UNDER
-from ..summarize.fits import MOST_TESTED, shapiro_wilk
+from ..summarize.fits import rows_to_test, shapiro_wilk
+from ..summarize.normal_fit import NormalFit, censored_normal
 
 LEAST_ADVANTAGE = -1.0  # in log likelihood: within two of the best fit's AIC
 _POWERS = {"gamma": 1 / 3, "lognormal": 0.0}
@@ -37,6 +37,7 @@ class FamilyFit:
     normal: NormalFit
     back: Callable[[Floats], Floats]  # from that scale
     log_likelihood: Floats  # comparable between families
+    tested: Ints | slice  # the rows for a test of fit
 
     @cached_property
     def freedom(self) -> Floats:
@@ -55,10 +56,8 @@ class FamilyFit:
     @cached_property
     def filled(self) -> Floats:
         """Give standard scores to test, the censored ones spread where the fit expects them."""
-        scores, sides = (self.scores - self.normal.mean) / self.normal.sd, self.sides
-        if scores.shape[-1] > MOST_TESTED:
-            rows = np.random.default_rng(0).choice(scores.shape[-1], MOST_TESTED, replace=False)
-            scores, sides = scores[:, rows], sides[:, rows]
+        scores = (self.scores[:, self.tested] - self.normal.mean) / self.normal.sd
+        sides = self.sides[:, self.tested]
         order = np.lexsort((scores, sides))
         scores, sides = (np.take_along_axis(each, order, axis=-1) for each in (scores, sides))
         spread = (0.5 + _GOLDEN * np.arange(scores.shape[-1])) % 1
@@ -91,7 +90,8 @@ def fit_family(sample: Sample, family: Family) -> FamilyFit:
 
     fit = censored_normal(scores, sample)
     stretch = dot(log_slopes, (sides == 0) * row_weights(sample))[:, None]
-    return FamilyFit(scores, sides, fit, back, fit.log_likelihood + stretch)
+    tested = rows_to_test(sample.size, sample.counts)
+    return FamilyFit(scores, sides, fit, back, fit.log_likelihood + stretch, tested)
 
 
 def is_likely(fits: dict[Family, FamilyFit], family: Family, doubt: int = 1) -> Bools:

@@ -24,7 +24,6 @@ class Setting:
     censored: bool = False
     overrange: bool = False
     positive: bool = True
-    counted: bool = False  # a row may stand for several values
     paired_outcomes: bool = False
 
     @property
@@ -51,7 +50,6 @@ class Setting:
             censored=evidence.censored,
             overrange=any(sample.overrange is not None for sample in evidence.samples),
             positive=bool(evidence.values.min() > 0),
-            counted=evidence.counted,
             paired_outcomes=evidence.paired_outcomes,
         )
 
@@ -64,9 +62,7 @@ class Need(NamedTuple):
 RESAMPLES = Need(lambda setting: setting.resampled, "needs_measured_values")
 ERROR_FORMULA = Need(lambda setting: setting.has_error, "needs_error_formula")
 ONE_SAMPLE = Need(lambda setting: setting.contrast is None, "needs_one_sample")
-INDEPENDENCE = Need(
-    lambda setting: setting.independent and not setting.counted, "needs_independent_values"
-)
+INDEPENDENCE = Need(lambda setting: setting.independent, "needs_independent_values")
 ADJUSTED = Need(lambda setting: setting.adjusted, None)
 _UNADJUSTED = Need(lambda setting: not setting.adjusted, None)
 POSITIVE_VALUES = Need(lambda setting: setting.positive, "needs_positive_values")

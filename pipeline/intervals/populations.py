@@ -126,7 +126,7 @@ def _events(values: Floats) -> Floats:
 def _without_nondetects(sample: Sample) -> Sample:
     if sample.detected is None:
         return sample
-    return Sample(imputed_by_regression(sample.values, sample.detected))
+    return imputed_by_regression(sample)
 
 
 def _rank_scores(values: Floats) -> Floats:

@@ -19,7 +19,7 @@ _NEARLY_NORMAL = 2000  # values; SciPy's noncentral t gets slower with the size,
 def tolerance(family: Family, evidence: Evidence) -> Limits:
     """Give the noncentral t limits: exact without censoring, and with it on effective sizes."""
     question, fit = evidence.question, evidence.family_fits[family]
-    probability, size = question.statistic.probability, evidence.values.shape[-1]
+    probability, size = question.statistic.probability, evidence.samples[0].size
     assert probability is not None
     score = scipy.special.ndtri(probability)
     if evidence.censored:

@@ -28,8 +28,8 @@ def cheapest_form(sample: Sample, expand: bool = False) -> Sample:
             return merged
     elif sample.size > MAX_EXPANDED:
         raise DataError(
-            f"The counts add up to {sample.size:,}. Blocks, trends, values known only by a limit"
-            f" and your own function need a row for each, and take at most {MAX_EXPANDED:,}."
+            f"The counts add up to {sample.size:,}. Blocks, trends and your own function need a row"
+            f" for each, and take at most {MAX_EXPANDED:,}."
         )
     rows = np.arange(len(counts)).repeat(counts)
     return replace(sample.take(rows), counts=np.ones_like(rows))

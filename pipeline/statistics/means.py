@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..bootstrap.censored import KaplanMeierMean, mean_pseudo_values, pseudo_logs
 from ..bootstrap.designs import Design
 from ..bootstrap.estimator import Estimator
 from ..bootstrap.formula import Formula, Slopes, exact_sum, first_two_powers, variance_from
@@ -12,6 +11,7 @@ from ..bootstrap.moments import Moments, from_moments
 from ..model.numerics import relative_logs, standardise
 from ..model.samples import Floats, Sample
 from .definitions import BINARY, LOG, NON_NEGATIVE, POSITIVE, Statistic
+from .nondetects import KaplanMeierMean, mean_pseudo_values, pseudo_logs
 
 
 def mean_formula(sample: Sample) -> Formula:

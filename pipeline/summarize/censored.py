@@ -2,14 +2,18 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import scipy
 
+from ..model.counts import run_starts
 from ..model.numerics import Ranking, dot, frequencies, magnitude, relative_logs
 from ..model.results import Summary
 from ..model.samples import Bools, Floats, Ints, Sample
+
+_MOST_COPIES = 1000  # of a counted row, which share its count, where each value needs a rank
 
 
 def sides_of(sample: Sample) -> Floats:
@@ -112,28 +116,36 @@ def censored_summary(sample: Sample, percentiles: dict[str, float]) -> Summary:
     )
 
 
-def imputed_by_regression(values: Floats, detected: Bools) -> Floats:
+def imputed_by_regression(sample: Sample) -> Sample:
     """Fill in non-detects by robust regression on order statistics (Helsel and Cohn, 1988).
 
     Non-detects whose limit is over every detect say nothing, and are left out.
     """
-    detects = np.sort(values[detected])
-    limits, counts = np.unique(values[~detected & (values <= detects[-1])], return_counts=True)
-    under = detects.searchsorted(limits)
-    edges = np.concatenate([[0], under, [len(detects)]])
-    between, at_or_under = np.diff(edges), under + counts.cumsum()
-    # The share of the population under each limit, from the highest down.
-    shares = np.concatenate(
-        [[0], (at_or_under / (at_or_under + between[1:]))[::-1].cumprod()[::-1], [1]]
-    )
-    positions = shares[:-1].repeat(between) + np.diff(shares).repeat(between) * _spaced(between)
-    centre, logs = relative_logs(detects)
-    known = scipy.special.ndtri(positions)
-    slope = dot(known - known.mean(), logs) / (len(logs) * known.var())
-    scores = scipy.special.ndtri(shares[1:-1].repeat(counts) * _spaced(counts))
-    return np.concatenate([centre * np.exp(logs.mean() + slope * (scores - known.mean())), detects])
+    assert sample.detected is not None
+    sample = sample.take(sample.values <= sample.values[sample.detected].max())
+    if sample.counts is not None:
+        copies = np.minimum(sample.counts, _MOST_COPIES)
+        sample = replace(sample, weights=sample.counts / copies, counts=None)
+        sample = sample.take(np.arange(len(copies)).repeat(copies))
+    curve = kaplan_meier(sample)
+    weights = np.ones(sample.size) if sample.weights is None else sample.weights[curve.order]
+    detected = curve.detected
 
+    # The detects between two limits are spread evenly over the shares between those limits, and
+    # the non-detects of one limit over the share under it.
+    starts = run_starts(detected, np.where(detected, 0, curve.values))
+    lengths = np.diff(starts, append=len(weights))
+    top = curve.shares[starts + lengths - 1]
+    bottom = np.append(0, top[:-1]) * detected[starts]
+    spacing = (top - bottom) / (np.add.reduceat(weights, starts) + 1)
+    before = weights.cumsum() - weights
+    ranks = before - before[starts].repeat(lengths) + (weights + 1) / 2
+    scores = scipy.special.ndtri(bottom.repeat(lengths) + spacing.repeat(lengths) * ranks)
 
-def _spaced(sizes: np.ndarray) -> Floats:
-    """Give i / (size + 1) for i from 1 to each size in turn."""
-    return np.concatenate([np.arange(1, size + 1) / (size + 1) for size in sizes] or [np.empty(0)])
+    centre, logs = relative_logs(curve.values)
+    shares = weights * detected / weights[detected].sum()
+    scores -= dot(shares, scores)
+    slope = dot(shares * scores, logs) / dot(shares, scores**2)
+    fitted = centre * np.exp(dot(shares, logs) + slope * scores)
+    values = np.where(detected, curve.values, fitted)
+    return Sample(values, weights=None if sample.weights is None else weights)

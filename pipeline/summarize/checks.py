@@ -11,7 +11,7 @@ from ..model.messages import message
 from ..model.numerics import dot, magnitude, relative_logs
 from ..model.results import Family, Fit
 from ..model.samples import Floats, Ints
-from .fits import MOST_TESTED, gamma_scores, shapiro_wilk
+from .fits import MOST_TESTED, gamma_scores, rows_to_test, shapiro_wilk
 
 # What is normal, if the values come from each family.
 _SCORES: dict[Family, Callable[[Floats], Floats]] = {
@@ -32,9 +32,7 @@ def check_fits(
     positive = values.min() > 0
     size = values.shape[-1] if counts is None else int(counts.sum())
     drawn = MOST_TESTED if size > MOST_TESTED else None
-    if drawn:
-        rows = np.random.default_rng(0).choice(size, drawn, replace=False)
-        values = values[:, rows if counts is None else counts.cumsum().searchsorted(rows, "right")]
+    values = values[:, rows_to_test(size, counts)]
     fits: list[list[Fit]] = [[] for _ in values]
     for family in families:
         if positive or family == "normal":

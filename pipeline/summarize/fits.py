@@ -39,9 +39,9 @@ def l_skewness(values: Floats, counts: Ints | None = None) -> Floats:
     return np.where(second > 0, dot(gaps, 2 * under - size) / max(size - 2, 1) / second, 0.0)
 
 
-def gamma_shape(values: Floats) -> Floats:
+def gamma_shape(values: Floats, counts: Ints | None = None) -> Floats:
     """Solve ln k - digamma(k) = ln mean - mean ln for the maximum likelihood shape k."""
-    return _shape_for(_log_gap(relative_logs(values)[1]))
+    return _shape_for(_log_gap(relative_logs(values)[1], counts))
 
 
 def lognormal_advantage(values: Floats) -> Floats:
@@ -71,6 +71,14 @@ def gamma_scores(values: Floats) -> Floats:
     scores = scipy.special.ndtri(np.maximum(np.minimum(below, above), 1e-300))
     # Wilson and Hilferty's cube root is exact enough, where gammainc is not.
     return np.where(shape > 1e5, np.cbrt(ratio), np.where(below < above, scores, -scores))
+
+
+def rows_to_test(size: int, counts: Ints | None = None) -> Ints | slice:
+    """Pick at most `MOST_TESTED` of `size` values at random, and return their rows."""
+    if size <= MOST_TESTED:
+        return slice(None)
+    picked = np.random.default_rng(0).choice(size, MOST_TESTED, replace=False)
+    return picked if counts is None else counts.cumsum().searchsorted(picked, "right")
 
 
 def shapiro_wilk(values: Floats) -> Floats:
@@ -117,12 +125,12 @@ def _shapiro_weights(size: int) -> Floats:
     return np.concatenate([-ends, inner, ends[::-1]])
 
 
-def _log_gap(logs: Floats) -> Floats:
+def _log_gap(logs: Floats, counts: Ints | None = None) -> Floats:
     """Give ln mean - mean ln, without the cancellation that a large offset would cause."""
-    centred = logs - logs.mean(axis=-1, keepdims=True)
+    centred = logs - np.average(logs, -1, counts, keepdims=True)
     excess = np.expm1(centred)
     excess -= centred
-    gap: Floats = np.log1p(excess.mean(axis=-1))
+    gap: Floats = np.log1p(np.average(excess, -1, counts))
     return gap
 
 

@@ -7,7 +7,6 @@ from pytest import approx
 from scipy import stats
 
 from bootreport import analyze, report, stages
-from bootreport.bootstrap.censored import mean_pseudo_values, pseudo_logs
 from bootreport.bootstrap.streams import Stream
 from bootreport.intervals.catalogue import METHODS
 from bootreport.intervals.evidence import Evidence
@@ -15,6 +14,7 @@ from bootreport.model.samples import Group, Sample, Threshold
 from bootreport.render.wording.messages import worded
 from bootreport.render.wording.messages.methods import method_label
 from bootreport.statistics import CONTRASTS, statistic_named
+from bootreport.statistics.nondetects import mean_pseudo_values, pseudo_logs
 from bootreport.statistics.question import Question
 
 BACTERIA = "<1 21.3 48 >2419.6 88.2 35 >2419.6 60.2 110 >2419.6 44.1 25.9"

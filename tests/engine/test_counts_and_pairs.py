@@ -130,3 +130,27 @@ def test_a_ratio_of_paired_outcomes_against_contingencytables():
     first, second = (np.repeat(cells, [59, 6, 16, 80]) for cells in ([1, 1, 0, 0], [1, 0, 1, 0]))
     result = analyze(first, "ratio_of_means", paired_with=second)
     assert result.best.bounds == approx((0.7579, 0.9910), abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["mean", "geometric_mean", "p95", "p10"])
+@pytest.mark.parametrize("limits", [[], [0], [0, 7], [3, 12]])
+def test_large_counts_with_nondetects_agree_with_the_expanded_rows(name, limits):
+    values, count = np.exp(np.linspace(-1, 2, 30)), 150 + np.arange(30) * 37 % 120
+    detected = ~np.isin(np.arange(30), limits)
+    keys = {"statistic": name, "resamples": 1999, "cross_check": False}
+    counted = analyze(values, detected=detected, count=count, **keys)
+    rows = analyze(values.repeat(count), detected=detected.repeat(count), **keys)
+    assert (counted.estimate, counted.recommended) == (approx(rows.estimate), rows.recommended)
+    assert counted.censored_means == approx(rows.censored_means)
+    assert counted.intervals.keys() == rows.intervals.keys()
+    for method, interval in rows.intervals.items():
+        noise = 0.4 * rows.standard_error if interval.upper_mc_error else 1e-9
+        assert counted.intervals[method].bounds == approx(interval.bounds, abs=noise), method
+
+
+def test_counts_with_a_nondetect_need_no_rows():
+    count = np.array([1, 2, 3, 4]) * 10**9
+    result = analyze([1, 2, 3, 4], detected=[False, True, True, True], count=count, resamples=999)
+    assert (result.status, result.nondetects, result.estimate) == ("ok", 10**9, approx(3))
+    # The non-detects may be at zero, which takes a tenth off the lower limit.
+    assert result.best.bounds == approx((2.9, 3), abs=1e-4)
