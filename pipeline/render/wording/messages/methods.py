@@ -59,8 +59,7 @@ SENTENCES: dict[str, Entry] = {
     "needs_error_formula": "This method needs a formula for the standard error, and this design"
     " has none.",
     "needs_one_sample": "This method does not compare groups.",
-    "needs_independent_values": "This method needs independent values of equal weight, one to"
-    " a row.",
+    "needs_independent_values": "This method needs independent values of equal weight.",
     "needs_positive_values": "This method needs values that are all more than zero.",
     "too_little_variation": "The data vary too little for this method.",
     "tied_limits": "So many values are tied that both limits fall on the same one.",
