@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
@@ -15,18 +16,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import DataError, did_you_mean
+from ..manifest.extent import RowRange
 from ..manifest.labels import folded, label_of
 from ..model.messages import Note
 from ..model.origins import SourcePart, name_row
 from ..model.samples import Bools, Floats, Ints
 from .ambiguity import Ambiguity
 from .notation import Cell, is_blank, label_word, listed, quoted, read_cell
-from .readers.buffers import convert_into
 
 Record: TypeAlias = Sequence[Cell]
 Column: TypeAlias = "pd.Series[Any]"
 
-_TOP_ROWS = 1000
 _PLAIN = {
     None: r"^-?\d+$",
     ".": r"^-?\d+(\.\d+)?([eE][-+]?\d+)?$",
@@ -75,12 +75,11 @@ class Table:
     """Positions count the table's rows from zero; `rows` has the numbers that the user sees."""
 
     header: list[str]
-    frame: pd.DataFrame  # its columns are numbered, since a header may repeat a name
+    columns: list[Column]
     rows: Ints
-    reading: dict[str, str] = field(default_factory=dict)
+    reading: dict[str, str] = field(default_factory=dict)  # how the source was understood
     separator: str | None = None
-    above: Sequence[Record] = ()  # the rows up to the header's last
-    strays: dict[int, Record] = field(default_factory=dict)  # by row: what fits no header
+    ragged: dict[int, Record] = field(default_factory=dict)  # by row: those that fit no header
     hidden: frozenset[int] = frozenset()  # rows that a workbook does not show
     percent: frozenset[int] = frozenset()  # columns in which a workbook shows shares as percent
     units: dict[int, str] = field(default_factory=dict)  # by column, from a line of them
@@ -91,11 +90,8 @@ class Table:
     notes: tuple[Note, ...] = ()
     parts: tuple[SourcePart, ...] = ()
     part_units: tuple[dict[int, str], ...] = ()  # each part's `units`, if the parts are not alike
-    added: frozenset[int] = frozenset()  # columns that name each row's file or sheet
-
-    @cached_property
-    def columns(self) -> list[Column]:
-        return [column for _, column in self.frame.items()]
+    added: frozenset[int] = frozenset()  # columns that the source lacks, such as `file`
+    _cells: dict[int, Cells] = field(default_factory=dict, init=False)
 
     @cached_property
     def positions(self) -> Ints:
@@ -111,23 +107,17 @@ class Table:
         """Give each row of a combined table the place of its file or sheet in `parts`."""
         return np.searchsorted([part.offset for part in self.parts], self.rows) - 1
 
-    @cached_property
-    def _whole(self) -> dict[int, Cells]:
-        return {}
-
     def cells(self, column: int) -> Cells:
         """Return a whole column."""
-        if column not in self._whole:
-            self._whole[column] = _encoded(self.columns[column].array)
-        return self._whole[column]
+        if column not in self._cells:
+            self._cells[column] = _encoded(self.columns[column].array)
+        return self._cells[column]
 
     def texts(self, column: int) -> tuple[Column, Ints]:
         """Give a column's distinct texts and each row's place among them, however many they are."""
         codes, distinct = self.columns[column].array.factorize(use_na_sentinel=False)
         if not isinstance(distinct.dtype, pd.StringDtype):
-            distinct = pd.array(
-                ["" if pd.isna(cell) else label_of(cell) for cell in distinct.tolist()], dtype="str"
-            )
+            distinct = pd.array([label_of(_cell(cell)) for cell in distinct.tolist()], dtype="str")
         return pd.Series(distinct).fillna("").str.strip(), codes
 
     def pick(self, column: int, positions: Ints) -> Cells:
@@ -136,16 +126,13 @@ class Table:
 
     def _part(self, column: int, positions: Ints) -> Any:
         first, last = positions[[0, -1]].tolist() if len(positions) else (0, -1)
-        stretch = self.columns[column].array[first : last + 1]
-        if len(stretch) == len(positions):
-            return stretch
-        chosen = np.zeros(len(stretch), np.bool_)  # `take` would first copy all of the text
+        chosen = np.zeros(last + 1 - first, np.bool_)  # `take` would first copy all of the text
         chosen[positions - first] = True
-        return stretch[chosen]
+        return self.columns[column].array[first : last + 1][chosen]
 
     def top(self, column: int) -> list[Cell]:
         """Return the distinct cells among a column's first thousand."""
-        return self.pick(column, np.arange(min(len(self.rows), _TOP_ROWS))).distinct
+        return _encoded(self.columns[column].array[:1000]).distinct
 
     def record(self, position: int) -> Record:
         return [_cell(column.array[position]) for column in self.columns]
@@ -154,35 +141,38 @@ class Table:
         cells = (map(_cell, column.array[part].tolist()) for column in self.columns)
         return list(zip(*cells, strict=True))
 
-    def numbers_first(self) -> list[int]:
-        """Order the columns for a search of whole rows, which a column of numbers ends at once."""
-        return sorted(range(len(self.header)), key=lambda at: self.columns[at].dtype.kind == "O")
-
     def search(self, column: int, test: Callable[..., Any], *arguments: str) -> Bools:
-        """Apply one of Arrow's tests of text to a column. One without text passes nowhere."""
+        """Mark the cells that pass one of Arrow's tests of text. A column of numbers has none."""
         cells = self.columns[column]
-        found = np.zeros(len(cells), np.bool_)
-        if cells.dtype.kind == "O":
-            convert_into(
-                found, pa.array(cells.astype("str")), lambda texts: test(texts, *arguments)
-            )
+        if cells.dtype.kind != "O":
+            return np.zeros(len(cells), np.bool_)
+        texts = cells.array if isinstance(cells.dtype, pd.StringDtype) else cells.astype("str")
+        return np.array(test(pa.array(texts), *arguments), np.bool_)
+
+    def rows_like(self, texts: Sequence[str]) -> Bools:
+        """Mark the rows that hold these texts, apart from spaces and a byte order mark."""
+        found = np.ones(len(self.rows), np.bool_)
+        # A column of numbers ends the search soonest.
+        for at in sorted(range(len(texts)), key=lambda at: self.columns[at].dtype.kind == "O"):
+            if self.columns[at].dtype.kind == "O":
+                found &= self.search(at, _equal_when_trimmed, texts[at])
+            else:
+                found &= self.columns[at].isna().to_numpy() if not texts[at] else False
+            if not found.any():
+                break
         return found
 
     def plain_numbers(self, column: int, mark: str | None, positions: Ints | None = None) -> Floats:
         """Convert in bulk the cells that are nothing but a number; leave NaN for the rest."""
-        cells = self.columns[column]
-        cells = cells if positions is None else pd.Series(self._part(column, positions))
-        values = np.empty(len(cells))
-        if isinstance(cells.dtype, pd.ArrowDtype) and cells.dtype.kind == "f":
-            convert_into(values, pa.array(cells), lambda numbers: numbers)
+        cells = self.columns[column] if positions is None else self._part(column, positions)
+        if isinstance(cells.dtype, pd.StringDtype):
+            with ThreadPoolExecutor(pa.cpu_count()) as pool:
+                chunks = pa.chunked_array(pa.array(cells)).chunks
+                values = np.concatenate([[], *pool.map(partial(_as_numbers, mark=mark), chunks)])
         elif cells.dtype.kind in "fiu":
-            values[:] = cells.to_numpy(np.float64, na_value=np.nan)
-        elif cells.dtype == object:
-            values[:] = [cell if isinstance(cell, float) else np.nan for cell in cells.tolist()]
-        elif isinstance(cells.dtype, pd.StringDtype):
-            convert_into(values, pa.array(cells), partial(_as_numbers, mark=mark))
+            values = np.array(pa.array(cells), np.float64)
         else:
-            values[:] = np.nan
+            values = np.array([cell if isinstance(cell, float) else np.nan for cell in cells])
         values[np.isinf(values)] = np.nan
         return values
 
@@ -220,40 +210,45 @@ class Table:
     def take(self, kept: Bools) -> Table:
         if kept.all():
             return self
-        return replace(self, frame=self.frame[kept].reset_index(drop=True), rows=self.rows[kept])
+        columns = [pd.Series(c.array[kept], dtype=c.dtype, copy=False) for c in self.columns]
+        return replace(self, columns=columns, rows=self.rows[kept])
 
-    def without(self, marked: Bools, reason: str, remedy: str | None = None) -> Table:
+    def without(self, marked: Bools, reason: str) -> Table:
         """Take rows out, and account for them."""
         if not marked.any():
             return self
-        shown = [self.spelt(self.record(at)) for at in np.flatnonzero(marked)[:10]]
-        omitted = LeftOut(reason, self.rows[marked].tolist(), shown, remedy)
+        omitted = LeftOut(reason, self.rows[marked].tolist())
         return replace(self.take(~marked), left_out=(*self.left_out, omitted))
 
+    def within(self, span: RowRange) -> Table:
+        outside = (self.rows < span.first) | (self.rows > (span.last or np.inf))
+        return self.without(outside, span.reason)
+
     def with_column(self, column: int, cells: Any) -> Table:
-        frame = self.frame.copy(deep=False)
-        frame[column] = cells
-        return replace(self, frame=frame)
+        columns = [*self.columns[:column], pd.Series(cells), *self.columns[column + 1 :]]
+        return replace(self, columns=columns)
 
-    def with_ambiguity(self, doubt: Ambiguity) -> Table:
-        return replace(self, ambiguities=(*self.ambiguities, doubt))
+    def with_ambiguity(self, ambiguity: Ambiguity) -> Table:
+        return replace(self, ambiguities=(*self.ambiguities, ambiguity))
 
-    def spelt(self, record: Record) -> str:
+    def as_line(self, record: Record) -> str:
         return (self.separator or " ").join(map(label_of, record))
+
+
+def _equal_when_trimmed(texts: Any, wanted: str) -> Any:
+    return pc.equal(pc.utf8_trim(texts, " \t\n\xa0\ufeff"), wanted)
 
 
 def _as_numbers(texts: Any, mark: str | None) -> Any:
     """Convert what is plain, and leave nulls. pandas.to_numeric is many times slower."""
     swapped = texts if mark != "," else pc.replace_substring(texts, ",", ".")
     if mark == "." or not pc.any(pc.match_substring(texts, ".")).as_py():
-        filled = pc.not_equal(texts, "")
-        given = swapped if pc.all(filled).as_py() else pc.if_else(filled, swapped, None)
+        given = pc.if_else(pc.equal(texts, ""), None, swapped)
         with suppress(pa.ArrowInvalid):
             given[:500].cast(pa.float64())  # a cast is slow to fail, so a short one goes first
             return given.cast(pa.float64())
     plain = pc.match_substring_regex(pc.ascii_trim_whitespace(texts), _PLAIN[mark])
-    numbers = pc.if_else(plain, pc.ascii_trim_whitespace(swapped), None)
-    return numbers.cast(pa.float64())
+    return pc.if_else(plain, pc.ascii_trim_whitespace(swapped), None).cast(pa.float64())
 
 
 def _encoded(cells: Any) -> Cells:

@@ -7,7 +7,7 @@ import pytest
 
 from bootreport import DataError
 from bootreport.load import groups, read_file
-from bootreport.load.readers import appearance, files, packed, text
+from bootreport.load.readers import archives, files, formatting, text
 
 
 def test_a_file_travels_with_its_hash(tmp_path):
@@ -27,8 +27,8 @@ def test_an_absent_file_gets_the_nearest_name(tmp_path):
 
 def test_limits(monkeypatch, tmp_path, refusal, xlsx):
     monkeypatch.setattr(files, "MAX_FILE_BYTES", 10)
-    monkeypatch.setattr(packed, "MAX_FILE_BYTES", 1000)
-    monkeypatch.setattr(appearance, "MAX_WORKBOOK_BYTES", 1000)
+    monkeypatch.setattr(archives, "MAX_FILE_BYTES", 1000)
+    monkeypatch.setattr(formatting, "MAX_WORKBOOK_BYTES", 1000)
     monkeypatch.setattr(text, "MAX_ROWS", 5)
     monkeypatch.setattr(groups, "MAX_GROUPS", 2)
     (tmp_path / "a.csv").write_text("x\n" + "1\n" * 9)

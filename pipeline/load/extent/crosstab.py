@@ -17,42 +17,36 @@ from ..notation import Cell, is_measurement
 from ..table import LeftOut, Record, Table, filled, is_empty
 from .header import Wanted
 
+_RESULT_TITLE = re.compile(r"result|res$|conc|value|q$|qual")
 _HEADING = "heading"  # for a row above that nothing names
 
 
 def unpivot(grid: Sequence[Record], wanted: Wanted) -> Table:
-    """The rows keep their numbers, so the results of one row of the file share a number."""
+    """Make a row of each result. The results of one row of the file share its number."""
     start, span = wanted.extent.crosstab, wanted.extent.rows
     assert start is not None
     top, left = start
-    in_use = [at for at in range(top, len(grid)) if not is_empty(grid[at])]
-    body = [at for at in in_use if not is_empty(grid[at][left:])]
-    left_out = [
-        LeftOut("a heading or note without results", [at + 1 for at in {*in_use} - {*body}])
-    ]
+    in_use = [at + 1 for at in range(top, len(grid)) if not is_empty(grid[at])]
+    headings = [row for row in in_use if is_empty(grid[row - 1][left:])]
+    rows = sorted({*in_use} - {*headings})
+    left_out = [LeftOut("a heading or note without results", headings)]
     if span:
-        left_out.append(LeftOut(span.reason, [at + 1 for at in body if not span.holds(at + 1)]))
-        body = [at for at in body if span.holds(at + 1)]
-    if not body:
+        left_out.append(LeftOut(span.reason, [row for row in rows if not span.holds(row)]))
+        rows = list(filter(span.holds, rows))
+    if not rows:
         raise DataError(f"There are no results from {start} on. Correct `crosstab`.")
-    width = max(len(grid[at]) for at in body)
+    width = max(len(grid[row - 1]) for row in rows) + 1  # an empty column, for what a block lacks
     above = [[label_of(cell).strip() for cell in _padded(row, width)] for row in grid[:top]]
-    cells: Any = np.array([_padded(grid[at], width) for at in body], object)
+    cells: Any = np.array([_padded(grid[row - 1], width) for row in rows], object)
 
     titled = _title_row(above, left)
     titles = [""] * width if titled is None else above[titled]
-    blocks = _blocks(titles, left)
-    blocks = [own for own in blocks if any(not is_empty(cells[:, at]) for at in own.values())]
-    check_count(len(body) * len(blocks), MAX_ROWS, "cells of results")
+    blocks = [b for b in _blocks(titles, left) if not is_empty(cells[:, [*b.values()]].flat)]
+    check_count(len(rows) * len(blocks), MAX_ROWS, "cells of results")
     labelling = [row for at, row in enumerate(above) if at != titled and any(row[left:])]
     names = [next(filter(None, reversed(row[:left])), _HEADING) for row in labelling]
-    if (
-        titled is None
-        and labelling
-        and left > 1
-        and all(labelling[-1][:left])
-        and any(cells[:, left - 1])
-    ):
+    fills_left = labelling and left > 1 and all(labelling[-1][:left]) and any(cells[:, left - 1])
+    if titled is None and fills_left:
         names[-1] = _HEADING  # as in Analyte, Unit, MW-1, MW-2
         titles = titles if MEASURE in map(folded, wanted.others) else labelling[-1]
 
@@ -61,19 +55,15 @@ def unpivot(grid: Sequence[Record], wanted: Wanted) -> Table:
         if titles[at] or not is_empty(cells[:, at]):
             columns.append((titles[at] or MEASURE, cells[:, at].repeat(len(blocks))))
     for name, row in zip(names, labelling, strict=True):
-        columns.append((name.rstrip(":"), _labels(row, blocks) * len(body)))
-    cells = np.column_stack([cells, np.full(len(body), "", object)])  # for what a block lacks
+        columns.append((name.rstrip(":"), _labels(row, blocks) * len(rows)))
     for name in dict.fromkeys(name for block in blocks for name in block):
-        columns.append((name, cells[:, [block.get(name, width) for block in blocks]].ravel()))
-    frame = pd.DataFrame({at: own for at, (_, own) in enumerate(columns)}).infer_objects()
+        columns.append((name, cells[:, [block.get(name, -1) for block in blocks]].ravel()))
     return Table(
         _numbered([name for name, _ in columns]),
-        frame,
-        np.repeat(body, len(blocks)) + 1,
-        {"crosstab": f"{len(body):,} rows by {len(blocks):,} columns, from {start}"},
-        left_out=tuple(
-            LeftOut(omitted.reason, sorted(omitted.rows)) for omitted in left_out if omitted.rows
-        ),
+        [pd.Series(column).infer_objects() for _, column in columns],
+        np.repeat(rows, len(blocks)),
+        {"crosstab": f"{len(rows):,} rows by {len(blocks):,} columns, from {start}"},
+        left_out=tuple(omitted for omitted in left_out if omitted.rows),
     )
 
 
@@ -89,17 +79,13 @@ def _title_row(above: Sequence[Sequence[str]], left: int) -> int | None:
 
 
 def repeats_titles(over: Sequence[str]) -> bool:
-    words = Counter(map(folded, filter(None, over)))
-    names_results = any(re.match(r"result|res$|conc|value|q$|qual", word) for word in words)
-    is_short = len(words) <= 8 and not any(map(is_measurement, words))
-    return names_results and is_short and words[folded(over[0])] > 1 and _is_regular(over)
-
-
-def _is_regular(over: Sequence[str]) -> bool:
     """Tell Result, Q, Result, Q from labels such as Valley, Valley, Ridge, Ridge."""
     titles = [folded(title) for title in over if title]
-    period = titles.index(titles[0], 1)
-    return len(set(titles)) == 1 or (period > 1 and len(set(titles[:period])) == period)
+    if not (over and over[0] and titles[0] in titles[1:]) or any(map(is_measurement, titles)):
+        return False
+    period = titles[: titles.index(titles[0], 1)]
+    is_regular = len({*titles}) == 1 or 1 < len(period) == len({*period})
+    return is_regular and len({*titles}) <= 8 and any(map(_RESULT_TITLE.match, titles))
 
 
 def _blocks(titles: Sequence[str], left: int) -> list[dict[str, int]]:

@@ -3,25 +3,22 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
-import pyarrow.compute as pc
 
 from ...manifest.extent import ExtentKeys
 from ...manifest.labels import folded, label_of
 from ...model.samples import Ints
 from ..caps import HEAD_ROWS, MAX_COLUMNS, check_count
 from ..notation import Cell, Kind, is_blank, is_comment, is_measurement, read_cell
-from ..table import Record, Table, columns_named, filled, is_empty
+from ..table import Column, Record, Table, columns_named, filled, is_empty
 
 _ROWS_JUDGED = 30
 _ANYWHERE = ExtentKeys.model_construct()
 # A mistyped number, a spreadsheet's error, or a row of data that was not split at its separator.
-_NO_TITLE = re.compile(
+_LIKE_A_VALUE = re.compile(
     r"[-+<>]?(inf(inity)?|[\d.,]+\s*\S{0,2}[\d.,]*)|#[A-Z/0]+[!?]?"
     r"|.*[,;|\t]-?([\d.]+([eE][-+]?\d+)?|\d*\.\d+[,;|\t].*)"
 )
@@ -37,189 +34,146 @@ class Wanted(NamedTuple):
     extent: ExtentKeys = _ANYWHERE
 
     @property
+    def names(self) -> list[str]:
+        return list(filter(None, (self.column, *self.measures, *self.others)))
+
+    @property
     def depth(self) -> int:
         """The number of rows among which the header is looked for."""
         extent = self.extent
         return HEAD_ROWS + max([0, *extent.header, *(extent.rows or extent.crosstab or ())[:1]])
 
-    def measured(self, header: Record) -> list[int]:
+    def measured(self, titles: Record) -> list[int]:
         """Find the columns of measurements or, if none is named, all that could be."""
-        if self.column is not None and (found := _find(header, (self.column, *self.measures))):
+        if self.column and (found := all_named(titles, (self.column, *self.measures))):
             return found
-        return sorted(set(range(len(header))) - set(_find(header, self.others)))
-
-    def grouped(self, header: Record) -> list[int]:
-        return _find(header, self.grouping)
+        return sorted(set(range(len(titles))) - set(all_named(titles, self.others)))
 
 
 class Header(NamedTuple):
-    """A way to read some rows."""
+    """A row of titles, with how well it suits the rows below."""
 
+    titles: list[str]
+    positions: tuple[int, ...]  # of its rows; none for a table without titles
+    above: Sequence[Record]  # the rows up to its last
     names_found: int
     fit: float  # the share of the rows below that are as wide as it
     numeric: float  # the share of them that hold a number where one should be
-    positions: tuple[int, ...]  # none for a table without titles
+
+    def over(self, columns: list[Column], rows: Ints) -> Table:
+        """Put the titles over the columns, and drop the empty rows."""
+        place = " and ".join(str(at + 1) for at in self.positions) or "none"
+        table = Table(self.titles, columns, rows, {"header row": place})
+        empty = table.rows_like([""] * len(columns))
+        if len(columns) == 1 and empty.any():  # an empty line among its values is a missing one
+            empty = np.logical_and.accumulate(empty) | np.logical_and.accumulate(empty[::-1])[::-1]
+        return table.take(~empty)
 
 
 def find_header(head: Sequence[Record], wanted: Wanted) -> Header | None:
-    extent = wanted.extent
-    if extent.crosstab:
-        positions: tuple[int, ...] = (max(extent.crosstab.row - 1, 0),)
-    elif extent.header:
-        positions = tuple(row - 1 for row in extent.header if row)
-    else:
-        above = head[: extent.rows.first - 1] if extent.rows else head
-        name = None if re.fullmatch(r"column \d+", wanted.column or "") else wanted.column
-        found = _by_name(above, name, nearest=extent.rows is not None)
-        found = _by_shape(head, len(above)) if found is None else found
-        if found is None and len({at for record in head for at in _places(record)}) != 1:
-            return None
-        positions = () if found is None else (found,)
-    last = max(positions, default=-1)
-    below = _below(head, last)
-    if last >= len(head) or not (titles := joined_titles(head, positions)):
+    """Find the header among the first rows. A single column of numbers needs none."""
+    if (positions := _header_rows(head, wanted)) is None:
         return None
-    named = _find(titles, [wanted.column] if wanted.column else [])
-    values = [record[named[0] : named[0] + 1] for record in below] if named else below
-    others = sum(bool(columns_named(titles, name)) for name in wanted.others)
+    start = max(positions, default=-1) + 1
+    if start > len(head) or not (titles := joined_titles(head, positions)):
+        return None
+    check_count(len(titles), MAX_COLUMNS, "columns")
+    below = values = _below(head, start)
+    names_found = sum(bool(columns_named(titles, name)) for name in wanted.others)
+    if wanted.column and (named := columns_named(titles, wanted.column)):
+        values = [record[named[0] : named[0] + 1] for record in below]
+        names_found += 1
+    elif wanted.column:
+        names_found = 0
     numeric = sum(any(map(is_measurement, record)) for record in values) / max(len(below), 1)
-    count = bool(named) + others if named or not wanted.column else 0
-    return Header(count, _fit(titles, below), numeric, positions) if positions or numeric else None
+    header = Header(titles, positions, head[:start], names_found, _fit(titles, below), numeric)
+    return header if positions or numeric else None
 
 
 def joined_titles(head: Sequence[Record], positions: Sequence[int]) -> list[str]:
-    """Give each title a line for each row. A cell spans those after it that it tells apart."""
+    """Give each title a line for each row. An upper title spans lower ones that repeat."""
     width = max(map(len, [head[at] for at in positions] or head), default=0)
     titles = [""] * width
     for position in reversed(positions):
         uses, spanning = Counter(titles), ""
         for at, cell in enumerate(head[position]):
-            own = label_of(cell).strip()
-            spanning = own or spanning
-            upper = spanning if titles[at] and uses[titles[at]] > 1 else own
+            text = label_of(cell).strip()
+            spanning = text or spanning
+            upper = spanning if titles[at] and uses[titles[at]] > 1 else text
             titles[at] = "\n".join(dict.fromkeys(filter(None, [upper, titles[at]])))
     return titles
 
 
-@dataclass(frozen=True)
-class Outline:
-    """The titles, and what a row must look like to stand under them."""
-
-    header: list[str]
-    first_row: int
-    least: int  # the fewest cells that a row may have
-    above: Sequence[Record]  # the rows up to the header's last
-    name: str
-
-    @classmethod
-    def at(cls, head: Sequence[Record], positions: Sequence[int], separator: str | None) -> Self:
-        header, start = joined_titles(head, positions), max(positions, default=-1) + 1
-        check_count(len(header), MAX_COLUMNS, "columns")
-        body = [record for record in head[start:] if not is_empty(record)]
-
-        def column(at: int) -> list[Cell]:
-            return [record[at] for record in body if len(record) > at]
-
-        # Digits under no name are what unquoted decimal commas leave behind.
-        while separator == "," and any(header) and not header[-1]:
-            if not "".join(map(label_of, column(len(header) - 1))).isdigit():
-                break
-            header.pop()
-        # Rows may stop short of remarks. One that lacks a number has more likely lost a cell.
-        least = len(header)
-        while least > 1 and not (separator or "").startswith(" "):
-            if not any(map(is_blank, last := column(least - 1))) and any(map(is_measurement, last)):
-                break
-            least -= 1
-        name = " and ".join(str(at + 1) for at in positions) or "none"
-        return cls(header, start + 1, least, head[:start], name)
-
-    def fits(self, record: Record) -> bool:
-        if len(record) < len(self.header):
-            return len(record) >= self.least and not is_comment(record[0])
-        return is_empty(record[len(self.header) :])
-
-    def table(self, frame: pd.DataFrame, rows: Ints) -> Table:
-        """Put the header over the rows, and drop the empty ones."""
-        table = Table(self.header, frame, rows, {"header row": self.name}, above=self.above)
-        empty = np.ones(len(rows), np.bool_)
-        for column in table.numbers_first():
-            if empty.any() and table.columns[column].dtype.kind == "O":
-                empty &= table.search(column, lambda t: pc.equal(pc.utf8_trim_whitespace(t), ""))
-            elif empty.any():
-                empty &= table.columns[column].isna().to_numpy()
-        if empty.any() and len(self.header) == 1:  # an empty line among its values is a cell
-            empty &= np.logical_and.accumulate(empty) | np.logical_and.accumulate(empty[::-1])[::-1]
-        return table.take(~empty)
+def all_named(titles: Record, names: Sequence[str]) -> list[int]:
+    return [column for name in names for column in columns_named(titles, name)]
 
 
-def _find(header: Record, names: Sequence[str]) -> list[int]:
-    return [column for name in names for column in columns_named(header, name)]
+def _header_rows(head: Sequence[Record], wanted: Wanted) -> tuple[int, ...] | None:
+    extent, found = wanted.extent, None
+    if extent.crosstab:
+        return (max(extent.crosstab.row - 1, 0),)
+    if extent.header:
+        return tuple(row - 1 for row in extent.header if row)
+    end = extent.rows.first - 1 if extent.rows else len(head)
+    if wanted.column and not re.fullmatch(r"column \d+", wanted.column):
+        found = _row_with_name(head[:end], wanted.column, nearest=extent.rows is not None)
+    if found is not None or (found := _row_with_most_titles(head, end)) is not None:
+        return (found,)
+    in_use = {at for record in head for at, cell in enumerate(record) if not is_blank(cell)}
+    return () if len(in_use) == 1 else None
 
 
-def _places(record: Record) -> list[int]:
-    return [at for at, cell in enumerate(record) if not is_blank(cell)]
-
-
-def _by_name(head: Sequence[Record], name: str | None, nearest: bool) -> int | None:
+def _row_with_name(head: Sequence[Record], name: str, nearest: bool) -> int | None:
     """A title or a line of metadata may hold the name too, but has no two numbers under it."""
-    found = [at for at, record in enumerate(head) if name and _holds(record, name)]
-    if nearest or not found:
-        return max(found, default=None)
-    chosen = found[0]
-    for later in found[1:_ROWS_JUDGED]:
-        column = columns_named(head[chosen], name or "")[0]
-        cells = (
-            cell for record in head[chosen + 1 : later] for cell in record[column : column + 1]
-        )
-        if sum(map(is_measurement, cells)) > 1:
-            break
-        record, above = head[later], head[later - 1]
-        is_titled = _is_break(above) and later - chosen < 5
-        is_likelier = is_titled or len(filled(record)) > len(filled(head[chosen]))
-        if (
-            is_likelier
-            and record != head[chosen]
-            and not any(map(is_measurement, record[column : column + 1]))
-        ):
-            chosen = later
-    return chosen
+    best, column, numbers, letters = None, 0, 0, folded(name)
+    for at, record in enumerate(head):
+        if best is not None and not nearest and any(map(is_measurement, record[column:][:1])):
+            if (numbers := numbers + 1) > 1:
+                break
+        elif letters in folded("".join(map(label_of, record))) and columns_named(record, name):
+            if best is not None and not nearest:
+                is_under_title = _is_break(head[at - 1]) and at - best < 5 and record != head[best]
+                if not is_under_title and len(filled(record)) <= len(filled(head[best])):
+                    continue
+            best, column, numbers = at, columns_named(record, name)[0], 0
+    return best
 
 
-def _holds(record: Record, name: str) -> bool:
-    """Tell a row with that name. Most rows of a long head are passed over at a glance."""
-    letters = folded(name)
-    return letters in folded("".join(map(label_of, record))) and bool(columns_named(record, name))
+def _row_with_most_titles(head: Sequence[Record], end: int) -> int | None:
+    """Take the row with the most titles and no number, of those that stand over the data.
 
-
-def _by_shape(head: Sequence[Record], end: int) -> int | None:
-    """Take the row with the most titles, of those without numbers that stand over the data."""
-    chosen, best, numbers = None, (False, 0), 0
-    for position, record in enumerate(head[:end]):
+    Of two with as many, the later wins only if the first is like a title: apart, and over no data.
+    """
+    best, best_rank, data_rows = None, (False, 0), 0
+    for at, record in enumerate(head[:end]):
         titles = filled(record)
-        kinds = [read_cell(title).kind for title in titles]
-        # Beside other names, "U" and "Na" are elements, not a non-detect and a missing value.
-        has_numbers = any(read_cell(title).has_digits for title in titles)
-        if (
-            has_numbers
-            or not any(map(_is_title, titles))
-            or (len(titles) == 1 and kinds != [Kind.TEXT])
-        ):
-            if (numbers := numbers + bool(titles)) > _ROWS_JUDGED:
+        if not _are_titles(titles):
+            if (data_rows := data_rows + bool(titles)) > _ROWS_JUDGED:
                 break
             continue
-        above, below = head[position - 1] if position else [], _below(head, position)
-        shapes = [[*map(_is_value, row)] for row in (above, *below)]
-        is_amid_data = any(shapes[0]) and shapes[1:2] == shapes[:1]
-        is_narrow = any(2 * len(titles) + 1 < len(filled(row)) for row in below[-1:])
+        before = head[at - 1] if at else []
+        count = len(titles) + (is_blank(record[0]) and len(titles) > 1)  # R's index has no title
+        is_apart = data_rows < 2 if _is_break(before) else len(titles) == 1 and not data_rows
+        is_apart = is_apart and all(read_cell(title).kind == Kind.TEXT for title in titles)
+        if (True, count + is_apart) <= best_rank:
+            continue
+        below = _below(head, at + 1)
+        above, *values = ([*map(_is_value, row)] for row in (before, *below))
+        is_amid_data = any(above) and values[:1] == [above]
+        is_narrow = bool(below) and 2 * len(titles) + 1 < len(filled(below[-1]))
         if is_amid_data or is_narrow or (fit := _fit(record, below)) < 0.5:
             continue
-        rank = fit >= 0.8, len(titles) + (is_blank(record[0]) and len(titles) > 1)  # R's index
-        is_apart = {*kinds} == {Kind.TEXT} and (_is_break(above) or len(titles) == 1 > numbers)
-        is_better = rank > best or (rank == best and is_apart and numbers < 2)
-        if chosen is None or (is_better and any(map(any, shapes[1:]))):
-            chosen, best, numbers = position, rank, 0
-    return chosen
+        if best is None or ((fit >= 0.8, count + is_apart) > best_rank and any(map(any, values))):
+            best, best_rank, data_rows = at, (fit >= 0.8, count), 0
+    return best
+
+
+def _are_titles(cells: Record) -> bool:
+    """Beside other names, "U" and "Na" are elements, not a non-detect and a missing value."""
+    if any(read_cell(cell).has_digits for cell in cells):
+        return False
+    words = (cell for cell in cells if read_cell(cell).kind == Kind.TEXT and not _is_value(cell))
+    return any(re.search(r"[^\W\d_]|%", str(word)) for word in words)
 
 
 def _is_break(record: Record) -> bool:
@@ -227,24 +181,20 @@ def _is_break(record: Record) -> bool:
 
 
 def _is_value(cell: Cell) -> bool:
-    return is_measurement(cell) or bool(_NO_TITLE.fullmatch(label_of(cell).strip()[:400]))
+    return is_measurement(cell) or bool(_LIKE_A_VALUE.fullmatch(label_of(cell).strip()[:400]))
 
 
-def _is_title(cell: Cell) -> bool:
-    is_word = read_cell(cell).kind != Kind.TEXT or not _is_value(cell)
-    return is_word and any(char.isalpha() or char == "%" for char in label_of(cell))
-
-
-def _below(head: Sequence[Record], position: int) -> list[Record]:
-    rest = (record for record in islice(head, position + 1, None) if not is_empty(record))
+def _below(head: Sequence[Record], start: int) -> list[Record]:
+    rest = (record for record in islice(head, start, None) if not is_empty(record))
     records = (record for record in rest if len(record) > 1 or not is_comment(record[0]))
     return list(islice(records, _ROWS_JUDGED))
 
 
-def _fit(header: Record, below: Sequence[Record]) -> float:
-    width = max(_places(header), default=len(header) - 1) + 1
+def _fit(titles: Record, below: Sequence[Record]) -> float:
+    """Give the share of rows that are as wide as the titles. Any other split row counts in part."""
+    width = max((at + 1 for at, title in enumerate(titles) if title != ""), default=len(titles))
     shares = [
-        1.0 if len(record) >= width and is_empty(record[len(header) :]) else 0.6 * (len(record) > 1)
+        1.0 if len(record) >= width and is_empty(record[len(titles) :]) else 0.6 * (len(record) > 1)
         for record in below
     ]
     return sum(shares) / len(shares) if shares else 0.5

@@ -8,7 +8,6 @@ from itertools import takewhile
 import numpy as np
 import pyarrow.compute as pc
 
-from ...manifest.extent import RowRange
 from ...manifest.labels import folded, label_of
 from ..notation import (
     Cell,
@@ -21,8 +20,8 @@ from ..notation import (
     read_cell,
 )
 from ..table import LeftOut, Record, Table, filled, first_label
-from ..tripwires.extent import end_doubt, header_doubt, start_doubt
-from .header import Wanted
+from ..tripwires.extent import check_end, check_header, check_start
+from .header import Header, Wanted
 
 _REMARK = "a comment or footnote"
 _HEADING = "a line of units, limits or further headings"
@@ -61,30 +60,33 @@ _EDGE_ROWS = 30
 _FEW_ROWS = 5
 
 
-def data_rows(table: Table, wanted: Wanted) -> Table:
+def data_rows(table: Table, header: Header, wanted: Wanted) -> Table:
     """Take out and account for every row that is no data."""
     measured, span = wanted.measured(table.header), wanted.extent.rows
-    after_gaps = _after_gaps(table)
-    table = _without_comments(table)
+    with_comments, table = table.rows, _without_comments(table)
     top = table.records(slice(2 * _EDGE_ROWS)) if any(table.header) else []
-    count = _headings(top, measured)
-    lines = top[: min(count, int(np.sum(table.rows[:count] < span.first))) if span else count]
-    table = _with_units(table, lines, measured, is_alone=not span)
-    if not wanted.extent.header and (doubt := header_doubt(table, lines, wanted.others)):
-        table = table.with_ambiguity(doubt)
+    count = _count_headings(top, measured)
+    count = min(count, int(table.rows.searchsorted(span.first))) if span else count
+    above = header.above[:-1]
+    if span:  # what stands over a gap may be another table's
+        above = list(takewhile(filled, reversed(above)))[::-1]
+    table = _with_units(table, above, top[:count], measured)
+    if not wanted.extent.header:
+        table = check_header(table, header.above, top[:count], wanted.others)
     if span:
-        table = _within(table, span)
-    elif count:
-        table = table.without(table.rows <= table.rows[count - 1], _HEADING)
-    if not span and (found := start_doubt(table, top[count:], follows=count > 0)):
-        table = _within(table, found[1]).with_ambiguity(found[0])
+        table = table.within(span)
+    else:
+        table = table.without(table.rows <= table.rows[:count].max(initial=0), _HEADING)
+        table = check_start(table, top[count:], under_headings=count > 0)
     before = len(table.rows)
-    for line in [table.above[-1], *lines] if any(table.header) else []:
-        table = _without_repeats(table, line)
-    table, repeats = _without_footer(table, measured), len(table.rows) < before
-    if not (span and span.last) and (found := end_doubt(table, after_gaps, measured, repeats)):
-        table = _without_footer(_within(table, found[1]), measured).with_ambiguity(found[0])
-    return _without_strays(table)
+    for line in [header.above[-1], *top[:count]] if top else []:
+        texts = [label_of(cell).strip() for cell in line] + [""] * len(table.header)
+        table = table.without(table.rows_like(texts[: len(table.header)]), "a repeated header")
+    repeats_header, table = len(table.rows) < before, _without_footer(table, measured)
+    if not (span and span.last):
+        checked = check_end(table, with_comments, measured, repeats_header)
+        table = table if checked is table else _without_footer(checked, measured)
+    return _without_ragged(table)
 
 
 def is_total(cell: Cell) -> bool:
@@ -97,26 +99,10 @@ def is_footnote(record: Record) -> bool:
     return is_comment(first) or bool(_FOOTNOTE.match(first)) or is_prose
 
 
-def _after_gaps(table: Table) -> list[int]:
-    """List the rows that follow an empty one."""
-    rows = np.union1d(table.rows, list(table.strays)) if table.strays else table.rows
-    if not len(rows) or rows[-1] - rows[0] < len(rows):
-        return []
-    return list(rows[1:][np.diff(rows) > 1].tolist())
-
-
-def _within(table: Table, span: RowRange) -> Table:
-    outside = [row for row in table.strays if not span.holds(row)]
-    strays = {row: record for row, record in table.strays.items() if span.holds(row)}
-    left_out = (*table.left_out, LeftOut(span.reason, outside)) if outside else table.left_out
-    table = replace(table, strays=strays, left_out=left_out)
-    return table.without(
-        (table.rows < span.first) | (table.rows > (span.last or np.inf)), span.reason
-    )
-
-
 def _without_comments(table: Table) -> Table:
     """Take out rows that start with #, unless that is how the first column's labels are spelt."""
+    if remarks := [row for row, record in table.ragged.items() if is_comment(filled(record)[0])]:
+        table = table.without(np.isin(table.rows, remarks), _REMARK)
     marked = table.search(0, pc.starts_with, "#")
     if not marked.any():
         return table
@@ -131,16 +117,17 @@ def _without_comments(table: Table) -> Table:
     return table.without(marked, _REMARK)
 
 
-def _headings(top: Sequence[Record], measured: Sequence[int]) -> int:
+def _count_headings(top: Sequence[Record], measured: Sequence[int]) -> int:
     """Count the lines between the header and the data."""
     count = 0
     for at, record in enumerate(top[:_EDGE_ROWS]):
+        if at > count + (_FEW_ROWS - 1 if count else 0):  # other lines may lie between headings
+            break
         below = top[at + 1 :]
-        is_near = at == count or (count and at < count + _FEW_ROWS)  # other lines may lie between
-        if is_near and _is_labelled_line(record, below, measured):
+        if _is_labelled_line(record, below, measured) or (
+            at == count and _is_heading(record, below)
+        ):
             count = at + 1
-        elif at == count and _is_heading(record, below):
-            count += 1
     return count
 
 
@@ -171,19 +158,15 @@ def _is_heading(record: Record, below: Sequence[Record]) -> bool:
 
 
 def _with_units(
-    table: Table, lines: Sequence[Record], measured: Sequence[int], is_alone: bool
+    table: Table, above: Sequence[Record], under: Sequence[Record], measured: Sequence[int]
 ) -> Table:
     """Keep the units and the detection limits that stand in lines around the header."""
     units: dict[int, str] = {}
     limits: dict[int, dict[str, Cell]] = {}
-    above = table.above[:-1]
-    if not is_alone:  # what stands over a gap may be another table's
-        above = list(takewhile(filled, reversed(above)))[::-1]
-    above = [line for line in above if len(line) == len(table.header)]
-    for record in [*above, *lines]:
+    for record in (line for line in [*above, *under] if len(line) == len(table.header)):
         texts = {at: label_of(cell).strip() for at, cell in enumerate(record) if not is_blank(cell)}
         start, shown = min(texts, default=0), {at for at in texts if _UNIT.fullmatch(texts[at])}
-        is_beside = record in lines or (record in table.above[-2:] and len(shown) == len(texts))
+        is_beside = record in under or (record in above[-1:] and len(shown) == len(texts))
         labelled = _UNITS_LABEL.fullmatch(first_label(record))
         if labelled or (is_beside and any(not is_datum(record[at]) for at in shown & {*measured})):
             units = {
@@ -197,77 +180,44 @@ def _with_units(
     return replace(table, units=units, detection_limits=limits) if units or limits else table
 
 
-def _without_repeats(table: Table, line: Record) -> Table:
-    """Take out the header, or a line under it, where files that were joined repeat it."""
-    texts = [label_of(cell).strip() for cell in line][: len(table.header)]
-    texts += [""] * (len(table.header) - len(texts))
-    marked = np.ones(len(table.rows), np.bool_)
-    for column in sorted(table.numbers_first(), key=lambda at: not texts[at]):
-        # By its end, since joining files may leave a byte order mark or a space before it.
-        marked &= table.search(column, pc.ends_with, texts[column])
-        if not marked.any():
-            return table
-    for position in np.flatnonzero(marked).tolist():
-        cells = map(label_of, table.record(position))
-        marked[position] = list(map(folded, cells)) == list(map(folded, texts))
-    return table.without(marked, "a repeated header")
-
-
 def _without_footer(table: Table, measured: Sequence[int]) -> Table:
     """Take out last rows of notes or limits, and the totals over them."""
     tail, rows = table.records(slice(-_EDGE_ROWS, None)), table.rows[-_EDGE_ROWS:]
-    end = len(tail)
-    while end > 1:
-        record, cells = tail[end - 1], filled(tail[end - 1])
-        is_apart = rows[end - 1] - rows[end - 2] > 1 or not filled(tail[end - 2])
-        is_note = bool(cells) and not any(map(is_datum, cells)) and is_footnote(record)
-        if is_note and not (
-            is_apart or _FOOTNOTE.match(first_label(record)) or is_comment(cells[0])
-        ):
-            # Prose may also be a sample that has no value, or a value that is mistyped.
-            is_note = (
-                len(cells) == 1 and len(first_label(record).split()) > 2 and 0 not in measured[:1]
-            )
-        if not (is_note or not cells or _is_labelled_line(record, tail[: end - 1], measured)):
-            break
-        end -= 1
-    start = end
+
+    def is_note(at: int) -> bool:
+        cells = filled(tail[at])
+        if not cells or rows[at] in table.ragged:
+            return not cells or (is_footnote(table.ragged[rows[at]]) and not is_total(cells[0]))
+        if any(map(is_datum, cells)) or not is_footnote(cells):
+            return _is_labelled_line(tail[at], tail[:at], measured)
+        # Prose that is not set apart may also be a sample without a value, or a mistyped value.
+        is_apart = rows[at] - rows[at - 1] > 1 or not filled(tail[at - 1])
+        is_marked = _FOOTNOTE.match(first_label(cells)) or is_comment(cells[0])
+        is_sentence = len(cells) == 1 and len(first_label(cells).split()) > 2
+        return bool(is_apart or is_marked or (is_sentence and 0 not in measured[:1]))
+
+    end = start = len(tail) - len(list(takewhile(is_note, range(len(tail) - 1, 0, -1))))
     while start > 1 and re.fullmatch(STATISTIC, first_label(tail[start - 1])):
         start -= 1
-    labels = {first_label(record) for record in tail[start:end]}
-    is_summary = any(map(is_total, labels)) or len(labels) > 2
     if end < len(tail):
         notes = [row for row, record in zip(rows[end:], tail[end:], strict=True) if filled(record)]
         table = table.without(np.isin(table.rows, notes), _REMARK)
         table = table.take(table.rows < rows[end])
+    labels = {first_label(record) for record in tail[start:end]}
+    is_summary = any(map(is_total, labels)) or len(labels) > 2
     if is_summary and labels.isdisjoint(map(first_label, tail[:start])):
         table = table.without(table.rows >= rows[start], _SUMMARY)
     return table
 
 
-def _without_strays(table: Table) -> Table:
-    """Account for the rows of another width than the header's."""
-    if not table.strays:
+def _without_ragged(table: Table) -> Table:
+    """Hold the remaining rows of another width than the header's against the dataset."""
+    if not table.ragged or not (marked := np.isin(table.rows, list(table.ragged))).any():
         return table
-    last = table.rows[-1] if len(table.rows) else 0
-    remarks, summaries, misfits = [], [], []
-    for row, record in table.strays.items():
-        first = filled(record)[0]
-        if row > last and is_total(first):
-            summaries.append(row)
-        elif is_comment(first) or (row > last and is_footnote(record)):
-            remarks.append(row)
-        else:
-            misfits.append(row)
+    rows, width = table.rows[marked].tolist(), len(table.header)
     remedy = "Give every row one cell for each column, or say with `rows` where the data stand."
-    if any(len(table.strays[row]) > len(table.header) for row in misfits):
-        remedy = "Put quotes around a cell that holds the separator"
-        remedy += ", such as a number with a decimal comma." if table.separator == "," else "."
-    misfit = f"a row that does not fit the header's {len(table.header)} columns"
-    shown = [table.spelt(table.strays[row]) for row in misfits[:10]]
-    found = (
-        LeftOut(_REMARK, remarks),
-        LeftOut(_SUMMARY, summaries),
-        LeftOut(misfit, misfits, shown, remedy),
-    )
-    return replace(table, strays={}, left_out=(*table.left_out, *(a for a in found if a.rows)))
+    if any(len(table.ragged[row]) > width for row in rows):
+        remedy = "Put quotes around a cell that holds the separator, such as a decimal comma."
+    shown = [table.as_line(table.ragged[row]) for row in rows[:10]]
+    omitted = LeftOut(f"a row that does not fit the header's {width} columns", rows, shown, remedy)
+    return replace(table.take(~marked), left_out=(*table.left_out, omitted))

@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-import chardet
 import numpy as np
 from pydantic import ValidationError
 
@@ -16,8 +15,8 @@ from ..clean.times import time_columns
 from ..notation import Kind, is_measurement, listed, quoted, read_cell
 from ..readers.files import DataFile
 from ..readers.formats import open_document, read_table
-from ..readers.records import JsonFile
-from ..readers.text import EncodingError, TextFile
+from ..readers.json_files import JsonFile
+from ..readers.text import TextFile
 from ..readers.workbook import Workbook
 from ..roles import portal, titles
 from ..roles.conventions import Profile, Role
@@ -80,23 +79,20 @@ def propose(data_file: DataFile) -> list[Proposal]:
 
 
 def _tables(data_file: DataFile) -> Iterator[Proposal]:
-    encoding = None
-    try:
-        document = open_document(data_file)
-    except EncodingError:
-        encoding = chardet.detect(data_file.bytes, max_bytes=len(data_file.bytes))["encoding"]
-        document = open_document(data_file, encoding)
+    document = open_document(data_file)
     grids: dict[str, Sequence[Record]]
     if isinstance(document, Workbook):
-        grids = {name: document.grid(name) for name in document.sheets_with_numbers()}
-    elif isinstance(document, JsonFile) and len(document.names) > 1:
-        grids = dict.fromkeys(document.names, ())
+        grids = {
+            name: document.grid(name)[:1000]
+            for name in filter(document.is_visible.get, document.is_visible)
+        }
+        grids = {n: g for n, g in grids.items() if any(any(map(is_measurement, row)) for row in g)}
+    elif isinstance(document, JsonFile) and len(document.tables) > 1:
+        grids = dict.fromkeys(document.tables, ())
     else:
         grids = {"": document.grid() if isinstance(document, TextFile) else []}
     for sheet, grid in grids.items():
         proposal = Proposal()
-        if encoding:
-            proposal.add({"encoding": encoding}, "the likeliest; check the accented letters")
         if sheet:
             proposal.add({"sheet": sheet}, "it holds numbers")
         if guess := guess_layout(grid[:1000]):

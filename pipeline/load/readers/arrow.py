@@ -1,8 +1,8 @@
 """Sources whose columns have types: Parquet and Arrow files, DataFrames and rows of a query."""
 
 import json
-from collections.abc import Hashable, Sequence
-from contextlib import suppress
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -13,34 +13,47 @@ from ...errors import DataError
 from ...manifest.labels import label_of
 from ..caps import MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROWS, check_count, check_size
 from ..table import Table
-from .buffers import lent_to_arrow
 
 _READING = b"bootreport.reading"
+_latest_input: list[Any] = []
+
+
+def arrow_input(content: bytes) -> Any:
+    """Give a reader of the bytes, and keep its buffer until the next.
+
+    A thread of Arrow's that is left to release it aborts the process, if Python is then exiting.
+    """
+    _latest_input[:] = [buffer := pa.py_buffer(content)]
+    return pa.BufferReader(buffer)
 
 
 def read_parquet(content: bytes) -> Table:
     from pyarrow.parquet import ParquetFile
 
-    try:
-        file = ParquetFile(lent_to_arrow(content))
-        about = file.metadata
+    with _decoding("Parquet"):
+        about = (file := ParquetFile(arrow_input(content))).metadata
         check_count(about.num_rows, MAX_ROWS, "rows")
         encoded = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
         size = max(encoded, 4 * about.num_rows * about.num_columns)
         check_size(size, MAX_FILE_BYTES, "Unpacked, it is")
         return _table(file.read(), {"format": "Parquet"}, first_row=2)  # as under a header
-    except (pa.ArrowException, OSError) as error:
-        raise DataError(f"This Parquet file is damaged ({error}). Export it again.") from None
 
 
 def read_arrow(content: bytes) -> Table:
-    try:
+    with _decoding("Arrow"):
         columns = pa.ipc.open_file(content).read_all()
         columns.validate(full=True)
         reading = (columns.schema.metadata or {}).get(_READING, '{"format": "Arrow"}')
         return _table(columns, json.loads(reading), first_row=1)
+
+
+@contextmanager
+def _decoding(kind: str) -> Iterator[None]:
+    pa.array(pd.PeriodIndex([], freq="D"))  # pandas tells Arrow of its periods only on first use
+    try:
+        yield
     except (pa.ArrowException, OSError) as error:
-        raise DataError(f"This Arrow file is damaged ({error}). Export it again.") from None
+        raise DataError(f"This {kind} file is damaged ({error}). Export it again.") from None
 
 
 def pack_frame(frame: pd.DataFrame) -> bytes:
@@ -104,30 +117,12 @@ def _table(columns: Any, reading: dict[str, str], first_row: int) -> Table:
         raise DataError("It has no columns of numbers or text. Export the data again.")
     header = [columns.column_names[at].strip() for at in flat]
     header = ["" if name.startswith("__index_level_") else name for name in header]
-    plain = [_without_periods(columns.field(at), columns[at]) for at in flat]
-    frame = pd.DataFrame(dict(enumerate(map(_simplified, plain))), copy=False)
-    durations = [at for at, column in enumerate(plain) if pa.types.is_duration(column.type)]
-    rows = np.arange(first_row, columns.num_rows + first_row)
-    return Table(header, frame, rows, reading, units=dict.fromkeys(durations, "s"))
-
-
-def _without_periods(field: Any, column: Any) -> Any:
-    """Turn pandas' periods into their names or first days, and SQL's intervals into durations."""
-    about = field.metadata or {}
-    if getattr(field.type, "extension_name", "") == "pandas.period":
-        return pa.chunked_array([_typed(column.to_pandas())])
-    if about.get(b"ARROW:extension:name") == b"pandas.period":  # until pandas registers the type
-        frequency = json.loads(about[b"ARROW:extension:metadata"])["freq"]
-        ordinals = column.fill_null(np.iinfo(np.int64).min).to_numpy()  # pandas' NaT
-        periods = pd.PeriodIndex.from_ordinals(ordinals, freq=frequency)
-        return pa.chunked_array([_typed(pd.Series(periods))])
-    if pa.types.is_interval(field.type):
-        spans = (
-            span and 86_400_000_000 * (30 * span.months + span.days) + span.nanoseconds // 1000
-            for span in column.to_pylist()
-        )
-        return pa.chunked_array([list(spans)], pa.duration("us"))
-    return column
+    spans = (pa.types.is_duration, pa.types.is_interval)
+    units = {n: "s" for n, at in enumerate(flat) if any(test(columns[at].type) for test in spans)}
+    cells = [pd.Series(_simplified(columns[at]), copy=False) for at in flat]
+    return Table(
+        header, cells, np.arange(len(columns)) + first_row, reading, units=units, typed=True
+    )
 
 
 def as_doubles(numbers: Any) -> Any:
@@ -139,6 +134,8 @@ def as_doubles(numbers: Any) -> Any:
 
 def _simplified(column: Any) -> Any:
     """Leave only doubles, integers, times and text. Durations are seconds."""
+    if getattr(column.type, "extension_name", "") == "pandas.period":
+        column = pa.chunked_array([_typed(column.to_pandas())])
     if pa.types.is_dictionary(column.type):
         column = column.cast(column.type.value_type)
     kind = column.type
@@ -155,6 +152,9 @@ def _simplified(column: Any) -> Any:
             return doubles if (sizes % 1 > 0).any() else pd.array(doubles, "Int64")
     if pa.types.is_duration(kind):
         return column.to_numpy() / np.timedelta64(1, "s")
+    if pa.types.is_interval(kind):  # SQL's month has 30 days
+        parts = np.array([span or [np.nan] * 3 for span in column.to_pylist()]).reshape(-1, 3)
+        return 86_400 * (30 * parts[:, 0] + parts[:, 1]) + parts[:, 2] / 1e9
     if pa.types.is_date(kind):
         return _in_calendar(column.cast(pa.timestamp("ms")).to_numpy())
     if pa.types.is_timestamp(kind):

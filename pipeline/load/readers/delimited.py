@@ -16,11 +16,11 @@ import pyarrow.csv
 from ...errors import DataError
 from ...model.samples import Ints
 from ..caps import MAX_ROW_BYTES
-from ..extent.header import Outline
+from ..extent.header import Header
 from ..extent.rows import is_footnote, is_total
-from ..notation import is_measurement, quoted
+from ..notation import is_blank, is_comment, is_measurement, quoted
 from ..table import Record, Table, filled, is_empty
-from .buffers import consecutive, lent_to_arrow
+from .arrow import arrow_input
 
 _PIECE = 2**17
 _LARGE = 2**23  # bytes
@@ -30,126 +30,130 @@ _THREADED_BLOCK = 2**20  # small, so that memory is used again and the cores sha
 def count_lines(content: bytes, every: int = 1) -> int:
     """Count the lines or, to learn quickly whether that is needed, those of every nth piece."""
     codes = np.frombuffer(content, np.uint8)  # in pieces, this is five times as fast as bytes.count
-    starts = range(0, len(codes), every * _PIECE)
-    pieces = (codes[at : at + _PIECE] == ord("\n") for at in starts)
+    pieces = (codes[at : at + _PIECE] == ord("\n") for at in range(0, len(codes), every * _PIECE))
     return int(sum(map(np.count_nonzero, pieces))) + (not content.endswith(b"\n"))
 
 
 def read_rows(
-    content: bytes, separator: str, outline: Outline, numeric: Sequence[int], to_end: bool
+    content: bytes,
+    separator: str,
+    header: Header,
+    body: Sequence[Record],
+    numeric: Sequence[int],
+    to_end: bool,
 ) -> Table:
-    """The `numeric` columns may be held as numbers, if that is all that they are."""
-    title_end = content.find(b"\n") + 1  # quotes that close in the first line hide no line break
-    has_quotes = content.find(b'"', title_end) >= 0 or content.count(b'"', 0, title_end) % 2 == 1
-    frame, rows, ragged = _parse(content, separator, outline, numeric, has_quotes)
-    last = max([outline.first_row - 1, *rows[-1:].tolist(), *ragged])
-    ragged = {row: record for row, record in ragged.items() if not is_empty(record)}
-    fitting = {row: record for row, record in ragged.items() if outline.fits(record)}
-    if fitting:
-        width = len(outline.header)
-        padded = [[*record, *[""] * width][:width] for record in fitting.values()]
-        rows = np.concatenate([rows, list(fitting)])
-        frame = pd.concat([frame, pd.DataFrame(padded, dtype="str")]).iloc[np.argsort(rows)]
-        frame, rows = frame.reset_index(drop=True), np.sort(rows)
-    strays = {row: record for row, record in ragged.items() if row not in fitting}
-    table = replace(outline.table(frame, rows), strays=strays)
-    if has_quotes and last < count_lines(content):
-        _check_quotes(table, separator)
+    """Read all rows under a header, given the first as `body`. `numeric` columns may get types."""
+    titles = header.titles
+    # Digits under no name are what unquoted decimal commas leave behind.
+    while separator == "," and any(titles) and not titles[-1]:
+        if not "".join(_column(body, len(titles) - 1)).isdigit():
+            break
+        titles = titles[:-1]
+    width, first = len(titles), len(header.above) + 1
+    parsed, rows, uneven = _parse(content, separator, width, first, numeric)
+    last = max([first - 1, *rows[-1:].tolist(), *uneven])
+    uneven = {row: record for row, record in uneven.items() if not is_empty(record)}
+    if uneven:
+        padded = zip(*([*record, *[""] * width][:width] for record in uneven.values()), strict=True)
+        order = np.argsort(rows := np.concatenate([rows, list(uneven)]), kind="stable")
+        parsed = pa.concat_tables([parsed, pa.table(list(padded), schema=parsed.schema)])
+        parsed, rows = parsed.take(order), rows[order]
+    columns = [
+        pd.Series(cells, dtype="double[pyarrow]" if cells.type == pa.float64() else "str")
+        for cells in parsed.columns
+    ]
+    table = header._replace(titles=titles).over(columns, rows)
+    fewest = _fewest_cells(body, width) if uneven and separator != " " else width
+    ragged = {
+        row: record
+        for row, record in uneven.items()
+        if len(record) < fewest or filled(record[width:]) or is_comment(record[0])
+    }
+    if b'"' in content and last < count_lines(content):
+        _check_quotes(table, uneven, separator)
     if to_end and not content.endswith(b"\n"):
-        short = [row for row, record in fitting.items() if len(record) < len(outline.header)]
-        is_odd = len(ragged.get(last, outline.header)) < len(outline.header) and short in (
-            [],
-            [last],
-        )
-        _check_end(content, separator, last, ragged[last] if is_odd else None)
-    return table
+        short = [row for row, record in uneven.items() if len(record) < width]
+        is_short = short == [last] or (last in short and last in ragged)
+        _check_end(content, separator, last, uneven[last] if is_short else None)
+    return replace(table, ragged=ragged)
 
 
 def _parse(
-    content: bytes, separator: str, outline: Outline, numeric: Sequence[int], has_quotes: bool
-) -> tuple[pd.DataFrame, Ints, dict[int, Record]]:
-    """Return the rows that are as wide as the header, their numbers, and the other rows.
+    content: bytes, separator: str, width: int, first: int, numeric: Sequence[int]
+) -> tuple[Any, Ints, dict[int, Record]]:
+    """Return the rows from `first` on that have this width, their numbers, and the other rows.
 
     pandas' own parser would pad a short row, and so hide that it has lost a cell.
     """
-    names = [str(column) for column in range(len(outline.header))]
-    others: dict[int, str] = {}
+    names = [str(column) for column in range(width)]
+    title_end = content.find(b"\n") + 1  # quotes that close in the first line hide no line break
+    has_quotes = content.find(b'"', title_end) >= 0 or content.count(b'"', 0, title_end) % 2 == 1
+    others: dict[int, Record] = {}
 
     def set_aside(row: Any) -> str:
-        others[row.number] = row.text
+        others[row.number] = next(csv.reader([row.text], delimiter=separator), [])
         return "skip"
 
-    def parse(threads: bool, numbers: Sequence[int] = (), skipped: int = 0) -> Any:
+    def parse(numbers: Sequence[int], on_uneven: Any, **options: Any) -> Any:
         types = dict.fromkeys(names, pa.large_string()) | {str(at): pa.float64() for at in numbers}
         return pyarrow.csv.read_csv(
-            lent_to_arrow(content),
-            pyarrow.csv.ReadOptions(
-                column_names=names,
-                skip_rows_after_names=skipped,
-                use_threads=threads,
-                block_size=_THREADED_BLOCK if threads else MAX_ROW_BYTES,
-            ),
+            arrow_input(content),
+            pyarrow.csv.ReadOptions(column_names=names, **options),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
                 newlines_in_values=has_quotes,
                 ignore_empty_lines=False,
-                invalid_row_handler=None if threads else set_aside,  # threads cannot number rows
+                invalid_row_handler=on_uneven,
             ),
             pyarrow.csv.ConvertOptions(check_utf8=False, column_types=types, null_values=[""]),
         )
 
-    # Threads, and then reading numbers as such, each take a tenth off five million clean rows.
-    for numbers in dict.fromkeys([tuple(numeric), ()]) if len(content) > _LARGE else ():
-        with suppress(pa.ArrowInvalid):  # a cell is no number, or a row is ragged or very long
-            parsed = parse(True, numbers, skipped=outline.first_row - 1)
+    # Threads and types take a fifth off a large clean file, but cannot number an uneven row.
+    if len(content) > _LARGE:
+        with suppress(pa.ArrowInvalid):
+            parsed = parse(
+                numeric, None, skip_rows_after_names=first - 1, block_size=_THREADED_BLOCK
+            )
             pa.default_memory_pool().release_unused()  # twice as much as the table holds
-            return _frame(parsed), consecutive(parsed.num_rows, outline.first_row), {}
+            return parsed, np.arange(first, first + len(parsed)), {}
     try:
-        parsed = parse(threads=False)
+        parsed = parse([], set_aside, use_threads=False, block_size=MAX_ROW_BYTES)
     except pa.ArrowInvalid:
-        odd = (row for row, line in enumerate(content.split(b"\n"), 1) if line.count(b'"') % 2)
         raise DataError(
             f"A row is longer than the limit of {MAX_ROW_BYTES:,} bytes. Look for a quote"
-            f' (") that is not closed, from row {next(odd, 1)} on.'
+            ' (") that is not closed.'
         ) from None
-    rows = np.arange(1, parsed.num_rows + len(others) + 1)
-    if others:
-        rows = np.delete(rows, np.array(list(others)) - 1)
-    start = int(np.searchsorted(rows, outline.first_row))
-    ragged: dict[int, Record] = {
-        row: next(csv.reader([text], delimiter=separator, skipinitialspace=True), [])
-        for row, text in others.items()
-        if row >= outline.first_row
-    }
-    return _frame(parsed[start:]), rows[start:], ragged
+    rows = np.delete(np.arange(1, len(parsed) + len(others) + 1), [row - 1 for row in others])
+    start = int(np.searchsorted(rows, first))
+    return parsed[start:], rows[start:], {row: others[row] for row in others if row >= first}
 
 
-def _frame(parsed: Any) -> pd.DataFrame:
-    columns = (
-        pd.array(cells, dtype=pd.ArrowDtype(cells.type) if cells.type == pa.float64() else "str")
-        for cells in parsed.columns
-    )
-    return pd.DataFrame(dict(enumerate(columns)), copy=False)
+def _column(body: Sequence[Record], at: int) -> list[str]:
+    return [str(record[at]) for record in body if len(record) > at and not is_empty(record)]
 
 
-def _check_quotes(table: Table, separator: str) -> None:
+def _fewest_cells(body: Sequence[Record], width: int) -> int:
+    """Rows may stop short of remarks. One that lacks a number has more likely lost a cell."""
+    for count in range(width, 1, -1):
+        cells = _column(body, count - 1)
+        if any(map(is_measurement, cells)) and not any(map(is_blank, cells)):
+            return count
+    return 1
+
+
+def _check_quotes(table: Table, uneven: dict[int, Record], separator: str) -> None:
     """Refuse a stray quote: a row of several lines, two of which are like whole rows."""
-    broken = np.logical_or.reduce(
-        [table.search(at, pc.match_substring, "\n") for at in range(len(table.header))]
-    )
-    suspects = table.take(broken)
+    width = len(table.header)
+    breaks = [table.search(at, pc.match_substring, "\n") for at in range(width)]
+    suspects = table.take(np.logical_or.reduce(breaks))
     records = dict(zip(suspects.rows.tolist(), suspects.records(slice(None)), strict=True))
-    for row, record in sorted((records | table.strays).items()):
+    for row, record in sorted((records | uneven).items()):
+        lines = [line.split(separator) for line in separator.join(map(str, record)).split("\n")]
         first, *later = (
-            line.split(separator) for line in separator.join(map(str, record)).split("\n")
+            {at for at, cell in enumerate(line) if len(line) >= width and is_measurement(cell)}
+            for line in lines
         )
-        if len(first) >= len(table.header) and any(
-            len(line) >= len(table.header)
-            and any(
-                is_measurement(a) and is_measurement(b) for a, b in zip(first, line, strict=False)
-            )
-            for line in later
-        ):
+        if any(first & numbers for numbers in later):
             raise DataError(
                 f'A quote (") in row {row} is not closed there, so the rows after it would be'
                 " taken for one cell. Close or remove the quote."

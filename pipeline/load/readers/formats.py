@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import replace
 from threading import Lock
 from typing import TYPE_CHECKING, TypeAlias
@@ -11,16 +10,16 @@ import numpy as np
 
 from ...errors import DataError
 from ...manifest import SourceKeys
+from ...manifest.decoding import encoding_of
 from ...model.messages import note
 from ...model.origins import name_row
 from ..extent.header import Wanted
-from ..extent.rows import data_rows
 from ..table import Table
+from .archives import unpacked
 from .arrow import read_arrow, read_parquet
-from .combine import Piece, combined
+from .combine import combined
 from .files import DataFile, database_kind
-from .packed import unpacked
-from .records import JsonFile, is_json
+from .json_files import JSON_START, JsonFile
 from .statistical import package_of, read_statistical
 from .text import TextFile
 
@@ -31,6 +30,7 @@ Document: TypeAlias = "TextFile | JsonFile | Workbook | Table"
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _MARKUP = (b"<?xml", b"<html", b"<!doctype", b"<table", b"%pdf", b"{\\rtf")
+_SPELLINGS = {"ascii": "UTF-8", "utf-8-sig": "UTF-8", "windows-1252": "Windows-1252"}
 _CACHED_FILES = 8
 _CACHED_BYTES = 2**24  # beside the latest file, whatever its size
 _cache: dict[tuple[object, ...], tuple[Document, int]] = {}
@@ -39,42 +39,32 @@ _cache_lock = Lock()
 
 def read_table(data_file: DataFile, keys: SourceKeys, wanted: Wanted) -> Table:
     """Give a source's rows of data, with an account of all its other rows."""
-    wanted = wanted._replace(extent=keys)
-    with _cache_lock:
-        if keys.combine:
-            pieces: list[Piece] = []
-            for file in data_file.parts or [data_file]:
-                try:
-                    pieces += _pieces(file, keys, wanted)
-                except DataError as error:
-                    raise DataError(f"{file.name}: {error}" if data_file.parts else error) from None
-            table = combined(pieces, wanted, several=bool(data_file.parts), decimal=keys.decimal)
-        else:
-            table = next(_pieces(data_file, keys, wanted)).table
-    hidden = table.rows[np.isin(table.rows, list(table.hidden))] if table.hidden else ()
-    if len(hidden):
+    wanted, pieces = wanted._replace(extent=keys), []
+    for file in data_file.parts or [data_file]:
+        try:
+            with _cache_lock:
+                pieces += [(file, table) for table in _tables(file, keys, wanted)]
+        except DataError as error:
+            raise DataError(f"{file.name}: {error}" if data_file.parts else error) from None
+    several = bool(data_file.parts)
+    table = combined(pieces, wanted, several, keys.decimal) if keys.combine else pieces[0][1]
+    if table.hidden and len(hidden := np.intersect1d(table.rows, list(table.hidden))):
         first = [name_row(row, table.parts) for row in hidden[:5]]
-        remark = note("hidden_rows", first=first, count=len(hidden))
-        table = replace(table, notes=(*table.notes, remark))
+        return replace(table, notes=(note("hidden_rows", first=first, count=len(hidden)),))
     return table
 
 
-def _pieces(file: DataFile, keys: SourceKeys, wanted: Wanted) -> Iterator[Piece]:
+def _tables(file: DataFile, keys: SourceKeys, wanted: Wanted) -> list[Table]:
     document = open_document(file, keys.encoding)
+    if isinstance(document, TextFile):
+        return [document.table(wanted, keys.separator, keys.decimal)]
     if isinstance(document, JsonFile):
         document = document.table(wanted.column, next(iter(keys.sheets), None))
-    if isinstance(document, Table):
-        if keys.header or keys.rows or keys.crosstab:
-            raise DataError("`header`, `rows` and `crosstab` are for text files and workbooks.")
-        yield Piece(file, replace(document, typed=True))
-        return
-    if isinstance(document, TextFile):
-        tables = [document.table(wanted, keys.separator, keys.decimal)]
-    else:
-        sheets = document.sheets(wanted, keys.sheets) if keys.sheets else (None,)
-        tables = [document.table(wanted, sheet) for sheet in sheets]
-    for table in tables:
-        yield Piece(file, table if keys.crosstab else data_rows(table, wanted))
+    if not isinstance(document, Table):
+        return [document.table(wanted, sheet) for sheet in document.sheets(wanted, keys.sheets)]
+    if keys.header or keys.rows or keys.crosstab:
+        raise DataError("`header`, `rows` and `crosstab` are for text files and workbooks.")
+    return [document]
 
 
 def open_document(file: DataFile, encoding: str | None = None) -> Document:
@@ -101,12 +91,34 @@ def _open(content: bytes, encoding: str | None, catalog: bytes) -> Document:
         return read_arrow(content)
     if package := package_of(content):
         return read_statistical(content, package, encoding, catalog)
-    if is_json(content):
-        return JsonFile(content, encoding)
     if database_kind(content):
         raise DataError('It is a database. Choose its rows, as in query = "select * from results".')
     if content[:100].lstrip(b"\xef\xbb\xbf \t\r\n").lower().startswith(_MARKUP):
+        raise DataError("It holds a web page or a document. Save the data as CSV or xlsx.")
+    content = content.removesuffix(b"\x1a")  # the end-of-file mark of DOS programs
+    if (encoding := encoding or encoding_of(content)) is None:
         raise DataError(
-            "It holds a web page or a document, not a table. Save the data as CSV or xlsx."
+            "It is neither text nor a workbook. Save it as one, or give its `encoding`."
         )
-    return TextFile(content, encoding)
+    text = _as_utf8(content, encoding)
+    if JSON_START.match(text):
+        return JsonFile(text.decode())
+    return TextFile(text, _SPELLINGS.get(encoding.lower(), encoding.upper()))
+
+
+def _as_utf8(content: bytes, encoding: str) -> bytes:
+    """Return text in UTF-8 with Unix line endings, which is what Arrow parses."""
+    try:
+        if not (encoding == "ascii" and content.isascii()):
+            content = content.decode(encoding).lstrip("\ufeff").encode()
+    except UnicodeError as error:
+        row = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise DataError(
+            f"The text in row {row} is not valid {encoding}. Give the right `encoding`, or save the"
+            " file as UTF-8."
+        ) from None
+    if b"\r" in content:
+        content = content.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if not content or content.isspace():
+        raise DataError("The file is empty. Export the data again.")
+    return content

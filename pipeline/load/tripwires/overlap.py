@@ -86,13 +86,12 @@ def _doubt(finding: str, table: Table, dataset: Dataset, naming: list[int]) -> A
 
 def _with_dates_read(table: Table, dataset: Dataset, dated: list[int]) -> Table:
     """A file that was saved again may spell its dates in another way."""
-    frame = table.frame.copy(deep=False)
     for column in dated:
         with suppress(DataError):
             found = read_times(table, column, dataset)
             if (np.isnan(found.times) == found.missing).all():
-                frame[column] = found.times
-    return replace(table, frame=frame)
+                table = table.with_column(column, found.times)
+    return table
 
 
 def _compared(table: Table, dated: list[int]) -> list[int]:
