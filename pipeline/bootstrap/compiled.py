@@ -1,90 +1,103 @@
-"""Compiling kernels, and running them on several threads."""
+"""Running kernels: compiled by Numba, or by NumPy while the work is too small to repay that.
 
-import pickle
+Loading Numba takes about half a second, and compiling in a new install longer. So a process runs
+small work with NumPy until that has taken as long. Both ways run the same source, with the same
+operations in the same order, and give the same digits.
+"""
+
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from functools import cache
-from typing import Any, TypeAlias, TypeVar, cast
-from zlib import crc32
+from functools import cache, cached_property
+from pickle import UnpicklingError
+from typing import Any, Generic, TypeAlias, TypeVar, cast
 
 import numpy as np
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+from ..errors import DataError
+
+Value = TypeVar("Value")
 Mapper: TypeAlias = Callable[[Callable[[Any], Any], Sequence[Any]], Iterator[Any]]
 
 _DRAWS_WORTH_A_THREAD = 1_500_000
+_numpy_seconds_left = 0.5
 
 
-def kernel(function: Function) -> Function:
-    """Compile on first use. Kernels release the interpreter lock, so plain threads scale."""
-    import numba
-
-    compiled = numba.njit(function, nogil=True, error_model="numpy")
-    with suppress(RuntimeError):  # no folder to keep compiled code in: a read-only install and home
-        compiled._cache = _healing_cache()(function)  # as `cache=True` does with Numba's class
-    return cast(Function, compiled)
+def always_compile() -> None:
+    """Compile from now on, for a process that has much work to do."""
+    global _numpy_seconds_left
+    _numpy_seconds_left = 0.0
 
 
-class _CheckedFiles:
-    """Numba's files of machine code, which it would run unseen, with a checksum and their key.
+def prefers_numpy() -> bool:
+    return _numpy_seconds_left > 0
 
-    The key is for two workers that compile one kernel for different types, and pick the same file.
+
+class Kernel(Generic[Value]):
+    """Decorates a function that is compiled on its first call, and releases the interpreter lock.
+
+    Numba keeps the machine code until the function's own file changes. So every function and
+    constant that a kernel uses must stand in that file. `register` tells Numba of those functions.
     """
 
-    def __init__(self, files: Any) -> None:
-        self._files, self.flush = files, files.flush
+    def __init__(
+        self, function: Callable[..., Value], register: Callable[[], None] = lambda: None
+    ) -> None:
+        self.function, self._register = function, register
 
-    def save(self, key: object, code: object) -> None:
-        from numba.core.serialize import dumps
+    def __call__(self, *arguments: Any, small: bool = False) -> Value:
+        """Run the kernel. Leading `range` arguments reach it as arrays to loop over.
 
-        body = dumps((key, code))
-        self._files.save(key, (crc32(body), body))
+        For `small` work NumPy may run each of those loops in a single pass, with an array of all
+        its indices as the loop variable. The kernel must then not branch on what depends on them.
+        """
+        loops = [np.arange(each.start, each.stop) for each in arguments if isinstance(each, range)]
+        others = arguments[len(loops) :]
+        if small and prefers_numpy():
+            return self._run_in_numpy(*(grid[None] for grid in np.ix_(*loops)), *others)
+        # One layout for all arrays keeps a kernel to one entry in the cache, which workers share.
+        others = tuple(np.ascontiguousarray(x) if isinstance(x, np.ndarray) else x for x in others)
+        try:
+            with suppress(OSError):  # on a full disk the code was compiled, but cannot be kept
+                return cast(Value, self.compiled(*loops, *others))
+            return cast(Value, self.compiled(*loops, *others))
+        except (OSError, EOFError, UnpicklingError) as error:
+            raise DataError(
+                f"The compiled code in {self.compiled.stats.cache_path} cannot be read. Delete"
+                " that folder, and run again."
+            ) from error
 
-    def load(self, key: object) -> object:
-        checksum, body = self._files.load(key) or (None, b"")
-        if crc32(body) != checksum:
-            return None
-        stored_key, code = pickle.loads(body)
-        return code if stored_key == key else None
+    @cached_property
+    def compiled(self) -> Any:
+        import numba
 
+        self._register()
+        options = {"nogil": True, "error_model": "numpy"}
+        with suppress(RuntimeError):  # where both the install and the home are read-only
+            return numba.njit(self.function, cache=True, **options)
+        return numba.njit(self.function, **options)
 
-@cache
-def _healing_cache() -> type:
-    """Numba's own cache fails on every run once a power cut has damaged one of its files."""
-    from numba.core.caching import FunctionCache
-
-    class HealingCache(FunctionCache):  # type: ignore[misc]
-        def __init__(self, function: Callable[..., Any]) -> None:
-            super().__init__(function)
-            self._cache_file: Any = _CheckedFiles(self._cache_file)
-
-        def load_overload(self, *arguments: Any) -> Any:
-            try:
-                return super().load_overload(*arguments)
-            except Exception:  # unpickling can raise anything
-                with suppress(OSError):
-                    self.flush()
-                return None
-
-        def save_overload(self, *arguments: Any) -> None:
-            with suppress(Exception):  # such as a full disk, which only costs the next run time
-                super().save_overload(*arguments)
-
-    return HealingCache
-
-
-def deferred_kernel(function: Function) -> Function:
-    """Like `kernel`, but even Numba's import waits for the first call. Kernels cannot call it."""
-    compiled = cache(lambda: kernel(function))
-    return cast(Function, lambda *arguments: compiled()(*arguments))
+    @np.errstate(all="ignore")
+    def _run_in_numpy(self, *arguments: Any) -> Value:
+        global _numpy_seconds_left
+        start = time.thread_time()
+        result = self.function(*arguments)
+        _numpy_seconds_left -= time.thread_time() - start
+        return result
 
 
 def thread_count(threads: int | None, draws: int) -> int:
-    import numba
+    """Return how many threads so many draws are worth: at most `threads`, or one for each core."""
+    worthwhile = draws // _DRAWS_WORTH_A_THREAD
+    return 1 if worthwhile < 2 else min(threads or _cores(), worthwhile)
 
-    allowed = threads or int(numba.config.NUMBA_NUM_THREADS)
-    return max(1, min(allowed, draws // _DRAWS_WORTH_A_THREAD))
+
+@cache
+def _cores() -> int:
+    import loky  # which knows of a container's limits
+
+    return int(loky.cpu_count())
 
 
 @contextmanager

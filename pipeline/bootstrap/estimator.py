@@ -8,10 +8,10 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..model.numerics import Counts
-from ..model.samples import Floats, Sample
+from ..model.samples import Floats, Ints, Sample
 from .compiled import thread_count, thread_map
 from .designs import Design
+from .draws import draw_counts
 from .jackknife import Jackknife
 from .streams import Stream
 
@@ -38,18 +38,18 @@ class Estimator(ABC):
         return np.minimum(self.freedom, self.design.effective_freedom)
 
     @abstractmethod
-    def weighted(self, counts: Counts) -> Estimates:
+    def weighted(self, counts: Ints) -> Estimates:
         """Compute the statistic for resamples, each given as how often it holds each row."""
 
     def estimate(self) -> Estimates:
         counts = self.design.counts
         return self.weighted(
-            np.ones((1, self.design.rows), np.int32) if counts is None else counts[None]
+            (np.ones(self.design.rows, np.int64) if counts is None else counts)[None]
         )
 
     def replicates(self, stream: Stream, resamples: int, threads: int | None) -> Estimates:
         def chunk(first: int, count: int) -> Estimates:
-            return self.weighted(self.design.tallies(stream, first, count))
+            return self.weighted(draw_counts(self.design, stream, first, count))
 
         return self.in_chunks(chunk, resamples, threads)
 
@@ -65,7 +65,7 @@ class Estimator(ABC):
         def chunk(first: int, count: int) -> Estimates:
             left_out = group_of_unit == np.arange(first, first + count)[:, None]
             if counts is None:
-                return self.weighted(design.by_row((~left_out).astype(np.int32)))
+                return self.weighted(design.by_row(1 - left_out))
             if groups < units:
                 return self.weighted(generator.binomial(counts, 1 - 1 / groups, left_out.shape))
             return self.weighted(counts - left_out)
@@ -74,18 +74,16 @@ class Estimator(ABC):
         return self.by_unit(values) if groups == units else Jackknife(values, grouped=True)
 
     def by_unit(self, values: Floats) -> Jackknife:
+        """Make the jackknife of these values, each of which leaves out one unit."""
         design, counts = self.design, self.design.unit_counts
-        starts = (
-            np.array([pools[0].first for pools in design.strata]) if design.strata[1:] else None
-        )
-        if design.absent.any():  # without an absent unit, the estimate is what it is
-            places = np.array([pools[0].first for pools in design.strata])
-            values = np.insert(values, places, self.estimate().values, axis=-1)
+        starts = np.array([pool.first for pool in design.strata])
+        if design.absent.any():  # leaving out an absent unit leaves the estimate as it is
+            values = np.insert(values, starts, self.estimate().values, axis=-1)
             present = np.ones(design.distinct_units, np.int64) if counts is None else counts
-            counts = np.insert(present, places, design.absent)
-            starts = None if starts is None else starts + np.arange(len(starts))
+            counts = np.insert(present, starts, design.absent)
+            starts += np.arange(len(starts))
         by_row = design.summary.independent and design.edges is None and counts is None
-        return Jackknife(values, starts, counts, by_row)
+        return Jackknife(values, starts if len(starts) > 1 else None, counts, by_row)
 
     def restored(self, means: Floats, errors: Floats, centre: Floats, scale: Floats) -> Estimates:
         """Undo standardising, and drop an error formula that holds for independent rows only."""
@@ -100,11 +98,9 @@ class Estimator(ABC):
         step = max(1, _CELLS_AT_ONCE // self.design.cells)
         if step >= total:
             return compute(0, total)
-        firsts = range(0, total, step)
-        parts: list[Estimates] = []
         with thread_map(thread_count(threads, total * self.design.rows)) as each:
-            for part in each(lambda first: compute(first, min(step, total - first)), firsts):
-                parts.append(part)
+            firsts = range(0, total, step)
+            parts = list(each(lambda first: compute(first, min(step, total - first)), firsts))
         errors = [part.errors for part in parts if part.errors is not None]
         values = np.hstack([part.values for part in parts])
         return Estimates(values, np.hstack(errors) if errors else None)

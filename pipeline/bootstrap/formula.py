@@ -7,7 +7,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..model.samples import Floats, Ints
+from ..model.numerics import standardise
+from ..model.samples import Floats, Ints, Sample
 
 Size: TypeAlias = "Floats | int"
 Slopes: TypeAlias = Sequence["Floats | float"]
@@ -24,6 +25,15 @@ class Formula(NamedTuple):
     # Each row's say in the value, where some have far more than others whatever their outcome.
     leverage: Callable[[slice | Ints], Floats] | None = None
     summed: bool = False  # `value` and `gradient` take the features' sums for their means
+
+
+def mean_formula(sample: Sample) -> Formula:
+    centre, scale, x = standardise(sample.values)
+    return Formula(
+        lambda rows: [x[:, rows]],
+        lambda means, size: centre + scale * means[0],
+        lambda means, value: (scale, [1.0]),
+    )
 
 
 def first_two_powers(x: Floats) -> Callable[[slice | Ints], list[Floats]]:

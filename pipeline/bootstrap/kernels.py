@@ -1,136 +1,147 @@
-"""The compiled loops that draw resamples.
+"""The loops that draw resamples. Each runs compiled or in NumPy, as `Kernel` explains.
 
 The generator is SplitMix64 (Steele, Lea and Flood, 2014), whose i-th output is a function of its
 seed and i. Replicate r is seeded with output r of the stream, so any thread can start anywhere.
-Importing this module imports Numba, so callers do it when they first draw.
 """
 
-import numpy as np
-from numpy.typing import NDArray
+from functools import cache, partial
+from typing import Any
 
-from ..model.numerics import Counts
+import numpy as np
+
 from ..model.samples import Floats, Ints
-from .compiled import kernel
-from .lanes import add_1, add_2, add_4, add_8
+from .compiled import Kernel
+
+LANES = (1, 2, 4, 8)  # the widths of a table, whose rows are added by one vector instruction
 
 _U = np.uint64
 _GOLDEN, _FIRST, _SECOND = _U(0x9E3779B97F4A7C15), _U(0xBF58476D1CE4E5B9), _U(0x94D049BB133111EB)
 _HALF, _LOW, _HIGH = _U(32), _U(0xFFFFFFFF), _U(0xFFFFFFFF00000000)
+_PAST_ALL_DRAWS = 1 << 48  # the position in a replicate's stream that picks the unit to set aside
 
 
-@kernel
-def splitmix(seed: np.uint64, position: int) -> np.uint64:
+def splitmix(seed: Any, position: Any) -> Any:
     word = seed + _U(position + 1) * _GOLDEN
     word = (word ^ (word >> _U(30))) * _FIRST
     word = (word ^ (word >> _U(27))) * _SECOND
     return word ^ (word >> _U(31))
 
 
-@kernel
-def _omitted(seed: np.uint64, pool: int, size: int) -> np.uint64:
-    """Pick the unit that a replicate sets aside, from a position that no draw reaches."""
-    return splitmix(seed, (1 << 48) + pool) % _U(size)
+def _add_rows(table: Floats, pairs: Any, quartets: int, sums: Floats, replicate: Any) -> None:
+    """Sum rows of a table, whose numbers stand two to a word in `pairs`.
+
+    Four running sums take turns, so that their additions can overlap in the processor.
+    """
+    words = pairs[: 2 * quartets].reshape(quartets, 2, -1)
+    a, c = table.take((words & _LOW).view(np.int64), axis=0).sum(axis=0)
+    b, d = table.take((words >> _HALF).view(np.int64), axis=0).sum(axis=0)
+    sums[replicate] = (a + b) + (c + d)
 
 
-@kernel
+def _emit_vector_sum(code: Any, lanes: int, table: Any, pairs: Any, quartets: Any, to: Any) -> None:
+    """Write `_add_rows` for the compiler, which does not vectorise a sum of random rows itself."""
+    from llvmlite import ir
+
+    word, vector = ir.IntType(64), ir.VectorType(ir.DoubleType(), lanes)
+    rows, words = code.inttoptr(table, vector.as_pointer()), code.inttoptr(pairs, word.as_pointer())
+    start, loop, end = code.block, code.append_basic_block(), code.append_basic_block()
+    code.branch(loop)
+    code.position_at_end(loop)
+    quartet, *running = variables = [code.phi(kind) for kind in (word, *[vector] * 4)]
+    updated = [code.add(quartet, word(1))]
+    for turn, total in enumerate(running):
+        pair = code.load(code.gep(words, [code.add(code.mul(quartet, word(2)), word(turn // 2))]))
+        row = code.lshr(pair, word(32)) if turn % 2 else code.and_(pair, word(0xFFFFFFFF))
+        updated.append(code.fadd(total, code.load(code.gep(rows, [row]), align=8)))
+    for variable, value in zip(variables, updated, strict=True):
+        variable.add_incoming(variable.type(None), start)  # zero
+        variable.add_incoming(value, loop)
+    done, a, b, c, d = updated
+    code.cbranch(code.icmp_signed("<", done, quartets), loop, end)
+    code.position_at_end(end)
+    added = code.fadd(code.fadd(a, b), code.fadd(c, d))
+    code.store(added, code.inttoptr(to, vector.as_pointer()), align=8)
+
+
+@cache
+def _register_helpers() -> None:
+    from numba import extending, types
+
+    def emit(context: Any, code: Any, signature: Any, arguments: Any) -> None:
+        width, *others = arguments
+        for lanes in LANES:
+            with code.if_then(code.icmp_signed("==", width, width.type(lanes))):
+                _emit_vector_sum(code, lanes, *others)
+
+    add = extending.intrinsic(
+        lambda typing, width, table, pairs, quartets, to: (types.void(*[types.intp] * 5), emit)
+    )
+
+    def add_rows(table, pairs, quartets, sums, replicate):  # type: ignore[no-untyped-def]
+        to = sums[replicate].ctypes.data
+        add(table.shape[1], table.ctypes.data, pairs.ctypes.data, quartets, to)
+
+    extending.overload(_add_rows, strict=False)(lambda *kinds: add_rows)
+    extending.register_jitable(splitmix)
+
+
+_kernel = partial(Kernel, register=_register_helpers)
+
+
+@_kernel
 def sum_draws(
-    tables: Floats,
-    draws: Ints,
-    omits: bool,
-    key: np.uint64,
-    sums: Floats,
-    replicates: tuple[int, int],
+    replicates: Ints, tables: Floats, draws: Ints, most: int, omits: bool, key: Any, sums: Floats
 ) -> None:
-    """For each replicate r in a range, sum every lane over `draws[r]` random units."""
-    first, last = replicates
-    size, width = _U(np.uint32(tables.shape[1] - 1)), tables.shape[2]
+    """Sum each table over random rows: for each replicate its number of `draws`, up to `most`.
+
+    The last row of a table holds zeros. NumPy gives all replicates the first number of draws.
+    """
+    size = _U(np.uint32(tables.shape[1] - 1))  # known to fit 32 bits, which multiplies faster
     span = _U(np.uint32(size - _U(omits)))
-    total = np.empty(width)
-    pairs: NDArray[np.uint64] = np.empty(draws[first:last].max() // 2 + 9, np.uint64)
-    for replicate in range(first, last):
-        count = draws[replicate]
-        seed = splitmix(key, replicate)
-        # Two indices from each word, in whole vectors of eight words.
+    pairs = np.empty((most // 2 + 9, *replicates.shape[1:]), np.uint64)
+    for at, replicate in enumerate(replicates):
+        count, seed = draws[at], splitmix(key, replicate)
+        # Two row numbers from each word, in whole vectors of eight words.
         for position in range((count + 15) // 16 * 8):
             word = splitmix(seed, position)
             pairs[position] = ((word & _LOW) * span >> _HALF) | ((word >> _HALF) * span & _HIGH)
         if omits:
-            omitted = _omitted(seed, 0, tables.shape[1] - 1)
+            omitted = splitmix(seed, _PAST_ALL_DRAWS) % size
             for position in range((count + 1) // 2):
-                pair = pairs[position]
-                pairs[position] += (
-                    _U(pair & _LOW >= omitted) | _U(pair >> _HALF >= omitted) << _HALF
-                )
+                low, high = pairs[position] & _LOW, pairs[position] >> _HALF
+                pairs[position] += _U(low >= omitted) | _U(high >= omitted) << _HALF
         # The last quartet is filled up with the row of zeros.
         odd = pairs[count // 2] & _LOW if count % 2 else size
         pairs[count // 2], pairs[count // 2 + 1] = odd | size << _HALF, size | size << _HALF
-        quartets = (count + 3) // 4
-        for at in range(len(tables)):
-            table = tables[at]
-            if width == 1:
-                add_1(table, pairs, quartets, total)
-            elif width == 2:
-                add_2(table, pairs, quartets, total)
-            elif width == 4:
-                add_4(table, pairs, quartets, total)
-            else:
-                add_8(table, pairs, quartets, total)
-            for lane in range(min(width, len(sums) - at * width)):
-                sums[at * width + lane, replicate] = total[lane]
+        for table in range(len(tables)):
+            _add_rows(tables[table], pairs, count // 4 + 1, sums[table], replicate)
 
 
-@kernel
-def sum_counts(rows: Floats, counts: Counts, first: int) -> Floats:
-    """Sum every column over the rows, from `first` on, that each replicate holds.
+@_kernel
+def draw_units(rows: Ints, first: int, pools: Ints, draws: Ints, key: Any, units: Any) -> None:
+    """Fill each row of `units` with the draws of one replicate, counted from `first`.
 
-    This is a matrix product, but BLAS would tie the last digit to its number of threads.
+    A pool is (first unit, units present, units to draw from, whether one is set aside). `draws`
+    has each replicate's number from each pool; NumPy gives them all the first one's.
     """
-    sums = np.empty((rows.shape[1], len(counts)))
-    running = np.empty(rows.shape[1])
-    for replicate in range(len(counts)):
-        running[:] = 0
-        for row in range(len(rows)):
-            count = float(counts[replicate, first + row])
-            for column in range(len(running) if count > 0 else 0):
-                running[column] += count * rows[row, column]
-        for column in range(len(running)):
-            sums[column, replicate] = running[column]
-    return sums
-
-
-@kernel
-def draw_units(pools: Ints, drawn_from: Ints, key: np.uint64, first: int, count: int) -> Counts:
-    """Draw `count` replicates' units from pools, each a row with the fields of `Pool`.
-
-    `drawn_from` has the draws from each pool: in a row for each replicate, or in one for all.
-    """
-    units = np.empty((count, drawn_from.sum(axis=1).max()), np.int32)
-    for replicate in range(count):
-        seed = splitmix(key, first + replicate)
-        filled = 0
+    for at, row in enumerate(rows):
+        seed, filled = splitmix(key, first + row), 0
         for pool in range(len(pools)):
-            start, stop, _, omits, _, absent = pools[pool]
-            draws = drawn_from[replicate % len(drawn_from), pool]
-            size = stop - start + absent
+            start, present, size, omits = pools[pool]
             step = (size - omits) / 2.0**52  # 52 bits a draw: even at any size
-            omitted = np.int64(_omitted(seed, pool, size)) if omits else size
-            drawn = units[replicate, filled : filled + draws]
-            for draw in range(draws):
-                unit = int(np.int64(splitmix(seed, filled + draw) >> _U(12)) * step)
-                unit += start + (unit >= omitted)
-                drawn[draw] = unit if unit < stop else -1
-            filled += draws
-        units[replicate, filled:] = -1
-    return units
+            omitted = np.int64(splitmix(seed, _PAST_ALL_DRAWS + pool) % _U(size)) if omits else size
+            count = draws[at % len(draws), pool]
+            for draw in range(count):
+                unit = np.int64(np.int64(splitmix(seed, filled + draw) >> _U(12)) * step)
+                unit += unit >= omitted
+                units[row, _U(filled + draw)] = (start + unit + 1) * (unit < present) - 1
+            filled += count
 
 
-@kernel
-def tally(units: Counts, size: int) -> Counts:
-    """Count how often each replicate drew each unit."""
-    counts = np.zeros((len(units), size), np.int32)
-    for replicate in range(len(units)):
-        row = counts[replicate]
-        for unit in units[replicate]:
-            if unit >= 0:
-                row[np.uint32(unit)] += 1
-    return counts
+@Kernel
+def tally(rows: Ints, units: Any, counts: Ints) -> None:
+    """Count how often each row of `units` holds each unit. An entry of -1 is none."""
+    for row in rows:
+        for draw in range(units.shape[1]):
+            unit = units[row, draw]
+            counts[row, np.uint32(np.maximum(unit, 0))] += unit >= 0

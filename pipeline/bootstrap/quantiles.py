@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..model.numerics import Counts, Indices, Ranking, blend, dot, quantile_ranks
+from ..model.numerics import Indices, Ranking, blend, dot, quantile_ranks
 from ..model.samples import Floats, Ints
-from .compiled import deferred_kernel
+from .compiled import Kernel
 from .designs import Design
 from .estimator import Estimates, Estimator, EstimatorFactory
 from .jackknife import Jackknife
@@ -26,7 +26,7 @@ class Quantiles(Estimator):
     def estimate(self) -> Estimates:
         return Estimates(self._value(self.design.size, lambda rank: self._at(np.array([rank]))))
 
-    def weighted(self, counts: Counts) -> Estimates:
+    def weighted(self, counts: Ints) -> Estimates:
         sizes, weights = counts.sum(axis=-1), self.design.weights
         each = 1.0 if weights is None else dot(counts, weights) / sizes
         total = np.zeros((1, len(counts)))
@@ -102,9 +102,9 @@ class Quantiles(Estimator):
         return order.astype(np.uint32), np.ones(order.shape) if weights is None else weights[order]
 
 
-@deferred_kernel
+@Kernel
 def _values_reached(
-    ordered: Floats, order: Indices, weights: Floats, counts: Counts, targets: Floats
+    ordered: Floats, order: Indices, weights: Floats, counts: Ints, targets: Floats
 ) -> Floats:
     """Going up each resample, find the values at which its weight passes the rising targets."""
     found = np.empty((len(targets), len(ordered), len(counts)))

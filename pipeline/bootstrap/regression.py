@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..model.numerics import Counts, magnitude
+from ..model.numerics import magnitude
 from ..model.samples import Floats, Ints, Sample
-from .compiled import deferred_kernel
+from .compiled import Kernel
 from .designs import Design
 from .estimator import Estimates, Estimator
 from .formula import Formula, Size
@@ -47,7 +47,7 @@ class Regression(Estimator):
     def jackknife(self) -> Jackknife:
         return self.by_unit(self._fit.coefficient - self._sandwich.shifts[None])
 
-    def weighted(self, counts: Counts) -> Estimates:
+    def weighted(self, counts: Ints) -> Estimates:
         return Estimates(self._solved(_covariances(*self._by_level, counts)))
 
     def replicates(self, stream: Stream, resamples: int, threads: int | None) -> Estimates:
@@ -91,8 +91,8 @@ class Regression(Estimator):
         return np.asarray(self._fit.coefficient + shifts[None])
 
 
-@deferred_kernel
-def _covariances(rows: Floats, weights: Floats, order: Ints, edges: Ints, counts: Counts) -> Floats:
+@Kernel
+def _covariances(rows: Floats, weights: Floats, order: Ints, edges: Ints, counts: Ints) -> Floats:
     """Give each resample's covariances within the absorbed labels, as an upper triangle."""
     width = np.uint64(rows.shape[1])  # unsigned, which spares each look-up a test of its sign
     found = np.zeros((len(counts), rows.shape[1], rows.shape[1]))
@@ -122,7 +122,7 @@ def _covariances(rows: Floats, weights: Floats, order: Ints, edges: Ints, counts
     return found
 
 
-@deferred_kernel
+@Kernel
 def _last_coefficients(covariances: Floats) -> Floats:
     """Regress the last column on the one before, given all the others that still vary."""
     found, last = np.full(len(covariances), np.nan), covariances.shape[1] - 2

@@ -41,7 +41,7 @@ def designs_for(
     if not shared and samples[0].weights is None and not summed:
         # These are the arms of a trial, if each was given two clusters or more of every stratum.
         allotted = [design_of(replace(sample, stratum_sizes=None)) for sample in samples]
-        if all(pool.draws > 1 for design in allotted for (pool,) in design.strata):
+        if all(pool.draws > 1 for design in allotted for pool in design.strata):
             return allotted
     both = design_of(joined(samples, apart=False))
     freedom = min(design.effective_freedom for design in designs)

@@ -60,9 +60,9 @@ class Sandwich:
 
     def _within_strata(self) -> float:
         """A stratum of one unit is not centred, so that its variance is not lost."""
-        pools = [pool for (pool,) in self._design.strata]
+        pools = self._design.strata
         draws = np.array([pool.draws for pool in pools])
-        stratum = np.arange(len(pools)).repeat([pool.last - pool.first for pool in pools])
+        stratum = np.arange(len(pools)).repeat([pool.units for pool in pools])
         part, factor = (draws > 1) / draws, draws / np.maximum(draws - 1, 1)
         averaging = scipy.sparse.csr_array(
             (part[stratum] * self._counts, (stratum, np.arange(len(stratum))))

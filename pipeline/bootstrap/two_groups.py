@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..model.numerics import Counts, relative_weights
+from ..model.numerics import relative_weights
 from ..model.results import DesignSummary
 from ..model.samples import Bools, Floats, Ints, Sample
 from .designs import Design
@@ -107,7 +107,7 @@ class SharedClusters(Estimator):
         self._sides = list(zip(sides, (in_group, ~in_group), strict=True))
         self._apply = operation.apply
 
-    def weighted(self, counts: Counts) -> Estimates:
+    def weighted(self, counts: Ints) -> Estimates:
         values = (
             side.weighted(counts.compress(rows, axis=-1)).values for side, rows in self._sides
         )

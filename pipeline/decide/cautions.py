@@ -79,7 +79,7 @@ def _denominator_may_be_zero(evidence: Evidence) -> bool:
 
 
 def _strata_of_one(evidence: Evidence) -> int:
-    return sum(pools[0].draws == 1 for design in evidence.designs for pools in design.strata)
+    return sum(pool.draws == 1 for design in evidence.designs for pool in design.strata)
 
 
 def _about_shape(evidence: Evidence, checks: Checks) -> Iterator[Note]:

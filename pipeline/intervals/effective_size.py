@@ -7,13 +7,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..bootstrap.distribution import Distribution
+from ..bootstrap.formula import mean_formula
 from ..bootstrap.moments import from_moments
 from ..bootstrap.resampling import Resampler
 from ..bootstrap.streams import Stream
 from ..model.numerics import frequencies, kish_size, magnitude
 from ..model.samples import Floats, Sample
 from ..statistics.contrasts import DIFFERENCE
-from ..statistics.means import mean_formula
 from .evidence import Evidence
 
 _MEAN = Resampler(from_moments(mean_formula), DIFFERENCE.estimator, studentized=True)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..bootstrap.compiled import deferred_kernel
+from ..bootstrap.compiled import Kernel
 from ..model.counts import run_starts
 from ..model.samples import Floats, Ints, Sample
 from ..summarize.censored import sides_of
@@ -132,7 +132,7 @@ def _passed(series: Series, slope: float) -> tuple[Ints, int]:
     return _merge_sort(residuals, np.arange(len(residuals)), 0)[:2]
 
 
-@deferred_kernel
+@Kernel
 def _merge_sort(keys: Floats, rows: Ints, room: int) -> tuple[Ints, int, Ints, int]:
     """Sort rows by their keys, overwriting both.
 

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import scipy
 
-from ..bootstrap.compiled import deferred_kernel
+from ..bootstrap.compiled import Kernel
 from ..bootstrap.designs import Design
 from ..bootstrap.estimator import Estimates, Estimator
 from ..bootstrap.formula import Formula, Size, Slopes, variance_from
 from ..bootstrap.moments import from_moments
-from ..model.numerics import Counts, Indices, standardise
+from ..model.numerics import Indices, standardise
 from ..model.samples import Floats, Ints, Sample
 from .definitions import FISHER, Statistic
 
@@ -42,7 +42,7 @@ class _Spearman(Estimator):
         super().__init__(design)
         self._x, self._y = _dense_ranks(sample.values), _dense_ranks(sample.second)
 
-    def weighted(self, counts: Counts) -> Estimates:
+    def weighted(self, counts: Ints) -> Estimates:
         return Estimates(_rank_correlations(self._x, self._y, counts))
 
 
@@ -55,9 +55,9 @@ def _dense_ranks(values: Floats) -> Indices:
     return ranks
 
 
-@deferred_kernel
-def _rank_correlations(x: Indices, y: Indices, counts: Counts) -> Floats:
-    def centre_ranks(dense: Indices, held: Counts, size: int, ranks: Floats) -> float:
+@Kernel
+def _rank_correlations(x: Indices, y: Indices, counts: Ints) -> Floats:
+    def centre_ranks(dense: Indices, held: Ints, size: int, ranks: Floats) -> float:
         """Fill in twice each distinct value's centred mean rank; give their sum of squares."""
         ranks[:] = 0
         for row in range(len(held)):

@@ -6,26 +6,24 @@ import numpy as np
 
 from ..bootstrap.designs import Design
 from ..bootstrap.estimator import Estimator
-from ..bootstrap.formula import Formula, Slopes, exact_sum, first_two_powers, variance_from
+from ..bootstrap.formula import (
+    Formula,
+    Slopes,
+    exact_sum,
+    first_two_powers,
+    mean_formula,
+    variance_from,
+)
 from ..bootstrap.moments import Moments, from_moments
 from ..model.numerics import relative_logs, standardise
 from ..model.samples import Floats, Sample
 from .definitions import BINARY, LOG, NON_NEGATIVE, POSITIVE, Statistic
-from .nondetects import KaplanMeierMean, mean_pseudo_values, pseudo_logs
-
-
-def mean_formula(sample: Sample) -> Formula:
-    centre, scale, x = standardise(sample.values)
-    return Formula(
-        lambda rows: [x[:, rows]],
-        lambda means, size: centre + scale * means[0],
-        lambda means, value: (scale, [1.0]),
-    )
+from .nondetects import kaplan_meier_mean, mean_pseudo_values, pseudo_logs
 
 
 def _mean(sample: Sample, design: Design, studentized: bool) -> Estimator:
     if sample.detected is not None and design.independent:
-        return KaplanMeierMean(sample, design)
+        return kaplan_meier_mean(sample, design)
     return Moments(mean_formula(mean_pseudo_values(sample)), design, studentized)
 
 

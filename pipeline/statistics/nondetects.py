@@ -7,67 +7,138 @@ varies as the estimate does to first order, so every design for a mean serves fo
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
-from ..bootstrap.compiled import deferred_kernel
-from ..bootstrap.designs import Design
+from ..bootstrap.compiled import Kernel
+from ..bootstrap.designs import Design, design_of
 from ..bootstrap.estimator import Estimates, Estimator
-from ..model.numerics import Counts, Indices, relative_logs, standardise
-from ..model.samples import Bools, Floats, Sample
+from ..bootstrap.formula import mean_formula
+from ..bootstrap.jackknife import Jackknife
+from ..bootstrap.moments import Moments
+from ..bootstrap.streams import Stream
+from ..model.numerics import Indices, relative_logs, standardise
+from ..model.samples import Bools, Floats, Ints, Sample
 from ..summarize.censored import kaplan_meier, sides_of
 from ..summarize.normal_fit import censored_normal, expected_score
 
+_MOST_RECOMPUTED = 1000  # rows
+_LOWEST = np.s_[:, :_MOST_RECOMPUTED]
 
-class KaplanMeierMean(Estimator):
+
+def kaplan_meier_mean(sample: Sample, design: Design) -> Estimator:
+    if design.rows > _MOST_RECOMPUTED and design.counts is None:
+        return _LargeKaplanMeierMean(sample, design)
+    return _KaplanMeierMean(sample, design)
+
+
+class _KaplanMeierMean(Estimator):
     """The mean with non-detects, of which the smallest value counts as detected.
 
     A value over a limit counts as that limit, which makes this the least that the mean can be.
     """
 
-    def __init__(self, sample: Sample, design: Design) -> None:
+    def __init__(
+        self, sample: Sample, design: Design, further_detects: Floats | None = None
+    ) -> None:
         super().__init__(design)
-        assert sample.detected is not None
-        self._centre, self._scale, small = standardise(sample.values)
-        # A non-detect lies under its limit, and so before a detect of that same value.
-        self._order = np.lexsort((sample.detected, small)).astype(np.uint32)
-        self._ordered = np.take_along_axis(small, self._order, axis=-1)
-        self._detected = np.take_along_axis(sample.detected, self._order, axis=-1)
+        self._curve = kaplan_meier(sample)
+        self._order = self._curve.order.astype(np.uint32)
+        self._centre, self._scale, self._ordered = standardise(self._curve.values)
+        self._further = np.zeros(len(self._order)) if further_detects is None else further_detects
 
-    def weighted(self, counts: Counts) -> Estimates:
-        means, errors = _kaplan_meier_means(self._ordered, self._detected, self._order, counts)
+    def weighted(self, counts: Ints) -> Estimates:
+        means, errors = np.empty((2, len(self._order), len(counts)))
+        _kaplan_meier_means(
+            range(len(self._order)),
+            range(len(counts)),
+            self._ordered,
+            self._curve.detected,
+            self._order,
+            self._further,
+            counts,
+            means,
+            errors,
+            small=self.design.small,
+        )
         return self.restored(means, errors, self._centre, self._scale)
 
 
-@deferred_kernel
+class _LargeKaplanMeierMean(_KaplanMeierMean):
+    """Recomputes only the lowest rows in each resample, which costs little more than a mean.
+
+    The estimate is unchanged when those rows are set to their own Kaplan-Meier mean. Above them
+    so many values are at risk that it is as good as linear, and pseudo-values serve. To those is
+    added how the lowest rows' mean varies, times the share of the population that they stand for.
+    """
+
+    @cached_property
+    def _lowest(self) -> _KaplanMeierMean:
+        curve = self._curve
+        lowest = Sample(curve.values[_LOWEST], detected=curve.detected[_LOWEST])
+        further = curve.detected[:, _MOST_RECOMPUTED:].sum(axis=-1, dtype=float)
+        return _KaplanMeierMean(lowest, design_of(lowest), further)
+
+    @cached_property
+    def _linear(self) -> Moments:
+        """Resamples the sorted rows, so that their order in the file changes nothing."""
+        values, detected = self._curve.values.copy(), self._curve.detected.copy()
+        values[_LOWEST], detected[_LOWEST] = self._lowest.estimate().values, True
+        formula = mean_formula(mean_pseudo_values(Sample(values, detected=detected)))
+        return Moments(formula, self.design, studentized=True)
+
+    def replicates(self, stream: Stream, resamples: int, threads: int | None) -> Estimates:
+        means, errors = self._linear.replicates(stream, resamples, threads)
+        lowest = self._lowest.replicates(stream.branch("lowest"), resamples, threads)
+        assert errors is not None and lowest.errors is not None
+        detects = self._curve.detected.sum(axis=-1, keepdims=True)
+        errors = np.hypot(errors * np.sqrt(detects / (detects - 1)), self._share * lowest.errors)
+        return Estimates(means + self._shifts(lowest.values), errors)
+
+    def jackknife(self) -> Jackknife:
+        values = self._linear.jackknife().values
+        values[_LOWEST] += self._shifts(self._lowest.jackknife().values)
+        return self.by_unit(self._curve.unsorted(values))
+
+    @property
+    def _share(self) -> Floats:
+        return self._curve.shares[:, _MOST_RECOMPUTED - 1, None]
+
+    def _shifts(self, lowest_means: Floats) -> Floats:
+        return self._share * (lowest_means - self._lowest.estimate().values)
+
+
+@Kernel
 def _kaplan_meier_means(
-    ordered: Floats, detected: Bools, order: Indices, counts: Counts
-) -> tuple[Floats, Floats]:
-    """Going up, each detect takes its share of all values so far; the variance is Greenwood's."""
-    means = np.empty((len(ordered), len(counts)))
-    errors = np.empty_like(means)
-    for sample in range(len(ordered)):
-        values, flags, rows = ordered[sample], detected[sample], order[sample]
-        for resample in range(len(counts)):
-            held = counts[resample]
-            first = 0
-            while first < len(rows) - 1 and held[rows[first]] == 0:
-                first += 1
-            seen = float(held[rows[first]])
-            detects = seen * flags[first]
-            mean, variance = values[first] if seen else np.nan, 0.0
-            for position in range(first + 1, len(rows)):
-                index = np.uint32(position)
-                seen += held[rows[index]]
-                count = held[rows[index]] * flags[index]
-                inverse = 1 / seen
-                share, gap = count * inverse, values[index] - mean
-                variance = (1 - share) ** 2 * variance + gap * gap * share * (1 - share) * inverse
-                mean += share * gap
-                detects += count
-            means[sample, resample] = mean
-            errors[sample, resample] = np.sqrt(variance * detects / max(detects - 1, 1))
-    return means, errors
+    samples: Ints,
+    resamples: Ints,
+    ordered: Floats,
+    detected: Bools,
+    order: Indices,
+    further_detects: Floats,
+    counts: Ints,
+    means: Floats,
+    errors: Floats,
+) -> None:
+    """Going up, each detect takes its share of all values so far.
+
+    The variance is Greenwood's, times d / (d - 1) for d detects.
+    """
+    for sample in samples:
+        for resample in resamples:
+            seen, mean, variance, detects = 0.0, 0.0, 0.0, further_detects[sample]
+            for position in range(order.shape[1]):
+                held = counts[resample, order[sample, position]] * 1.0
+                is_detect, is_first = detected[sample, position], seen == 0
+                seen, detects = seen + held, detects + held * is_detect
+                at_risk = seen + (seen == 0)
+                share = held * (is_detect | is_first) / at_risk
+                gap, rest = ordered[sample, position] - mean, 1 - share
+                variance = rest * rest * variance + gap * gap * share * rest / at_risk
+                mean = mean + share * gap
+            means[sample, resample] = mean * (seen / seen)  # an empty resample has none
+            errors[sample, resample] = np.sqrt(variance * detects / np.maximum(detects - 1, 1))
 
 
 def mean_pseudo_values(sample: Sample) -> Sample:
@@ -81,9 +152,8 @@ def mean_pseudo_values(sample: Sample) -> Sample:
     own = curve.detected * areas / running
     steps = own[..., 1:] * curve.weights[..., 1:] / running[..., :-1]
     own[..., :-1] -= steps[..., ::-1].cumsum(axis=-1)[..., ::-1]
-    values = np.empty(own.shape)
     mean = curve.values[..., -1:] - areas[..., -1:]
-    np.put_along_axis(values, curve.order, mean + running[..., -1:] * own, axis=-1)
+    values = curve.unsorted(mean + running[..., -1:] * own)
     return replace(sample, values=values, detected=None, overrange=None)
 
 

@@ -5,12 +5,12 @@ from functools import lru_cache
 import numpy as np
 import scipy
 
-from ..bootstrap.compiled import deferred_kernel
+from ..bootstrap.compiled import Kernel
 from ..bootstrap.designs import Design
 from ..bootstrap.estimator import Estimates, Estimator
 from ..bootstrap.formula import CANCELLED
-from ..model.numerics import Counts, Indices, standardise
-from ..model.samples import Floats
+from ..model.numerics import Indices, standardise
+from ..model.samples import Floats, Ints
 from .definitions import Statistic
 
 USUAL_TRIM = 0.1
@@ -26,14 +26,14 @@ class _TrimmedMean(Estimator):
         if design.independent:
             self.freedom = max(1, design.size - 2 * int(trim * design.size + 1e-9) - 1)
 
-    def weighted(self, counts: Counts) -> Estimates:
-        means, errors = _trimmed_means(self._ordered, self._order, counts, self._trim)
+    def weighted(self, counts: Ints) -> Estimates:
+        means, errors = _trimmed_means(self._ordered, self._order, counts, self._trim, CANCELLED)
         return self.restored(means, errors, self._centre, self._scale)
 
 
-@deferred_kernel
+@Kernel
 def _trimmed_means(
-    ordered: Floats, order: Indices, counts: Counts, trim: float
+    ordered: Floats, order: Indices, counts: Ints, trim: float, cancelled: float
 ) -> tuple[Floats, Floats]:
     """The standard error is Yuen's, from the winsorised sum of squares."""
     means = np.empty((len(ordered), len(counts)))
@@ -62,7 +62,7 @@ def _trimmed_means(
                 total += weighted
                 squares += weighted * step
             scatter = squares - total * total / size
-            scatter *= scatter > CANCELLED * squares
+            scatter *= scatter > cancelled * squares
             means[sample, resample] = values[low] + (total - cut * reach) / kept
             errors[sample, resample] = np.sqrt(scatter / (kept * max(kept - 1.0, 1.0)))
     return means, errors

@@ -11,11 +11,11 @@ from typing import Any, Self
 import numpy as np
 
 from ..bootstrap.designs import Design
+from ..bootstrap.draws import draw_units
 from ..bootstrap.estimator import Estimates, Estimator
 from ..bootstrap.streams import Stream
 from ..errors import DataError
-from ..model.numerics import Counts
-from ..model.samples import Floats, Sample
+from ..model.samples import Floats, Ints, Sample
 from .definitions import Statistic
 
 _ROWS_COMPARED = 8
@@ -139,7 +139,7 @@ class _Own(Estimator):
         self._caller = _Caller(function)
         self._columns = [values[0] for values in sample.variables]
 
-    def weighted(self, counts: Counts) -> Estimates:
+    def weighted(self, counts: Ints) -> Estimates:
         samples = ([column.repeat(held) for column in self._columns] for held in counts)
         return Estimates(self._caller.each(samples)[None])
 
@@ -149,7 +149,7 @@ class _Own(Estimator):
             return super().replicates(stream, resamples, alone)
 
         def chunk(first: int, count: int) -> Estimates:
-            rows = self.design.draw(stream, first, count)
+            rows = draw_units(self.design, stream, first, count)
             drawn = [column.take(rows) for column in self._columns]
             return Estimates(self._caller.stacked(drawn)[None])
 

@@ -7,6 +7,7 @@ from pytest import approx
 from scipy import stats
 
 from bootreport import analyze, report, stages
+from bootreport.bootstrap.designs import design_of
 from bootreport.bootstrap.streams import Stream
 from bootreport.intervals.catalogue import METHODS
 from bootreport.intervals.evidence import Evidence
@@ -323,3 +324,22 @@ def test_a_method_that_has_broken_down_does_not_dissent(values, broken):
 def test_a_single_detect_gives_no_interval():
     result = analyze([1] * 9 + [7], detected=[0] * 9 + [1], threshold=5)
     assert (result.status, result.verdict, result.decision.exceedances) == ("too_few", "too_few", 1)
+
+
+@pytest.mark.parametrize("sensitive", [0.5, 0.004])
+def test_a_large_kaplan_meier_bootstrap_is_that_of_recomputing_each_resample(sensitive):
+    """With few sensitive measurements, a handful of values stand for all the non-detects."""
+    generator = np.random.default_rng(4)
+    values, limits = generator.lognormal(size=1500), np.full(1500, 2.5)
+    limits[: int(1500 * sensitive)] = 0.3
+    sample = Sample(np.maximum(values, limits)[None], detected=(values >= limits)[None])
+    estimator = statistic_named("mean").estimator(sample, design_of(sample), True)
+    counts = generator.multinomial(1500, np.full(1500, 1 / 1500), 2000)
+    exact, quick = estimator.weighted(counts), estimator.replicates(Stream(1), 2000, 1)
+    estimate = estimator.estimate()
+    pivots = [(each.values - estimate.values) / each.errors for each in (exact, quick)]
+    for first, second in ((exact.values, quick.values), pivots):
+        assert stats.ks_2samp(first[0], second[0]).pvalue > 1e-3
+    shifts = estimator.weighted(1 - np.eye(1500, dtype=np.int64)).values - estimate.values
+    found = estimator.jackknife().values - estimate.values
+    assert found == approx(shifts, abs=0.01 * np.abs(shifts).max())

@@ -33,7 +33,7 @@ def bootknife(size):
 def test_the_generator_is_splitmix64():
     # The first outputs of Vigna's reference implementation for the seed 1234567.
     expected = [6457827717110365317, 3203168211198807973, 9817491932198370423]
-    assert [splitmix(np.uint64(1234567), position) for position in range(3)] == expected
+    assert splitmix(np.uint64(1234567), np.arange(3)).tolist() == expected
 
 
 @pytest.mark.parametrize("size", [12, 41])

@@ -1,0 +1,126 @@
+"""Drawing resamples under a design: as lists of units, as counts of rows, or as sums."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..model.samples import Floats, Ints
+from . import kernels
+from .compiled import Mapper, prefers_numpy
+from .designs import MANY_UNITS, Design, Pool
+from .streams import Stream
+
+_CACHE_LINE = 64  # bytes
+# NumPy is worth it for sums of up to so many draws, taken for so many replicates at a time.
+_MOST_IN_NUMPY, _NUMPY_REPLICATES = 2500, 2000
+
+
+def draw_units(design: Design, stream: Stream, first: int, count: int) -> NDArray[np.int32]:
+    """List the units of `count` resamples in the order drawn, and -1 for an absent one.
+
+    Under a design of blocks, list the rows.
+    """
+    pools, draws, skipped = design.pool_table
+    if skipped.any():
+        shares = (1 - skipped / draws).repeat(count, axis=0)
+        draws = stream.branch(first).generator().binomial(draws, shares)
+    units = np.full((count, draws.sum(axis=1).max()), -1, np.int32)
+    small = design.small and not skipped.any()
+    kernels.draw_units(range(count), first, pools, draws, np.uint64(stream.key), units, small=small)
+    if not (length := design.strata[0].block):
+        return units
+    rows = (units[..., None] + np.arange(length, dtype=np.int32)).reshape(count, -1)
+    rows[rows >= design.rows] -= design.rows
+    return rows[:, : design.rows]
+
+
+def draw_counts(design: Design, stream: Stream, first: int, count: int) -> Ints:
+    """Count how often each of `count` resamples holds each row."""
+    if design.unit_counts is not None:
+        generator, held = stream.branch(first).generator(), design.unit_counts
+        return np.hstack([_multinomial(held, pool, generator, count) for pool in design.strata])
+    by_row = design.strata[0].block
+    counts = np.zeros((count, design.rows if by_row else design.distinct_units), np.int64)
+    kernels.tally(
+        range(count), draw_units(design, stream, first, count), counts, small=design.small
+    )
+    return counts if by_row else design.by_row(counts)
+
+
+def _multinomial(counts: Ints, pool: Pool, generator: np.random.Generator, count: int) -> Ints:
+    held = counts[pool.first : pool.last]
+    if pool.absent:
+        held = np.append(held, pool.absent)
+    if pool.omits:
+        held = held - generator.multinomial(1, held / pool.draws, count)
+    drawn = generator.multinomial(pool.draws, held / (pool.draws - pool.omits), count)
+    return drawn[:, : pool.units]
+
+
+def draws_by_segment(pool: Pool, stream: Stream, resamples: int) -> Iterator[tuple[Pool, Ints]]:
+    """Split each resample's draws among the pool's segments, as one multinomial draw."""
+    left = np.full(resamples, pool.draws, np.int64)
+    for segment in pool.segments():
+        chance = segment.units / (pool.last + pool.skipped - segment.first)
+        if chance < 1:
+            generator = stream.branch("share", segment.first, segment.block).generator()
+            draws = generator.binomial(left, chance)
+            left -= draws
+            yield segment, draws
+        else:
+            yield segment, left
+
+
+def draw_sums(
+    columns: Floats, segment: Pool, draws: Ints, stream: Stream, workers: int, each: Mapper
+) -> Floats:
+    """Sum each column over the units that each resample draws from a segment.
+
+    `each` maps over the threads of so many `workers`.
+    """
+    if segment.absent > segment.skipped:  # they are drawn as rows of zeros
+        columns = np.pad(columns, ((0, 0), (0, segment.absent)))
+    stream = stream.branch(segment.first, segment.block)
+    if (found := _sums_of_two_kinds(columns, draws, stream)) is not None:
+        return found
+    tables, most, resamples = _in_lanes(columns), int(draws.max()), len(draws)
+    sums = np.empty((len(tables), resamples, tables.shape[-1]))
+    small = prefers_numpy() and draws.min() == most <= _MOST_IN_NUMPY
+    if small:
+        workers, each = -(-resamples // _NUMPY_REPLICATES), map
+
+    def add(share: tuple[int, int]) -> None:
+        arguments = tables, draws[slice(*share)], most, segment.omits, np.uint64(stream.key), sums
+        kernels.sum_draws(range(*share), *arguments, small=small)
+
+    list(each(add, list(pairwise(resamples * part // workers for part in range(workers + 1)))))
+    return np.ascontiguousarray(sums.transpose(0, 2, 1)).reshape(-1, resamples)[: len(columns)]
+
+
+def _sums_of_two_kinds(columns: Floats, draws: Ints, stream: Stream) -> Floats | None:
+    """Where units are of two kinds, as zeros and ones are, one binomial draw is the resample."""
+    if columns.shape[1] < MANY_UNITS or len(set(columns[0, :8])) > 2:
+        return None
+    like_first = (columns == columns[:, :1]).all(axis=0)
+    other = columns[:, like_first.argmin(), None]
+    if not (like_first | (columns == other).all(axis=0)).all():
+        return None
+    firsts = stream.generator().binomial(draws, like_first.mean())
+    return np.asarray(columns[:, :1] * firsts + other * (draws - firsts))
+
+
+def _in_lanes(columns: Floats) -> Floats:
+    """Rearrange (column, unit) as (table, unit, lane), cache-aligned, and add a unit of zeros."""
+    count, units = len(columns), columns.shape[1] + 1
+    width = next((lanes for lanes in kernels.LANES if lanes >= count), kernels.LANES[-1])
+    cells = -(-count // width) * units * width
+    memory = np.zeros(cells + _CACHE_LINE // 8)
+    start = -memory.ctypes.data % _CACHE_LINE // 8
+    tables = memory[start : start + cells].reshape(-1, units, width)
+    for lane in range(min(width, count)):
+        tables[: len(columns[lane::width]), :-1, lane] = columns[lane::width]
+    return tables
