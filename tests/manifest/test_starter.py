@@ -193,6 +193,15 @@ def test_values_near_2000_are_measured_where_all_else_numbers_the_design():
     assert manifest_after_init(f"Source,Wafer,Thickness\n{rows}")["column"] == "Thickness"
 
 
+def test_the_times_of_a_design_and_the_codes_of_centres_are_no_measures():
+    days, chicks = [0, 2, 4, 6] * 10, sorted([*range(1, 11)] * 4)
+    weights = [40 + 9 * day + chick for day, chick in zip(days, chicks, strict=True)]
+    centres = [3, 11, 26, 5, 33, 7, 12, 22, 1, 16, 13, 21, 6] * 3
+    rows = rows_of(weights[:-1], days[:-1], chicks[:-1], centres)  # the last chick has died
+    keys = manifest_after_init(f"weight,Time,Chick,inst\n{rows}")
+    assert (keys["column"], keys["by"]) == ("weight", ["Time"])
+
+
 def test_a_table_of_words_gets_a_share_for_every_answer():
     found = estimates_after_init({"trips.csv": "travel\n" + "bus\n" * 5 + "car\n" * 3 + "foot\n"})
     assert found == {"trips": approx([5 / 9, 3 / 9, 1 / 9])}

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from importlib import resources
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -80,34 +80,28 @@ def _examples(folder: Path) -> dict[str, bytes]:
 def _manifest_for(files: Sequence[Path], folder: Path) -> str:
     from .proposal import propose
 
-    entries: list[str] = []
-    failures: list[str] = []
-    taken: set[str] = set()
-    for path in dict.fromkeys(_expanded(files)):
+    entries, failures, taken = [], [], set[str]()
+    # The shells of Windows pass a pattern on as it is.
+    matches = ((is_pattern(file) and expand(file).values()) or [file] for file in map(Path, files))
+    for path in dict.fromkeys(chain(*matches)):
+        file = _as_seen_from(folder, path)
         try:
-            if re.search(r"[\\\x00-\x1f\udc80-\udcff]", _as_seen_from(folder, path)):
-                raise DataError(f"A manifest cannot spell the name {readable(path)}. Rename it.")
-            data_file = read_file(path)
-            proposals = propose(data_file)
+            if re.search(r"[\\\x00-\x1f\udc80-\udcff]", file):
+                raise DataError("A manifest cannot spell this name. Rename it.")
+            proposals = propose(read_file(path))
         except DataError as error:
-            failures.append(str(error))
+            name = readable(path.name)
+            failures.append(str(error) if name in str(error) else f"{name}: {error}")
             continue
         any_sound = any(proposal.fault is None for proposal in proposals)
         for proposal in proposals:
             sheet = [proposal.keys["sheet"]] if len(proposals) > 1 else []
             name = _unique(id_from(" ".join([stem_of(Path(path.name)), *sheet])), taken)
-            entry = _entry({"id": name, "file": _as_seen_from(folder, path)}, proposal)
+            entry = _entry({"id": name, "file": file}, proposal)
             entries.append(_commented(entry) if proposal.fault and any_sound else entry)
     if failures:
         raise ManifestError("\n".join([*failures, "No manifest was written."]))
     return "\n".join([_OPENING, *entries])
-
-
-def _expanded(files: Sequence[Path]) -> Iterator[Path]:
-    """Expand patterns, which the shells of Windows pass on as they are."""
-    for file in map(Path, files):
-        matches = expand(file) if is_pattern(file) else {}
-        yield from matches.values() or [file]
 
 
 def _as_seen_from(folder: Path, path: Path) -> str:
@@ -129,13 +123,13 @@ def _entry(location: dict[str, str], proposal: Proposal) -> str:
     measures = keys.pop("measure", [])
     lines = ["[[dataset]]", *(f"{key} = {toml(value)}" for key, value in location.items())]
     for key, value in keys.items():
+        line = f"{key} = {toml(value)}"
+        lines.append(f"{line:32}  {_commented(proposal.reasons[key]).strip()}")
+    if proposal.fault:
         lines.append(
-            f"{key} = {toml(value)}".ljust(32) + "  " + _commented(proposal.reasons[key]).strip()
+            _commented(f"To be settled before this can be built:\n{proposal.fault}").strip()
         )
-    remarks = (
-        [f"To be settled before this can be built:\n{proposal.fault}"] if proposal.fault else []
-    )
-    lines += [_commented(remark).rstrip() for remark in remarks + proposal.remarks]
+    lines += [_commented(remark).strip() for remark in proposal.remarks]
     offers = {key: f"# {key} = {toml(value)}" for key, value in proposal.offers.items()}
     lines += [line for key, line in (_SUGGESTIONS | offers).items() if key not in keys]
     for measure in measures:

@@ -3,9 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 
 from ...manifest.extent import CellAddress
 from ...manifest.labels import label_of
+from ..ambiguity import Keys
 from ..clean.unit_names import is_unmistakable
 from ..extent.crosstab import repeats_titles
 from ..extent.header import Wanted, find_header, joined_titles
@@ -14,55 +16,56 @@ from ..roles import titles
 from ..table import Record, filled
 from ..tripwires.extent import form_of
 from ..tripwires.pooling import SUBSTANCE
-from .measures import PERIODS
+from .guess_measures import PERIODS
 
-Guess = tuple[str, object, str]  # a key, its value and the reason
 _Grid = list[list[str]]
 _JOINED = "only together do these rows name each column"
 _TOP_ROWS = 40
+_ABOUT_AN_ANALYTE = titles.STANDARD | titles.LIMIT | {"cas", "level"}
 _ABOUT_A_SAMPLE = titles.words("depth date time sample lab location id number no matrix type")
 
 
-def guess_layout(records: Sequence[Record]) -> Guess | None:
+def guess_layout(records: Sequence[Record]) -> tuple[Keys, str]:
+    """Give the keys that say where the table stands, if it needs any, and the reason for them."""
     width = max(map(len, records), default=0)
     grid = [[label_of(cell).strip() for cell in row] + [""] * (width - len(row)) for row in records]
     sizes = sorted(len(filled(row)) for row in grid if any(row))
     if not sizes or (usual := sizes[len(sizes) // 2]) < 2:
-        return None
+        return {}, ""
     first = next(at for at, row in enumerate(grid) if 2 * len(filled(row)) > usual)
     found = find_header(records, Wanted(None))
-    header = found.positions[0] if found and found.positions else None
-    if _has_numbers_for_titles(grid, first) and (header is None or header < first):
+    header = unaided = found.positions[0] if found and found.positions else None
+    if _has_numbers_for_titles(grid[first:]) and (header is None or header < first):
         header = first
-    start = _under_titles(grid)
-    if start and not _names_measures(grid, start) and (names := _row_of_analytes(grid, start)):
-        return "header", [names, start.row], _JOINED
+    if (start := _under_titles(grid)) and not any(grid[start.row - 1][start.column :]):
+        # The rows may be the samples instead, under a row that names substances.
+        for at, row in enumerate(grid[: start.row - 1]):
+            names = {cell for cell in row[start.column :] if cell}
+            if 3 * sum(bool(SUBSTANCE.search(name)) for name in names) >= len(names) > 1:
+                return {"header": [at + 1, start.row]}, _JOINED
     if start := start or (None if header is None else _transposed(grid, header)):
-        return "crosstab", str(start), "samples stand in columns, and this is the first result"
+        return {"crosstab": str(start)}, "samples stand in columns, and this is the first result"
     if header is None:
-        return "header", 0, "no row holds titles"
+        return {"header": 0}, "no row holds titles"
     if len(rows := _joined_rows(grid, header)) > 1:
-        return "header", [row + 1 for row in rows], _JOINED
-    is_found = found is not None and found.positions == (header,)
-    return None if is_found else ("header", header + 1, "these titles only look like numbers")
+        return {"header": [row + 1 for row in rows]}, _JOINED
+    return {} if header == unaided else {
+        "header": header + 1
+    }, "these titles only look like numbers"
 
 
-def _has_numbers_for_titles(grid: _Grid, row: int) -> bool:
+def _has_numbers_for_titles(grid: _Grid) -> bool:
     """Tell years, percentiles or wavelengths over the columns from a first row of data."""
-    numbers = {at: cell for at, cell in enumerate(grid[row]) if is_datum(cell)}
-    below = [other for other in grid[row + 1 : row + 10] if any(other)]
+    row, *below = filter(any, grid[:10])
+    numbers = {at: cell for at, cell in enumerate(row) if is_datum(cell)}
 
     def style(cell: str) -> str:
         return "year" if re.fullmatch(PERIODS["%Y"], cell) else re.sub(r"[\d.,<> -]", "", cell)
 
-    unlike = [
-        all(style(cell) != style(other[at]) for other in below) for at, cell in numbers.items()
-    ]
+    unlike = sum(all(style(cell) != style(r[at]) for r in below) for at, cell in numbers.items())
     steps = [float(cell) for cell in numbers.values() if re.fullmatch(r"\d+(\.\d+)?", cell)]
-    is_series = len(steps) > 3 and steps == sorted({*steps}) and not is_datum(grid[row][0])
-    if is_series and below:
-        is_series = sum(any(other[at] for other in below) for at in numbers) > 3
-    return bool(below and numbers) and (2 * sum(unlike) > len(unlike) or is_series)
+    is_series = len(steps) > 3 and steps == sorted({*steps}) and not is_datum(row[0])
+    return bool(below) and (2 * unlike > len(numbers) or is_series)
 
 
 def _under_titles(grid: _Grid) -> CellAddress | None:
@@ -89,55 +92,36 @@ def _transposed(grid: _Grid, header: int) -> CellAddress | None:
     names, rows = grid[header], [row for row in grid[header + 1 :] if any(row[1:])]
     results = [
         at
-        for at, name in enumerate(names)
-        if at
-        and 2 * sum(is_measurement(row[at]) for row in rows) > sum(bool(row[at]) for row in rows)
-        if not (
-            titles.has(name, titles.STANDARD | titles.LIMIT | {"cas", "level"})
-            or is_unmistakable(name)
-        )
+        for at, column in enumerate(zip(*rows, strict=True))
+        if at and _are_numbers(column)
+        if not (titles.has(names[at], _ABOUT_AN_ANALYTE) or is_unmistakable(names[at]))
     ]
-    if len(results) < 3 or any(
-        titles.is_result(names[at]) or SUBSTANCE.search(names[at]) for at in results
-    ):
+    named = (titles.is_result(names[at]) or SUBSTANCE.search(names[at]) for at in results)
+    if len(results) < 3 or any(named):
         return None
-    left = results[0]
-    top = header + 1
-    while top < len(grid) - 1 and any(grid[top][left:]):
-        label = next(filter(None, reversed(grid[top][:left])), "")
-        is_numeric = 2 * sum(map(is_measurement, grid[top][left:])) > len(filled(grid[top][left:]))
-        if is_numeric and not ({*titles.words_of(label)} & _ABOUT_A_SAMPLE):
+    top, left = header + 1, results[0]
+    for row in takewhile(lambda row: any(row[left:]), grid[top:-1]):
+        label = next(filter(None, reversed(row[:left])), "")
+        if _are_numbers(row[left:]) and not titles.has(label, _ABOUT_A_SAMPLE):
             break
         top += 1
-    labels = [" ".join(row[:left]) for row in grid[top:] if any(row[left:])]
+    labels = [tuple(row[:left]) for row in grid[top:] if any(row[left:])]
     if len(labels) < 2 or len(set(labels)) < 0.9 * len(labels):
         return None
-    ((_, alike),) = Counter(form_of(names[at]) for at in results).most_common(1)
-    has_labels = 2 * alike > len(results) > 3 and top > header + 1
-    start = CellAddress(top, left)
-    return start if has_labels or _names_measures(grid, start) else None
+    # The left columns must say what is measured, or else the rows above describe a series.
+    above = [cell for row in grid[:top] for cell in row[:left] if len(cell) < 30]
+    alike = max(Counter(form_of(names[at]) for at in results).values())
+    signs = (
+        any(titles.has(cell, titles.ANALYTE) for cell in above),
+        len({cell for row in labels for cell in row if is_unmistakable(cell)}) > 1,
+        3 * sum(any(map(SUBSTANCE.search, row)) for row in labels) > len(labels),
+        2 * alike > len(results) > 3 and top > header + 1,
+    )
+    return CellAddress(top, left) if any(signs) else None
 
 
-def _names_measures(grid: _Grid, start: CellAddress) -> bool:
-    """Tell left columns that say what each row measures: by a title, by names or by units."""
-    above = [cell for row in grid[: start.row] for cell in row[: start.column]]
-    body = [row[: start.column] for row in grid[start.row :] if any(row[start.column :])]
-    units = {cell for row in body for cell in row if is_unmistakable(cell)}
-    is_titled = any(titles.has(cell, titles.ANALYTE) and len(cell) < 30 for cell in above)
-    substances = sum(any(map(SUBSTANCE.search, row)) for row in body)
-    return is_titled or len(units) > 1 or 3 * substances > len(body)
-
-
-def _row_of_analytes(grid: _Grid, start: CellAddress) -> int | None:
-    """Where the rows are samples, find the row above that names what each column holds."""
-    rows = {at + 1: filled(row[start.column :]) for at, row in enumerate(grid[: start.row - 1])}
-    words = {
-        at: {str(c) for c in cells if re.search(r"[^\W\d]{2}", str(c))}
-        for at, cells in rows.items()
-    }
-    best = max(words, key=lambda at: len(words[at]))
-    is_named = 3 * sum(bool(SUBSTANCE.search(word)) for word in words[best]) >= len(words[best]) > 0
-    return best if is_named and not any(grid[start.row - 1][start.column :]) else None
+def _are_numbers(cells: Sequence[str]) -> bool:
+    return 2 * sum(map(is_measurement, cells)) > len(filled(cells))
 
 
 def _joined_rows(grid: _Grid, header: int) -> list[int]:
@@ -152,7 +136,7 @@ def _joined_rows(grid: _Grid, header: int) -> list[int]:
         for row in (rows[0] - 1, rows[-1] + 1):
             cells = filled(grid[row]) if 0 <= row < len(grid) else []
             is_wordy = len(cells) > 1 and not any(
-                map(is_datum, cells if row > header else cells[:1])
+                map(is_datum, cells[: None if row > header else 1])
             )
             may_be_data = row > header and not any(is_unmistakable(str(cell)) for cell in cells)
             if is_wordy and named(sorted([row, *rows])) > named(rows) + may_be_data:

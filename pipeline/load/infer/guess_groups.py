@@ -1,0 +1,174 @@
+"""Guesses at the groups: the labels that a table's owner would not average over."""
+
+import re
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ...model.samples import Ints
+from ..account import RowAccount
+from ..ambiguity import Keys
+from ..clean.labelling import combined_codes, label_cells
+from ..clean.times import date_columns
+from ..roles import titles
+from ..roles.conventions import Role, probe
+from ..roles.lookup import Columns
+from ..tripwires.pooling import ANALYTE, subjects_of
+from ..tripwires.quality_control import holds_sample_types
+from .guess_measures import ARM, PERIODS, is_balanced, is_factor
+
+_FEWEST_IN_A_GROUP = 3  # on average
+_FEW_LEVELS, _MANY_LEVELS = 12, 300
+_LONGEST_LABEL = 50
+_SUBJECT = titles.words("subject participant patient user respondent animal mouse chick person")
+_NO_GROUP = _SUBJECT | titles.words("comment comments note notes date flag")
+
+
+def analyte_column(columns: Columns) -> int | None:
+    """Of the columns that say what was measured, a report is best served by full names."""
+    found = [at for at, subject in subjects_of(columns).items() if subject == ANALYTE]
+    if columns.dataset.crosstab and not found:
+        found = columns.profile.having(Role.LABEL)[:1]
+    return _fullest_names(columns, found) if found else None
+
+
+class GroupGuesser:
+    """Divides the rows by one column after another. It judges a large table by a part of it."""
+
+    def __init__(self, columns: Columns) -> None:
+        self._columns, self._profile, self._table = columns, columns.profile, columns.profile.table
+        self._rows = probe(self._table.positions, 20_000)
+        self._groups = np.zeros(len(self._rows), np.int64)
+        self._dates = date_columns(self._table)
+        self._chosen: dict[int, str] = {}
+
+    def by(self) -> dict[int, str]:
+        """Give the columns of `by`, each with its reason."""
+        header, is_chemistry = self._table.header, self._columns.is_chemistry
+        if (analyte := analyte_column(self._columns)) is not None:
+            self._choose(analyte, "what was measured")
+        places = [at for at, title in enumerate(header) if titles.names_places(title)]
+        while (is_chemistry or analyte is not None) and (
+            options := [at for at in self._options(10 * _MANY_LEVELS) if at in places]
+        ):
+            self._choose(_fullest_names(self._columns, options), "where")
+        while (column := self._within_a_day()) is not None:
+            self._choose(column, "each day has a row for each of its labels")
+        arms = ARM - titles.words("method version group model") if is_chemistry else ARM
+        for column in (at for at, title in enumerate(header) if titles.has(title, arms)):
+            if len(self._chosen) < 3 and column in self._options(_FEW_LEVELS):
+                self._choose(column, "the arms")
+        while len(self._chosen) < 4 and "where" not in self._chosen.values():
+            effects = {at: self._effect(at) for at in self._options(_MANY_LEVELS)}
+            strong = [at for at in effects if effects[at] > self._effect_needed(at)]
+            few = [at for at in effects if self._levels(at) <= _FEW_LEVELS]
+            designed = [at for at in few if titles.has(header[at], titles.DESIGN)]
+            weak = [] if self._chosen else [at for at in effects if at in places] or designed or few
+            if not (strong or weak):
+                break
+            best = max(strong or weak, key=lambda at: effects[at] - self._levels(at) / 500)
+            self._choose(best, "the values differ by it" if strong else "it forms a few groups")
+        return dict(sorted(self._chosen.items(), key=lambda item: item[1] != "where"))
+
+    def cluster(self) -> Keys:
+        """Find subjects who each have several rows in one group."""
+        for column in self._columns.unused:
+            words = {*titles.words_of(self._table.header[column])}
+            if words & (_SUBJECT | {"id"}) and words <= _SUBJECT | titles.NAMING:
+                count = self._divided(column).max() + 1
+                if 4 * (self._groups.max() + 1) <= count < len(self._rows) / 1.2:
+                    return {"cluster": self._table.unique_name(column)}
+        return {}
+
+    def series(self) -> Keys:
+        """Find years or months in digits, where the groups are series over them."""
+        for column in (at for at in self._columns.unused if at not in self._chosen):
+            for pattern, digits in PERIODS.items():
+                is_period = all(re.fullmatch(digits, text) for text in self._profile.tally(column))
+                is_long = is_period and self._levels(column) >= 8
+                if is_long and self._divided(column).max() + 1 == len(self._rows):
+                    return {"time": self._table.unique_name(column), "time_format": pattern}
+        return {}
+
+    def _within_a_day(self) -> int | None:
+        """In a table with one column of results, find the label that best parts a day's rows."""
+        first, *others = self._columns.measures.values()
+        if others or not self._dates or not titles.is_result(self._table.header[first]):
+            return None
+        days = self._table.cells(self._dates[0]).codes[self._rows]
+        fewest = 1.3 * (combined_codes([self._groups, days]).max() + 1)
+        options = sorted(self._options(_MANY_LEVELS), key=self._levels)
+        slots = {at: combined_codes([self._divided(at), days]).max() + 1 for at in options}
+        return max((at for at in slots if slots[at] > fewest), key=slots.__getitem__, default=None)
+
+    @cached_property
+    def _labels(self) -> dict[int, Ints]:
+        """Give the codes of each column that could form groups."""
+        columns, found = self._columns, {}
+        taken = {*columns.named.values(), *self._dates} - columns.selecting
+        for column in (at for at in columns.unused if at not in taken):
+            role, title = self._profile.findings[column].role, self._table.header[column]
+            is_label = {
+                Role.BOOKKEEPING: titles.has(
+                    title, titles.DESIGN - titles.words("run trial block of df")
+                ),
+                Role.MEASUREMENT: is_factor(self._profile, column),
+            }.get(role, role != Role.CODES)
+            if is_label and not (
+                titles.has(title, _NO_GROUP) or holds_sample_types(columns, column)
+            ):
+                cells = label_cells(RowAccount(self._table, True), column, exact=False)
+                is_prose = np.median([*map(len, cells.texts())]) > _LONGEST_LABEL
+                if cells.where(lambda text: text not in ("", "NA")).mean() >= 0.7 and not is_prose:
+                    found[column] = cells.codes[self._rows]
+        return found
+
+    @cached_property
+    def _values(self) -> pd.DataFrame:
+        """Give the first measures as numbers; for outcomes in words, their codes."""
+        picked = (self._table.pick(at, self._rows) for at in [*self._columns.measures.values()][:5])
+        values = (c.codes if np.isnan(numbers := c.numbers()).all() else numbers for c in picked)
+        return pd.DataFrame(dict(enumerate(values)))
+
+    def _options(self, levels: int) -> list[int]:
+        """List the columns that divide the groups further, and leave them large enough."""
+        most, now = len(self._rows) / _FEWEST_IN_A_GROUP, self._groups.max() + 1
+        few = (at for at in self._labels if self._levels(at) <= levels)
+        return [at for at in few if now < self._divided(at).max() + 1 <= most]
+
+    def _divided(self, column: int) -> Ints:
+        codes = self._labels.get(column, self._table.cells(column).codes[self._rows])
+        return combined_codes([self._groups, codes])
+
+    def _choose(self, column: int, reason: str) -> None:
+        self._chosen[column], self._groups = reason, self._divided(column)
+
+    def _levels(self, column: int) -> int:
+        return len(self._profile.tally(column))
+
+    def _effect_needed(self, column: int) -> float:
+        """A small effect will do for a factor of a design, and only a great one for many labels."""
+        if self._levels(column) > _FEW_LEVELS:
+            return 0.8
+        return 0.05 if is_balanced(self._profile, column) and self._levels(column) <= 6 else 0.3
+
+    def _effect(self, column: int) -> float:
+        """Give the greatest share of a measure's remaining variance that a column explains."""
+        ranks = self._values.groupby(self._groups).rank(pct=True)
+        variances = []
+        for groups in map(ranks.groupby, (self._groups, self._divided(column))):
+            freedom = (groups.count() - 1).clip(lower=0)
+            variances.append((groups.var() * freedom).sum() / freedom.sum())
+        return float((1 - variances[1] / variances[0]).fillna(0).max())
+
+
+def _fullest_names(columns: Columns, options: list[int]) -> int:
+    """Prefer names to codes, and then the column that tells most things apart."""
+
+    def rank(column: int) -> tuple[bool, int, int]:
+        texts, title = columns.profile.texts(column), columns.profile.table.header[column]
+        is_code = 2 * sum(any(map(str.isalpha, text)) for text in texts) < len(texts)
+        return is_code or titles.has(title, titles.words("code cas")), -len(texts), column
+
+    return min(options, key=rank)
