@@ -21,21 +21,25 @@ _PAST_ALL_DRAWS = 1 << 48  # the position in a replicate's stream that picks the
 
 
 def splitmix(seed: Any, position: Any) -> Any:
-    word = seed + _U(position + 1) * _GOLDEN
-    word = (word ^ (word >> _U(30))) * _FIRST
+    return _mix(seed + _U(position + 1) * _GOLDEN)
+
+
+def _mix(state: Any) -> Any:
+    word = (state ^ (state >> _U(30))) * _FIRST
     word = (word ^ (word >> _U(27))) * _SECOND
     return word ^ (word >> _U(31))
 
 
-def _add_rows(table: Floats, pairs: Any, quartets: int, sums: Floats, replicate: Any) -> None:
-    """Sum rows of a table, whose numbers stand two to a word in `pairs`.
+def _add_rows(tables: Floats, pairs: Any, quartets: int, sums: Floats, replicate: Any) -> None:
+    """Sum rows of each table, whose numbers stand two to a word in `pairs`.
 
     Four running sums take turns, so that their additions can overlap in the processor.
     """
     words = pairs[: 2 * quartets].reshape(quartets, 2, -1)
-    a, c = table.take((words & _LOW).view(np.int64), axis=0).sum(axis=0)
-    b, d = table.take((words >> _HALF).view(np.int64), axis=0).sum(axis=0)
-    sums[replicate] = (a + b) + (c + d)
+    halves = (words & _LOW).view(np.int64), (words >> _HALF).view(np.int64)
+    for table, found in zip(tables, sums, strict=True):
+        (a, c), (b, d) = (table.take(rows, axis=0).sum(axis=0) for rows in halves)
+        found[replicate] = (a + b) + (c + d)
 
 
 def _emit_vector_sum(code: Any, lanes: int, table: Any, pairs: Any, quartets: Any, to: Any) -> None:
@@ -77,12 +81,15 @@ def _register_helpers() -> None:
         lambda typing, width, table, pairs, quartets, to: (types.void(*[types.intp] * 5), emit)
     )
 
-    def add_rows(table, pairs, quartets, sums, replicate):  # type: ignore[no-untyped-def]
-        to = sums[replicate].ctypes.data
-        add(table.shape[1], table.ctypes.data, pairs.ctypes.data, quartets, to)
+    def add_rows(tables, pairs, quartets, sums, replicate):  # type: ignore[no-untyped-def]
+        for at in range(len(tables)):
+            table = tables.ctypes.data + at * tables.strides[0]
+            to = sums.ctypes.data + at * sums.strides[0] + replicate * sums.strides[1]
+            add(tables.shape[2], table, pairs.ctypes.data, quartets, to)
 
     extending.overload(_add_rows, strict=False)(lambda *kinds: add_rows)
     extending.register_jitable(splitmix)
+    extending.register_jitable(_mix)
 
 
 _kernel = partial(Kernel, register=_register_helpers)
@@ -102,8 +109,9 @@ def sum_draws(
     for at, replicate in enumerate(replicates):
         count, seed = draws[at], splitmix(key, replicate)
         # Two row numbers from each word, in whole vectors of eight words.
+        state = seed
         for position in range((count + 15) // 16 * 8):
-            word = splitmix(seed, position)
+            word = _mix(state := state + _GOLDEN)
             pairs[position] = ((word & _LOW) * span >> _HALF) | ((word >> _HALF) * span & _HIGH)
         if omits:
             omitted = splitmix(seed, _PAST_ALL_DRAWS) % size
@@ -113,8 +121,7 @@ def sum_draws(
         # The last quartet is filled up with the row of zeros.
         odd = pairs[count // 2] & _LOW if count % 2 else size
         pairs[count // 2], pairs[count // 2 + 1] = odd | size << _HALF, size | size << _HALF
-        for table in range(len(tables)):
-            _add_rows(tables[table], pairs, count // 4 + 1, sums[table], replicate)
+        _add_rows(tables, pairs, count // 4 + 1, sums, replicate)
 
 
 @_kernel
@@ -125,14 +132,17 @@ def draw_units(rows: Ints, first: int, pools: Ints, draws: Ints, key: Any, units
     has each replicate's number from each pool; NumPy gives them all the first one's.
     """
     for at, row in enumerate(rows):
-        seed, filled = splitmix(key, first + row), 0
+        state = seed = splitmix(key, first + row)
+        filled = 0
         for pool in range(len(pools)):
             start, present, size, omits = pools[pool]
-            step = (size - omits) / 2.0**52  # 52 bits a draw: even at any size
+            span = _U(np.uint32(size - omits))
             omitted = np.int64(splitmix(seed, _PAST_ALL_DRAWS + pool) % _U(size)) if omits else size
             count = draws[at % len(draws), pool]
             for draw in range(count):
-                unit = np.int64(np.int64(splitmix(seed, filled + draw) >> _U(12)) * step)
+                word = _mix(state := state + _GOLDEN)
+                # The upper half of word × span, which is even at any size.
+                unit = np.int64((word >> _HALF) * span + ((word & _LOW) * span >> _HALF) >> _HALF)
                 unit += unit >= omitted
                 units[row, _U(filled + draw)] = (start + unit + 1) * (unit < present) - 1
             filled += count
