@@ -101,7 +101,7 @@ def render_pages(
     alone: bool = False,
 ) -> Rendered:
     """Make the HTML and the PDF alone, with an empty digest."""
-    from .results import views_of
+    from .views import views_of
 
     files = {}
     incomplete, warnings = None, tuple[str, ...]()
@@ -132,8 +132,8 @@ def with_numbers(
     """Add the JSON and the digest, which need no drawing library."""
     from .formats.digest import digest_of
     from .formats.export import export_json
-    from .results import views_of
     from .sections.opening import opening
+    from .views import views_of
 
     views = views_of(dataset, source, results)
     answer = opening(views).plain_text

@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, Literal, TypeAlias
 
 from .figures.svg import Picture
+from .wording.text import sentences
 
 if TYPE_CHECKING:
     from .figures.exhibits import Figure
@@ -105,7 +106,7 @@ class Column:
     tones: Sequence[Tone] = ()
     links: Sequence[str] = ()  # the anchor that each cell leads to, or none
     ruler: Callable[[float], Picture] | None = None  # its heading as a scale, from its width
-    key: Sequence[str] = ()  # sentences on how to read it
+    key: str = ""  # how to read it
 
 
 @dataclass(frozen=True)
@@ -116,13 +117,13 @@ class Row:
     letters: str = ""  # of the cautions on it
     band: Paragraph | None = None  # heads this row and those that follow, in the band's style
     more: Callable[[], Sequence[Block]] | None = None  # what it opens to in a browser
-    overall: bool = False  # it is of all groups together
+    shaded: bool = False  # it stands apart, as an overall result does
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class PageTable:
     title: str
-    columns: Sequence[Column]
+    columns: Sequence[Column]  # of which those without any cell are left out
     style: str
     rows: Sequence[Row] = ()
     note: str = ""  # stands under it, after the columns' keys
@@ -130,10 +131,13 @@ class PageTable:
 
     kind: ClassVar = "table"
 
+    def __post_init__(self) -> None:
+        if not self.widths:
+            self.columns = [x for x in self.columns if any(x.cells) or x.style == "label"]
+
     @property
     def key(self) -> str:
-        said = dict.fromkeys(text for column in self.columns for text in column.key)
-        return " ".join([*said, self.note]).strip()
+        return sentences(*dict.fromkeys(column.key for column in self.columns), self.note)
 
     @property
     def lines(self) -> list[Row]:

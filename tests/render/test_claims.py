@@ -16,9 +16,9 @@ from bootreport.render import display
 from bootreport.render.figures import canvas, exhibits, fonts, plots, strips
 from bootreport.render.figures.scales import AxisScale
 from bootreport.render.figures.svg import FONT_SIZE
-from bootreport.render.results import views_of
-from bootreport.render.sections import evidence
-from bootreport.render.sections.tables import Tables
+from bootreport.render.sections.evidence import GroupPages
+from bootreport.render.sections.result_tables import Tables
+from bootreport.render.views import views_of
 
 SWING = np.tile([-1.0, 1, -0.5, 0.5, 0], 2)  # ten values around zero
 
@@ -92,7 +92,7 @@ def test_every_figure_of_the_data_has_a_place_of_its_size(make, monkeypatch, cou
     figures = [exhibits.Figure(None, str(at), "") for at in range(count)]
     monkeypatch.setattr(exhibits, "of_data", lambda *_: figures)
     views = views_of(Dataset(id="a", file="a.csv"), make.source, [make.result()])
-    blocks = evidence.on_data(views, "#123456", True, set()).blocks
+    blocks = GroupPages(views, "#123456", True).data.blocks
     rows = [each for each in blocks if each.kind == "beside"]
     assert all(len(row.blocks) == row.slots for row in rows)
     widths = [x.size[0] * row.slots for row in rows for x in row.blocks if x.kind == "figure"]

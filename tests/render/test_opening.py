@@ -150,7 +150,7 @@ def test_a_site_against_its_background_is_not_adopted(answer):
 def test_an_arm_without_an_interval_is_not_called_alike(answer):
     table = {name: column[:21] for name, column in groups(Old=5, New=5, Lone=9).items()}
     text = answer(table, compare="depot", baseline="Old")
-    assert "New is not clearly different" in text and "Lone is not judged" in text
+    assert "New is not clearly different" in text and "Lone has too few values" in text
 
 
 def test_nothing_detected_gives_the_limits(answer):

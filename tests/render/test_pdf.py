@@ -157,11 +157,9 @@ def test_a_report_laid_out_in_parts_keeps_its_pages_tags_and_links(make, monkeyp
     rendered = make.render(*results, formats=("pdf",))
     assert rendered.warnings == ()
     parts = PdfReader(io.BytesIO(rendered.files["pdf"]))
-    assert (
-        len(parts.pages) == len(whole.pages) == 6
-    )  # the brief, the data, a page a group, the methods
-    assert tagged_pages(parts) == set(range(6))
-    for at, link in enumerate(parts.pages[0]["/Annots"][:3], 2):
+    assert len(parts.pages) == len(whole.pages) == 5  # the brief, a page a group, the rest
+    assert tagged_pages(parts) == set(range(5))
+    for at, link in enumerate(parts.pages[0]["/Annots"][:3], 1):
         assert link.get_object()["/Dest"][0] == parts.pages[at].indirect_reference
         assert f"Page {at + 1}" in parts.pages[at].extract_text()
     assert "Site 2" in [item.title for item in parts.outline[1] if not isinstance(item, list)]

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from bootreport.errors import DataError
 from bootreport.render import display
-from bootreport.render.sections import listing
+from bootreport.render.sections import value_lists
 from bootreport.statistics import STATISTICS
 
 RNG = np.random.default_rng(4)
@@ -50,7 +50,7 @@ def test_every_statistic_is_worded_and_drawn(make, name, compared):
 def test_a_share_is_a_percentage_with_its_count_and_has_no_quartiles(make):
     page = make.told(TABLE, column="won", statistics="proportion", threshold=0.25)
     assert "above the threshold of 25%. The estimate is 40.0% (40 of 100)." in page.brief
-    assert ["won", "100", "40", "60", "40.0"] in page.rows
+    assert ["won", "100", "40", "40.0%"] in page.rows
     assert "Q1" not in page.text
     assert "Q-Q" not in page.text
 
@@ -108,7 +108,7 @@ def test_a_reviewer_gets_a_summary_references_and_every_value(make):
 
 
 def test_a_list_too_long_to_print_is_refused(make, monkeypatch):
-    monkeypatch.setattr(listing, "MAX_LISTED", 9)
+    monkeypatch.setattr(value_lists, "MOST_PRINTED", 9)
     with pytest.raises(DataError, match="10 values, and the most is 9"):
         make.whole(LABORATORY, column="result", list_data=True)
 

@@ -48,12 +48,18 @@ def test_the_answer_and_its_evidence(make):
         assert words in page.text
     for row in (
         ["Lead", "55", "0.85", "1.51", "2.67", "4.40", "4.73", "22.34", "4.63"],
-        ["Method", "Percentile", "BCa ✓", "Land †"],
-        ["Lower", "3.13", "3.23", "3.30"],
-        ["Upper", "5.62", "5.83", "5.50"],
-        ["Width", "2.49", "2.59", "2.20"],
-        ["Monte Carlo error", "0.01 / 0.03", "0.01 / 0.04", ""],
-        ["Too low / too high", "7.0 / 2.0%", "4.0 / 2.0%", ""],
+        [
+            "Percentile",
+            "3.13",
+            "5.62",
+            "2.49",
+            "0.01 / 0.03",
+            "91.0%",
+            "7.0 / 2.0%",
+            "3.14 to 5.60",
+        ],
+        ["BCa ✓", "3.23", "5.83", "2.59", "0.01 / 0.04", "94.0%", "4.0 / 2.0%", "not available"],
+        ["Land †", "3.30", "5.50", "2.20", "", "", "", ""],
         ["Bias", "0.03 mg/kg"],
     ):
         assert row in page.rows
@@ -88,7 +94,7 @@ def test_no_two_kinds_of_line_look_alike(make):
 
 def test_no_answer_from_scipy_is_not_a_disagreement(make):
     page = make.html()
-    assert ["Lower", "3.14", "not available"] in page.rows
+    assert next(row for row in page.rows if row[0] == "BCa ✓")[-1] == "not available"
     assert "differ" not in page.text
     disagreeing = make.result(cross_check={"bca": PeerInterval(1.0, 2.0, False)})
     assert "For BCa, the two differ by more than Monte Carlo error." in make.html(disagreeing).text
@@ -110,18 +116,16 @@ def test_a_limit_that_was_not_asked_for_is_not_called_unbounded(make, side, inte
 def test_an_unbounded_limit_comes_with_its_reason(make):
     intervals = {"bca": Interval(3.0, 6.0), "bootstrap_t": Interval(3.1, None, reason="No spread.")}
     page = make.html(make.result(intervals=intervals, undefined_replicates=12))
-    assert ["Upper", "6.00", "unbounded"] in page.rows
+    assert ["Bootstrap-t", "3.10", "unbounded"] in [row[:3] for row in page.rows]
     assert "Bootstrap-t: No spread." in page.text
-    assert "In 12 of the 9,999 resamples" in page.text
+    assert ["Resamples without a value", "12 of 9,999"] in page.rows
 
 
-def test_every_method_fits_in_tables_of_at_most_eight(make):
+def test_every_method_has_a_row(make):
     page = make.html(
         make.result(intervals=dict.fromkeys(METHODS, Interval(3.0, 6.0)), cross_check={})
     )
-    lower = [row[1:] for row in page.rows if row[0] == "Lower"]
-    assert sum(map(len, lower)) == len(METHODS)
-    assert max(map(len, lower)) <= 8
+    assert sum(row[1:3] == ["3.00", "6.00"] for row in page.rows) == len(METHODS)
 
 
 @pytest.mark.parametrize("statistic", [*STATISTICS, "p99.5"])
@@ -221,7 +225,7 @@ def test_non_detects_are_shown_as_such(make):
         "Kaplan-Meier",
         "Pale bars",
         "Open dots",
-        "4.10 mg/kg by robust",
+        "Mean by robust ROS 4.10 mg/kg",
     ):
         assert words in page.text
 
@@ -244,7 +248,7 @@ def test_many_statistics_share_one_table_that_hides_no_exceedance(make):
         for name in ("mean", "median", "p90", "p95")
     ]
     page = make.html(*results)
-    assert ["Median", "4.22 mg/kg", "3.23 to 5.83", "5 mg/kg", "Too few values"] in page.rows
+    assert ["Median", "mg/kg", "4.22", "3.23 to 5.83", "5", "Too few"] in page.rows
     assert page.text.count("9 of the 55 values are over") == 1
     assert page.text.index("9 of the 55") < page.text.index("The data Summary")
 
@@ -259,11 +263,11 @@ def test_a_verdict_that_rests_on_the_other_limit_shows_it(make):
     assert "3.40 mg/kg 95% lower limit 5.50 mg/kg 95% upper limit" in brief
 
 
-def test_a_shared_power_of_ten_is_written_once_for_each_row(make):
+def test_small_limits_and_their_errors_share_a_power_of_ten(make):
     intervals = {"bca": Interval(1.07e-7, 4.29e-7, 1.2e-9, 0.0)}
     page = make.html(make.result(estimate=1.79e-7, standard_error=5e-8, intervals=intervals))
-    assert ["Lower (× 10⁻⁷)", "1.07"] in page.rows
-    assert ["Monte Carlo error (× 10⁻⁷)", "0.01 / 0"] in page.rows
+    row = next(row for row in page.rows if row[0] == "BCa ✓")
+    assert (row[1], row[4]) == ("1.07 × 10⁻⁷", "0.01 × 10⁻⁷ / 0")
 
 
 def test_the_second_column_of_pairs_is_summarised_on_its_own_scale(make):

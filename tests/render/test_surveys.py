@@ -62,9 +62,12 @@ def test_many_groups_have_their_bars_in_a_grid(made):
 
 
 def test_groups_are_told_by_their_commonest_answers(made):
-    answer = made("json", column="travel", success="*", by="depot", overall=True)["answer"]
-    assert answer.startswith("For all depots together, the share of answers to “travel” is 50")
-    assert re.search(r"“Car” for North \(60\S*%\); and “Walk” for South \(70\S*%\)", answer)
+    keys = {"column": "travel", "success": "*", "by": "depot"}
+    gap = r" The groups differ most in “Walk”, from 30.0% for North \(.*\) to 70.0% for South"
+    commonest = "The commonest answer to “travel” is “Car” for North; “Walk” for South."
+    assert re.match(commonest + gap, made("json", **keys)["answer"])
+    overall = "The share of answers to “travel” for all depots together is 50.0% for “Walk”.*"
+    assert re.match(overall + gap, made("json", overall=True, **keys)["answer"])
 
 
 @pytest.mark.parametrize(

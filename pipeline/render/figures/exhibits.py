@@ -10,10 +10,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ...model.shapes import Band, Histogram, Points
-from ..results import split
+from ..views import ResultView, split
 from ..wording import numbers
 from ..wording.text import are, capital, counted, first_few, sentences, shortened, titled, with_unit
-from ..wording.view import ResultView
 from . import plots, svg
 from .canvas import Drawing, Size, as_svg
 from .plots import Mark
@@ -65,7 +64,12 @@ class Figure:
 def span_of(view: ResultView, accent: str, strong: bool = False) -> Span:
     colour = svg.TONES.get(view.tone, accent)
     return Span(
-        view.result.estimate, *view.bounds, colour, strong, view.incomplete, bar=is_bar(view)
+        view.result.estimate,
+        *view.bounds,
+        colour,
+        strong,
+        view.result.has_note("incomplete_period"),
+        bar=is_bar(view),
     )
 
 
@@ -100,10 +104,10 @@ def of_few(groups: Sequence[Sequence[ResultView]], accent: str) -> list[Figure]:
     return [
         replace(
             each,
-            title=views[0].heading,
+            title=views[0].group.heading,
             caption="" if at else each.caption,
             size=(320, 130),
-            alt=f"{views[0].heading}. {each.title}. {each.caption}",
+            alt=f"{views[0].group.heading}. {each.title}. {each.caption}",
         )
         for at, views in enumerate(groups)
         for each in for_brief(views, accent)
@@ -113,29 +117,33 @@ def of_few(groups: Sequence[Sequence[ResultView]], accent: str) -> list[Figure]:
 def of_periods(histories: Sequence[Sequence[ResultView]], accent: str) -> list[Figure]:
     """A figure for each group's periods. Those with one threshold share a scale."""
     first, exhibits = histories[0][-1], list[Figure]()
-    shown, size = first.calendar[-_MOST_PERIODS:], WIDE if len(histories) == 1 else (320, 130)
+    shown, size = first.group.calendar[-_MOST_PERIODS:], WIDE if len(histories) == 1 else (320, 130)
     key = sentences(
-        f"A dot is one {first.dataset.period}’s estimate, and its line the {first.limits_name}.",
-        f"The last {len(shown)} are drawn." if len(shown) < len(first.calendar) else "",
+        f"A dot is one {first.dataset.period}’s estimate, and its line the"
+        f" {first.text.limits_name}.",
+        f"The last {len(shown)} are drawn." if len(shown) < len(first.group.calendar) else "",
         "An open dot is not yet complete."
-        if any(v.incomplete for each in histories for v in each)
+        if any(v.result.has_note("incomplete_period") for each in histories for v in each)
         else "",
     )
-    scales = split(histories, lambda h: (h[0].measured, h[0].threshold or h[0].series))
+    scales = split(histories, lambda h: (h[0].scale_key, h[0].text.threshold or h[0].group.series))
     for same in scales:
         given = [
-            {v.period: span_of(v, accent, strong=v.result.current) for v in each} for each in same
+            {v.group.period: span_of(v, accent, strong=v.result.current) for v in each}
+            for each in same
         ]
         series = [{period: spans.get(period, Span()) for period in shown} for spans in given]
         marks = _marks(same[0][-1])
         scale = _scale_for(
-            [span for spans in series for span in spans.values()], marks, same[0][-1].shift
+            [span for spans in series for span in spans.values()], marks, same[0][-1].quantity.shift
         )
         for (*_, last), spans in zip(same, series, strict=True):
             draw = partial(plots.periods, spans=spans, scale=scale, marks=marks)
-            up = titled(last.statistic if last.contrast else last.quantity, last.unit)
-            name = " · ".join(last.labels[column] for column in last.names)
-            title = name or f"The {last.statistic} by {last.dataset.period}"
+            up = titled(
+                last.quantity.statistic if last.contrast else last.quantity.name, last.quantity.unit
+            )
+            name = " · ".join(last.group.cells[column] for column in last.group.spoken)
+            title = name or f"The {last.quantity.statistic} by {last.dataset.period}"
             caption = sentences("" if exhibits else key, _marks_in_words(last, scale))
             exhibits.append(
                 Figure(
@@ -153,20 +161,26 @@ def of_groups(views: Sequence[ResultView], accent: str) -> list[Figure]:
     """The intervals of many groups, for a figure that stands outside a report."""
     exhibits = []
     given = (view for view in views if view.result.estimate is not None)
-    for same in split(given, lambda view: (view.statistic, view.unit, view.threshold)):
+    for same in split(
+        given, lambda view: (view.quantity.statistic, view.quantity.unit, view.text.threshold)
+    ):
         first, marks = same[0], _marks(same[0])
         spans = {
-            " · ".join(filter(None, view.labels.values())): span_of(view, accent) for view in same
+            " · ".join(filter(None, view.group.cells.values())): span_of(view, accent)
+            for view in same
         }
-        scale = _scale_for(list(spans.values()), marks, first.shift)
+        scale = _scale_for(list(spans.values()), marks, first.quantity.shift)
         scale = scale.reaching([0], math.inf) if is_bar(first) else scale
         draw = partial(plots.groups, spans=spans, scale=scale, marks=marks)
-        across, size = titled(capital(first.statistic), first.unit), (WIDE[0], 16 * len(spans) + 40)
+        across, size = (
+            titled(capital(first.quantity.statistic), first.quantity.unit),
+            (WIDE[0], 16 * len(spans) + 40),
+        )
         one_limit = any(None in view.bounds for view in same if view.result.best)
         both = first.result.side != "two-sided" and not one_limit
-        title = capital(first.limits_name) if both else f"{first.interval_name}s"
-        if first.contrast and len({view.baseline for view in same}) == 1:
-            title += f", against {first.baseline}"
+        title = capital(first.text.limits_name) if both else f"{first.text.interval_name}s"
+        if first.contrast and len({view.group.baseline for view in same}) == 1:
+            title += f", against {first.group.baseline}"
         exhibits.append(Figure(draw, title, "", across, size=size))
     return exhibits
 
@@ -175,7 +189,7 @@ def of_data(views: Sequence[ResultView], accent: str) -> list[Figure]:
     """The pictures of one group's data, each once however many statistics call for it."""
     exhibits: dict[object, Figure | None] = {"series": _series(views, accent)}
     for view in views:
-        if view.of_outcomes:
+        if view.quantity.of_outcomes:
             continue
         for key, draw in (
             ("sides", _sides),
@@ -196,51 +210,63 @@ def of_replicates(view: ResultView, accent: str) -> Figure | None:
         or result.estimate is None
     ):
         return None
-    count, p90 = result.resamples - result.undefined_replicates, view.digits.loose(shape.p90)
+    count, p90 = result.resamples - result.undefined_replicates, view.text.digits.loose(shape.p90)
     limits = [limit for limit in view.finite_bounds if limit is not None]
     marks = [Mark("estimate", result.estimate), *(Mark("limit", limit) for limit in limits)]
     marks.append(Mark("percentile", shape.p90, f"90th percentile {p90}"))
-    lines = f"Solid line: the estimate, {view.digits(result.estimate)}."
+    lines = f"Solid line: the estimate, {view.text.digits(result.estimate)}."
     if limits:
         noun = "limits" if len(limits) > 1 else "limit"
         scale = plots.histogram_scale(shape, marks)
-        named = (view.digits(x) + ("" if scale.holds(x) else " (off the scale)") for x in limits)
+        named = (
+            view.text.digits(x) + ("" if scale.holds(x) else " (off the scale)") for x in limits
+        )
         lines += f" Dash and dot: its {noun}, {' and '.join(named)}."
     return Figure(
-        partial(plots.histogram, shape=shape, marks=marks, accent=accent, shift=view.shift),
+        partial(
+            plots.histogram, shape=shape, marks=marks, accent=accent, shift=view.quantity.shift
+        ),
         "Bootstrap distribution",
         sentences(f"{count:,} resamples.", lines, _left_out(shape, "resample")),
-        _across(capital(view.statistic), view.unit, shape.logarithmic),
+        _across(capital(view.quantity.statistic), view.quantity.unit, shape.logarithmic),
         _density(shape),
-        alt=f"Histogram of the {view.statistic} over {count:,} resamples, with its 90th percentile"
-        f" at {with_unit(p90, view.unit)}. {lines}",
+        alt=f"Histogram of the {view.quantity.statistic} over {count:,} resamples, with its 90th"
+        f" percentile at {with_unit(p90, view.quantity.unit)}. {lines}",
     )
 
 
 def _plotted(view: ResultView) -> str:
-    return f"{view.variable} minus {view.second}" if view.definition.prepare else view.variable
+    return (
+        f"{view.quantity.variable} minus {view.quantity.second}"
+        if view.definition.prepare
+        else view.quantity.variable
+    )
 
 
 def _analysed(view: ResultView) -> str:
     return (
-        f"{view.compared} minus {view.baseline}"
-        if view.matched and view.of_differences
+        f"{view.group.compared} minus {view.group.baseline}"
+        if view.matched and view.result.shapes and view.result.shapes.differences
         else _plotted(view)
     )
 
 
 def _marks(view: ResultView) -> list[Mark]:
-    marks = [] if view.no_effect is None else [Mark("reference", view.no_effect)]
-    for end in view.marks:  # a range has one label, at its high end
-        label = f"Threshold {view.bare_threshold}" if end == view.marks[-1] else ""
+    marks = [] if view.quantity.no_effect is None else [Mark("reference", view.quantity.no_effect)]
+    for end in view.thresholds:  # a range has one label, at its high end
+        label = f"Threshold {view.text.bare_threshold}" if end == view.thresholds[-1] else ""
         marks.append(Mark("threshold", end, label))
     return marks
 
 
 def _marks_in_words(view: ResultView, scale: AxisScale) -> str:
-    words = f"The thin grey line is no {view.effect}." if scale.holds(view.no_effect) else ""
-    if view.marks and not any(map(scale.holds, view.marks)):
-        return sentences(words, f"The threshold, {view.threshold}, is far off this scale.")
+    words = (
+        f"The thin grey line is no {view.quantity.effect}."
+        if scale.holds(view.quantity.no_effect)
+        else ""
+    )
+    if view.thresholds and not any(map(scale.holds, view.thresholds)):
+        return sentences(words, f"The threshold, {view.text.threshold}, is far off this scale.")
     return words
 
 
@@ -258,7 +284,9 @@ def _intervals(views: Sequence[ResultView], accent: str) -> Figure | None:
     first, shapes = views[0], views[0].result.shapes
     assert shapes is not None and shapes.data is not None
     spans = {
-        "" if view.contrast else capital(view.statistic): span_of(view, accent, strong=True)
+        "" if view.contrast else capital(view.quantity.statistic): span_of(
+            view, accent, strong=True
+        )
         for view in views
         if view.result.estimate is not None or view.result.best
     }
@@ -268,17 +296,17 @@ def _intervals(views: Sequence[ResultView], accent: str) -> Figure | None:
         return None
     caption = ""
     if any(view.result.best for view in views):
-        caption = f"The large dot is the estimate, and the bar its {first.interval_name}."
+        caption = f"The large dot is the estimate, and the bar its {first.text.interval_name}."
         if first.result.side != "two-sided" and None not in first.finite_bounds:
-            caption = f"The large dot is the estimate, between its {first.limits_name}."
+            caption = f"The large dot is the estimate, between its {first.text.limits_name}."
     if values is None:
-        scale = _scale_for(list(spans.values()), marks, first.shift)
+        scale = _scale_for(list(spans.values()), marks, first.quantity.shift)
         if first.definition.binary and not first.contrast:
             scale = scale.reaching([0, 1], 8)
         title, name, unit = (
-            f"The {first.contrast_noun or first.statistic}",
-            capital(first.statistic),
-            first.unit,
+            f"The {first.quantity.short_name}",
+            capital(first.quantity.statistic),
+            first.quantity.unit,
         )
     else:
         data = shapes.data
@@ -314,15 +342,15 @@ def _data_histogram(view: ResultView, accent: str) -> Figure | None:
     shape = result.shapes and result.shapes.data
     if not shape or result.n < 3 or len(shape.densities) < 2:
         return None
-    if view.of_differences:
+    if result.shapes and result.shapes.differences:
         noun, p90 = "difference", shape.p90
         value = numbers.digits_for((shape.edges[1] - shape.edges[0]) / 5, p90)(p90)
     else:
         # The summary's percentile allows for weights, and for values known only by a limit.
         noun, p90, summary = "value", result.summary.p90, result.summary
         sign = "<" if "p90" in summary.below_limit else ">" if "p90" in summary.above_limit else ""
-        value = sign + view.data_digits(p90)
-    whose = f" of {view.compared}" if result.comparison and not view.matched else ""
+        value = sign + view.text.data_digits(p90)
+    whose = f" of {view.group.compared}" if result.comparison and not view.matched else ""
     weighted = ", weighted" if view.dataset.weights else ""
     caption = sentences(
         f"The {counted(result.n, noun)}{whose}{weighted}.",
@@ -366,12 +394,16 @@ def _sides(view: ResultView, accent: str) -> Figure | None:
     result, comparison = view.result, view.result.comparison
     if comparison is None or result.shapes is None or not result.shapes.sides:
         return None
-    names = ((view.baseline_label, 1), (view.compared_label, 1))
+    names = ((view.group.baseline_cell, 1), (view.group.compared_cell, 1))
     if view.definition.binary:
         shares = [comparison.baseline_summary.mean, result.summary.mean]
         draw = partial(plots.shares, values=shares, accent=accent)
         return Figure(
-            draw, "The groups side by side", "", up=f"{capital(view.quantity)} (%)", sides=names
+            draw,
+            "The groups side by side",
+            "",
+            up=f"{capital(view.quantity.name)} (%)",
+            sides=names,
         )
     sides = result.shapes.sides[::-1]
     return Figure(
@@ -387,11 +419,14 @@ def _pairs(view: ResultView, accent: str) -> Figure | None:
     result, shapes = view.result, view.result.shapes
     if shapes is None or shapes.pairs is None:
         return None
-    across, up = titled(view.second, result.paired_unit), titled(view.variable, result.unit)
+    across, up = (
+        titled(view.quantity.second, result.paired_unit),
+        titled(view.quantity.variable, result.unit),
+    )
     if view.matched:
         across, up = (
-            titled(view.baseline_label, result.unit),
-            titled(view.compared_label, result.unit),
+            titled(view.group.baseline_cell, result.unit),
+            titled(view.group.compared_cell, result.unit),
         )
     equality = view.matched or view.definition.effect == "difference"
     caption = sentences(
@@ -430,7 +465,7 @@ def _series(views: Sequence[ResultView], accent: str) -> Figure | None:
         "One dot for each value."
         if len(points.y) == points.total
         else "The lowest and highest of each stretch are drawn.",
-        f"Grey dots are {view.baseline}." if view.contrast else "",
+        f"Grey dots are {view.group.baseline}." if view.contrast else "",
         _hollow(*shapes.series),
         _band_in_words(view, band, "trend"),
         _marks_in_words(view, up) if marks else "",
@@ -472,7 +507,7 @@ def _columns(view: ResultView, accent: str) -> Figure | None:
 
 
 def _band_in_words(view: ResultView, band: Band | None, name: str) -> str:
-    return f"The solid line is the {name}, shaded to its {view.limits_name}." if band else ""
+    return f"The solid line is the {name}, shaded to its {view.text.limits_name}." if band else ""
 
 
 def _hollow(*sides: Points) -> str:

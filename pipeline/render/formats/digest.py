@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..results import Views
-from ..sections.index import summary
-from ..wording.view import ResultView
+from ..sections.index_entry import summary
+from ..views import ResultView, Views
 
 
 def digest_of(views: Views, answer: str, warnings: Sequence[str]) -> dict[str, Any]:
@@ -16,13 +15,14 @@ def digest_of(views: Views, answer: str, warnings: Sequence[str]) -> dict[str, A
 def _numbers(view: ResultView) -> dict[str, Any]:
     result = view.result
     decision, change = result.decision, result.change
+    covariates = result.comparison.adjusted_for if result.comparison else ()
     return {
         "group": list(map(list, result.group.items())),
         "baseline": result.comparison and result.comparison.baseline,
         "contrast": result.comparison and result.comparison.contrast,
-        "adjusted_for": "; ".join(each.column for each in view.covariates) or None,
+        "adjusted_for": "; ".join(each.column for each in covariates) or None,
         "statistic": result.statistic,
-        "unit": "" if view.shift else view.unit,  # a share is of one here
+        "unit": "" if view.quantity.shift else view.quantity.unit,  # a share is of one here
         "n": result.n,
         "nondetects": result.nondetects,
         "status": result.status,
@@ -30,12 +30,12 @@ def _numbers(view: ResultView) -> dict[str, Any]:
         "standard_error": result.standard_error,
         "level": result.level,
         "side": result.side,
-        "threshold": view.marks[0] if len(view.marks) == 1 else None,
-        "threshold_low": view.marks[0] if len(view.marks) > 1 else None,
-        "threshold_high": view.marks[1] if len(view.marks) > 1 else None,
+        "threshold": view.thresholds[0] if len(view.thresholds) == 1 else None,
+        "threshold_low": view.thresholds[0] if len(view.thresholds) > 1 else None,
+        "threshold_high": view.thresholds[1] if len(view.thresholds) > 1 else None,
         "judge": decision and decision.judge,
         "standing": result.standing,
-        "current": result.current if view.period else None,
+        "current": result.current if view.group.period else None,
         "change_since": change and change.comparison and change.comparison.baseline,
         "verdict": result.verdict,
         "maximum": decision and decision.maximum,

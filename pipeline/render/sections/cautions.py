@@ -1,105 +1,96 @@
 """The notes that could change a decision: for the reader in plain words, and each only once."""
 
 import math
+from collections.abc import Iterable
+from string import ascii_lowercase
 
 from ...model.messages import Note
 from ...model.samples import Source
 from ..document import Paragraph
-from ..results import Names, Views, natural, split
+from ..views import Names, ResultView, Views, label_order, split, varies
 from ..wording.messages import for_reader, wording_of
 from ..wording.text import capital, first_few, listed
-from ..wording.view import ResultView
 
-MOST_IN_BRIEF = 3  # of the cautions on many groups; the others stand under the whole table
+MOST_ON_FIRST_PAGE = 3  # of the cautions on many groups; the others stand under the whole table
 _CLEAR_BY = 3  # a verdict that would stand with an interval so many times as wide is safe
 _CLOSE = 1.5  # and one that would not stand at this width could be chance, among many
-# The opening, the facts or a remark beside the answer says these already.
-_SAID = ("incomplete_period", "no_threshold")
-_OPENS = "sample_ratio"  # the opening gives it in full, and a table marks its rows
+_SAID_ELSEWHERE = ("incomplete_period", "no_threshold")  # by the opening or the facts
+_IN_OPENING = "sample_ratio"  # which gives it in full; a table still points out its rows
 
 
 def pressing(view: ResultView) -> list[Note]:
-    """Those of a result's cautions that could change what is decided."""
-    notes = (note for note in _notes(view) if note.caution and note.code not in _SAID)
-    return [note for note in notes if not _is_moot(note, view)]
+    """Give those of a result's cautions that could change what is decided."""
+    notes = (note for note in _notes(view) if note.caution and note.code not in _SAID_ELSEWHERE)
+    return [note for note in notes if not (wording_of(note).about_width and _is_safe(view))]
 
 
 def on_source(source: Source) -> list[Paragraph]:
-    notes = (note for note in source.notes if note.caution and note.code not in (*_SAID, _OPENS))
-    return [Paragraph("", for_reader(note)) for note in notes]
+    said = (*_SAID_ELSEWHERE, _IN_OPENING)
+    return [Paragraph("", for_reader(n)) for n in source.notes if n.caution and n.code not in said]
 
 
-def for_brief(views: Views) -> list[Paragraph]:
-    """The cautions on one group."""
-    said = [(v, for_reader(note)) for v in views for note in pressing(v) if note.code != _OPENS]
-    return _once_each(views, said)
+def on_group(views: Views) -> list[Paragraph]:
+    notes = ((view, note) for view in views for note in pressing(view) if note.code != _IN_OPENING)
+    return _once_each(views, ((view, for_reader(note)) for view, note in notes))
 
 
 def for_evidence(views: Views) -> list[Paragraph]:
-    """The notes on one group that its cautions leave unsaid."""
-    unsaid = [
+    """Give the notes on one group that its cautions leave unsaid."""
+    unsaid = (
         (view, note.text)
         for view in views
         for note in _notes(view)
         if note not in pressing(view) or wording_of(note).technical
         if note.code != "not_lognormal"  # it only repeats the test of fit beside it
-    ]
+    )
     return _once_each(views, unsaid)
 
 
-def flags(view: ResultView) -> list[str]:
-    """The codes of the cautions on a row. One with too few values needs no more said."""
+def on_row(view: ResultView) -> dict[str, Note]:
+    """Give the cautions on a row by their codes. One with too few values needs no more said."""
     if view.result.best is None or view.result.verdict == "too_few":
-        return []
-    return list(dict.fromkeys(note.code for note in pressing(view)))
+        return {}
+    return {note.code: note for note in pressing(view)}
 
 
 def letters(views: Views) -> dict[str, str]:
     """Letter the cautions, the weightiest first. One that holds for every row needs no letter."""
-    flagged = [flags(view) for view in views]
-    notes = {note.code: note for view in views if flags(view) for note in pressing(view)}
+    rows = list(map(on_row, views))
+    notes = {code: note for row in rows for code, note in row.items()}
     ordered = sorted(notes, key=lambda code: wording_of(notes[code]).about_width)
-    alphabet = iter("abcdefghijklmnopqrstuvwxyz")
-    return {code: "" if all(code in own for own in flagged) else next(alphabet) for code in ordered}
+    alphabet = iter(ascii_lowercase)
+    return {code: "" if all(code in row for row in rows) else next(alphabet) for code in ordered}
 
 
-def for_groups(views: Views) -> list[Paragraph]:
-    """The cautions on many results, each with its letter in the table."""
-    if len({view.key for view in views}) == 1:
-        return for_brief(views)
-    remarks, names = [], Names(views)
+def on_groups(views: Views) -> list[Paragraph]:
+    """Give the cautions on many results, each with its letter in the table."""
+    if not varies(views, lambda view: view.key):
+        return on_group(views)
+    names, rows = Names(views), {view: on_row(view) for view in sorted(views, key=label_order)}
+    paragraphs = []
     for code, letter in letters(views).items():
-        flagged = sorted((view for view in views if code in flags(view)), key=natural)
-        notes = [note for view in flagged for note in pressing(view) if note.code == code]
-        if code == _OPENS and not letter:
-            continue
-        text = for_reader(notes[0], code != _OPENS and len({note.text for note in notes}) == 1)
-        which = first_few(list(dict.fromkeys(map(names.in_table, flagged))), 3)
-        remarks.append(Paragraph(letter and f"({letter}) {which or flagged[0].period}.", text))
-    return remarks
+        notes = {view: row[code] for view, row in rows.items() if code in row}
+        (view, note), alike = next(iter(notes.items())), len({x.text for x in notes.values()}) == 1
+        which = first_few(list(dict.fromkeys(map(names.in_table, notes))), 3) or view.group.period
+        if letter or code != _IN_OPENING:
+            text = for_reader(note, alone=alike and code != _IN_OPENING)
+            paragraphs.append(Paragraph(letter and f"({letter}) {which}.", text))
+    return paragraphs
 
 
 def multiplicity(views: Views) -> list[Paragraph]:
     """Warn where so many claims are made that one may well be wrong."""
-    first = views[0]
-    if first.dataset.judge != "interval":
-        return []
+    first, judged = views[0], ("above", "below", "inconclusive")
     given = (view.result for view in views if view.result.best)
-    claims = sum(
-        bool(each.effect) or each.verdict in ("above", "below", "inconclusive") for each in given
-    )
-    if (
-        not any(1 < _margin(view) < _CLOSE for view in views)
-        or first.result.family > 1
-        or claims * (1 - first.result.level) < 0.2
-    ):
+    claims = sum(bool(result.effect) or result.verdict in judged for result in given)
+    expected = claims * (1 - first.result.level)
+    if first.dataset.judge != "interval" or first.result.family > 1 or expected < 0.2:
         return []
-    expected = round(claims * (1 - first.result.level))
-    risk = f"about {expected:,} intervals may" if expected > 1 else "one interval may"
-    text = (
-        f"The {first.level} holds for each alone, so {risk} miss by chance: confirm a close call."
-    )
-    return [Paragraph(f"{claims:,} separate checks.", text)]
+    if not any(1 < _margin(view) < _CLOSE for view in views):
+        return []
+    some = f"about {expected:,.0f} intervals" if round(expected) > 1 else "one interval"
+    text = f"The {first.text.level} holds for each alone, so {some} may miss by chance:"
+    return [Paragraph(f"{claims:,} separate checks.", f"{text} confirm a close call.")]
 
 
 def _notes(view: ResultView) -> tuple[Note, ...]:
@@ -107,29 +98,28 @@ def _notes(view: ResultView) -> tuple[Note, ...]:
     return view.result.notes[0 if view.result.status == "ok" else 1 :]
 
 
-def _is_moot(note: Note, view: ResultView) -> bool:
-    """A doubt about an interval's width cannot overturn a call that is far from close."""
-    by_estimate = view.marks and view.dataset.judge == "estimate"
-    return wording_of(note).about_width and bool(by_estimate or _margin(view) > _CLEAR_BY)
+def _is_safe(view: ResultView) -> bool:
+    """Whether no doubt about the interval's width could overturn what was found."""
+    return bool(view.thresholds and view.dataset.judge == "estimate") or _margin(view) > _CLEAR_BY
 
 
 def _margin(view: ResultView) -> float:
     """Say how many times as wide the interval would have to be to reach what it is held against."""
-    result = view.result
-    marks = view.marks or ([] if view.no_effect is None else [view.no_effect])
-    if not marks or (estimate := result.estimate) is None or result.verdict == "too_few":
+    estimate, no_effect = view.result.estimate, view.quantity.no_effect
+    levels = view.thresholds or ([] if no_effect is None else [no_effect])
+    if not levels or estimate is None or view.result.verdict == "too_few":
         return 0
-    mark = min(marks, key=lambda mark: abs(mark - estimate))
-    if (limit := view.bounds[mark > estimate]) is None:
+    nearest = min(levels, key=lambda level: abs(level - estimate))
+    if (limit := view.bounds[1 if nearest > estimate else 0]) is None:
         return 0
-    return abs(mark - estimate) / abs(limit - estimate) if limit != estimate else math.inf
+    return abs(nearest - estimate) / abs(limit - estimate) if limit != estimate else math.inf
 
 
-def _once_each(views: Views, said: list[tuple[ResultView, str]]) -> list[Paragraph]:
+def _once_each(views: Views, texts: Iterable[tuple[ResultView, str]]) -> list[Paragraph]:
     """Lead each text by the statistics that it concerns, unless it concerns them all."""
-    remarks = []
-    for same in split(said, lambda pair: pair[1]):
-        names = dict.fromkeys(view.statistic for view, _ in same)
+    paragraphs = []
+    for same in split(texts, lambda pair: pair[1]):
+        names = dict.fromkeys(view.quantity.statistic for view, _ in same)
         lead = "" if len(names) == len(views) else f"{capital(listed(names))}."
-        remarks.append(Paragraph(lead, same[0][1]))
-    return remarks
+        paragraphs.append(Paragraph(lead, same[0][1]))
+    return paragraphs

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
 from statistics import median_high
 
-from ...model.results import Result, Summary
+from ...model.results import Result
+from .text import span
 
 MISSING = "–"
 _EXACT = Context(prec=800, rounding=ROUND_HALF_UP)  # room for any float at any place
@@ -28,16 +29,14 @@ class Digits:
             return MISSING
         number = Decimal(str(value))
         near = Decimal(1).scaleb(self.place - 4)
-        marks = [Decimal(str(mark)) for mark in self.thresholds]
-        marks += [
-            mark for mark in map(_decimal, self.landmarks) if not 0 < abs(number - mark) < near
-        ]
+        lines = [Decimal(str(line)) for line in self.thresholds]
+        lines += [x for x in map(_decimal, self.landmarks) if not 0 < abs(number - x) < near]
         # Three figures are plenty for a wild limit that dwarfs all the others.
-        wild = bool(number) and number.adjusted() >= self.size + (3 if self.factor else 5)
+        wild = bool(number) and number.adjusted() >= self.size + (3 if self._power else 5)
         place = number.adjusted() - 2 if wild else self.place
         while True:
             rounded = number.quantize(Decimal(1).scaleb(place), rounding, _EXACT)
-            if all(rounded.compare(mark) == number.compare(mark) for mark in marks):
+            if all(rounded.compare(line) == number.compare(line) for line in lines):
                 power = _power(number.adjusted(), place) if wild else self._power
                 return _write(rounded.scaleb(self.shift, _EXACT), power)
             place -= 1
@@ -49,10 +48,8 @@ class Digits:
     def up(self, bound: float | None) -> str:
         return self(bound and float(_decimal(bound)), ROUND_CEILING)
 
-    @property
-    def factor(self) -> str:
-        """The power of ten that ends each number, if one does."""
-        return _write(Decimal(1).scaleb(self._power), self._power)[1:]
+    def span(self, lower: float | None, upper: float | None) -> str:
+        return span(*(None if end is None else self(end) for end in (lower, upper)))
 
     @property
     def _power(self) -> int:
@@ -109,13 +106,13 @@ def result_digits(result: Result, landmarks: Iterable[float] = (), shift: int = 
         spread = abs(estimate) / 10
     # An estimate or a limit that stands at a laboratory's limit is written as that was.
     ends = (*(result.estimate_range or ()), result.summary.max if result.overrange else None)
-    marks = _thresholds(result) + [float(_decimal(x)) for x in ends if x and _is_recorded(x)]
-    return digits_for(spread, estimate, marks, {0.0, *landmarks}, shift)
+    lines = _thresholds(result) + [float(_decimal(x)) for x in ends if x and _is_recorded(x)]
+    return digits_for(spread, estimate, lines, {0.0, *landmarks}, shift)
 
 
-def data_digits(result: Result, summary: Summary | None = None) -> Digits:
-    """The format of the summary of a result's data, or of its second column."""
-    summary = summary or result.summary
+def data_digits(result: Result) -> Digits:
+    """Give the format of the summary of a result's data."""
+    summary = result.summary
     if math.isnan(summary.max):
         return Digits(0)
     spreads = ((summary.sd or 0.0) / math.sqrt(result.n or 1), (summary.q3 - summary.q1) / 2)
@@ -183,6 +180,10 @@ def percent(share: float, decimals: int = 0) -> str:
     if share < 1 and float(text) == 100:
         return f">{100 - 10.0**-decimals:g}%"
     return f"{text}%"
+
+
+def with_sign(number: str) -> str:
+    return f"+{number}" if number[:1].isdigit() and number.strip("0.") else number
 
 
 def level(share: float) -> str:

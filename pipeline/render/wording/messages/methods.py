@@ -9,6 +9,7 @@ _POPULATIONS = {
     "gamma": "a gamma distribution",
     "lognormal": "a lognormal distribution",
     "own": "the data's own shape with its tails extended",
+    "empirical": "the data's own shape with its tails extended",
     "outcomes": "zeros and ones in about the shares observed",
 }
 _TESTED = {"normal": "", "lognormal": " of the logarithms", "gamma": " of the gamma scores"}

@@ -4,14 +4,14 @@ from functools import partial
 
 from ....model.results import Result
 from ..numbers import result_digits
-from ..text import span, with_unit
+from ..text import with_unit
 from .slots import Entry, Wording
 
 
 def _with_limits(result: Result, share: bool) -> str:
     digits = result_digits(result, shift=2 if share else 0)
     ends = result.decision or result.best
-    limits = ends and span(*(None if x is None else digits(x) for x in (ends.lower, ends.upper)))
+    limits = ends and digits.span(ends.lower, ends.upper)
     estimate = with_unit(digits(result.estimate), "%" if share else result.unit)
     return f"{estimate} (confidence limits: {limits or 'none'})"
 

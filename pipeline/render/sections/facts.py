@@ -1,0 +1,187 @@
+"""What the first page says of the data behind its answer."""
+
+from ...model.names import ANSWER, MEASURE, PERIOD
+from ...model.origins import Timespan
+from ...model.samples import Rows, Source
+from ..document import Paragraph
+from ..views import ResultView, Views, label_order, split, varies
+from ..wording import numbers, text
+from ..wording.findings import RULES
+from ..wording.text import counted, first_few, listed, quoted, sentences
+from .trial_design import how_adjusted
+
+# Notes on the file that are no cautions, but that a reader of the first page alone should know.
+FIRST_PAGE_NOTES = ("columns_used", "hidden_rows", "duplicates_merged", "unmatched")
+
+
+def subtitle(views: Views) -> str:
+    first = views[0]
+    origin = f", from {first.source.name}" if first.dataset.file or first.dataset.query else ""
+    whose = "" if varies(views, lambda view: view.key) else first.group.heading
+    return " · ".join(filter(None, [whose, sample_in_words(views) + origin]))
+
+
+def sample_in_words(views: Views) -> str:
+    """Give "55 values for 4 groups, including 6 non-detects". A comparison counts both sides."""
+    first, samples = views[0], _samples(views)
+    values, nondetects, overrange = (sum(each[at] for each in samples.values()) for at in range(3))
+    labels = [dict(key) for key in samples]
+    sizes = {column: len({each[column] for each in labels}) for column in (labels or [{}])[0]}
+    measures = sizes.pop(MEASURE, 1) if first.dataset.compare != MEASURE else 1
+    periods = sizes.pop(PERIOD, 0) if first.group.period else 0
+    groups = len({tuple(each[column] for column in sizes) for each in labels})
+    by = [column for column, size in sizes.items() if size > 1]
+
+    words = counted(
+        values, "value" if varies(views, lambda v: v.sample_noun) else first.sample_noun
+    )
+    if measures > 1:
+        words = f"{counted(first.source.rows.used, 'row')} of {measures:,} measures"
+    if groups > 1:
+        nouns = text.noun_of(by[0]) if len(by) == 1 else None
+        words += f" for {groups:,} {nouns[1] if nouns else 'groups'}"
+    if periods:
+        words += f" over {counted(periods, str(first.dataset.period))}"
+    unknown = "unknown outcome" if first.definition.binary else "non-detect"
+    censored = [counted(nondetects, unknown)] if nondetects else []
+    censored += [f"{overrange:,} over the measuring range"] if overrange else []
+    return f"{words}, including {listed(censored)}" if censored else words
+
+
+def _samples(views: Views) -> dict[tuple[tuple[str, str], ...], tuple[int, int, int]]:
+    """Give each sample's values, non-detects and values over a limit, by its labels."""
+    samples = {}
+    # Each answer, and each overall result, would count the same rows again.
+    repeated = ANSWER if any(view.result.of_answer for view in views) else None
+    for view in (view for view in views if view.finding != "no_data" and not view.group.pooled):
+        result, other = view.result, view.result.comparison
+        key = tuple(pair for pair in view.group.labels.items() if pair[0] != repeated)
+        samples[key] = result.n, result.nondetects, result.overrange
+        if other and key and not other.matched:
+            counts = other.baseline_n, other.baseline_nondetects, other.baseline_overrange
+            samples.setdefault((*key[:-1], (key[-1][0], other.baseline)), counts)
+    return samples
+
+
+def facts(views: Views) -> list[Paragraph]:
+    """Give the rule, whose threshold it is, what was selected, and how much was left out."""
+    source = views[0].source
+    notes = (n.text for n in source.notes if not n.caution and n.code in FIRST_PAGE_NOTES)
+    found = {
+        "Rule": _rule(views),
+        "Threshold": _thresholds(views),
+        "Selected": sentences(_selected(views[0]), _design(views), *notes),
+        "Adjusted": how_adjusted(views),
+        "Dates" if source.span and source.span.dated else "Times": _dates(source.span),
+        "Left out": _left_out(source),
+    }
+    return [Paragraph(lead, words) for lead, words in found.items() if words]
+
+
+def _rule(views: Views) -> str:
+    rules = dict.fromkeys(
+        "range" if len(v.thresholds) > 1 and v.dataset.judge == "interval" else v.dataset.judge
+        for v in views
+        if v.thresholds
+    )
+    sides = {view.result.better for view in views if len(view.thresholds) < 2}
+    better = sides.pop() if len(sides) == 1 and rules else None
+    return sentences(
+        *(RULES[rule].format(level=views[0].text.level) for rule in rules),
+        better and f"{better.capitalize()} is better.",
+    )
+
+
+def _thresholds(views: Views) -> str:
+    """Name the thresholds' sources, and the groups that have no threshold where others do."""
+    if not (judged := [view for view in views if view.thresholds]):
+        return ""
+    series = {view.group.series for view in judged}
+    lacking = [v for v in views if v.group.series not in series and v.finding == "estimated"]
+    parts = split(judged, lambda view: view.result.decision and view.result.decision.source)
+    sources = [
+        decision.source.rstrip(".") + (f" ({_whose(same, judged, 3)})" if len(parts) > 1 else "")
+        for same in parts
+        if (decision := same[0].result.decision) and decision.source
+    ]
+    none = _whose(lacking, judged + lacking, 6) if lacking else ""
+    return sentences(
+        f"From {first_few(sources)}." if sources else "",
+        none and f"There is none, and so no verdict, for {none}.",
+    )
+
+
+def _whose(some: Views, among: Views, most: int) -> str:
+    """Name groups by one label alone, such as the analyte, where that tells them from the rest."""
+    some, rest = sorted(some, key=label_order), set(among) - set(some)
+    for column in some[0].group.spoken:
+        names = dict.fromkeys(view.group.spoken.get(column, "") for view in some)
+        if all(names) and not any(view.group.spoken.get(column) in names for view in rest):
+            return first_few(list(names), most)
+    return first_few(list(dict.fromkeys(view.group.without() for view in some)), most)
+
+
+def _selected(view: ResultView) -> str:
+    dataset, rows = view.dataset, view.source.rows
+    wanted = [f"“{column}” is {condition}" for column, condition in dataset.conditions.items()]
+    parts = [f"where {listed(wanted)}"] if wanted else []
+    ends = (("from", dataset.since), ("up to", dataset.until))
+    parts += [f"{word} {text.date(str(day))}" for word, day in ends if day]
+    if last := dataset.last:
+        periods = last if isinstance(last, str) else counted(last, str(dataset.period))
+        parts.append(f"in the last {periods.removeprefix('1 ')}")
+    if not parts:
+        return "All rows."
+    return f"Rows {', '.join(parts)}: {_selected_count(rows):,} of {rows.read:,}."
+
+
+def _selected_count(rows: Rows) -> int:
+    return rows.read - sum(each.count for each in rows.excluded if each.unselected)
+
+
+def _design(views: Views) -> str:
+    first, result, dataset = views[0], views[0].result, views[0].dataset
+    units = [f"by “{dataset.cluster}”"] if dataset.cluster else []
+    units += [f"within each “{dataset.strata}”"] if dataset.strata else []
+    size = round(result.effective_n or result.n)
+    is_alone = not (first.contrast or varies(views, lambda view: view.key))
+    said = [
+        dataset.weights and f"The values are weighted by “{dataset.weights}”.",
+        f"The limits allow for sampling {' '.join(units)}." if units else "",
+        f"The two sides are matched by “{dataset.pair_by}”." if first.matched else "",
+    ]
+    if is_alone and size < result.n:
+        said.append(f"The data say as much as {counted(size, 'independent value')} would.")
+    if len(views) > 1 and result.design.strata and not dataset.weights:
+        said.append(f"Each result is for a population with its sample’s mix of “{dataset.strata}”.")
+    return sentences(*said)
+
+
+def _dates(span: Timespan | None) -> str:
+    if span is None or not span.first:
+        return ""
+    ends = " to ".join(dict.fromkeys([span.first, span.last]))
+    ends = text.dates(span.first, span.last) if span.dated else ends
+    empty = [period.label for period in span.periods if not period.rows]
+    partial = [period.label for period in span.periods if period.rows and not period.complete]
+    found = "" if span.asked else ", a column of dates found in the table"
+    return sentences(
+        f"{ends}, from {quoted(span.column)}{found}.",
+        f"There are no data for {first_few(empty)}." if empty else "",
+        f"{listed(partial)} {text.are(len(partial))} not complete." if partial else "",
+    )
+
+
+def _left_out(source: Source) -> str:
+    rows, selected = source.rows, _selected_count(source.rows)
+    cells = [
+        note.text for note in source.notes if note.code == "cells_left_out" and not note.caution
+    ]
+    noun = "selected row" if selected < rows.read else "row"
+    largest = sorted((x for x in rows.excluded if not x.unselected), key=lambda each: -each.count)
+    if not (count := sum(each.count for each in largest)):
+        return sentences(*cells) or f"Nothing: every {noun} was used."
+    reasons = [f"{each.reason} ({each.count:,})" for each in largest]
+    why = first_few(reasons) if len(reasons) > 1 else largest[0].reason
+    share = numbers.percent(count / max(selected, count))
+    return sentences(f"{count:,} of {counted(selected, noun)} ({share}): {why}.", *cells)

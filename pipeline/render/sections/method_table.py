@@ -1,0 +1,110 @@
+"""Every method's interval side by side with the others and with SciPy's, and what that shows."""
+
+from ...intervals.catalogue import METHODS
+from ..document import Column, PageTable, Paragraph, Row
+from ..views import ResultView, split
+from ..wording import numbers
+from ..wording.messages.methods import method_label
+from ..wording.text import listed, sentences
+
+
+def side_by_side(view: ResultView) -> PageTable:
+    result = view.result
+    rows = [_cells(view, name) for name in result.intervals]
+    ticks = ("\xa0✓" if name == result.recommended else "" for name in result.intervals)
+    labels = [_label(view, name) + tick for name, tick in zip(result.intervals, ticks, strict=True)]
+    columns = [Column(heading, [row[heading] for row in rows]) for heading in rows[0]]
+    shading = [Row(shaded=name == result.recommended) for name in result.intervals]
+    return PageTable("", [Column("Method", labels, style="label"), *columns], "numbers", shading)
+
+
+def _label(view: ResultView, method: str) -> str:
+    """Name a method, with a dagger where the data reject it."""
+    rejected = view.result.intervals[method].rejected
+    return method_label(view.result, method) + ("\xa0†" if rejected else "")
+
+
+def _cells(view: ResultView, method: str) -> dict[str, str]:
+    result, digits, interval = view.result, view.text.digits, view.result.intervals[method]
+    sides = ("lower", "upper") if result.side == "two-sided" else (result.side,)
+    limits = [getattr(interval, side) for side in sides]
+    absent = "unbounded" if interval.computed else "not available"
+    cells = {
+        side.capitalize(): absent if limit is None else digits(limit)
+        for side, limit in zip(sides, limits, strict=True)
+    }
+    one, other = [*limits, result.estimate][:2]
+    width = None if one is None or other is None else abs(other - one)
+    cells["Width" if len(sides) == 2 else "Width from estimate"] = digits.loose(width)
+    errors = [getattr(interval, f"{side}_mc_error") for side in sides]
+    resampled = any(error is not None for error in errors)
+    cells["Monte Carlo error"] = " / ".join(map(digits.error, errors)) if resampled else ""
+
+    tried = result.coverage_check and result.coverage_check.methods.get(method)
+    cells["Held, in simulation"] = numbers.percent(tried.held, 1) if tried else ""
+    misses = f"{100 * tried.too_low:.1f} / {tried.too_high:.1%}" if tried else ""
+    cells["Too low / too high"] = misses if len(sides) == 2 else ""
+
+    peer = result.cross_check.get(method)
+    by_scipy = [digits(getattr(peer, side)) for side in sides] if peer else []
+    cells["By SciPy"] = "not available" if peer and peer.agrees is None else " to ".join(by_scipy)
+    return cells
+
+
+def agreement(view: ResultView) -> str:
+    """Say how far the methods agree, and where the recommended one lies among them."""
+    result, digits = view.result, view.text.digits
+    sound = [each for each in result.intervals.values() if each.sound and each.computed]
+    spans, outermost = [], []
+    for side, outer in (("lower", min), ("upper", max)):
+        if limits := [x for each in sound if (x := getattr(each, side)) is not None]:
+            low, high = digits(min(limits)), digits(max(limits))
+            place = f"at {low}" if low == high else f"between {low} and {high}"
+            spans.append(f"the {side} limit {place}")
+            outermost.append(low != high and getattr(result.best, side, None) == outer(limits))
+    if len(sound) < 2 or not spans:
+        return ""
+    decision = result.decision if result.verdict in ("above", "below", "within") else None
+    # A method that is conservative by design has no say in whether a verdict is disputed.
+    all_judged = not any(METHODS[name].conservative for name in result.intervals)
+    agree = decision and decision.judge != "estimate" and all_judged and not decision.dissenting
+    return sentences(
+        f"The {len(sound)} methods that the data do not reject put {listed(spans)}.",
+        "The recommended one is the most cautious of them." if all(outermost) else "",
+        "All of them give the same verdict." if agree else "",
+    )
+
+
+def remarks(view: ResultView) -> list[Paragraph]:
+    """Give what stands under the table: the methods' flaws, and how the methods were checked."""
+    result, found = view.result, []
+
+    def flaw(name: str) -> str:
+        interval = result.intervals[name]
+        return interval.reason or (
+            "The data contradict what it assumes." if interval.rejected else ""
+        )
+
+    for same in split(filter(flaw, result.intervals), flaw):
+        found.append(Paragraph(f"{listed(_label(view, name) for name in same)}:", flaw(same[0])))
+    if result.best and 0 in (result.best.lower_mc_error, result.best.upper_mc_error):
+        text = "A limit without Monte Carlo error was set by a formula, and not by the resamples."
+        found.append(Paragraph(f"{view.method}:", text))
+    if (check := result.coverage_check) and check.skipped:
+        found.append(Paragraph("No simulation.", check.skipped))
+    elif check:
+        error = max((coverage.error for coverage in check.methods.values()), default=0.0)
+        text = (
+            f"Each was tried on {check.samples:,} samples of this size, simulated from"
+            f" {listed(check.populations or ['fitted populations'])} (simulation error up to"
+            f" {100 * error:.1f} points)."
+        )
+        found.append(Paragraph("Comparison of methods.", text))
+    checked = []
+    for agrees, text in (
+        (False, "For {}, the two differ by more than Monte Carlo error."),
+        (True, "The two agree within Monte Carlo error for {}."),
+    ):
+        if names := [name for name, peer in result.cross_check.items() if peer.agrees is agrees]:
+            checked.append(text.format(listed(method_label(result, name) for name in names)))
+    return [*found, Paragraph("Checked against SciPy.", " ".join(checked))] if checked else found

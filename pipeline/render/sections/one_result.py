@@ -1,0 +1,338 @@
+"""What is said of one result: its verdict, its estimate, its limits and what stands beside them."""
+
+import math
+from collections.abc import Iterator
+
+from ...decide.verdict import position_of
+from ...model.names import MEASURE, PERIOD
+from ..document import Paragraph, Tile, Tone
+from ..views import ResultView
+from ..wording import numbers
+from ..wording.findings import EQUIVALENCE, NO_INTERVAL, phrases_for
+from ..wording.text import capital, counted, quoted, sentences, some_of, with_unit
+
+
+def question(view: ResultView) -> str:
+    if view.thresholds:
+        return f"Where does the {_subject(view)} lie against {view.text.threshold}?"
+    return f"What is the {_subject(view)}?"
+
+
+def answer(view: ResultView) -> str:
+    """Give the verdict, the estimate and the limits, and say whose they are."""
+    result, compare = view.result, view.dataset.compare
+    # " for North in March 2031". The subject has the measure and the sides compared.
+    whose = view.group.without(MEASURE, compare)
+    place = (whose and f" for {whose}") + ("" if compare == PERIOD else view.group.when)
+    if view.empty:  # a fault in the data is for the author, and not for the opening
+        why = result.notes[0].text if view.finding == "no_data" else ""
+        return sentences(phrases_for(view.finding).one.format(place=place), why)
+    verdict, place = (_verdict(view, place), "") if result.decision else ("", place)
+    if result.status == "not_detected" and not result.comparison:
+        values = f"{counted(result.n, 'value')} of {quoted(view.quantity.variable)}{place}"
+        highest = f"The highest detection limit is {view.text.datum(result.summary.max)}."
+        return sentences(verdict, f"Nothing was detected in the {values}.", highest)
+    estimate = _estimate(view, place)
+    if view.deciding_limit is not None:
+        limit = f"Its {_limit_name(view)}, which is what is judged, is"
+        limit += f" {view.text.amount(view.deciding_limit)}."
+        return sentences(verdict, limit, estimate, grounds(view))
+    if result.best is None:
+        return sentences(verdict, estimate, result.notes[0].text)
+    return sentences(verdict, estimate, _confidence(view), grounds(view), _effect(view))
+
+
+def _subject(view: ResultView) -> str:
+    """Name what is estimated and, of a contrast, also which way round that is."""
+    quantity, contrast = view.quantity, view.contrast
+    if contrast is None:
+        return quantity.name
+    sides = f"{view.group.compared} {contrast.link} {view.group.baseline}"
+    return (
+        f"{quantity.short_name} ({sides}) {'of' if contrast.relative else 'in'} the {quantity.name}"
+    )
+
+
+def _verdict(view: ResultView, place: str) -> str:
+    subject = _subject(view) + place
+    if view.deciding_limit is not None and view.finding in ("above", "below"):
+        subject = f"{_limit_name(view)} of the {subject}"  # only the limit is shown to be so
+    threshold = f"the {view.threshold_noun} of {view.text.threshold}"
+    verdict = phrases_for(view.finding).one.format(
+        subject=subject, threshold=threshold, word=view.finding
+    )
+    if view.contrast and len(view.thresholds) > 1 and view.finding in EQUIVALENCE:
+        return f"{verdict} So the two are {EQUIVALENCE[view.finding]}."
+    return verdict
+
+
+def _limit_name(view: ResultView) -> str:
+    decision = view.result.decision
+    return f"{view.text.confidence} {decision and decision.judge} limit"
+
+
+def _estimate(view: ResultView, place: str) -> str:
+    result, quantity, text = view.result, view.quantity, view.text
+    if not text.estimate:
+        return ""
+    words = with_unit(text.signed(text.estimate) if view.contrast else text.estimate, quantity.unit)
+    if not view.contrast and (events := text.events(result.estimate)):
+        words += f" ({events})"
+    if result.design.strata and not view.dataset.weights:
+        words += f" in a population with this sample’s mix of “{view.dataset.strata}”"
+    said = view.finding in ("above", "below") or view.deciding_limit is not None
+    if not said and (side := side_of_threshold(view)):
+        words += f", which is {side} the {view.threshold_noun}"
+    if result.comparison and result.comparison.group_estimate is not None:
+        name = ("adjusted " if result.comparison.adjusted_for else "") + quantity.name + place
+        return f"The {name} is {_both_sides(view)}. The {quantity.short_name} is {words}."
+    if result.decision and result.decision.judge == "estimate":
+        return f"The estimate itself is judged. It is {words}."
+    return f"The {'estimate' if result.decision else _subject(view) + place} is {words}."
+
+
+def _both_sides(view: ResultView) -> str:
+    """Give "8.2 for “new” (55 values) and 4.0 for “old” (40 values)"."""
+    parts = []
+    for side, name in zip(view.sides, (view.group.compared, view.group.baseline), strict=True):
+        estimate, n = side.result.estimate, side.result.n
+        amount = "known only by a limit" if estimate is None else side.text.amount(estimate)
+        parts.append(
+            f"{amount} for {name} ({events_of(side, view) or counted(n, view.sample_noun)})"
+        )
+    return " and ".join(parts)
+
+
+def events_of(side: ResultView, view: ResultView) -> str:
+    """Give "12 of 40" for one side of a comparison of shares. An adjusted share is no count."""
+    adjusted = view.result.comparison and view.result.comparison.adjusted_for
+    return "" if adjusted else side.text.events(side.result.estimate)
+
+
+def _confidence(view: ResultView) -> str:
+    result, text, noun = view.result, view.text, view.quantity.short_name
+    lower, upper = view.finite_bounds
+    if lower is None and upper is None:
+        which = "limits" if result.side == "two-sided" else f"{result.side} limit"
+        return f"These data set no {which} on the true {noun}."
+    least, most = f"at least {text.amount(lower)}", f"at most {text.amount(upper)}"
+    if lower is None or upper is None:
+        claim, open_side = (most, "lower") if lower is None else (least, "upper")
+        if result.side in ("two-sided", open_side):
+            claim += f"; the data set no {open_side} limit"
+    elif result.side != "two-sided":
+        alike = lower and text.confidence == text.level
+        both = f"{most}; with the same confidence, it is {least}" if alike else most
+        claim = {"above": least, "below": most}.get(str(result.verdict), both)
+    elif lower < upper:
+        claim = f"between {text.digits(lower)} and {text.digits(upper)}"
+        claim = with_unit(claim, view.quantity.unit)
+    else:
+        claim = f"{text.amount(lower)}, as closely as the data tell"
+    together = f" in all {result.family:,} intervals at once" if result.family > 1 else ""
+    return f"With {text.confidence} confidence{together}, the true {noun} is {claim}."
+
+
+def _effect(view: ResultView) -> str:
+    effect, quantity = view.result.effect, view.quantity
+    if effect is None or view.result.decision:
+        return ""
+    if effect == "unclear":
+        return phrases_for(effect).one.format(effect=quantity.effect)
+    x, y = quoted(quantity.variable), quoted(quantity.second)
+    if view.contrast:
+        claim = f"it is {effect} for {view.group.compared}"
+    elif view.definition.timed:
+        claim = f"the values are {view.direction}"
+    elif quantity.effect == "relation":
+        claim = f"higher {y} goes with {effect} {x}"
+    else:
+        claim = f"on average {x} is {effect} than {y}"
+    return f"So {claim}{f', which is {view.finding}' if view.result.standing else ''}."
+
+
+def grounds(view: ResultView) -> str:
+    """Give the reason for a verdict that the numbers alone do not explain."""
+    if (decision := view.result.decision) is None:
+        return ""
+    is_plain = decision.grounds and decision.grounds.code in ("limits", "rule", "range_kept")
+    return "" if is_plain else decision.reason
+
+
+def side_of_threshold(view: ResultView) -> str:
+    """Say on which side of its threshold the judged number, or else the estimate, lies."""
+    result, decision = view.result, view.result.decision
+    if result.verdict in ("above", "below", "within"):
+        return result.verdict
+    if decision is None or result.estimate is None or result.estimate_range:
+        return ""
+    side = position_of(result.estimate, decision.threshold, "inconclusive")
+    return "equal to" if side == "inconclusive" else side
+
+
+def headline(view: ResultView) -> str:
+    """Give the estimate in a line, with the limits that were asked for or the one that decided."""
+    result, text, name, unit = view.result, view.text, view.quantity.statistic, view.quantity.unit
+    estimate = text.estimate and with_unit(text.estimate, unit)
+    if result.best is None:
+        why = nothing_detected(view) or NO_INTERVAL[result.status]
+        return (
+            f"{capital(name)} {estimate} (no interval: {why})" if estimate else f"No {name}: {why}"
+        )
+    limits = text.limits or "no limit"
+    if _other_limit_decided(view):
+        lower, upper = view.finite_bounds
+        ends = (lower, None) if result.verdict == "above" else (None, upper)
+        limits = text.digits.span(*ends)
+    limits = with_unit(limits, unit if len(unit) == 1 and not unit.isalpha() else "")
+    return sentences(capital(name), estimate, f"({text.confidence} confidence: {limits})")
+
+
+def nothing_detected(view: ResultView) -> str:
+    if view.result.status != "not_detected":
+        return ""
+    return f"nothing detected, with limits up to {view.text.datum(view.result.summary.max)}"
+
+
+def _other_limit_decided(view: ResultView) -> bool:
+    """Whether the verdict rests on the one-sided limit that was not asked for."""
+    result = view.result
+    judged = result.decision is not None and result.decision.judge == "interval"
+    return judged and (result.side, result.verdict) in (("upper", "above"), ("lower", "below"))
+
+
+def deciding_number(view: ResultView) -> tuple[str, str]:
+    """Give the name of the number that is judged, or else of the estimate, and that number."""
+    if view.deciding_limit is None:
+        return view.quantity.short_name, view.text.signed(view.text.estimate)
+    return _limit_name(view), view.text.signed(view.text.digits(view.deciding_limit))
+
+
+def deciding_amount(view: ResultView) -> str:
+    """Give that number with its unit."""
+    number, is_ratio = deciding_number(view)[1], view.quantity.no_effect == 1
+    return number and with_unit(number, view.quantity.short_unit) + (
+        "\xa0times" if is_ratio else ""
+    )
+
+
+def change(view: ResultView) -> str:
+    """Say how a period differs from the last before it that has data."""
+    if (step := view.change) is None or step.result.estimate is None or not step.text.limits:
+        return ""
+    found = {"higher": "a clear rise", "lower": "a clear fall"}.get(str(step.result.effect))
+    return (
+        f"Since {step.group.baseline} the {view.quantity.noun} has changed by"
+        f" {deciding_amount(step)} ({step.text.level} confidence: {step.text.limits}), which is"
+        f" {found or 'no clear change'}."
+    )
+
+
+def remarks(view: ResultView) -> Iterator[Paragraph]:
+    """Give what a reader should know beside the answer."""
+    result, text = view.result, view.text
+    if words := single_values(view):
+        yield Paragraph("Single values.", words)
+    elif view.quantity.judges_values and result.best:
+        yield Paragraph("", _not_single_values(view))
+    for lead, other in (
+        ("Without adjustment.", result.unadjusted),
+        ("At present.", None if result.has_note("trend") else result.latest),  # the note gives it
+        ("Without assuming a shape.", result.plain_mean),
+    ):
+        if other and other.estimate is not None:
+            yield Paragraph(lead, _beside(view.of(other)))
+    if result.proucl and result.proucl.own_method != result.recommended:
+        ours = result.intervals[result.proucl.own_method]
+        limits = with_unit(text.digits.span(ours.lower, ours.upper), view.quantity.unit)
+        words = f"ProUCL’s rules chose this limit ({view.method}). bootreport’s says {limits}."
+        yield Paragraph("Second opinion.", words)
+    if (chance := result.beyond_margin) is not None and view.dataset.margin is not None:
+        margin = with_unit(
+            numbers.stated(view.dataset.margin, text.digits.shift), view.quantity.unit
+        )
+        odds = {0: "under 1%", 100: "over 99%"}.get(round(100 * chance), f"about {chance:.0%}")
+        yield Paragraph("Margin.", f"The chance of being off by more than {margin} is {odds}.")
+
+
+def _beside(view: ResultView) -> str:
+    """Give a result that stands beside the one that was asked for."""
+    return sentences(
+        f"The {view.quantity.noun} is {_both_sides(view)}." if view.contrast else "",
+        f"{headline(view)}.",
+        f"Against the threshold: {view.word.lower()}." if view.thresholds else "",
+    )
+
+
+def single_values(view: ResultView) -> str:
+    """Say how many of the values lie on the bad side of the threshold, and how far."""
+    result, decision, noun = view.result, view.result.decision, view.threshold_noun
+    if decision is None or decision.exceedances is None or result.status == "not_detected":
+        return ""
+    if result.n == 1:
+        return f"There is only one value, {_extreme(view, low=False)}."
+    is_range, parts = len(view.thresholds) > 1, []
+    if is_range or result.better == "higher":
+        some = some_of(decision.shortfalls or 0, result.n, "value")
+        parts.append(f"{some} under the {noun}; the smallest is {_extreme(view, low=True)}.")
+    if is_range or result.better != "higher":
+        detected = "detected value" if result.nondetects else "value"
+        some = some_of(decision.exceedances, result.n - result.nondetects, detected)
+        largest = _extreme(view, low=False) + ("" if is_range else _times_over(view))
+        parts.append(f"{some} over the {noun}; the largest is {largest}.")
+    if decision.limits_over:
+        count = counted(decision.limits_over, "non-detect")
+        parts.append(f"For {count}, the detection limit is itself over the {noun}.")
+    return sentences(*parts)
+
+
+def _not_single_values(view: ResultView) -> str:
+    if (share := view.definition.probability or 0.5) != 0.5:
+        return f"That percentile is the level that {numbers.level(share)} of all values lie under."
+    ends = f"{_extreme(view, low=True)} to {_extreme(view, low=False)}"
+    return f"The limits are not about single values, which run from {ends}."
+
+
+def _extreme(view: ResultView, low: bool) -> str:
+    value, sign = view.extreme(low)
+    return {"<": "under ", ">": "over ", "": ""}[sign] + view.text.datum(value)
+
+
+def _times_over(view: ResultView) -> str:
+    """Say how many times the threshold the largest value is, if at least twice."""
+    (largest, sign), (threshold,) = view.extreme(low=False), view.thresholds
+    if threshold <= 0 or sign == "<" or not 2 <= (times := largest / threshold) < math.inf:
+        return ""
+    number = numbers.figures(times, 2, down=bool(sign))
+    return f", {'at least ' if sign else ''}{number} times the threshold"
+
+
+def tiles(view: ResultView) -> Iterator[Tile]:
+    """Set the verdict, the estimate and the limits of a result that stands alone in large type."""
+    result, text = view.result, view.text
+    if result.decision:
+        yield Tile(view.word, f"{capital(view.threshold_noun)}: {text.threshold}", tone=view.tone)
+    elif result.best is None:
+        yield Tile("No interval", capital(NO_INTERVAL[result.status]), tone=view.tone)
+    elif result.effect and (view.contrast or result.better):
+        yield Tile(view.word, "Finding", tone=view.tone)
+    if text.estimate:
+        relative = text.relative_change and f"; a change of {text.relative_change}"
+        yield tile(view, text.signed(text.estimate), capital(view.quantity.short_name) + relative)
+    if result.side == "two-sided" and None not in view.finite_bounds:
+        yield tile(view, text.limits, text.interval_name)
+        return
+    for side, limit in zip(("lower", "upper"), view.finite_bounds, strict=True):
+        is_wanted = result.side in (side, "two-sided")
+        if limit is not None and (is_wanted or _other_limit_decided(view)):
+            yield tile(view, text.digits(limit), f"{text.confidence} {side} limit")
+        elif result.best and is_wanted:
+            yield Tile(f"No {side} limit", f"At {text.confidence} confidence", tone="quiet")
+
+
+def tile(view: ResultView, number: str, label: str, tone: Tone = "") -> Tile:
+    """A unit that follows its number after a space is set in smaller type."""
+    unit = view.quantity.short_unit
+    if (whole := with_unit(number, unit)).startswith(f"{number}\xa0"):
+        return Tile(number, label, unit, tone)
+    return Tile(whole, label, tone=tone)
