@@ -6,13 +6,6 @@ from .methods import kaplan_meier_form
 from .slots import Entry, Wording, method_named
 
 _SCALES = {"normal": "values", "lognormal": "logarithms", "gamma": "cube roots"}
-_VERDICTS = {
-    "below": "below the threshold",
-    "above": "above the threshold",
-    "within": "within the range",
-    "inconclusive": "not settled",
-    "too_few": "based on too few values to judge",
-}
 _CASES = {
     "normal": "For normal data",
     "small": "For fewer than 10 values that are not shown to be normal",
@@ -78,24 +71,13 @@ SENTENCES: dict[str, Entry] = {
     "not_simulated_overrange": "No population can imitate these values known only by a limit.",
     # Cautions.
     "many_nondetects": Wording(
-        "{share:.0%} of the values are non-detects, so the result leans on few"
-        " measurements and on where the detection limits lie.",
-        general="Most values are non-detects, so the result leans on few measurements.",
-        about_width=True,
+        "Most values are non-detects, so the result leans on few measurements.", about_width=True
     ),
-    "overrange_mean": Wording(
-        "Values over the laboratory's range count as that limit, so their mean is at"
-        " least what is shown, and nothing bounds it from above. Have the laboratory dilute such"
-        " samples, or judge a percentile that they do not reach.",
-        general="Values over the laboratory’s range leave the average with no upper limit."
-        " To bound it, such samples must be diluted and measured again.",
-        technical=True,
-    ),
+    "overrange_mean": "Values over the laboratory's range count as that limit, so the average is at"
+    " least what is shown. To bound it from above, they must be diluted and measured again.",
     "lognormal_tails": Wording(
-        "Values known only by a limit are placed by a lognormal fit to all of the"
-        " data. The confidence limits allow for a longer tail than that.",
-        general="Values known only by a limit were placed by the shape of the others.",
-        technical=True,
+        "Values known only by a limit were placed by a lognormal fit to all of the data. The"
+        " confidence limits allow for a longer tail than that.",
         about_width=True,
     ),
     "median_for_geometric_mean": "Almost nothing was measured, so the limits are those of the"
@@ -130,16 +112,8 @@ SENTENCES: dict[str, Entry] = {
     " its examples 2-2 and 2-4, and have not been checked on data with non-detects.",
     "proucl_silent": Wording(
         "ProUCL's rules suggest no limit for these data, so bootreport's own is used.",
-        general="ProUCL’s rules suggest no limit, so bootreport’s own is used.",
         advice="ProUCL's rules suggest no limit for some data. Say so when you submit the report.",
     ),
-    "proucl_differs": Wording(
-        lambda verdict, headline: (
-            f"By ProUCL's choice of limit the result is {_VERDICTS[headline]}, but by"
-            f" bootreport's own it is {_VERDICTS[verdict]}. Go by the more cautious where health is"
-            " at stake."
-        ),
-        general="ProUCL’s limit and bootreport’s own give different verdicts."
-        " Go by the more cautious where health is at stake.",
-    ),
+    "proucl_differs": "ProUCL's choice of limit and bootreport's own give different verdicts. Go by"
+    " the more cautious where health is at stake.",
 }

@@ -7,13 +7,8 @@ _POSITIONS = {
     "below": "The upper confidence limit is under the {}.",
     "above": "The lower confidence limit is over the {}.",
     "within": "Both confidence limits lie within the {}.",
+    "inconclusive": "The threshold lies between the confidence limits.",
 }
-
-
-def _limits(position: str, ranged: bool) -> str:
-    if position == "inconclusive":
-        return f"{'An end of the range' if ranged else 'The threshold'} lies between the limits."
-    return _POSITIONS[position].format("range" if ranged else "threshold")
 
 
 def _too_few(unit: str = "", count: int = 0, fewest: int = 0, compared: bool = False) -> str:
@@ -23,19 +18,10 @@ def _too_few(unit: str = "", count: int = 0, fewest: int = 0, compared: bool = F
     return f"An interval needs at least {fewest} {unit}s, and {where} only {count}."
 
 
-def _constant(resampled: bool = False) -> str:
-    if resampled:
-        return "So many values are equal that every resample gives the same estimate."
-    return "The values do not vary, so they say nothing about how others might."
-
-
 def _undefined_replicates(count: int = 0, total: int = 0) -> str:
     if not total:
         return "The statistic is undefined in most resamples, so they give no interval."
-    return (
-        f"The statistic is undefined in {count:,} of the {total:,} resamples. They are left out,"
-        " which can make the intervals too narrow."
-    )
+    return f"In {count:,} of the {total:,} resamples the statistic is undefined. They are left out."
 
 
 def _influential_value(label: str, row: str | None, sample: str | None) -> str:
@@ -56,15 +42,11 @@ def _autocorrelation(correlation: float) -> str:
     )
 
 
-def _too_few_to_judge(fewest: int, blind: bool = False) -> str:
-    unless = ", not counting non-detects whose limit is over the threshold" if blind else ""
-    return f"An all-clear needs at least {fewest} values{unless}."
-
-
 SENTENCES: dict[str, Entry] = {
     # Why there is no interval.
     "too_few": _too_few,
-    "constant": _constant,
+    "constant": "{resampled:So many values are equal that every resample gives the same estimate|"
+    "The values do not vary, so they say nothing about how others might}.",
     "undefined_estimate": "The statistic is undefined for these data: it divides by zero or is too"
     " large.",
     "undefined_replicates": Wording(
@@ -85,9 +67,7 @@ SENTENCES: dict[str, Entry] = {
     # Cautions.
     "missing_values": "{count:,} of the {total:,} entries of {name} were missing and left out.",
     "small_sample": Wording(
-        "With only {count} {unit}s{compared: in one group|}, any interval is rough: so few can miss"
-        " the extremes altogether.",
-        general="With so few values, any interval is rough.",
+        "With so few {unit}s, any interval is rough: they can miss the extremes altogether.",
         about_width=True,
     ),
     "quantile_beyond_sample": Wording(
@@ -96,27 +76,17 @@ SENTENCES: dict[str, Entry] = {
         " assumption about what was not seen.",
         general="There are too few values to bound this percentile firmly.",
     ),
-    "extreme_statistic": Wording(
-        "No resample gave a value beyond the estimate on one side, as happens for"
-        " a maximum. The truth may well lie on that side, where no bootstrap interval can reach.",
-        general="Like a maximum, this statistic is bounded by the values seen, but the truth is"
-        " not. Do not rely on that end of the interval.",
-        technical=True,
-    ),
+    "extreme_statistic": "Like a maximum, this statistic is bounded on one side by the values seen,"
+    " but the truth is not. Do not rely on that end of the interval.",
     "unstable_ratio": Wording(
-        "The data cannot tell this ratio's denominator from zero, so the true ratio"
-        " may be far outside any interval shown.",
-        general="The denominator may be zero, so the true ratio may be far outside its interval.",
+        "The denominator may be zero, so the true ratio may be far outside any interval shown.",
         advice="A ratio's denominator may be zero. A difference would be safer to report.",
     ),
     "negative_baseline": "The baseline is negative, so a smaller ratio means higher values. Better"
     " and worse are said of the values.",
     "single_unit_strata": Wording(
-        "In {count:,} of the strata there is only one unit to resample. Their"
-        " variation cannot be estimated, so the intervals are too narrow.",
-        general="Some strata hold a single unit, so the interval is too narrow.",
+        "Some strata hold a single unit, whose variation is unseen, so the interval is too narrow.",
         advice="Some strata hold a single unit. Merge them with similar strata.",
-        technical=True,
         about_width=True,
     ),
     "not_lognormal": Wording(
@@ -148,20 +118,14 @@ SENTENCES: dict[str, Entry] = {
         " Treat it as a close call.",
         technical=True,
     ),
-    "borderline": Wording(
-        "A confidence limit is too close to call, even after {resamples:,} resamples.",
-        general="A limit is too close to call.",
-        technical=True,
-    ),
+    "borderline": "A confidence limit is too close to call.",
     # The recommendation.
     "best_ranked": lambda method: method_named(method).merit,
     "specified": "It is the method that was specified for this analysis.",
     "only_method": "It is the only method that was asked for.",
     "method_replaced": Wording(
-        "The method specified gives no usable limit here, so {method:method} takes its place.",
-        general="The method that was asked for gives no limit here, so another was used.",
+        "The method that was asked for gives no usable limit here, so another was used.",
         advice="If the method in `recommend` is required, check that another is accepted.",
-        technical=True,
     ),
     "unsound_method": Wording(
         "{method:method} needs care. {flaws}",
@@ -170,7 +134,9 @@ SENTENCES: dict[str, Entry] = {
         technical=True,
     ),
     # The verdict.
-    "limits": _limits,
+    "limits": lambda position, ranged: _POSITIONS[position].format(
+        "range" if ranged else "threshold"
+    ),
     "rule": lambda judge, position, number: (
         f"The {'estimate itself' if judge == 'estimate' else f'{judge} confidence limit'} is"
         f" {position} the threshold."
@@ -179,9 +145,7 @@ SENTENCES: dict[str, Entry] = {
     "estimate_open": "Values known only by a limit leave the estimate on either side of the"
     " threshold.",
     "no_baseline_data": lambda last_time: (
-        f"The baseline's latest value is from {date(last_time)}."
-        if last_time
-        else "The baseline has no value to use."
+        f"The baseline has no value {f'after {date(last_time)}' if last_time else 'to use'}."
     ),
     "no_data": lambda last_time: (
         f"The latest value is from {date(last_time)}." if last_time else "There is no value to use."
@@ -189,7 +153,8 @@ SENTENCES: dict[str, Entry] = {
     "no_limits": "{obstacle}",
     "nothing_detected": "Nothing was detected, and no detection limit is over the threshold.",
     "limit_too_high": "Nothing was detected, but a detection limit is over the threshold.",
-    "too_few_to_judge": _too_few_to_judge,
+    "too_few_to_judge": "An all-clear needs at least {fewest} values{blind:, not counting"
+    " non-detects whose limit is over the threshold|}.",
     "too_close": "A confidence limit is too close to the threshold to say on which side it lies.",
     "denominator_may_be_zero": "The denominator may be zero, so the ratio has no firm limits.",
     "percentile_unbounded": "There are too few values to bound this percentile on that side.",

@@ -2,9 +2,10 @@
 
 A sentence is a template for `str.format`, or else a function of the message's values. Besides
 Python's own formats, a slot may name one of `_FORMATS`, or choose between two texts by a value that
-is true or false: "{rising:rising|falling}".
+is true, or else false or not sent: "{rising:rising|falling}".
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
@@ -52,10 +53,12 @@ class _Slot(NamedTuple):
     def __format__(self, spec: str) -> str:
         if "|" in spec:
             return spec.split("|")[0 if self.value else 1]
+        assert self.value is not None
         return _FORMATS[spec](self.value) if spec in _FORMATS else format(self.value, spec)
 
 
 def filled(words: Sentence, values: dict[str, Any]) -> str:
-    if isinstance(words, str):
-        return words.format_map({name: _Slot(value) for name, value in values.items()})
-    return words(**values)
+    if not isinstance(words, str):
+        return words(**values)
+    slots = {name: _Slot(value) for name, value in values.items()}
+    return words.format_map(defaultdict(lambda: _Slot(None), slots))
