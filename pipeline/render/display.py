@@ -26,7 +26,7 @@ from .wording.text import counted, sentences
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from .figures import exhibits
+    from .figures.figure import Figure as PageFigure
 
 _MOST_LINES, _MOST_ROWS = 10, 30
 
@@ -116,29 +116,32 @@ def _html(views: Views, title: str) -> str:
 
 def result_figure(result: Result, dataset: Dataset, source: Source = UNNAMED) -> Figure:
     """Draw the picture of the first page, beside the bootstrap distribution."""
-    from .figures import exhibits
+    from .figures import selection
+    from .figures.distributions import replicates_histogram
 
     views = views_of(dataset, source, [result])
-    replicates = exhibits.of_replicates(views[0], Theme.accent)
-    return _figure([*exhibits.for_brief(views, Theme.accent), replicates], views[0].group.heading)
+    replicates = replicates_histogram(views[0], Theme.accent)
+    return _figure(
+        [*selection.for_first_page(views, Theme.accent), replicates], views[0].group.heading
+    )
 
 
 def report_figure(dataset: Dataset, source: Source, results: Sequence[Result]) -> Figure:
     """Draw the picture of the first page; for many groups, their intervals."""
-    from .figures import exhibits
+    from .figures import selection
 
     views = views_of(dataset, source, results)
     title, series = views[0].title, histories(sorted(views, key=label_order))
     if not is_many(views):
-        return _figure(exhibits.for_brief(views, Theme.accent), title)
+        return _figure(selection.for_first_page(views, Theme.accent), title)
     if len(series) < len(views) and len(series) <= _MOST_LINES:
-        return _figure(exhibits.of_periods(series, Theme.accent), title)
+        return _figure(selection.for_periods(series, Theme.accent), title)
     shown = sorted(_most_pressing(views, 2 * _MOST_ROWS), key=label_order)
     title += f": {len(shown):,} of {len(views):,} results" if len(shown) < len(views) else ""
-    return _figure(exhibits.of_groups(shown, Theme.accent), title)
+    return _figure(selection.for_many_groups(shown, Theme.accent), title)
 
 
-def _figure(chosen: Sequence[exhibits.Figure | None], title: str) -> Figure:
+def _figure(chosen: Sequence[PageFigure | None], title: str) -> Figure:
     from .figures import canvas
 
     if not (shown := [each for each in chosen if each]):

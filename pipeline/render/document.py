@@ -14,7 +14,7 @@ from .figures.svg import Picture
 from .wording.text import sentences
 
 if TYPE_CHECKING:
-    from .figures.exhibits import Figure
+    from .figures.figure import Figure
 
 Tone = Literal["bad", "unsure", "good", "neutral", "quiet", ""]
 Block: TypeAlias = "Paragraph | Steps | PageTable | Figure | Beside | Section | Values | Opening"

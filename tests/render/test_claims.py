@@ -13,7 +13,10 @@ from bootreport import render
 from bootreport.manifest import Dataset
 from bootreport.model.messages import message
 from bootreport.render import display
-from bootreport.render.figures import canvas, exhibits, fonts, plots, strips
+from bootreport.render.figures import canvas, fonts, selection, strips
+from bootreport.render.figures.artists import Guide
+from bootreport.render.figures.distributions import draw_histogram
+from bootreport.render.figures.figure import Figure
 from bootreport.render.figures.scales import AxisScale
 from bootreport.render.figures.svg import FONT_SIZE
 from bootreport.render.sections.evidence import GroupPages
@@ -80,8 +83,8 @@ def test_a_plot_of_many_groups_says_what_it_shows_and_overprints_nothing(make):
 def test_the_label_of_a_line_stays_within_a_narrow_figure(make, share):
     shape = make.result().shapes.data
     value = np.interp(share, [0, 1], shape.edges[[0, -1]])
-    marks = [plots.Mark("percentile", value, "90th percentile 1,234.5")]
-    drawn = canvas.as_svg(lambda axes: plots.histogram(axes, shape, marks, "#123456"), (160, 105))
+    marks = [Guide("percentile", value, "90th percentile 1,234.5")]
+    drawn = canvas.as_svg(lambda axes: draw_histogram(axes, shape, marks, "#123456"), (160, 105))
     middle = float(re.search(r' x="([\d.]+)"[^>]*>90th', drawn)[1])
     half = fonts.text_width(marks[0].label, FONT_SIZE) / 2
     assert half <= middle <= 160 - half
@@ -89,8 +92,8 @@ def test_the_label_of_a_line_stays_within_a_narrow_figure(make, share):
 
 @pytest.mark.parametrize("count", range(1, 9))
 def test_every_figure_of_the_data_has_a_place_of_its_size(make, monkeypatch, count):
-    figures = [exhibits.Figure(None, str(at), "") for at in range(count)]
-    monkeypatch.setattr(exhibits, "of_data", lambda *_: figures)
+    figures = [Figure(None, str(at), "") for at in range(count)]
+    monkeypatch.setattr(selection, "for_data", lambda *_: figures)
     views = views_of(Dataset(id="a", file="a.csv"), make.source, [make.result()])
     blocks = GroupPages(views, "#123456", True).data.blocks
     rows = [each for each in blocks if each.kind == "beside"]
@@ -125,8 +128,8 @@ def test_withheld_groups_are_neither_empty_nor_clear(make):
 @pytest.mark.parametrize("pixels", [70, 105, 140, 300])
 def test_the_labels_of_a_ruler_stand_apart(pixels):
     drawn = strips.ruler(AxisScale(40, 530), pixels)
-    ends = []
-    for at, anchor, label in re.findall(r'x="([\d.]+)%" y="10" text-anchor="(\w+)">(\d+)', drawn):
+    ends, labels = [], r'x="([\d.]+)%" y="10" text-anchor="(\w+)"[^>]*>(\d+)'
+    for at, anchor, label in re.findall(labels, drawn):
         width = fonts.text_width(label, FONT_SIZE)
         left = float(at) / 100 * pixels - width * ["start", "middle", "end"].index(anchor) / 2
         ends.append((left, left + width))
@@ -150,3 +153,10 @@ def test_the_index_names_a_group_over_its_threshold_however_many_are_withheld(ma
     table = {"x": values, "site": np.repeat(list("ABCDEFG"), 10)}
     made = make.whole(table, formats=(), column="x", by="site", threshold=1, side="upper")
     assert [each["name"] for each in made.digest["named"]] == list("GABCDEF")
+
+
+def test_the_first_page_draws_the_fitted_line_whichever_statistic_comes_first(make):
+    x = np.arange(30.0)
+    table = {"y": 2 * x + np.sin(x), "x": x}
+    page = make.told(table, column="y", paired_with="x", statistics=["correlation", "slope"])
+    assert "The solid line is the fitted line" in page.brief

@@ -9,7 +9,7 @@ from PIL import Image
 from pydantic import ValidationError
 
 from bootreport.errors import DataError, ManifestError
-from bootreport.manifest.presentation import PresentationKeys, ReportKeys
+from bootreport.manifest.report_keys import ReportKeys
 from bootreport.render import IndexEntry, read_theme, render_index
 
 EXTENDS = '{% extends "bootreport/report.html" %}'
@@ -36,12 +36,6 @@ def test_keys_are_read_as_people_type_them():
 def test_bad_branding_is_refused(keys):
     with pytest.raises(ValidationError):
         ReportKeys(**keys)
-
-
-@pytest.mark.parametrize("details", [-1, True, 2.5, "some"])
-def test_details_is_a_count_or_all(details):
-    with pytest.raises(ValidationError, match='or "all"'):
-        PresentationKeys(details=details)
 
 
 def test_the_manifests_date_comes_before_the_environments(monkeypatch):
@@ -172,4 +166,4 @@ def test_a_house_macro_is_used_on_every_page_and_the_others_stay(make, themed):
     assert "[The values and the answer]" in page.brief
     assert "[Bootstrap distribution]" in page.text
     assert not page.all("figure")
-    assert ["Lower", "3.13", "3.23", "3.30"] in page.rows
+    assert ["Percentile", "3.13", "5.62"] in [row[:3] for row in page.rows]

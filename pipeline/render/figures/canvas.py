@@ -15,7 +15,7 @@ from matplotlib.transforms import Bbox
 
 from ...model.samples import Floats
 from . import fonts
-from .fonts import text_width as text_width
+from .fonts import text_width
 from .scales import AxisScale
 from .svg import FAINT, FONT, FONT_SIZE, GREY, INK, RULE
 from .svg_renderer import SvgRenderer
@@ -65,17 +65,17 @@ def _styled() -> Iterator[None]:
         yield
 
 
-def inches(axes: Axes) -> Floats:
+def pixels(axes: Axes) -> Floats:
     """Give the width and the height of the part of its figure that a plot has to itself."""
     cell = axes.get_subplotspec()
     grid = cell.get_geometry()[1::-1] if cell else (1, 1)
-    return np.asarray(np.divide(axes.figure.bbox.size, grid) / axes.figure.dpi)
+    return np.asarray(72 * np.divide(axes.figure.bbox.size, grid) / axes.figure.dpi)
 
 
 def frame(axes: Axes, across: AxisScale, up: AxisScale, ticks: str = "xy") -> None:
     """Set both scales, with ticks on those that `ticks` names."""
-    width, height = 72 * inches(axes)
-    for name, scale, pixels, most in (
+    width, height = pixels(axes)
+    for name, scale, room, most in (
         ("x", across, width - 40, max(6, int(width // 70))),
         ("y", up, 1e4, max(5, int(height // 35))),
     ):
@@ -85,7 +85,7 @@ def frame(axes: Axes, across: AxisScale, up: AxisScale, ticks: str = "xy") -> No
             axis.set_minor_locator(ticker.NullLocator())
         getattr(axes, f"set_{name}lim")(scale.low, scale.high)
         locator, labels = (
-            scale.tickers(pixels, most)
+            scale.tickers(room, most)
             if name in ticks
             else (ticker.NullLocator(), ticker.NullFormatter())
         )

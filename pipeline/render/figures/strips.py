@@ -1,14 +1,14 @@
-"""The small marks that stand in the cells of a table.
+"""The small pictures that stand in the cells of a table.
 
-Positions are percentages, so a mark fills any width without stretching its dots or its digits.
+Positions are percentages, so a picture fills any width without stretching its dots or its digits.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 from . import svg
 from .fonts import text_width
 from .scales import AxisScale
+from .span import Span
 
 ROW = 17  # pixels
 _ANCHORS = {"start": 0, "middle": 0.5, "end": 1}  # how much of a label lies left of its tick
@@ -16,30 +16,21 @@ _GAP = 7  # pixels between two labels
 _DASHED = ' stroke-dasharray="3 2"'
 
 
-@dataclass(frozen=True)
-class Span:
-    """One interval. An infinite limit is an arrow, and one that was not asked for fades out."""
-
-    estimate: float | None = None
-    lower: float | None = None
-    upper: float | None = None
-    colour: str = svg.GREY
-    strong: bool = False
-    doubtful: bool = False
-    maximum: float | None = None
-    bar: bool = False  # its estimate is a bar from zero, and not a dot
-
-
 def strip(span: Span, scale: AxisScale, threshold: Sequence[float], no_effect: float | None) -> str:
-    uprights = _uprights(scale, threshold, no_effect, ROW)
-    return _document(_bar(span, scale) + uprights + _span(span, scale, ROW / 2))
+    """An interval, under upright lines for the threshold and for no effect."""
+    guides = [*((end, svg.INK, _DASHED) for end in threshold), (no_effect, svg.GREY, "")]
+    lines = [
+        _line(scale.share(value), 0, scale.share(value), ROW, colour, 1, dashes)
+        for value, colour, dashes in guides
+        if value is not None and scale.holds(value)
+    ]
+    return _document([*_interval(span, scale), *lines])
 
 
 def numbered(span: Span, scale: AxisScale, number: str) -> str:
     """A bar, with its number in the room that the scale has under zero."""
-    text = f'<text x="{_at(scale.share(0) - 0.04)}" y="12" text-anchor="end">{number}</text>'
-    label = f'<g font-family="{svg.FONTS}" font-size="{svg.FONT_SIZE}" fill="{svg.INK}">{text}</g>'
-    return _document([label, *_bar(span, scale), *_span(span, scale, ROW / 2)])
+    label = _text(scale.share(0) - 0.04, 12, number, "end", svg.INK)
+    return _document([label, *_interval(span, scale)])
 
 
 def ruler(scale: AxisScale, pixels: float, suffix: str = "") -> str:
@@ -51,8 +42,9 @@ def ruler(scale: AxisScale, pixels: float, suffix: str = "") -> str:
         left = share * pixels - width * _ANCHORS[_anchor(share)]
         if all(left > stop + _GAP or left + width + _GAP < start for start, stop in ticks.values()):
             ticks[share, label + suffix] = left, left + width
-    marks = [_line(share, ROW - 4, share, ROW, svg.FAINT) for share, _ in ticks]
-    return _document(marks + _labels(ticks, 10))
+    elements = [_line(share, ROW - 4, share, ROW, svg.FAINT) for share, _ in ticks]
+    labels = [_text(share, 10, label, _anchor(share), svg.GREY) for share, label in ticks]
+    return _document(elements + labels)
 
 
 def history(spans: Sequence[Span], threshold: Sequence[float]) -> str:
@@ -62,25 +54,24 @@ def history(spans: Sequence[Span], threshold: Sequence[float]) -> str:
     def height(value: float) -> float:
         return round(ROW - 2 - (ROW - 4) * scale.share(value), 1)
 
-    marks, before = [], None
+    elements, before = [], None
     for end in filter(scale.holds, threshold):
-        marks.append(_line(0, height(end), 1, height(end), svg.INK, 0.7, _DASHED))
+        elements.append(_line(0, height(end), 1, height(end), svg.INK, 0.7, _DASHED))
     for at, span in enumerate(spans):
         place = None if span.estimate is None else ((at + 0.5) / len(spans), height(span.estimate))
         if place and before:
-            marks.insert(0, _line(*before, *place, svg.FAINT, 0.8))
+            elements.insert(0, _line(*before, *place, svg.FAINT, 0.8))
         if place:
-            marks.append(_dot(*place, span, 2.6 if span.strong else 1.5))
+            elements.append(_dot(*place, span, 2.6 if span.strong else 1.5))
         before = place
-    return _document(marks)
+    return _document(elements)
 
 
-def _labels(ticks: Iterable[tuple[float, str]], y: float) -> list[str]:
-    marks = [f'<g font-family="{svg.FONTS}" font-size="{svg.FONT_SIZE}" fill="{svg.GREY}">']
-    for share, label in ticks:
-        anchor = _anchor(share)
-        marks.append(f'<text x="{_at(share)}" y="{y}" text-anchor="{anchor}">{label}</text>')
-    return [*marks, "</g>"]
+def _text(share: float, y: float, text: str, anchor: str, colour: str) -> str:
+    return (
+        f'<text x="{_at(share)}" y="{y}" text-anchor="{anchor}" fill="{colour}"'
+        f' font-family="{svg.FONTS}" font-size="{svg.FONT_SIZE}">{text}</text>'
+    )
 
 
 def _anchor(share: float) -> str:
@@ -88,60 +79,41 @@ def _anchor(share: float) -> str:
     return "start" if share < 0.08 else "end" if share > 0.92 else "middle"
 
 
-def _uprights(
-    scale: AxisScale, threshold: Sequence[float], no_effect: float | None, height: float
-) -> list[str]:
-    lines = [*((end, svg.INK, _DASHED) for end in threshold), (no_effect, svg.GREY, "")]
-    return [
-        _line(scale.share(value), 0, scale.share(value), height, colour, 1, dashes)
-        for value, colour, dashes in lines
-        if value is not None and scale.holds(value)
-    ]
-
-
-def _bar(span: Span, scale: AxisScale) -> list[str]:
-    if not (span.bar and span.estimate):
-        return []
-    start, stop = scale.share(0), scale.share(span.estimate)
-    return [_line(start, ROW / 2, stop, ROW / 2, svg.tint(span.colour, 0.4), ROW - 5)]
-
-
-def _span(span: Span, scale: AxisScale, y: float) -> list[str]:
-    marks = []
-    left, centre, right = (
-        None if value is None else scale.share(value)
-        for value in (span.lower, span.estimate, span.upper)
-    )
-    if left is not None or right is not None:
-        known = [share for share in (left, right) if share is not None]
-        known += [centre] if len(known) < 2 and centre is not None else []
-        start, stop = _on_scale(min(known)), _on_scale(max(known))
-        if left is None or right is None:
-            ends = (0.0, start) if left is None else (stop, 1.0)
-            marks.append(_line(ends[0], y, ends[1], y, svg.tint(span.colour, 0.3), 1.2))
-        marks.append(_line(start, y, stop, y, span.colour, 3.2 if span.strong else 1.5))
+def _interval(span: Span, scale: AxisScale) -> list[str]:
+    elements = []
+    if span.bar and span.estimate:
+        colour = svg.tint(span.colour, 0.4)
+        elements.append(_across(scale.share(0), scale.share(span.estimate), colour, ROW - 5))
+    if span.ends:
+        start, stop = (_inside(scale.share(end)) for end in span.ends)
+        if span.lower is None or span.upper is None:
+            open_side = (0.0, start) if span.lower is None else (stop, 1.0)
+            elements.append(_across(*open_side, svg.tint(span.colour, 0.3), 1.2))
+        elements.append(_across(start, stop, span.colour, 3.2 if span.strong else 1.5))
     if span.maximum is not None and scale.holds(span.maximum):
-        marks.append(_symbol(scale.share(span.maximum), y, "M-2.5-2.5l5 5m0-5l-5 5", svg.GREY))
-    off = {
-        share > 1 for share in (left, centre, right) if share is not None and not 0 <= share <= 1
-    }
-    for beyond in sorted(off):
-        marks.append(
-            _symbol(beyond, y, "M-4-4l4 4l-4 4" if beyond else "M4-4l-4 4l4 4", span.colour)
-        )
-    if centre is not None and 0 <= centre <= 1 and not span.bar:
-        marks.append(_dot(centre, y, span, 4 if span.strong else 2.6))
-    return marks
+        elements.append(_symbol(scale.share(span.maximum), "M-2.5-2.5l5 5m0-5l-5 5", svg.GREY))
+    values = [x for x in (span.lower, span.estimate, span.upper) if x is not None]
+    if any(value < scale.low for value in values):
+        elements.append(_symbol(0, "M4-4l-4 4l4 4", span.colour))
+    if any(value > scale.high for value in values):
+        elements.append(_symbol(1, "M-4-4l4 4l-4 4", span.colour))
+    if span.estimate is not None and scale.holds(span.estimate) and not span.bar:
+        elements.append(_dot(scale.share(span.estimate), ROW / 2, span, 4 if span.strong else 2.6))
+    return elements
+
+
+def _across(start: float, stop: float, colour: str, width: float) -> str:
+    return _line(start, ROW / 2, stop, ROW / 2, colour, width)
 
 
 def _dot(share: float, y: float, span: Span, radius: float) -> str:
-    paint = f'"#fff" stroke="{span.colour}"' if span.doubtful else f'"{span.colour}"'
+    paint = f'"#fff" stroke="{span.colour}"' if span.hollow else f'"{span.colour}"'
     return f'<circle cx="{_at(share)}" cy="{y}" r="{radius}" fill={paint}/>'
 
 
-def _symbol(share: float, y: float, path: str, colour: str) -> str:
+def _symbol(share: float, path: str, colour: str) -> str:
     return (
-        f'<svg x="{_at(_on_scale(share))}" y="{y}" width="9" height="9" overflow="visible">'
+        f'<svg x="{_at(_inside(share))}" y="{ROW / 2}" width="9" height="9" overflow="visible">'
         f'<path d="{path}" fill="none" stroke="{colour}" stroke-width="1.3"/></svg>'
     )
 
@@ -155,11 +127,11 @@ def _line(
     )
 
 
-def _document(marks: Iterable[str]) -> str:
-    return f'<svg xmlns="http://www.w3.org/2000/svg" height="{ROW}">{"".join(marks)}</svg>'
+def _document(elements: Iterable[str]) -> str:
+    return f'<svg xmlns="http://www.w3.org/2000/svg" height="{ROW}">{"".join(elements)}</svg>'
 
 
-def _on_scale(share: float) -> float:
+def _inside(share: float) -> float:
     return min(max(share, 0.02), 0.98)
 
 

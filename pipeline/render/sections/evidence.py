@@ -7,7 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from ..document import Beside, Block, Column, PageTable, Paragraph, Section, Steps
-from ..figures import exhibits
+from ..figures import selection
+from ..figures.distributions import replicates_histogram
+from ..figures.figure import Figure
 from ..views import ResultView, Views
 from ..wording import numbers
 from ..wording.text import (
@@ -62,8 +64,8 @@ class GroupPages:
         return cautions.on_group(self.views)
 
     @cached_property
-    def charts(self) -> list[exhibits.Figure]:
-        return exhibits.for_brief(self.views, self.colour)
+    def charts(self) -> list[Figure]:
+        return selection.for_first_page(self.views, self.colour)
 
     @cached_property
     def data(self) -> Section:
@@ -75,7 +77,7 @@ class GroupPages:
         remarks += [Paragraph("Design.", _design(view)) for view in resampled[:1]]
         remarks += dict.fromkeys(remark for view in views for remark in _shape(view))
         remarks += self._unsaid(cautions.for_evidence(views))
-        figures = exhibits.of_data(views, self.colour)
+        figures = selection.for_data(views, self.colour)
         fitting = (n for n in (4, 3) if len(figures) >= n and len(figures) % n < 2)
         in_row = next(fitting, 2) if self.compact or len(figures) == 3 else 2
         # A figure that is left over stands beside the remarks.
@@ -103,7 +105,7 @@ class GroupPages:
         return Section(self.name, blocks, "detail several", self.views[0].group.anchor)
 
     def _statistic(self, view: ResultView) -> Section:
-        result, figure = view.result, exhibits.of_replicates(view, self.colour)
+        result, figure = view.result, replicates_histogram(view, self.colour)
         why = self._unsaid([Paragraph("", result.recommendation or "")])
         words: list[Block] = [
             Paragraph("Formula:", _formula(view), "formula"),
@@ -133,7 +135,7 @@ class GroupPages:
         self.said.update(new)
         return new
 
-    def _sized(self, figure: exhibits.Figure, in_row: int) -> exhibits.Figure:
+    def _sized(self, figure: Figure, in_row: int) -> Figure:
         """On a compact page the figures are lower, so that all its evidence fits."""
         height = 105 if self.compact else 150 if in_row == 2 else 125
         return replace(figure, size=(640 // in_row, height))

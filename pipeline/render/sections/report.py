@@ -7,7 +7,9 @@ from typing import Any
 
 from ...decide.standing import detailed_groups
 from ..document import Beside, Block, PageTable, Paragraph
-from ..figures import exhibits, svg
+from ..figures import selection, svg
+from ..figures.figure import Figure
+from ..figures.span import is_bar
 from ..theme import Theme
 from ..views import Views, by_urgency, current, is_many, split, stands_out, varies
 from ..wording.text import capital
@@ -82,14 +84,14 @@ def _overview(
     if shown[0].group.period and not varies(views, lambda view: view.group.series):
         whole, pictures = (
             tables.of_periods(most),
-            _in_pairs(exhibits.of_periods(series[:2], colour)),
+            _in_pairs(selection.for_periods(series[:2], colour)),
         )
         fits = len(views) <= _EXCERPT
         return ([*pictures, *whole], whole, []) if fits else (pictures, whole, [*whole])
     whole = tables.of_current(most)
     periods = tables.of_periods(most) if len(shown) < len(views) else []
     two_way = two_way_tables(shown, colour) if len(shown) <= MOST_ROWS else []
-    more = _MORE_BARS if any(map(exhibits.is_bar, shown)) else 0
+    more = _MORE_BARS if any(map(is_bar, shown)) else 0
     if len(shown) > _WHOLE_TABLE + more:
         if 0 < sum(len(part.lines) + 2 for part in two_way) <= _WHOLE_TABLE + more:
             count = min(sum(map(stands_out, shown)), _EXCERPT // 2)
@@ -99,9 +101,11 @@ def _overview(
     figures = []
     share_no_scale = len({(view.scale_key, view.group.measure) for view in shown}) == len(shown)
     if shown[0].group.period and len(shown) <= 2 * _PICTURES:
-        figures = exhibits.of_periods(series[: _PICTURES if len(shown) <= _PICTURES else 2], colour)
+        figures = selection.for_periods(
+            series[: _PICTURES if len(shown) <= _PICTURES else 2], colour
+        )
     elif len(shown) <= _PICTURES and share_no_scale and not shown[0].contrast:
-        figures = exhibits.of_few(split(shown, lambda view: view.key), colour)
+        figures = selection.for_few_groups(split(shown, lambda view: view.key), colour)
     return [*whole, *_in_pairs(figures)], whole, [*two_way, *periods]
 
 
@@ -122,6 +126,6 @@ def _statistics_table(views: Views) -> list[PageTable]:
     return [PageTable("", columns, "groups roomy")]
 
 
-def _in_pairs(figures: Sequence[exhibits.Figure]) -> list[Block]:
+def _in_pairs(figures: Sequence[Figure]) -> list[Block]:
     slots = min(2, len(figures))
     return [Beside(figures[at : at + 2], slots) for at in range(0, len(figures), 2)]

@@ -1,13 +1,12 @@
 """The small pictures in the rows of a table: intervals, bars and histories."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 from ..document import Column
 from ..figures import strips
-from ..figures.exhibits import is_bar, span_of
 from ..figures.scales import AxisScale
+from ..figures.span import Span, finite_limits, is_bar, span_of
 from ..figures.svg import Picture
 from ..views import ResultView, Views, split
 from .one_result import headline
@@ -20,7 +19,7 @@ def histories(series: Sequence[Views], colour: str) -> Column:
 
     def cell(history: Views) -> str | Picture:
         given = {view.group.period: span_of(view, colour, view.result.current) for view in history}
-        spans = [given.get(period, strips.Span()) for period in shown]
+        spans = [given.get(period, Span()) for period in shown]
         if all(span.estimate is None for span in spans):
             return ""
         alt = (f"{v.group.period}: {v.text.estimate or 'none'}" for v in history[-_MOST_PERIODS:])
@@ -73,7 +72,7 @@ def intervals(views: Views, colour: str) -> Column:
 
     def ruler(pixels: float) -> Picture:
         if len(kinds) > 1:
-            return Picture(strips.strip(strips.Span(), scale, (), None), "Intervals")
+            return Picture(strips.strip(Span(), scale, (), None), "Intervals")
         return Picture(strips.ruler(scale, pixels, "×" if relative else ""), "The intervals’ scale")
 
     drawn, words = [cells.get(view, "") for view in views], "; ".join(key) + "."
@@ -91,10 +90,10 @@ def bar(view: ResultView, number: str, scale: AxisScale, colour: str) -> Picture
     return Picture(strips.numbered(span_of(view, colour), room, number), headline(view))
 
 
-def _span(view: ResultView, colour: str, relative: bool) -> strips.Span:
+def _span(view: ResultView, colour: str, relative: bool) -> Span:
     """Give an interval with its worst value; if `relative`, in multiples of its threshold."""
     if view.empty or (relative and not view.thresholds):
-        return strips.Span()
+        return Span()
     span, (value, sign) = span_of(view, colour), view.extreme(low=view.result.better == "higher")
     worst = value if view.thresholds and view.quantity.judges_values and not sign else None
     unit = view.thresholds[-1] if relative else 1
@@ -105,14 +104,13 @@ def _span(view: ResultView, colour: str, relative: bool) -> strips.Span:
 
 
 def _scale(
-    spans: Sequence[strips.Span], thresholds: list[float], view: ResultView, centred: bool
+    spans: Sequence[Span], thresholds: list[float], view: ResultView, centred: bool
 ) -> AxisScale:
     """Fit the estimates and the lines, and only such limits and maxima as leave them legible."""
     middles = (span.maximum if span.estimate is None else span.estimate for span in spans)
     values, no_effect = [x for x in middles if x is not None], view.quantity.no_effect
     fixed = thresholds if no_effect is None else [*thresholds, no_effect]
-    ends = (end for span in spans for end in (span.lower, span.upper))
-    limits = sorted(end for end in ends if end is not None and math.isfinite(end))
+    limits = finite_limits(spans)
     usual = limits[len(limits) // 5 : len(limits) - len(limits) // 5]
     if centred and no_effect is not None:
         furthest = max(abs(x - no_effect) for x in (*values, *fixed, *usual))
