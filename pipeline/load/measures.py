@@ -1,205 +1,179 @@
 """One measure of a dataset: from its columns to a sample of all its rows."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from ..errors import DataError
 from ..manifest import Dataset
-from ..manifest.columns import MEASURE
-from ..model.results import CovariateKind
-from ..model.samples import Bools, Floats, Ints, Sample
+from ..manifest.values import Condition
+from ..model.names import MEASURE
+from ..model.samples import Floats, Group, Sample
 from .account import RowAccount
-from .answers import asks_every_answer, commonest_first, read_answers
-from .clean.checks import refuse_outside_domain
 from .clean.duplicates import Duplicates
-from .clean.filters import read_category, within
-from .clean.labelling import Partition
-from .clean.numbers import read_numbers, refuse_unreadable
+from .clean.filters import rows_meeting, within
+from .clean.labelling import Labels, texts_in
+from .clean.numbers import read_frequencies
 from .clean.results import Results, read_results
+from .clean.timeline import Timeline
 from .clean.units import target_units
-from .covariates import read_covariates
-from .notation import Kind, quoted
+from .design import design_columns, read_covariates
+from .groups.answers import asks_every_answer, commonest_first, exclude_unanswered, read_answers
+from .groups.partition import MeasureValues, Partition
+from .notation import quoted
 from .roles.lookup import Columns
 from .roles.ownership import Ownership
 from .table import Cells
 from .tripwires.pooling import Pooling
+from .tripwires.quality_control import check_duplicates
 from .tripwires.totals import check_totals
+from .tripwires.weights import check_weights
 
-_MAX_COUNT = 2**53  # beyond which a double no longer holds every whole number
+
+def read_measures(
+    account: RowAccount,
+    ownership: Ownership,
+    names: list[str],
+    rows: Partition,
+    design: dict[str, Labels],
+    timeline: Timeline | None,
+) -> list[MeasureValues]:
+    """Run the tripwires on the table's rows, and read each measure with an account of its own."""
+    columns = ownership.columns
+    shared: dict[str, Any] = design_columns(design, columns)
+    if timeline:
+        timeline.refuse_unreadable(account.unusable)  # now that each row's group is known
+        shared["times"] = timeline.times
+    if account.sample_name:
+        shared["names"] = account.sample_name(account.table.positions)
+    check_weights(account, columns)
+    pooling = Pooling(account, columns, rows, shared.get("times"))
+    pooling.check_subjects()
+    duplicates = Duplicates(account, columns, check_duplicates(account, columns, pooling.rows))
+    reader = _MeasureReader(columns, ownership, duplicates, rows, pooling, shared)
+    return [reader.read(name, account.fork()) for name in names]
 
 
 @dataclass(frozen=True)
-class Measured:
-    name: str
-    keys: Dataset
-    account: RowAccount
-    sample: Sample  # its `rows` are positions in the table
-    units: Cells | None  # for each of the table's rows
-    paired_unit: str | None
-    stands_for: Ints | None  # the row that each row was merged into
-    covariates: dict[str, CovariateKind]
-    answers: dict[int, str]  # where every answer gets a share: those that the values stand for
-
-
-@dataclass(frozen=True)
-class MeasureReader:
+class _MeasureReader:
     columns: Columns
     ownership: Ownership
     duplicates: Duplicates
-    groups: Partition
+    rows: Partition
     pooling: Pooling
     shared: dict[str, Any]  # the columns of a sample that all measures have
 
-    def read(self, name: str, dataset: Dataset, account: RowAccount) -> Measured:
-        keys, column = dataset.for_group({MEASURE: name}), self.columns.measures[name]
-        units = target_units(account, keys, name, self.groups.keys, list(self.columns.measures))
-        nowhere, answers = np.zeros_like(account.kept), None
+    def read(self, name: str, account: RowAccount) -> MeasureValues:
+        """Read a measure's columns, and record what becomes of each row in its `account`."""
+        columns, column = self.columns, self.columns.measures[name]
+        keys, nowhere = columns.dataset.for_group({MEASURE: name}), np.zeros_like(account.kept)
+        units = target_units(account, keys, name, self.rows.keys, list(columns.measures))
+        answers, paired, paired_unit = None, None, None
         if asks_every_answer(account, column, keys):
             answers = read_answers(account, column, keys)
-            results = Results(answers.codes.astype(np.float64), nowhere, nowhere, None)
-        elif keys.success is not None and not keys.success.bounds:
-            results = Results(read_category(account, column, keys), nowhere, nowhere, None)
+            results = Results(answers.codes.astype(np.float64), nowhere, nowhere)
+        elif keys.success and not keys.success.bounds:
+            exclude_unanswered(account, column, keys)
+            counted = rows_meeting(account, columns, "success", column, keys.success)
+            results = Results(counted.astype(np.float64), nowhere, nowhere)
         else:
-            results = self._results(account, column, keys, units)
-        second = self._paired(account, column, results, keys, units)
-        trials = self._trials(account, column, results, keys)
-        weights = self._multiples(account, keys.weights, keys, "weight")
-        counts = self._multiples(account, keys.count, keys, "count")
-        if counts is not None:
-            check_totals(account, self.columns, self.columns.named[str(keys.count)], counts)
-        kinds, covariates = read_covariates(account, self.columns, keys)
-        whole = Sample(
+            metadata = self.ownership.metadata(column)
+            targets = None if keys.has_outcomes and not keys.success else units
+            results = read_results(account, columns, keys, column, metadata, targets)
+            replace(self.pooling, account=account).check_values(column, results, metadata, keys)
+        if keys.paired_with is not None:
+            paired, paired_unit = self._paired(account, column, results, keys, units)
+        trials = self._trials(account, column, results, keys) if keys.trials else None
+        weights = self._frequencies(account, keys.weights, "weight")
+        if (counts := self._frequencies(account, keys.count, "count")) is not None:
+            check_totals(account, columns, columns.named[str(keys.count)], counts)
+        kinds, covariates = read_covariates(account, columns, keys)
+        sample = Sample(
             results.values,
             account.table.positions,
-            None if second is None else second.values,
+            paired,
             detected=~results.below if results.below.any() else None,
             overrange=results.above if results.above.any() else None,
             weights=weights,
             counts=None if counts is None else counts.astype(np.int64),
             **self.shared | covariates,
-        )
-        sample = whole if account.kept.all() else whole.take(account.kept)
-        sample, stands_for = self.duplicates.merge(account, sample, self.groups.group_of)
-        assert sample.rows is not None
+        ).take(slice(None) if account.kept.all() else account.kept)
+        sample, merged_into = self.duplicates.merge(account, sample, self.rows.group_of)
         if answers is not None:
-            if stands_for is not None and keys.duplicates != "first":
+            if merged_into is not None and keys.duplicates != "first":
                 reason, remedy = "a second answer for one sample", 'Set duplicates = "first".'
-                account.refuse(answers.codes != answers.codes[stands_for], column, reason, remedy)
+                account.refuse(answers.codes != answers.codes[merged_into], column, reason, remedy)
         elif trials is not None:
             sample = _as_events(sample, trials[sample.rows])
-        elif keys.success is not None and keys.success.bounds:
-            sample = _as_outcomes(sample, keys)
+        elif keys.success and keys.success.bounds:
+            sample = _as_outcomes(sample, keys.success)
         else:
-            values = sample.values
-            if len(values) < len(account.kept):
-                values = np.ones(len(account.kept))  # which every statistic admits
-                values[sample.rows] = sample.values
-            refuse_outside_domain(account, values, column, keys)
-        paired_unit = _only_unit(second.units, account.kept) if second and second.units else None
+            _refuse_outside_domain(account, sample, column, keys)
+        whole = Group(sample, matched=bool(keys.pair_by), paired_unit=paired_unit, covariates=kinds)
         named = commonest_first(answers, sample) if answers else {}
-        return Measured(
-            name, keys, account, sample, results.units, paired_unit, stands_for, kinds, named
+        return MeasureValues(
+            name, account, whole, results.units, results.stated, merged_into, named
         )
-
-    def _results(
-        self, account: RowAccount, column: int, keys: Dataset, units: Cells | None
-    ) -> Results:
-        if keys.success is not None:  # the cells are measurements, and their unit the cut-off's
-            keys = keys.model_copy(update={"statistics": ()})
-        elif keys.has_outcomes:
-            units = None
-        metadata = self.ownership.metadata(column)
-        results = read_results(account, column, metadata, self.columns, keys, units)
-        pooling = replace(self.pooling, account=account, keys=keys)
-        pooling.check_sizes(column, results.values)
-        pooling.check_units(
-            column, results.values, results.units, metadata, self.shared.get("times")
-        )
-        return results
 
     def _paired(
         self, account: RowAccount, column: int, first: Results, keys: Dataset, units: Cells | None
-    ) -> Results | None:
-        if (other := self.columns.find(keys.paired_with)) is None:
-            return None
-        metadata = self.ownership.metadata(other, is_second=True)
+    ) -> tuple[Floats, str | None]:
+        """Return the values of `paired_with`, and their unit if they have but one."""
+        other = self.columns.named[str(keys.paired_with)]
         # A difference needs one unit. In a ratio or a slope, each column may keep its own.
         targets = units if keys.unit_column else None
         if any(each.paired and each.unit == "same" for each in keys.definitions()):
             targets = first.units
-        second = read_results(account, other, metadata, self.columns, keys, targets)
+        metadata = self.ownership.metadata(other, is_second=True)
+        second = read_results(account, self.columns, keys, other, metadata, targets)
         for results, source in ((first, column), (second, other)):
             reason = f"a value in {quoted(account.table.name(source))} known only by a limit"
             remedy = "Paired statistics need both values measured."
             account.unusable(results.below, source, reason, remedy, offered=False)
             account.refuse(results.above, source, reason, remedy)
-        return second
+        found = texts_in(second.units, account.kept) if second.units else []
+        return second.values, found[0] or None if len(found) == 1 else None
 
-    def _trials(
-        self, account: RowAccount, column: int, events: Results, keys: Dataset
-    ) -> Floats | None:
-        if (source := self.columns.find(keys.trials)) is None:
-            return None
-        trials = read_multiples(account, source, keys, "number of trials")
+    def _trials(self, account: RowAccount, column: int, events: Results, keys: Dataset) -> Floats:
+        source = self.columns.named[str(keys.trials)]
+        trials = read_frequencies(account, source, keys, "number of trials")
         sound = (events.values % 1 == 0) & (events.values >= 0) & (events.values <= trials)
-        account.refuse(
-            ~sound | events.below | events.above,
-            column,
-            f"not a whole number of events from 0 to {quoted(account.table.name(source))}",
-            "Correct the events or the trials.",
-        )
+        reason = f"not a whole number of events from 0 to {quoted(account.table.name(source))}"
+        remedy = "Correct the events or the trials."
+        account.refuse(~sound | events.below | events.above, column, reason, remedy)
         account.exclude(trials == 0, "no trials")
         return trials
 
-    def _multiples(
-        self, account: RowAccount, name: str | None, keys: Dataset, noun: str
-    ) -> Floats | None:
-        if (column := self.columns.find(name)) is None:
+    def _frequencies(self, account: RowAccount, name: str | None, noun: str) -> Floats | None:
+        if name is None:
             return None
-        values = read_multiples(account, column, keys, noun)
+        values = read_frequencies(account, self.columns.named[name], self.columns.dataset, noun)
         account.exclude(values == 0, f"a {noun} of zero")
         return values
 
 
-def read_multiples(account: RowAccount, column: int, dataset: Dataset, noun: str) -> Floats:
-    """Read weights, counts or trials. Only weights may have fractions."""
-    plain = dataset.model_copy(update={"statistics": (), "unit": None})
-    if noun != "weight" and account.table.separator == "," and not dataset.decimal:
-        plain = plain.model_copy(update={"decimal": "."})  # "10,000" is no fraction of a count
-    numbers = read_numbers(account.table, column, plain, account.kept)
-    values, name = numbers.values, quoted(account.table.name(column))
-    refuse_unreadable(account, numbers)
-    account.unusable(numbers.are(Kind.MISSING), column, f"no {noun} in {name}", "Enter it.")
-    sound: Bools = numbers.are(Kind.NUMBER) & (values >= 0)
-    if noun != "weight":
-        sound &= (values % 1 == 0) & (values < _MAX_COUNT)
-    kind = "a number" if noun == "weight" else "a whole number"
-    account.refuse(~sound, column, f"not a {noun} in {name}", f"Write {kind} from 0 upwards.")
-    if noun != "weight" and values[account.kept].sum() >= _MAX_COUNT:
-        raise DataError(f"{name} adds up to more than the limit of {_MAX_COUNT:,}.")
-    return np.where(account.kept, values, 0)
+def _refuse_outside_domain(account: RowAccount, sample: Sample, column: int, keys: Dataset) -> None:
+    for statistic in keys.definitions():
+        remedy = (
+            'Give each row its outcome, say with `success` what counts, or choose "mean".'
+            if statistic.binary
+            else "If it is a non-detect, write it with its limit, as in <0.5; otherwise choose a"
+            " statistic such as the mean or the median."
+        )
+        outside = np.zeros_like(account.kept)
+        outside[sample.columns["rows"][~statistic.domain.admits(sample.values)]] = True
+        reason = f"the {statistic.label} needs {statistic.domain.words}"
+        account.refuse(outside, column, reason, remedy)
 
 
-def _only_unit(units: Cells, kept: Bools) -> str | None:
-    found = {str(units.distinct[code]) for code in np.unique(units.codes[kept])}
-    return (found.pop() or None) if len(found) == 1 else None
-
-
-def _as_outcomes(sample: Sample, keys: Dataset) -> Sample:
-    """A limit that straddles the cut-off gives "0 or 1": a 1 that is not detected."""
-    assert keys.success is not None
+def _as_outcomes(sample: Sample, success: Condition) -> Sample:
+    """Return ones and zeros. A limit that straddles the cut-off gives a 1 that is not detected."""
     nowhere = np.zeros(len(sample.values), np.bool_)
     below = nowhere if sample.detected is None else ~sample.detected
     above = nowhere if sample.overrange is None else sample.overrange
-    inside, unknown = within(keys.success, sample.values, below, above)
-    values = (inside | unknown).astype(np.float64)
-    return replace(
-        sample, values=values, detected=~unknown if unknown.any() else None, overrange=None
-    )
+    inside, unknown = within(success, sample.values, below, above)
+    values, detected = (inside | unknown).astype(np.float64), ~unknown if unknown.any() else None
+    return replace(sample, values=values, detected=detected, overrange=None)
 
 
 def _as_events(sample: Sample, trials: Floats) -> Sample:

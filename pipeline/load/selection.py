@@ -1,121 +1,103 @@
 """The rows, labels and measures that a dataset asks for."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable
-from functools import cache
-
 import numpy as np
 
 from ..errors import DataError
-from ..manifest import Dataset
-from ..manifest.columns import MEASURE
-from ..model.samples import Bools
+from ..model.names import MEASURE, PERIOD
 from .account import RowAccount
-from .clean.duplicates import exclude_controls, sample_namer
-from .clean.filters import choose_labels, select_rows
-from .clean.labelling import Labels
-from .clean.periods import Timeline, read_timeline, unused_dates
+from .caps import MAX_GROUPS
+from .clean.duplicates import sample_namer
+from .clean.filters import apply_where, labels_meeting
+from .clean.labelling import BLANK, Labels, label_cells, read_labels
+from .clean.timeline import Timeline
 from .clean.units import target_units, unit_labels
-from .groups import read_key
-from .notation import Kind, quoted, read_cell
+from .groups.partition import check_group_count
+from .notation import is_error, quoted
+from .roles.codes import is_control
 from .roles.conventions import Role
-from .roles.lookup import PERIOD, Columns, made_labels
+from .roles.lookup import Columns, made_labels
 from .roles.ownership import Ownership
+from .table import Cells
 from .tripwires.quality_control import check_controls
 
 
-def select(account: RowAccount, columns: Columns, dataset: Dataset) -> Timeline | None:
-    """Keep the rows that are samples, and that `where` and the time keys ask for."""
-    table = columns.profile.table
-    account.notes += table.notes
-    account.sample_name = sample_namer(columns, dataset)
-    for omitted in table.left_out:
+def select_rows(account: RowAccount, columns: Columns) -> None:
+    """Keep the rows that are samples, and that `where` asks for."""
+    account.notes += account.table.notes
+    account.sample_name = sample_namer(columns)
+    for omitted in account.table.left_out:
         if omitted.remedy is None:
             account.exclude_numbered(omitted.rows, omitted.reason)
         else:
             account.unplaceable(omitted.rows, omitted.cells, omitted.reason, omitted.remedy)
+    apply_where(account, columns)
     if columns.portal:
         account.reading["layout"] = "Water Quality Portal"
-    select_rows(account, columns, dataset)
-    exclude_controls(account, columns)
+    if (activity := columns.portal.get("activity")) in columns.profile.findings:
+        controls = account.table.cells(activity).where(lambda text: is_control(text, is_type=True))
+        if (account.kept & ~controls).any():  # or else they are what was asked for
+            account.exclude(controls, "a blank or other quality control, not a sample")
     check_controls(account, columns)
-    has_value = cache(lambda: may_have_value(columns, columns.measures.values()))
-    timeline = read_timeline(table, dataset, account.kept, has_value)
-    if timeline is None:
-        account.reading.update(unused_dates(table, dataset))
-    else:
-        account.reading.update(timeline.reading)
-        for reason, rows in timeline.left_out.items():
-            (account.exclude if reason == timeline.no_time else account.pass_over)(rows, reason)
-        if timeline.unreadable.any():  # as in a title among the rows
-            account.exclude(timeline.unreadable & ~has_value(), "missing value")
-        refuse = account.unplaceable_at if timeline.periods else account.unusable
-        refuse(timeline.unreadable, timeline.column, timeline.reason, timeline.remedy)
-        if timeline.far is not None:
-            reason = f"a date far past all the others in {quoted(timeline.name)}"
-            remedy = "Correct it or, if it is right, give that day as `until`."
-            account.unplaceable_at(timeline.far, timeline.column, reason, remedy)
-    return timeline
 
 
-def keep_last(account: RowAccount, timeline: Timeline | None, dataset: Dataset) -> None:
-    """Apply `last`. It waits until the labels are read, so that a silent group is known."""
-    if timeline and timeline.earlier is not None:
-        last = dataset.last
-        time = last if isinstance(last, str) else f"{last} {dataset.period}{'s' * (last != 1)}"
-        account.pass_over(timeline.earlier, f"before the last {time.removeprefix('1 ')}")
-
-
-def may_have_value(columns: Columns, among: Iterable[int]) -> Bools:
-    """Where another column marks non-detects, an empty cell may be one."""
-    table = columns.profile.table
-    is_marked = columns.portal or columns.profile.having(Role.CODES, Role.FLAGS)
-    keys = columns.dataset
-    found = np.full(len(table.rows), bool(is_marked or keys.censored or keys.detected))
-    for column in among:
-        gaps = np.flatnonzero(np.isnan(table.plain_numbers(column, ".")))
-        own = np.ones_like(found)
-        own[gaps] = table.pick(column, gaps).where(
-            lambda text: read_cell(text).kind != Kind.MISSING
-        )
-        found |= own
-    return found
+def select_measures(account: RowAccount, columns: Columns) -> list[str]:
+    """List the measures that `where` keeps."""
+    names, dataset = list(columns.measures), columns.dataset
+    if dataset.several_measures and (condition := dataset.conditions.get(MEASURE)):
+        chosen = labels_meeting(account, "where", MEASURE, names, condition, dataset.exact_labels)
+        if not (names := [names[at] for at in np.flatnonzero(chosen)]):
+            raise DataError("`where` leaves no measure. Keep at least one.")
+    return names
 
 
 def group_labels(
-    account: RowAccount,
-    columns: Columns,
-    ownership: Ownership,
-    dataset: Dataset,
-    timeline: Timeline | None,
-) -> tuple[list[Labels], list[str]]:
-    """Give the labels that rows have, and the order of all labels: `compare` comes last."""
-    made = made_labels(dataset)
-    names = [name for name in dict.fromkeys([*dataset.by, *made]) if name != dataset.compare]
-    names += [] if dataset.compare is None else [dataset.compare]
-    read = [columns.named[name] for name in names if name not in made]
-    measure, value = next(iter(columns.measures.items()))
+    account: RowAccount, columns: Columns, ownership: Ownership, timeline: Timeline | None
+) -> list[Labels]:
+    """Return the labels that form groups, with that of `compare` last.
+
+    The label `measure` only holds its place here, as each row has a value of every measure.
+    """
+    dataset, (measure, value) = columns.dataset, next(iter(columns.measures.items()))
+    names = dict.fromkeys([*dataset.by, *made_labels(dataset), *filter(None, [dataset.compare])])
     metadata = ownership.metadata(value)
-    units = [at for at in metadata.of(Role.UNIT) if at in read and len(columns.measures) == 1]
-    labels = [read_key(account, at, columns, dataset) for at in read if at not in units]
-    for column in units:
-        targets = target_units(account, dataset, measure, labels, [measure])
-        cells = unit_labels(account.table, column, metadata, targets)
-        labels.append(read_key(account, column, columns, dataset, cells))
-    if timeline and timeline.periods:
-        labels.append(Labels(PERIOD, timeline.periods.texts(), timeline.periods.codes))
+    units = metadata.of(Role.UNIT) if len(columns.measures) == 1 else []
+    labels: dict[str, Labels] = {}
+    # Units come last, as the unit that a row is converted to may depend on its other labels.
+    for name in sorted(names, key=lambda name: columns.find(name) in units):
+        if (column := columns.find(name)) in units:
+            targets = target_units(account, dataset, measure, [*labels.values()], [measure])
+            cells = unit_labels(account.table, column, metadata, targets)
+            labels[name] = read_key(account, columns, column, cells)
+        elif column is not None:
+            labels[name] = read_key(account, columns, column)
+    if dataset.several_measures:
+        labels[MEASURE] = Labels(MEASURE, [""], np.broadcast_to(np.int64(0), len(account.kept)))
+    if timeline and (periods := timeline.periods):
+        labels[PERIOD] = periods
         if condition := dataset.conditions.get(PERIOD):
-            chosen = choose_labels(account, labels[-1].names, PERIOD, condition, exact=False)
-            account.pass_over(~chosen[labels[-1].codes], f"the period is not {condition}")
-    return labels, [n if n in made else account.table.name(columns.named[n]) for n in names]
+            chosen = labels_meeting(account, "where", PERIOD, periods.names, condition, exact=False)
+            account.pass_over(~chosen[periods.codes], f"the period is not {condition}")
+    return [labels[name] for name in sorted(names, key=lambda name: name == dataset.compare)]
 
 
-def chosen_measures(account: RowAccount, columns: Columns, dataset: Dataset) -> list[str]:
-    names = list(columns.measures)
-    if dataset.several_measures and (condition := dataset.conditions.get(MEASURE)):
-        chosen = choose_labels(account, names, MEASURE, condition, dataset.exact_labels)
-        if not chosen.any():
-            raise DataError("`where` leaves no measure. Keep at least one.")
-        return [name for name, is_chosen in zip(names, chosen, strict=True) if is_chosen]
-    return names
+def read_key(
+    account: RowAccount, columns: Columns, column: int, cells: Cells | None = None
+) -> Labels:
+    """Read a column that places rows. An empty label makes a group, but no stratum or side."""
+    exact, title = columns.dataset.exact_labels, account.table.name(column)
+    cells = cells or label_cells(account, column, exact)
+    if column in columns.grouping:
+        # Ten times over, to leave room for spellings that will be merged.
+        check_group_count(np.count_nonzero(np.bincount(cells.codes[account.kept])), 10 * MAX_GROUPS)
+    reason = f"a spreadsheet error in {quoted(title)}"
+    account.unplaceable_at(cells.where(is_error), column, reason, "Repair the formula.")
+    blank = ~cells.where(bool) & account.kept
+    forms_group = column in map(columns.find, columns.dataset.by)
+    # It is no news that pH has no fraction and no unit.
+    is_usual = column in (*columns.portal.values(), *columns.profile.having(Role.UNIT))
+    if blank.any() and not (forms_group and is_usual):
+        group = BLANK if forms_group else None
+        account.note("missing_labels", column=title, rows=account.name(blank), group=group)
+    if not forms_group:
+        account.exclude(blank, f"no label in {quoted(title)}")
+    return read_labels(account, column, cells, exact)

@@ -1,66 +1,48 @@
 """From a source to a dataset's groups, step by step."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
 from ..errors import DataError
 from ..manifest import Dataset
-from ..manifest.columns import MEASURE
-from ..model.messages import Note, note
-from ..model.samples import Group, Ints, Loaded, Sample, Source
+from ..model.messages import note
+from ..model.names import PERIOD
+from ..model.origins import Timespan
+from ..model.samples import Bools, Group, Loaded, Sample, Source
 from .account import RowAccount, used_by
-from .allocation import with_sample_ratios
 from .ambiguity import AmbiguityError
-from .answers import by_answer
-from .clean.checks import note_gaps
-from .clean.duplicates import Duplicates
 from .clean.labelling import Labels
-from .clean.periods import Timeline, period_notes
-from .comparisons import Sides, compare, match
+from .clean.timeline import Timeline, read_timeline
+from .design import read_design, renumbered
 from .extent.header import Wanted
-from .groups import (
-    Subset,
-    check_poolable,
-    levels_of,
-    partition,
-    read_key,
-    subsets_of,
-    whole_design,
-    with_own_codes,
-)
-from .measures import Measured, MeasureReader
+from .groups.allocation import with_sample_ratios
+from .groups.answers import by_answer
+from .groups.comparisons import compare, match
+from .groups.no_data import groups_without_data
+from .groups.partition import MeasureValues, check_one_unit, divide, partition
+from .groups.split import sources_by_label
+from .groups.thresholds import Thresholds
+from .measures import read_measures
 from .readers.files import DataFile
 from .readers.formats import read_table
-from .roles.lookup import PERIOD, Columns, find_columns, made_labels, wanted_by
+from .roles.lookup import Columns, find_columns, wanted_by
 from .roles.ownership import Ownership
-from .selection import chosen_measures, group_labels, keep_last, select
-from .silence import blank_series, expected_series, silent_groups
-from .split import sources_by_label
+from .selection import group_labels, select_measures, select_rows
 from .table import Table
-from .thresholds import with_thresholds
 from .tripwires.overlap import checked_for_overlap
-from .tripwires.pooling import Pooling, subjects_of
-from .tripwires.quality_control import check_duplicates, marked_duplicates
-from .tripwires.weights import check_weights
 
 _FAULTS_SHOWN = 10
-_USED_UNASKED = (
-    "qualifiers",
-    "detects marked in",
-    "values over a limit",
-    "detection limits",
-    "units",
-    "units converted",
-    "empty dates",
+# The aspects of a reading that a convention decided, and that the first page therefore states.
+_BY_CONVENTION = (
+    *("qualifiers", "detects marked in", "values over a limit", "detection limits"),
+    *("units", "units converted", "empty dates"),
 )
 
 
 def load(dataset: Dataset, data_file: DataFile) -> Loaded:
+    """Return a source's groups, or raise a DataError that starts with its name."""
     try:
         account = RowAccount(_table(dataset, data_file), dataset.skip_unusable)
         try:
@@ -85,224 +67,189 @@ def _table(dataset: Dataset, data_file: DataFile) -> Table:
 
 
 def _load(dataset: Dataset, data_file: DataFile, account: RowAccount) -> Loaded:
-    table = account.table
-    columns = find_columns(table, dataset)
-    timeline = select(account, columns, dataset)
-    ownership = Ownership(columns, dataset)
-
-    labels, titles = group_labels(account, columns, ownership, dataset, timeline)
-    names = chosen_measures(account, columns, dataset)
-    levels = levels_of(labels, columns, dataset)
-    expected = [
-        series
-        for keys in levels
-        for series in expected_series(account.kept, keys, names, columns, dataset, timeline)
-    ]
-    keep_last(account, timeline, dataset)
+    columns = find_columns(account.table, dataset)
+    ownership = Ownership(columns)
+    select_rows(account, columns)
+    timeline = read_timeline(account, columns)
+    labels = group_labels(account, columns, ownership, timeline)
+    names = select_measures(account, columns)
+    # `last` waits until the labels are read, so that a group which has lapsed is known.
+    ever_selected = account.kept.copy()
+    if timeline and timeline.earlier is not None:
+        last = dataset.last
+        time = last if isinstance(last, str) else f"{last} {dataset.period}{'s' * (last != 1)}"
+        account.pass_over(timeline.earlier, f"before the last {time.removeprefix('1 ')}")
     selected = account.kept.copy()
-    design = _read_design(account, columns, dataset)
-    groups, *pooled = (partition(keys, account.kept, len(names)) for keys in levels)
-
-    check_weights(account, columns)
-    pooling = Pooling(account, columns, dataset, groups, subjects_of(columns))
-    pooling.check_subjects()
-    check_duplicates(account, columns, dataset, pooling.groups.group_of)
-    duplicates = Duplicates(account, columns, marked_duplicates(account, columns))
-    shared = _shared_columns(account, timeline, design) | whole_design(columns, dataset)
-    reader = MeasureReader(columns, ownership, duplicates, groups, pooling, shared)
-    measures = [reader.read(name, dataset, account.fork()) for name in names]
+    design = read_design(account, columns)
+    levels = [partition(keys, account.kept, len(names)) for keys in _levels(labels, columns)]
+    measures = read_measures(account, ownership, names, levels[0], design, timeline)
     if account.ambiguities:
         raise AmbiguityError(account.ambiguities.values(), dataset)
 
-    own, *overall = (
-        _in_order([subsets_of(each, level, titles) for each in measures], dataset, timeline)
-        for level in (groups, *pooled)
-    )
-    if not own:
-        raise DataError(_nothing_to_use(account, measures))
+    periods = timeline.periods.names if timeline and timeline.periods else []
+    finest, *overall = (divide(measures, level, dataset, periods) for level in levels)
+    if not finest:
+        counts = account.reasons() + measures[0].account.reasons()
+        reasons = "; ".join(f"{reason}: {count:,}" for reason, count in counts.items())
+        raise DataError(
+            f"No row has a value to use ({reasons or 'the table is empty below its header'})."
+            " Check `column` and `where`, or export the data again."
+        )
     if overall:
-        check_poolable(own)
-    subsets = [*own, *chain(*overall)]
-    sides: list[Sides] = [(subset,) for subset in subsets]
+        check_one_unit(finest, columns)
+    groups = [*finest, *chain(*overall)]
+    for level in levels:
+        groups += groups_without_data(
+            groups, level.keys, measures, columns, timeline, ever_selected
+        )
     if dataset.compare is not None:
-        sides = compare(subsets, titles[-1], dataset, _periods(timeline))
-        _exclude_unused(measures, sides, "nothing to compare with", "nothing_to_compare")
-    if (subjects := columns.find(dataset.pair_by)) is not None:
-        sides = [match(both, design["subjects"], subjects) for both in sides]
-        _exclude_unused(measures, sides, "no partner on the other side", "unmatched")
-    _withhold(account, measures, sides)
+        groups = compare(groups, account, columns, periods)
+        _exclude_unused(measures, groups, columns, "nothing to compare with", "nothing_to_compare")
+    if dataset.pair_by is not None:
+        subjects, column = design["subjects"], columns.named[dataset.pair_by]
+        groups = [match(group, account, subjects, column) for group in groups]
+        _exclude_unused(measures, groups, columns, "no partner on the other side", "unmatched")
+    _withhold(account, measures, groups, columns)
 
-    used = used_by(measured.account for measured in measures)
+    used = used_by(measure.account for measure in measures)
     span = timeline.span(used, selected) if timeline else None
-    incomplete = period_notes(span)
-    finished = [_group(both, account, design, dataset, incomplete) for both in sides]
-    finished = with_sample_ratios(finished, own, account, dataset)
-    expected = expected or blank_series(groups.labels, subsets, names, dataset)
-    finished += silent_groups(expected, subsets, finished, dataset, span)
-    finished.sort(key=lambda group: -len(group.labels))  # the overall results come last
-    finished = by_answer(finished, {each.name: each.answers for each in measures}, dataset)
-    finished = with_thresholds(finished, account, columns, groups, data_file)
-    if isinstance(dataset.last, str) and timeline and used.any():
-        days = timeline.times.astype("datetime64[D]")
-        if later := int((selected & (days > days[used].max())).sum()):
-            account.note("blank_tail", count=later, last=str(days[used].max()))
-    if dataset.block is not None:
-        note_gaps(account, selected & ~used, finished)
-    _note_reading(account, measures, columns)
-    rows = account.close([measured.account for measured in measures])
-    name = ", ".join(dict.fromkeys(table.name(columns.measures[name]) for name in names))
-    source = Source(
-        data_file.name,
-        data_file.sha256,
-        name if any(table.header) else "value",
-        rows,
-        account.reading,
-        tuple(account.notes),
-        parts=table.parts,
-        span=span,
-    )
+    groups = _finished(groups, account.table, design, span, dataset)
+    if dataset.allocation is not None:
+        groups = with_sample_ratios(groups, finest, account, dataset)
+    answers = {measure.name: measure.answers for measure in measures}
+    groups = by_answer(groups, [answers[columns.measure_of(g.labels)] for g in groups], dataset)
+    thresholds = Thresholds(account, columns, data_file, levels[0], measures[0].stated_units)
+    groups = thresholds.applied_to(groups)
+    _note_gaps(account, dataset, timeline, used, selected)
+    source = _source(account, measures, columns, data_file, span)
     if dataset.split is None:
-        return Loaded(source, tuple(finished))
-    accounts, column = [account, *(each.account for each in measures)], columns.named[dataset.split]
-    by_label = sources_by_label(source, labels[0], column, accounts, timeline, dataset)
-    return Loaded(source, tuple(finished), by_label)
+        return Loaded(source, tuple(groups))
+    accounts = [account, *(measure.account for measure in measures)]
+    by_label = sources_by_label(source, labels[0], columns, accounts, timeline)
+    return Loaded(source, tuple(groups), by_label)
 
 
-def _read_design(account: RowAccount, columns: Columns, dataset: Dataset) -> dict[str, Labels]:
-    names = {"clusters": dataset.cluster, "strata": dataset.strata, "subjects": dataset.pair_by}
-    return {
-        field: read_key(account, columns.named[name], columns, dataset)
-        for field, name in names.items()
-        if name is not None
-    }
-
-
-def _shared_columns(
-    account: RowAccount, timeline: Timeline | None, design: dict[str, Labels]
-) -> dict[str, Any]:
-    shared: dict[str, Any] = {f: labels.codes for f, labels in design.items() if f != "subjects"}
-    if timeline is not None:
-        shared["times"] = timeline.times
-    if account.sample_name is not None:
-        shared["names"] = account.sample_name(np.arange(len(account.kept)))
-    return shared
-
-
-def _periods(timeline: Timeline | None) -> list[str]:
-    return timeline.periods.texts() if timeline and timeline.periods else []
-
-
-def _in_order(
-    by_measure: list[dict[int, Subset]], dataset: Dataset, timeline: Timeline | None
-) -> list[Subset]:
-    """Put the groups in order of appearance, each with its measures, and periods in theirs."""
-    order = dict.fromkeys(group for subsets in by_measure for group in subsets)
-    subsets = [own[group] for group in order for own in by_measure if group in own]
-    if not (made := made_labels(dataset)) or not subsets:
-        return subsets
-    first = min(map(list(subsets[0].labels).index, made))
-    known = [(PERIOD, label) for label in _periods(timeline)]
-    known += [(MEASURE, each.measured.name) for own in by_measure for each in own.values()]
-    ranks: dict[object, int] = {key: at for at, key in enumerate(dict.fromkeys(known))}
-
-    def rank(subset: Subset) -> list[int]:
-        labels = list(subset.labels.items())
-        keys = (tuple(labels[:first]), *labels[first:])
-        return [ranks.setdefault(key, len(ranks)) for key in keys]
-
-    return sorted(subsets, key=rank)
+def _levels(labels: list[Labels], columns: Columns) -> list[list[Labels]]:
+    """List the labels of the groups and, with `overall`, of each part's result and the whole's."""
+    dataset = columns.dataset
+    by = {columns.table.name(columns.named[name]) for name in dataset.by if name in columns.named}
+    if not (dataset.overall and by):
+        return [labels]
+    others = [each for each in labels if each.title not in by]
+    of_parts = [[labels[0], *others]] if dataset.split and len(by) > 1 else []
+    return [labels, *of_parts, others]
 
 
 def _exclude_unused(
-    measures: list[Measured], sides: list[Sides], reason: str, code: str | None = None
+    measures: list[MeasureValues],
+    groups: list[Group],
+    columns: Columns,
+    reason: str,
+    code: str | None = None,
 ) -> None:
-    """Account for the rows that none of these groups holds."""
-    used = {measured.name: np.zeros_like(measured.account.kept) for measured in measures}
-    for subset in {id(subset): subset for both in sides for subset in both}.values():
-        used[subset.measured.name][subset.sample.rows] = True
-    for measured in measures:
-        own, account = used[measured.name], measured.account
-        unused = account.kept & ~(own if measured.stands_for is None else own[measured.stands_for])
-        if unused.any() and code:
+    """Account for the rows that none of these groups uses, with a note if its code is given."""
+    used = {measure.name: np.zeros_like(measure.account.kept) for measure in measures}
+    samples = {}  # a baseline that several groups share is gone through once
+    for group in (group for group in groups if not group.silent):
+        other = (
+            group.labels | {[*group.labels][-1]: str(group.baseline_label)}
+            if group.baseline
+            else {}
+        )
+        for labels, sample in zip((group.labels, other), group.samples, strict=False):
+            samples[id(sample)] = columns.measure_of(labels), sample
+    for name, sample in samples.values():
+        used[name][sample.rows] = True
+    for measure in measures:
+        account, rows = measure.account, used[measure.name]
+        unused = account.kept & ~(
+            rows if measure.merged_into is None else rows[measure.merged_into]
+        )
+        if code and unused.any():
             account.note(code, rows=account.name(unused), count=int(unused.sum()))
         account.exclude(unused, reason)
 
 
-def _withhold(account: RowAccount, measures: list[Measured], sides: list[Sides]) -> None:
-    """A bad cell spoils the groups that need it. If that is all of them, the dataset fails."""
-    spoilt = [both for both in sides if any(side.faults for side in both)]
-    if not spoilt:
+def _withhold(
+    account: RowAccount, measures: list[MeasureValues], groups: list[Group], columns: Columns
+) -> None:
+    """Account for the groups that a bad cell spoils. If that is all of them, the dataset fails."""
+    if not (spoilt := [group for group in groups if group.withheld and not group.silent]):
         return
-    lines = [line for each in measures for line in each.account.describe(each.account.faults)]
-    # Faults of a whole group, such as two units, are in no account of rows.
-    lines += (line for both in spoilt for side in both for line in side.own_faults)
-    faults = list(dict.fromkeys(lines))[:_FAULTS_SHOWN]
-    if len(spoilt) == len(sides):
-        raise DataError("\n".join(faults))
-    groups = [" · ".join(both[0].labels.values()) or "overall" for both in spoilt]
-    cells = (x for each in measures for x in each.account.describe(each.account.faults, False))
-    account.notes.insert(0, note("groups_withheld", groups=groups, faults=[*dict.fromkeys(cells)]))
-    sound = [both for both in sides if not any(side.faults for side in both)]
-    _exclude_unused(measures, sound, "in a group whose results are withheld")
+    sound = [group for group in groups if not group.withheld]
+    accounts = [*(measure.account for measure in measures), account]
+    lines = (line for each in accounts for line in each.describe(each.faults, remedies=not sound))
+    faults = list(dict.fromkeys(lines))
+    if not sound:
+        raise DataError("\n".join(faults[:_FAULTS_SHOWN]))
+    names = [" · ".join(group.key) or "overall" for group in spoilt]
+    account.notes.insert(0, note("groups_withheld", groups=names, faults=faults))
+    _exclude_unused(measures, sound, columns, "in a group whose results are withheld")
 
 
-def _faults(sides: Sides) -> list[str]:
-    return list(dict.fromkeys(line for side in sides for line in side.faults))
-
-
-def _group(
-    sides: Sides,
-    account: RowAccount,
+def _finished(
+    groups: list[Group],
+    table: Table,
     design: dict[str, Labels],
+    span: Timespan | None,
     dataset: Dataset,
-    incomplete: dict[str, Note],
-) -> Group:
-    faults = _faults(sides)
-    samples = [side.sample.take(slice(0)) if faults else side.sample for side in sides]
-    samples, names = with_own_codes(samples, design)
-    sample, *baseline = (_numbered(each, account.table.rows) for each in samples)
-    periods = dict.fromkeys(side.labels.get(PERIOD, "") for side in sides)
-    return Group(
-        sample,
-        sides[0].labels,
-        baseline[0] if baseline else None,
-        [*sides[1].labels.values()][-1] if baseline else None,
-        sides[0].unit,
-        paired_unit=sides[0].measured.paired_unit,
-        covariates=sides[0].measured.covariates,
-        matched=dataset.pair_by is not None,
-        withheld=note("withheld", faults=faults) if faults else None,
-        skipped=sum(side.skipped for side in sides),
-        notes=tuple(incomplete[period] for period in periods if period in incomplete),
-        stratum_names=names.get("strata", ()),
-        cluster_names=names.get("clusters", ()),
-    )
+) -> list[Group]:
+    """Return the groups as a report takes them, with empty ones and then overall ones last."""
+    incomplete = {
+        period.label: note("incomplete_period", period=period, first=span.first, last=span.last)
+        for period in (span.periods if span else ())
+        if span and not period.complete
+    }
+    finished = []
+    for group in sorted(groups, key=lambda group: (-len(group.labels), group.silent)):
+        sample, *others = (_numbered(each, table, bool(group.withheld)) for each in group.samples)
+        periods = group.labels.get(PERIOD), dataset.compare == PERIOD and group.baseline_label
+        notes = tuple(incomplete[p] for p in periods if p in incomplete and not group.silent)
+        group = replace(group, sample=sample, baseline=next(iter(others), None), notes=notes)
+        finished.append(renumbered(group, design))
+    return finished
 
 
-def _numbered(sample: Sample, numbers: Ints) -> Sample:
-    """Turn positions in the table into the numbers that the user sees."""
-    assert sample.rows is not None
-    if sample.counts is None and len(sample.rows) == len(numbers):
-        return replace(sample, rows=numbers)
-    return replace(sample, rows=numbers[sample.rows])
+def _numbered(sample: Sample, table: Table, is_withheld: bool) -> Sample:
+    """Turn positions in the table into the row numbers that the user sees."""
+    if is_withheld or sample.rows is None:
+        return sample.take(slice(0))
+    is_whole = sample.counts is None and len(sample.rows) == len(table.rows)
+    return replace(sample, rows=table.rows if is_whole else table.rows[sample.rows])
 
 
-def _note_reading(account: RowAccount, measures: list[Measured], columns: Columns) -> None:
-    if unasked := {key: account.reading[key] for key in _USED_UNASKED if key in account.reading}:
-        account.note("columns_used", caution=False, reading=unasked)
-    if len(measures) > 1:
-        left_out = {each.name: dict(each.account.reasons()) for each in measures}
-        if left_out := {name: reasons for name, reasons in left_out.items() if reasons}:
-            empty = [
-                each.name for each in measures if not (each.sample.size or each.account.faults)
-            ]
-            account.note("cells_left_out", caution=bool(empty), measures=left_out, empty=empty)
+def _note_gaps(
+    account: RowAccount, dataset: Dataset, timeline: Timeline | None, used: Bools, selected: Bools
+) -> None:
+    """Note blank rows after the latest value under `last`, and within a series under `block`."""
+    if isinstance(dataset.last, str) and timeline:
+        days = timeline.times.astype("datetime64[D]")
+        if later := int((selected & (days > days[used].max())).sum()):
+            account.note("blank_tail", count=later, last=str(days[used].max()))
+    if dataset.block is not None:
+        inside = np.logical_or.accumulate(used) & np.logical_or.accumulate(used[::-1])[::-1]
+        if (gaps := selected & inside & ~used).any():
+            account.note("gaps_in_series", rows=account.name(gaps))
 
 
-def _nothing_to_use(account: RowAccount, measures: list[Measured]) -> str:
-    counts = account.reasons() + measures[0].account.reasons()
-    reasons = "; ".join(f"{reason}: {count:,}" for reason, count in counts.items())
-    return (
-        f"No row has a value to use ({reasons or 'the table is empty below its header'})."
-        " Check `column` and `where`, or export the data again."
-    )
+def _source(
+    account: RowAccount,
+    measures: list[MeasureValues],
+    columns: Columns,
+    data_file: DataFile,
+    span: Timespan | None,
+) -> Source:
+    """Close the account, and return how the file was understood."""
+    table, reading = account.table, account.reading
+    if decided := {aspect: reading[aspect] for aspect in _BY_CONVENTION if aspect in reading}:
+        account.note("columns_used", caution=False, reading=decided)
+    left_out = {
+        each.name: dict(reasons) for each in measures if (reasons := each.account.reasons())
+    }
+    if left_out and len(measures) > 1:
+        empty = [m.name for m in measures if not (m.whole.sample.size or m.account.faults)]
+        account.note("cells_left_out", caution=bool(empty), measures=left_out, empty=empty)
+    rows = account.close([measure.account for measure in measures])
+    titles = dict.fromkeys(table.name(columns.measures[measure.name]) for measure in measures)
+    column, notes = ", ".join(titles) if any(table.header) else "value", tuple(account.notes)
+    return Source(data_file.name, data_file.sha256, column, rows, reading, notes, table.parts, span)

@@ -6,7 +6,8 @@ import sys
 import pytest
 
 from bootreport import DataError
-from bootreport.load import groups, read_file
+from bootreport.load import read_file
+from bootreport.load.groups import partition
 from bootreport.load.readers import archives, files, formatting, text
 
 
@@ -30,7 +31,7 @@ def test_limits(monkeypatch, tmp_path, refusal, xlsx):
     monkeypatch.setattr(archives, "MAX_FILE_BYTES", 1000)
     monkeypatch.setattr(formatting, "MAX_WORKBOOK_BYTES", 1000)
     monkeypatch.setattr(text, "MAX_ROWS", 5)
-    monkeypatch.setattr(groups, "MAX_GROUPS", 2)
+    monkeypatch.setattr(partition, "MAX_GROUPS", 2)
     (tmp_path / "a.csv").write_text("x\n" + "1\n" * 9)
     with pytest.raises(DataError, match="limit"):
         read_file(tmp_path / "a.csv")

@@ -4,28 +4,24 @@ import numpy as np
 import pytest
 
 from bootreport import DataError
-from bootreport.load import DataFile
-from bootreport.load.clean.periods import period_notes, read_timeline
-from bootreport.load.extent.header import Wanted
-from bootreport.load.readers.formats import read_table
+from bootreport.load import DataFile, load_dataset
 from bootreport.manifest import Dataset
 
 INSTANTS = [datetime.datetime(2031, 3, 2, 0, 5), datetime.datetime(2031, 3, 14, 15, 30)]
 
 
-def timeline_of(cells, title="when", **keys):
+def loaded(cells, title="when", **keys):
     content = f"x\t{title}\n" + "".join(f"{at}.5\t{cell}\n" for at, cell in enumerate(cells))
     dataset = Dataset(id="test", column="x", **keys)
-    table = read_table(DataFile.of("data.tsv", content.encode()), dataset, Wanted("x"))
-    every = np.ones(len(table.rows), bool)
-    return read_timeline(table, dataset, every, lambda: every)
+    return load_dataset(dataset, DataFile.of("data.tsv", content.encode()))
+
+
+def times_of(cells, **keys):
+    return loaded(cells, **keys).groups[0].sample.times
 
 
 def span_of(cells, **keys):
-    timeline = timeline_of(cells, **keys)
-    cuts = [*timeline.left_out.values(), *([] if timeline.earlier is None else [timeline.earlier])]
-    used = ~np.logical_or.reduce(cuts)
-    return timeline.span(used, used)
+    return loaded(cells, **keys).source.span
 
 
 def days(first, last, step=1):
@@ -44,8 +40,7 @@ def days(first, last, step=1):
 )
 def test_dates_as_people_save_them(spelling, named):
     expected = [time if "%M" in spelling else time.replace(hour=0, minute=0) for time in INSTANTS]
-    timeline = timeline_of([time.strftime(spelling) for time in INSTANTS], **named)
-    assert timeline.times.tolist() == expected
+    assert times_of([time.strftime(spelling) for time in INSTANTS], **named).tolist() == expected
 
 
 @pytest.mark.parametrize(
@@ -68,13 +63,13 @@ def test_dates_as_people_save_them(spelling, named):
     ],
 )
 def test_other_spellings(cells, keys, expected):
-    times = timeline_of(cells, time="when", **keys).times
+    times = times_of(cells, time="when", **keys)
     assert times.tolist() == np.array(expected, "datetime64[us]").tolist()
 
 
 def test_numbers_and_times_of_day_are_numbers():
-    assert timeline_of(["2", "4.5", "-1"], time="when").times.tolist() == [2, 4.5, -1]
-    assert timeline_of(["9:30", "1:15 pm"], time="when").times.tolist() == [9.5, 13.25]
+    assert times_of(["2", "4.5", "-1"], time="when").tolist() == [2, 4.5, -1]
+    assert times_of(["9:30", "1:15 pm"], time="when").tolist() == [9.5, 13.25]
 
 
 @pytest.mark.parametrize(
@@ -90,19 +85,28 @@ def test_numbers_and_times_of_day_are_numbers():
 )
 def test_what_cannot_be_settled_is_refused(cells, keys, words):
     with pytest.raises(DataError) as caught:
-        timeline_of(cells, time="when", **keys)
+        times_of(cells, time="when", **keys)
     assert all(word in str(caught.value) for word in words), caught.value
 
 
 def test_dates_that_lost_their_format_in_excel_are_dates():
     assert span_of(["36526", "36557"], title="SampleDate").last == "2000-02-01"
-    assert timeline_of(["36526", "36557"], title="candidate") is None
+    assert times_of(["36526", "36557"], title="candidate") is None
 
 
 def test_an_impossible_date_is_told_from_a_missing_one():
-    timeline = timeline_of(["2031-02-28", "2031-02-29", "NA", "now", "2031-03-01"], time="when")
-    assert timeline.unreadable.tolist() == [False, True, False, True, False]
-    assert [rows.tolist().index(True) for rows in timeline.left_out.values()] == [2]
+    cells = ["2031-02-28", "2031-02-29", "NA", "now", "2031-03-01"]
+    excluded = loaded(cells, time="when", skip_unusable=True).source.rows.excluded
+    assert {each.reason: each.rows for each in excluded} == {
+        'no time in "when"': (4,),
+        'not a date in "when"': (3, 5),
+    }
+
+
+def test_an_impossible_date_withholds_the_group_that_has_it(load):
+    content = "site,day,x\nA,2031-01-01,1\nA,2031-01-02,2\nB,2031-02-30,90\nB,2031-01-04,4\n"
+    groups = load(content, column="x", by=["site"], time="day").groups
+    assert [(*group.key, bool(group.withheld)) for group in groups] == [("A", False), ("B", True)]
 
 
 @pytest.mark.parametrize(
@@ -110,7 +114,7 @@ def test_an_impossible_date_is_told_from_a_missing_one():
     [["01/01/2031", "01/02/2031"], ["2031-02-28", "2031-02-29"], ["1", "2"], ["May", "June"]],
 )
 def test_unasked_what_cannot_be_read_is_only_a_label(cells):
-    assert timeline_of(cells) is None
+    assert times_of(cells) is None
 
 
 @pytest.mark.parametrize(
@@ -124,15 +128,16 @@ def test_unasked_what_cannot_be_read_is_only_a_label(cells):
     ],
 )
 def test_periods_are_those_of_the_calendar(period, labels):
-    assert timeline_of(days("2030-12-29", "2031-01-01"), period=period).periods.distinct == labels
+    periods = span_of(days("2030-12-29", "2031-01-01"), period=period).periods
+    assert [period.label for period in periods] == labels
 
 
 def test_weeks_are_those_of_iso_8601():
     dates = days("1965-12-01", "1977-02-01")
-    periods = timeline_of(dates, period="week").periods
-    assert periods.texts()[0] == "1965-W48"
+    groups = loaded(dates, period="week").groups
+    assert groups[0].key == ("1965-W48",)
     expected = [day.strftime("%G-W%V") for day in dates.tolist()]
-    assert [periods.distinct[code] for code in periods.codes] == expected
+    assert [group.key[0] for group in groups for _ in group.sample.values] == expected
 
 
 def test_last_counts_back_from_the_data_and_dates_are_inclusive():
@@ -147,15 +152,15 @@ def test_last_counts_back_from_the_data_and_dates_are_inclusive():
 
 
 def test_empty_and_incomplete_periods_are_known():
-    span = span_of(
-        [*days("2031-01-01", "2031-01-31"), *days("2031-03-01", "2031-03-20")], period="month"
-    )
+    cells = [*days("2031-01-01", "2031-01-31"), *days("2031-03-01", "2031-03-20")]
+    found = loaded(cells, period="month")
+    span = found.source.span
     assert [(period.rows, period.complete) for period in span.periods] == [
         (31, True),
         (0, True),
         (20, False),
     ]
-    assert list(period_notes(span)) == ["2031-03"]
+    assert [group.key for group in found.groups if group.notes] == [("2031-03",)]
 
 
 @pytest.mark.parametrize(("end", "complete"), [("2031-03-28", True), ("2031-03-27", False)])
@@ -175,7 +180,7 @@ def test_a_week_of_working_days_is_complete_on_friday(end, complete):
     ],
 )
 def test_quarters_and_weeks_are_found_unasked(cells, first):
-    assert timeline_of(cells).times[0] == np.datetime64(first)
+    assert times_of(cells)[0] == np.datetime64(first)
 
 
 @pytest.mark.parametrize(

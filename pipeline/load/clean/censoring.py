@@ -1,17 +1,13 @@
 """Non-detects, values over a limit and rejected results, as the manifest or a convention says."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from ...errors import DataError
 from ...manifest import Dataset
-from ...manifest.conditions import Condition
-from ...manifest.labels import folded
+from ...model.names import folded
 from ...model.samples import Bools
 from ..account import RowAccount
 from ..notation import QUALIFIED, Kind, quoted
@@ -19,125 +15,113 @@ from ..roles import codes, portal, titles
 from ..roles.conventions import Role
 from ..roles.lookup import Columns
 from ..roles.ownership import Metadata
-from ..table import Cells
 from .filters import rows_meeting
 from .numbers import Numbers
 
-REJECTED = "rejected by the laboratory or in validation"
 
-
-@dataclass
 class Censoring:
-    below: Bools
-    above: Bools
-    rejected: Bools
+    """Which values of a column lie below or above a limit, or were rejected."""
+
+    def __init__(
+        self,
+        account: RowAccount,
+        columns: Columns,
+        keys: Dataset,
+        numbers: Numbers,
+        metadata: Metadata,
+    ) -> None:
+        """Start from what the cells themselves say."""
+        self.account, self.columns, self.keys, self.table = account, columns, keys, account.table
+        self.numbers, self.metadata = numbers, metadata
+        self.below, self.above, self.rejected = map(numbers.are, QUALIFIED)
 
     @property
-    def any(self) -> Bools:
+    def qualified(self) -> Bools:
         return self.below | self.above | self.rejected
 
-    def add(
-        self, cells: Cells, kind_of: Callable[[str], Kind], among: Bools | bool = True
-    ) -> Bools:
-        """Take in a column of codes, and return the rows that it marks."""
-        kinds = np.array(list(map(kind_of, cells.texts())), np.int8)[cells.codes]
-        self.below |= (kinds == Kind.BELOW.value) & among
-        self.above |= (kinds == Kind.ABOVE.value) & among
-        self.rejected |= (kinds == Kind.REJECTED.value) & among
-        marked: Bools = np.isin(kinds, QUALIFIED) & among
-        return marked
-
-
-class CensoringReader:
-    def __init__(
-        self, account: RowAccount, numbers: Numbers, metadata: Metadata, columns: Columns
-    ) -> None:
-        self.account, self.numbers, self.metadata = account, numbers, metadata
-        self.columns, self.table = columns, account.table
-        self.marks = Censoring(*map(numbers.are, QUALIFIED))
-
-    def read(self, keys: Dataset) -> Censoring:
-        """Mark the kept rows by the cells themselves and by their metadata."""
-        if "condition" in self.metadata.named:
+    def read_metadata(self) -> None:
+        """Add what qualifiers, flags and conditions say, and leave out the rejected results."""
+        if self.metadata.is_portal:
             self._read_portal()
         else:
-            self._read_qualifiers(keys)
-        self.account.exclude(self.marks.rejected, REJECTED)
+            self._read_qualifiers()
+        self.account.exclude(self.rejected, "rejected by the laboratory or in validation")
         for column in self.metadata.of(Role.FLAGS):
             self._read_flags(column)
-        for key, conditions in (("detected", keys.detected), ("censored", keys.censored)):
-            if isinstance(conditions, dict):
-                self._read_conditions(key, conditions, keys)
-        self.account.refuse(
-            self.marks.below & self.marks.above,
-            self.numbers.column,
-            "marked as both under and over a limit",
-            "Correct one of the marks.",
-        )
-        return self.marks
+        for key in ("detected", "censored"):
+            self._read_conditions(key)
+        reason, remedy = "marked as both under and over a limit", "Correct one of the marks."
+        self.account.refuse(self.below & self.above, self.numbers.column, reason, remedy)
+
+    def _where(self, column: int, test: Callable[[str], object]) -> Bools:
+        return self.table.cells(column).where(test)
+
+    def _add(
+        self, column: int, kind_of: Callable[[str], Kind], among: Bools | bool = True
+    ) -> Bools:
+        """Take in a column of codes, and return the rows that it qualifies."""
+        cells = self.table.cells(column)
+        kinds = np.array(list(map(kind_of, cells.texts())), np.int8)[cells.codes]
+        below, above, rejected = (np.equal(kinds, kind.value) & among for kind in QUALIFIED)
+        self.below |= below
+        self.above |= above
+        self.rejected |= rejected
+        return np.asarray(below | above | rejected)
 
     def _read_portal(self) -> None:
-        named, marks, table = self.metadata.named, self.marks, self.table
-        conditions = table.cells(named["condition"])
-        marks.add(conditions, portal.condition_kind)
-        trace = conditions.where(portal.TRACE.search)
+        named = self.metadata.named
+
+        def where(role: str, test: Callable[[str], object]) -> Bools:
+            return self._where(named[role], test) if role in named else np.zeros_like(self.below)
+
+        self._add(named["condition"], portal.condition_kind)
         if "qualifier" in named:
-            marks.add(table.cells(named["qualifier"]), portal.qualifier_kind)
-            trace |= table.cells(named["qualifier"]).where(portal.TRACE.search)
-        if "status" in named:
-            marks.rejected |= table.cells(named["status"]).where(lambda t: folded(t) == "rejected")
+            self._add(named["qualifier"], portal.qualifier_kind)
+        self.rejected |= where("status", lambda text: folded(text) == "rejected")
         unnumbered = ~(self.numbers.values > 0)
-        present = conditions.where(portal.UNQUANTIFIED.search) & unnumbered
-        for kind in {"limit_type", "second_limit_type"} & named.keys():
-            trace |= present & table.cells(named[kind]).where(portal.QUANTITATION_LIMIT.search)
-        marks.below |= trace & unnumbered & ~marks.above
+        present = where("condition", portal.UNQUANTIFIED.search) & unnumbered
+        trace = where("condition", portal.TRACE.search) | where("qualifier", portal.TRACE.search)
+        for role in ("limit_type", "second_limit_type"):
+            trace |= present & where(role, portal.QUANTITATION_LIMIT.search)
+        self.below |= trace & unnumbered & ~self.above
         self._refuse_unquantified(present, named["condition"])
 
-    def _read_qualifiers(self, keys: Dataset) -> None:
-        """A validator's qualifier, where there is one, takes the place of the laboratory's."""
+    def _read_qualifiers(self) -> None:
+        """Read the columns of codes. A validator's code takes the place of the laboratory's."""
         found, table = self.metadata.of(Role.CODES), self.table
-        found += filter(self._marks_only_gaps, self.metadata.doubtful.get(Role.CODES, ()))
+        found += filter(self._explains_gaps, self.metadata.uncertain[Role.CODES])
         if signs := [at for at in found if self.columns.profile.tally(at)["<"]]:
             # Beside its signs the USGS has codes in lower case, in which r is a rerun.
             found = [
                 at for at in found if at in signs or not "".join(table.cells(at).texts()).islower()
             ]
         reviews = [at for at in found if titles.has(table.header[at], titles.REVIEWED)]
-        unreviewed: Bools | bool = True
-        for column in reviews:
-            unreviewed = unreviewed & table.cells(column).where(codes.says_nothing)
+        unreviewed = np.logical_and.reduce([self._where(at, codes.says_nothing) for at in reviews])
         for column in found:
             is_ices = titles.has(table.header[column], titles.NON_DETECT | {"qflag"})
             kind_of = codes.censoring_kind if is_ices else codes.qualifier_kind
-            marked = self.marks.add(table.cells(column), kind_of, column in reviews or unreviewed)
-            if column != self.metadata.named.get("qualifier") and marked[self.account.kept].any():
+            rows = self._add(column, kind_of, column in reviews or unreviewed)
+            if column != self.metadata.named.get("qualifier") and (rows & self.account.kept).any():
                 self.account.record("qualifiers", f"column {quoted(table.name(column))}")
-        for column in () if isinstance(keys.censored, dict) else found:
-            self._refuse_unquantified(
-                table.cells(column).where(codes.UNQUANTIFIED.fullmatch), column
-            )
+        for column in () if isinstance(self.keys.censored, dict) else found:
+            self._refuse_unquantified(self._where(column, codes.UNQUANTIFIED.fullmatch), column)
 
-    def _marks_only_gaps(self, column: int) -> bool:
-        """Words such as "Not detected" are about this value where it is then empty or zero."""
-        cells = self.table.cells(column)
-        marked = self.account.kept & cells.where(
-            lambda text: codes.qualifier_kind(text) in QUALIFIED
-        )
-        in_words = cells.where(codes.is_spelt_out)[marked].all()
-        gaps = self.account.kept & (~(self.numbers.values > 0) | self.marks.below)
-        return bool(in_words and gaps[marked].all() and 2 * marked.sum() > gaps.sum())
+    def _explains_gaps(self, column: int) -> bool:
+        """Tell words such as "Not detected" that stand only beside empty values or zeros."""
+        kept, gaps = self.account.kept, ~(self.numbers.values > 0) | self.below
+        rows = kept & self._where(column, lambda text: codes.qualifier_kind(text) in QUALIFIED)
+        in_words = (self._where(column, codes.is_spelt_out) & gaps)[rows].all()
+        return bool(in_words and 2 * rows.sum() > (gaps & kept).sum())
 
     def _refuse_unquantified(self, rows: Bools, column: int) -> None:
-        rows = rows & self.numbers.are(Kind.MISSING) & ~self.marks.any
+        rows = rows & self.numbers.are(Kind.MISSING) & ~self.qualified
         self.account.unusable(rows, column, "a detect without a value", "Enter the value.")
 
     def _read_flags(self, column: int) -> None:
-        title, flags = self.table.header[column], self.table.cells(column)
-        name, named = quoted(self.table.name(column)), self.metadata.named
-        yes_detects = self.columns.profile.yes_detects(column)
-        is_over = titles.flags_overrange(title, self.table.header[self.numbers.column])
+        title, name = self.table.header[column], quoted(self.table.name(column))
+        named, yes_detects = self.metadata.named, self.columns.profile.yes_detects(column)
         contradicts = yes_detects is False or (not yes_detects and re.search("cens|below", title))
-        if column == named.get("detected") and contradicts and not is_over:
+        if column == named.get("detected") and contradicts and not self._means_above(column):
             raise DataError(
                 f"`detected` names {name}, which by its name marks the non-detects. Write"
                 f" censored = {name} in its place or, if 1 does mean a detect,"
@@ -148,35 +132,38 @@ class CensoringReader:
         else:
             self.account.record("detects marked in", f"column {name}")
         yes, no = (codes.DETECT_WORDS, codes.NO) if yes_detects else (codes.NO, codes.YES)
-        detects = flags.where(lambda text: codes.flag_word(text) in yes)
-        hidden = flags.where(
-            lambda text: codes.flag_word(text) in no or codes.qualifier_kind(text) == Kind.BELOW
-        )
+        detects = self._where(column, lambda text: codes.flag_word(text) in yes)
+        censored = self._where(column, lambda text: codes.flag_word(text) in no)
+        censored |= self._where(column, lambda text: codes.qualifier_kind(text) == Kind.BELOW)
         if not yes_detects and not (column in named.values() and detects.any()):
-            detects |= flags.where(codes.says_nothing) & ~self.marks.below  # what is not ticked
-        self._mark(column, detects, hidden)
+            detects |= self._where(column, codes.says_nothing) & ~self.below  # what is not ticked
+        self._add_flags(column, detects, censored)
 
-    def _read_conditions(self, key: str, conditions: dict[str, Condition], keys: Dataset) -> None:
+    def _read_conditions(self, key: str) -> None:
+        if not isinstance(conditions := getattr(self.keys, key), dict):
+            return
         tested = {self.columns.named[name]: condition for name, condition in conditions.items()}
-        meets = np.logical_and.reduce(
-            [rows_meeting(self.account, key, at, tested[at], keys) for at in tested]
-        )
-        column = next(iter(tested))
+        each = [rows_meeting(self.account, self.columns, key, at, tested[at]) for at in tested]
+        meets, column = np.logical_and.reduce(each), next(iter(tested))
         if key == "censored":
-            self._mark(column, ~meets & ~self.marks.below, meets)
+            self._add_flags(column, ~meets & ~self.below, meets)
         else:
-            self._mark(column, meets, ~meets & ~self.table.cells(column).where(codes.says_nothing))
+            self._add_flags(column, meets, ~meets & ~self._where(column, codes.says_nothing))
 
-    def _mark(self, column: int, detects: Bools, hidden: Bools) -> None:
-        name, header = quoted(self.table.name(column)), self.table.header
+    def _means_above(self, column: int) -> bool:
+        header = self.table.header
+        return titles.flags_overrange(header[column], header[self.numbers.column])
+
+    def _add_flags(self, column: int, detects: Bools, censored: Bools) -> None:
+        name = quoted(self.table.name(column))
         self.account.refuse(
-            self.numbers.are(Kind.NUMBER) & ~(detects | hidden | self.marks.any),
+            self.numbers.are(Kind.NUMBER) & ~(detects | censored | self.qualified),
             column,
             f"neither a detect nor a non-detect in {name}",
             f'Write 1 or 0, or give the file\'s words, as in censored = {{ {name} = "absent" }}.',
         )
-        if titles.flags_overrange(header[column], header[self.numbers.column]):
-            self.marks.above |= hidden
+        if self._means_above(column):
+            self.above |= censored
             self.account.record("values over a limit", f"column {name}")
             return
         self.account.refuse(
@@ -185,4 +172,4 @@ class CensoringReader:
             f"a non-detect that {name} calls a detect",
             "Correct one of them. In `detected`, 1 is a detect; in `censored`, 1 is a non-detect.",
         )
-        self.marks.below |= hidden & ~self.marks.above
+        self.below |= censored & ~self.above

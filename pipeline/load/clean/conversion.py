@@ -54,6 +54,10 @@ def rescale(values: Floats, source: str, target: str) -> Floats | None:
     return _without_noise(result) if np.isfinite(result).all() else None
 
 
+def converts(source: str, target: str) -> bool:
+    return rescale(np.ones(1), source, target) is not None
+
+
 @lru_cache(maxsize=2**10)
 def _parsed(name: str) -> Any:
     """Give Pint's unit, or None for one that is not listed."""

@@ -1,54 +1,39 @@
 """Physical samples: their names, and rows that measure one sample twice."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial, reduce
+from functools import reduce
 from itertools import permutations
 
 import numpy as np
 import pandas as pd
 
-from ...manifest import Dataset
 from ...model.samples import Bools, Ints, Sample
 from ..account import Names, RowAccount
-from ..roles import codes, titles
+from ..roles import titles
 from ..roles.lookup import Columns
 from ..table import Cells, Table
 from .labelling import BLANK, combined_codes, read_labels
 
-_PORTAL_SAMPLE = ("site", "date", "depth")
 
-
-def sample_namer(columns: Columns, dataset: Dataset) -> Callable[[Ints], Names] | None:
-    """Name rows by `sample` or else by the table's column of sample names."""
-    profile, table = columns.profile, columns.profile.table
-    named = [columns.named[name] for name in dataset.sample]
-    if not named:
-        found = [
-            at
-            for at in profile.columns
-            if titles.names_samples(table.header[at]) and profile.texts(at)
-        ]
-        named = (
-            [columns.portal["activity_name"]] if "activity_name" in columns.portal else found[:1]
-        )
+def sample_namer(columns: Columns) -> Callable[[Ints], Names] | None:
+    """Return a function that names rows by `sample`, or else by the table's sample names."""
+    profile, table = columns.profile, columns.table
+    titled = [at for at in profile.columns if titles.names_samples(table.header[at])]
+    found = [columns.portal["activity_name"]] if "activity_name" in columns.portal else titled
+    named = [columns.named[n] for n in columns.dataset.sample] or [*filter(profile.texts, found)][
+        :1
+    ]
 
     def names(positions: Ints) -> Names:
-        picked = (table.pick(column, positions) for column in named)
-        parts = [np.array(cells.texts(), object)[cells.codes] for cells in picked]
+        parts = (_texts(table.pick(column, positions)) for column in named)
         return reduce(lambda first, second: first + " " + second, parts)
 
     return names if named else None
 
 
-def exclude_controls(account: RowAccount, columns: Columns) -> None:
-    """Leave out a Portal export's blanks and spikes, unless the manifest asks for nothing else."""
-    if (column := columns.portal.get("activity")) in columns.profile.findings:
-        controls = account.table.cells(column).where(partial(codes.is_control, is_type=True))
-        if (account.kept & ~controls).any():
-            account.exclude(controls, "a blank or other quality control, not a sample")
+def _texts(cells: Cells) -> Names:
+    return np.array(cells.texts(), object)[cells.codes]
 
 
 def parents_among(table: Table, columns: Sequence[int]) -> tuple[int, int] | None:
@@ -57,71 +42,74 @@ def parents_among(table: Table, columns: Sequence[int]) -> tuple[int, int] | Non
     for name, parent in permutations(columns, 2):
         parents = texts[parent] - {""}
         if "" in texts[parent] and 2 * len(parents & texts[name]) > len(parents):
-            own, other = (table.cells(at) for at in (name, parent))
-            differs = np.array(own.texts())[own.codes] != np.array(other.texts())[other.codes]
-            if differs[other.where(bool)].mean() > 0.5 and own.where(bool).mean() > 0.9:
+            first, second = _texts(table.cells(name)), _texts(table.cells(parent))
+            if (first != second)[second != ""].mean() > 0.5 and (first != "").mean() > 0.9:
                 return name, parent
     return None
 
 
 class Duplicates:
-    """Which rows are one physical sample: as `sample` says, or as a Portal export marks them."""
+    """Which rows are one physical sample: as `sample` says, or as a Portal export's types do."""
 
-    def __init__(self, account: RowAccount, columns: Columns, marked: Bools) -> None:
-        table, dataset = account.table, columns.dataset
-        self._dataset, self._marked = dataset, marked
+    def __init__(self, account: RowAccount, columns: Columns, declared: Bools) -> None:
+        """`declared` has the rows that the table itself calls duplicates."""
+        table, dataset, portal = account.table, columns.dataset, columns.portal
         named = [columns.named[name] for name in dataset.sample]
-        self._unasked = not named and marked.any() and {"site", "date"} <= {*columns.portal}
-        if self._unasked:
-            named = [columns.portal[role] for role in _PORTAL_SAMPLE if role in columns.portal]
-        self._titles = [*map(table.name, named)]
+        self._by_convention = bool(not named and declared.any() and {"site", "date"} <= {*portal})
+        if self._by_convention:
+            named = [portal[role] for role in ("site", "date", "depth") if role in portal]
+        self._declared, self._titles = declared, [*map(table.name, named)]
+        self._rule = dataset.duplicates or "mean"
         cells = {at: table.cells(at) for at in named}
-        if not self._unasked and len(named) > 1 and (pair := parents_among(table, named)):
-            own, parent = cells[pair[0]], cells.pop(pair[1])
-            chosen = np.where(parent.where(bool), parent.codes + len(own.distinct), own.codes)
-            cells[pair[0]] = Cells([*own.distinct, *parent.distinct], chosen)
+        if len(dataset.sample) > 1 and (pair := parents_among(table, named)):
+            names, parents = cells[pair[0]], cells.pop(pair[1])
+            codes = np.where(parents.where(bool), parents.codes + len(names.distinct), names.codes)
+            cells[pair[0]] = Cells([*names.distinct, *parents.distinct], codes)
         self._labels = [read_labels(account, at, cells[at], dataset.exact_labels) for at in cells]
 
     def merge(
         self, account: RowAccount, sample: Sample, group_of: Ints
     ) -> tuple[Sample, Ints | None]:
-        """Make one row of each sample's, and give the row that each was merged into."""
-        assert sample.rows is not None
-        at = sample.rows
+        """Make one row of each sample's, and return also the row that each was merged into."""
         if not self._labels:
             return sample, None
-        alone = np.logical_and.reduce(
-            [(np.array(labels.names, object) == BLANK)[labels.codes[at]] for labels in self._labels]
+        rows = sample.columns["rows"]
+        groups, declared = group_of[rows], self._declared[rows]
+        blanks = [
+            (np.array(each.names, object) == BLANK)[each.codes[rows]] for each in self._labels
+        ]
+        keys = combined_codes([groups, *(each.codes[rows] for each in self._labels)])
+        alone = np.logical_and.reduce(blanks)
+        if self._by_convention:
+            alone |= np.bincount(keys, declared)[keys] == 0
+        keys = pd.factorize(np.where(alone, -1 - np.arange(len(rows)), keys))[0]
+        sizes, unmatched = np.bincount(keys), np.zeros_like(account.kept)
+        unmatched[rows] = (
+            declared & (sizes[keys] == 1) & (np.bincount(groups, ~declared)[groups] > 0)
         )
-        keys = combined_codes([group_of[at], *(labels.codes[at] for labels in self._labels)])
-        if self._unasked:
-            alone |= np.bincount(keys, self._marked[at])[keys] == 0
-        keys = pd.factorize(np.where(alone, -1 - np.arange(len(at)), keys))[0]
-        sizes = np.bincount(keys)
-        lonely = np.zeros_like(account.kept)
-        has_others = np.bincount(group_of[at], ~self._marked[at]) > 0
-        lonely[at] = self._marked[at] & (sizes[keys] == 1) & has_others[group_of[at]]
-        if lonely.any():
-            account.note("duplicates_unmatched", rows=account.name(lonely))
-        if len(sizes) == len(at):
+        if unmatched.any():
+            account.note("duplicates_unmatched", rows=account.name(unmatched))
+        if not len(repeated := sizes[sizes > 1]):
             return sample, None
-        rule = self._dataset.duplicates or "mean"
-        merged, leaders = _merged(sample, keys, rule)
         account.note(
             "duplicates_merged",
-            caution=bool(self._unasked),
-            rows=int(sizes[sizes > 1].sum()),
-            samples=int(np.count_nonzero(sizes > 1)),
+            caution=self._by_convention,
+            rows=int(repeated.sum()),
+            samples=len(repeated),
             columns=self._titles,
-            rule=rule,
+            rule=self._rule,
         )
-        stands_for = np.arange(len(account.kept))
-        stands_for[at] = at[leaders[keys]]
-        return merged, stands_for
+        merged, leaders = _merged(sample, keys, self._rule)
+        merged_into = np.arange(len(account.kept))
+        merged_into[rows] = rows[leaders[keys]]
+        return merged, merged_into
 
 
 def _merged(sample: Sample, keys: Ints, rule: str) -> tuple[Sample, Ints]:
-    """A detect beats a non-detect. The mean of non-detects lies under the lowest limit."""
+    """Return a row for each key, and the one that it was made from.
+
+    A detect beats a non-detect, and the mean of non-detects lies under the lowest limit.
+    """
     below = np.zeros(len(keys), np.bool_) if sample.detected is None else ~sample.detected
     undetected = np.bincount(keys, ~below) == 0
     counted = ~below | undetected[keys]

@@ -1,10 +1,8 @@
 """Columns of labels: spellings that belong together, and finding the manifest's among them."""
 
-from __future__ import annotations
-
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ...errors import did_you_mean
-from ...manifest.labels import folded
+from ...model.names import folded
 from ...model.samples import Bools, Ints
 from ..account import RowAccount
 from ..ambiguity import Ambiguity
@@ -30,72 +28,58 @@ class Labels:
     codes: Ints  # one for each row of the table; only those of selected rows have a meaning
 
 
-@dataclass(frozen=True)
-class Partition:
-    """The selected rows, by the labels that the table gives them."""
-
-    keys: list[Labels]
-    group_of: Ints  # for each of the table's rows
-    labels: list[dict[str, str]]  # by group
-
-
 class LabelIndex:
-    """Finds labels as people mean them: in any letter case and spacing, and 1 for 1.0."""
+    """Numbers texts so that the spellings of one label share a code: "a b", "AB"; "1", "1.0"."""
 
-    def __init__(self, names: Sequence[str], exact: bool) -> None:
-        self.names, self._exact = names, exact
+    def __init__(self, texts: Sequence[str], exact: bool) -> None:
+        self._exact = exact
         # Where 1.10 follows 1.9, they are versions or sections, not numbers.
-        present = set(names)
-        self._numbers = not any(n.endswith(".10") and f"{n[:-2]}9" in present for n in present)
-        self._places: dict[str, list[int]] = {}
-        for at, name in enumerate(names):
-            self._places.setdefault(self.key(name), []).append(at)
+        present = set(texts)
+        has_versions = any(t.endswith(".10") and f"{t[:-2]}9" in present for t in present)
+        self._merges_numbers = not (exact or has_versions)
+        self._code_of: dict[str, int] = {}
+        codes = [self._code_of.setdefault(self._key(text), len(self._code_of)) for text in texts]
+        self.codes = np.array(codes, np.int64)
+        self.names = [texts[at] for at in np.unique(self.codes, return_index=True)[1].tolist()]
 
-    def key(self, text: str) -> str:
-        text = "" if text == BLANK else text.strip() if self._exact else folded(text)
-        if (
-            "." in text
-            and self._numbers
-            and not self._exact
-            and (number := _DECIMAL.fullmatch(text))
-        ):
-            return f"{number[1]}.{number[2]}".rstrip(".")
-        return text
-
-    @property
-    def families(self) -> list[list[int]]:
-        return list(self._places.values())
-
-    def find(self, wanted: str) -> list[int]:
-        """Give the places of a label: as text or, failing that, as a number."""
-        if found := self._places.get(self.key(wanted)):
-            return found
-        entry = read_cell(wanted)
+    def find(self, label: str) -> list[int]:
+        """Return the codes that match a label as text or, failing that, as a number."""
+        if (code := self._code_of.get(self._key(label))) is not None:
+            return [code]
+        entry = read_cell(label)
         return self._by_value.get(entry.with_point, []) if entry.kind == Kind.NUMBER else []
+
+    def matching(self, labels: Iterable[str]) -> Bools:
+        """Return which of the texts match one of the labels."""
+        return np.isin(self.codes, [code for label in labels for code in self.find(label)])
+
+    def _key(self, text: str) -> str:
+        key = "" if text == BLANK else text.strip() if self._exact else folded(text)
+        if "." in key and self._merges_numbers and (number := _DECIMAL.fullmatch(key)):
+            return f"{number[1]}.{number[2]}".rstrip(".")
+        return key
 
     @cached_property
     def _by_value(self) -> dict[float, list[int]]:
-        places: dict[float, list[int]] = {}
-        for at, name in enumerate(self.names):
+        codes = defaultdict(list)
+        for code, name in enumerate(self.names):
             if (entry := read_cell(name)).kind == Kind.NUMBER:
-                value = entry.with_comma if "," in name else entry.with_point
-                places.setdefault(value, []).append(at)
-        return places
+                codes[entry.with_comma if "," in name else entry.with_point].append(code)
+        return codes
 
 
 def label_cells(account: RowAccount, column: int, exact: bool) -> Cells:
-    """Read a column. A label written only on the first of its rows holds for the others too."""
-    cells = account.table.cells(column)
-    table = account.table
+    """Return a column, filling down a label that stands only on the first of its rows."""
+    table, cells = account.table, account.table.cells(column)
     if exact or table.typed or (starts := _starts_of_runs(table, column)) is None:
         return cells
-    name, parted = table.name(column), np.diff(table.rows, prepend=table.rows[0]) > 1
+    name, after_gap = table.name(column), np.diff(table.rows, prepend=table.rows[0]) > 1
     if table.parts:
-        parted |= np.diff(table.part_of, prepend=0) > 0
-    if (orphans := parted & ~cells.where(bool)).any():
+        after_gap |= np.diff(table.part_of, prepend=0) > 0
+    if (unlabelled := after_gap & ~cells.where(bool)).any():
         finding = (
             f"Each label in {quoted(name)} is written once, but none stands after a gap or at the"
-            f" top of a file ({account.name(orphans)}). Write the label there."
+            f" top of a file ({account.name(unlabelled)}). Write the label there."
         )
         answers = {"To leave every empty label empty": {"exact_labels": True}}
         account.trip(("labels", column), Ambiguity(finding, answers, likely=False))
@@ -104,49 +88,8 @@ def label_cells(account: RowAccount, column: int, exact: bool) -> Cells:
     return Cells(cells.distinct, np.repeat(cells.codes[starts], lengths))
 
 
-def read_labels(account: RowAccount, column: int, cells: Cells, exact: bool) -> Labels:
-    """Read the kept rows' labels. The spellings of one label become the commonest."""
-    counts = np.bincount(cells.codes[account.kept], minlength=len(cells.distinct))
-    present = np.flatnonzero(counts)
-    texts = Cells([cells.distinct[code] for code in present], cells.codes).texts()
-    sizes: Counter[str] = Counter()
-    for text, count in zip(texts, counts[present].tolist(), strict=True):
-        sizes[text] += count
-    title = account.table.name(column)
-    families = LabelIndex(texts, exact).families
-    spellings = [[*dict.fromkeys(map(texts.__getitem__, family))] for family in families]
-    names = [max(family, key=sizes.__getitem__) or BLANK for family in spellings]
-    recoded = np.zeros(len(counts), np.int64)
-    members = [at for family in families for at in family]
-    recoded[present[members]] = np.repeat(np.arange(len(families)), list(map(len, families)))
-    if merged := [family for family in spellings if len(family) > 1]:
-        account.note("labels_merged", column=title, families=merged[:5])
-    return Labels(title, names, recoded[cells.codes])
-
-
-def labels_in(table: Table, column: int, rows: Bools) -> list[str]:
-    """List some rows' labels as a manifest would name them."""
-    return [*dict.fromkeys(t or BLANK for t in table.pick(column, np.flatnonzero(rows)).texts())]
-
-
-def combined_codes(columns: Sequence[Ints]) -> Ints:
-    """Number the combinations of several columns' codes, in order of appearance."""
-    combined: Ints = pd.factorize(columns[0])[0]
-    for codes in columns[1:]:
-        combined = pd.factorize(combined * (codes.max(initial=0) + 1) + codes)[0]
-    return combined
-
-
-def unknown_label(key: str, wanted: str, column: str, names: Sequence[str]) -> str:
-    known = [name for name in dict.fromkeys(names) if name]
-    return (
-        f"`{key}` names {quoted(wanted)}, which is not in {quoted(column)}."
-        f"{did_you_mean(wanted, known[:5000])} It holds {listed(known) or 'nothing'}."
-    )
-
-
 def _starts_of_runs(table: Table, column: int) -> Ints | None:
-    """Tell a column in which each label stands once, or once under each label to its left."""
+    """Return the filled rows, if each label stands once, or once under each label to its left."""
     cells = table.cells(column)
     if not len(cells.codes) or all(cells.texts()):
         return None
@@ -159,3 +102,49 @@ def _starts_of_runs(table: Table, column: int) -> Ints | None:
             return None
         keys = keys + len(cells.distinct) * np.searchsorted(outer, starts, side="right")
     return starts if len(np.unique(keys)) == len(keys) else None
+
+
+def read_labels(account: RowAccount, column: int, cells: Cells, exact: bool) -> Labels:
+    """Return the kept rows' labels, each in its commonest spelling."""
+    counts = np.bincount(cells.codes[account.kept], minlength=len(cells.distinct))
+    present, title = np.flatnonzero(counts), account.table.name(column)
+    texts = Cells([cells.distinct[code] for code in present.tolist()], present).texts()
+    index = LabelIndex(texts, exact)
+    spellings: dict[int, Counter[str]] = defaultdict(Counter)
+    for at in np.flatnonzero(np.bincount(index.codes)[index.codes] > 1):
+        spellings[index.codes[at]][texts[at]] += counts[present[at]]
+    for code, uses in spellings.items():
+        index.names[code] = uses.most_common(1)[0][0]
+    if merged := [list(uses) for uses in spellings.values() if len(uses) > 1]:
+        account.note("labels_merged", column=title, families=merged[:5])
+    codes = np.zeros(len(counts), np.int64)
+    codes[present] = index.codes
+    return Labels(title, [name or BLANK for name in index.names], codes[cells.codes])
+
+
+def labels_in(table: Table, column: int, rows: Bools) -> list[str]:
+    """List some rows' labels as a manifest would name them."""
+    return [*dict.fromkeys(t or BLANK for t in table.pick(column, np.flatnonzero(rows)).texts())]
+
+
+def texts_in(cells: Cells, rows: Bools) -> list[str]:
+    """List the distinct texts that some rows hold."""
+    texts = cells.texts()
+    return [*dict.fromkeys(texts[code] for code in np.flatnonzero(np.bincount(cells.codes[rows])))]
+
+
+def combined_codes(columns: Sequence[Ints]) -> Ints:
+    """Number the combinations of several columns' codes, in order of appearance."""
+    combined: Ints = pd.factorize(columns[0])[0]
+    for codes in columns[1:]:
+        combined = pd.factorize(combined * (codes.max(initial=0) + 1) + codes)[0]
+    return combined
+
+
+def unknown_label(key: str, wanted: str, column: str, names: Sequence[str]) -> str:
+    """Return the message for a label that a key names and the column lacks."""
+    known = [name for name in dict.fromkeys(names) if name]
+    return (
+        f"`{key}` names {quoted(wanted)}, which is not in {quoted(column)}."
+        f"{did_you_mean(wanted, known[:5000])} It holds {listed(known) or 'nothing'}."
+    )

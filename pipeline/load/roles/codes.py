@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from ...manifest.labels import folded
+from ...model.names import folded
 from ..notation import Kind, read_cell
 
 YES = frozenset({"1", "y", "yes", "t", "true"})
@@ -39,7 +39,8 @@ TYPICAL_CODE = re.compile(
 STANDARD_CODE = re.compile(r"[<>≤≥]=?|=|EQ|[LG]T|UJ?|J[-+]?|ND|R|BL[OQ]Q?|BDL")
 SIGN = re.compile(r"([A-Z]?\W)?[<>≤≥]=?\W?[A-Za-z]{0,4}|BDL")
 SPEAKS_OF_NON_DETECT = re.compile(
-    r"\b(no[nt].?detect|undetected|(below|less than) (the )?(\w+ )?(detection|reporting|quanti))",
+    r"\b(no[nt].?detect|undetected"
+    r"|(below|under|less than) (the )?((\w+ )?(detection|reporting|quanti)|limit$))",
     re.IGNORECASE,
 )
 # Some agencies number their reasons to reject; some laboratories use the same for mere remarks.
@@ -110,10 +111,10 @@ def flag_word(text: str) -> str:
     return re.sub(r"[.,]0+$", "", folded(text))
 
 
-def is_control(text: str, *, is_type: bool) -> bool:
+def is_control(text: str, *, is_type: bool = False) -> bool:
     """Tell a blank, spike or standard. A column of sample types may use short codes for it."""
     return bool(_CONTROL.search(text) or (is_type and _CONTROL_TYPE.search(text)))
 
 
-def is_duplicate(text: str, *, is_type: bool) -> bool:
+def is_duplicate(text: str, *, is_type: bool = False) -> bool:
     return bool(_DUPLICATE.search(text) or (is_type and _DUPLICATE_TYPE.search(text)))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...manifest.labels import folded
+from ...model.names import folded
 from ...model.samples import Ints
 from ..clean.unit_names import is_unit, is_unmistakable
 from ..notation import QUALIFIED, Kind, is_measurement, read_cell
@@ -121,6 +121,13 @@ class Profile:
     @cached_property
     def numeric(self) -> list[int]:
         return [column for column in self.columns if self._is_numeric(column)]
+
+    @cached_property
+    def with_signs(self) -> list[int]:
+        """List the columns of numbers in which some cell is a limit."""
+        return [
+            at for at in self.numeric if any(read_cell(t).kind in QUALIFIED for t in self.texts(at))
+        ]
 
     @cached_property
     def _places(self) -> dict[str, int]:
@@ -246,7 +253,7 @@ class Profile:
         detects = sum(tally[code] for code in ("", "=", "EQ", "J"))
         if not (is_titled or detects) and all(read_cell(t).kind == Kind.BELOW for t in texts):
             # An analyte that was never found, or else North Dakota.
-            return Finding(Role.MEASUREMENT) if self._holds_non_detects else None
+            return Finding(Role.MEASUREMENT) if self.with_signs else None
         if is_titled and (typical or Kind.BELOW in kinds):
             return Finding(
                 Role.CODES, (typical or in_words) and (Kind.BELOW in kinds or "J" in tally)
@@ -260,11 +267,6 @@ class Profile:
         is_suspect |= typical and 2 * detects > tally.total()
         is_test = titles.has(title, titles.words("test assay"))  # whose outcome is a label
         return Finding(Role.CODES, clear=False) if is_suspect and not is_test else None
-
-    @cached_property
-    def _holds_non_detects(self) -> bool:
-        others = (text for at in self.numeric[:MOST_CODES] for text in self.texts(at))
-        return any(read_cell(text).kind == Kind.BELOW for text in others)
 
 
 def _tally(cells: Cells) -> Counter[str]:

@@ -2,20 +2,23 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+
+import numpy as np
 
 from ...errors import DataError
 from ...manifest import Dataset
-from ...manifest.columns import EVERY_COLUMN, MEASURE
-from ...manifest.conditions import EVERY_ANSWER
+from ...manifest.column_keys import EVERY_COLUMN
+from ...manifest.values import EVERY_ANSWER
+from ...model.names import MEASURE, PERIOD
+from ...model.samples import Bools
 from ..clean.unit_names import is_concentration, unit_in_title
 from ..extent.header import Wanted
-from ..notation import QUALIFIED, listed, quoted, read_cell
+from ..notation import Kind, listed, quoted, read_cell
 from ..table import Table, columns_named
 from . import portal, titles
 from .conventions import Profile, Role
 
-PERIOD = "period"
 _FEW_LABELS = 12
 _FOR_ALL_MEASURES = ("compare", "cluster", "strata", "pair_by", "weights", "count")
 _OF_A_MEASURE = ("paired_with", "trials")
@@ -29,6 +32,15 @@ class Columns:
     named: dict[str, int]  # every other column that the manifest names, by that name
     portal: dict[str, int]  # by role; empty for any other table
     dataset: Dataset
+
+    @property
+    def table(self) -> Table:
+        return self.profile.table
+
+    @cached_property
+    def labelling(self) -> list[int]:
+        """List the columns that are neither measurements nor their metadata."""
+        return self.profile.having(Role.LABEL, Role.OUTCOME, Role.BOOKKEEPING)
 
     @cached_property
     def grouping(self) -> frozenset[int]:
@@ -71,22 +83,38 @@ class Columns:
         return [at for at in few if at in codes or at not in self.profile.numeric][:40]
 
     @cached_property
-    def with_signs(self) -> list[int]:
-        """List the columns of measurements in which some cell is a limit."""
-        profile, measured = self.profile, self.profile.having(Role.MEASUREMENT)
-        return [
-            at for at in measured if any(read_cell(t).kind in QUALIFIED for t in profile.texts(at))
-        ]
+    def unused_numbers(self) -> list[int]:
+        return sorted({*self.unused} & {*self.profile.numeric})
+
+    @cached_property
+    def with_values(self) -> Bools:
+        """Return the rows that may have a value of any measure."""
+        return reduce(np.logical_or, map(self.has_value, self.measures.values()))
+
+    def has_value(self, column: int) -> Bools:
+        """Return the rows that may have a value. Where non-detects are flagged, any may."""
+        keys, found = self.dataset, np.ones(len(self.table.rows), np.bool_)
+        if not (
+            self.portal
+            or keys.censored
+            or keys.detected
+            or self.profile.having(Role.CODES, Role.FLAGS)
+        ):
+            gaps = np.flatnonzero(np.isnan(self.table.plain_numbers(column, ".")))
+            cells = self.table.pick(column, gaps)
+            found[gaps] = cells.where(lambda text: read_cell(text).kind != Kind.MISSING)
+        return found
+
+    def measure_of(self, labels: dict[str, str]) -> str:
+        """Return the name of the measure that a group with these labels has."""
+        return labels[MEASURE] if self.dataset.several_measures else next(iter(self.measures))
 
     @cached_property
     def is_chemistry(self) -> bool:
         """Whether the table looks like a laboratory's. Only tripwires and `init` may ask."""
-        profile, table, unit = self.profile, self.profile.table, self.dataset.unit
-        units = [*unit.values()] if isinstance(unit, dict) else [unit or ""]
-        units += [
-            *table.units.values(),
-            *(unit_in_title(table.header[at])[0] for at in profile.numeric),
-        ]
+        profile, table = self.profile, self.table
+        units = [*wanted_units(self.dataset), *table.units.values()]
+        units += (unit_in_title(table.header[at])[0] for at in profile.numeric)
         for column in profile.having(Role.UNIT):
             units += profile.texts(column)
         metadata = profile.having(Role.LIMIT, Role.CODES, Role.FLAGS)
@@ -94,7 +122,7 @@ class Columns:
             any(map(is_concentration, units))
             or any(profile.findings[at].clear for at in metadata)
             or any(titles.has(title, titles.words("analyte determinand")) for title in table.header)
-            or bool(table.detection_limits or {*self.with_signs} & {*self.measures.values()})
+            or bool(table.detection_limits or {*profile.with_signs} & {*self.measures.values()})
         )
 
     def _called(self, names: Iterable[str | None]) -> frozenset[int]:
@@ -108,6 +136,11 @@ def made_labels(dataset: Dataset) -> list[str]:
     """List the labels that no column of the file holds."""
     made = {MEASURE: dataset.several_measures, PERIOD: bool(dataset.period)}
     return [label for label, wanted in made.items() if wanted]
+
+
+def wanted_units(dataset: Dataset) -> list[str]:
+    unit = dataset.unit
+    return [*unit.values()] if isinstance(unit, dict) else [unit] if unit else []
 
 
 def wanted_by(dataset: Dataset) -> Wanted:

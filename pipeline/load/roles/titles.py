@@ -71,12 +71,16 @@ def words_of(title: str) -> tuple[str, ...]:
     return (*found[:-1], "code") if is_code and {*found} & (ROLE | DESIGN | ANALYTE) else (*found,)
 
 
+def joined(title: str) -> str:
+    return "".join(words_of(title))
+
+
 def has(title: str, wanted: Words) -> bool:
     return not wanted.isdisjoint(words_of(title))
 
 
 @lru_cache(maxsize=8)  # every measure of a wide table asks the same
-def places_of(header: tuple[str, ...], wanted: Words) -> list[int]:
+def columns_with(header: tuple[str, ...], wanted: Words) -> list[int]:
     return [at for at, title in enumerate(header) if has(title, wanted)]
 
 
@@ -115,7 +119,7 @@ def flag_meaning(title_words: Iterable[str]) -> bool | None:
 
 def flags_overrange(flag: str, value: str) -> bool:
     """Tell flags that mean "more than", as those of a censored duration do."""
-    is_stated = re.search(r"greaterthan|(over|above)(range|ul)|rightcens", "".join(words_of(flag)))
+    is_stated = re.search(r"greaterthan|(over|above)(range|ul)|rightcens", joined(flag))
     ended = has(flag, CENSORED | words("event status death died dead alive"))
     return bool(is_stated) or (has(value, DURATION) and ended and "left" not in words_of(flag))
 
@@ -135,13 +139,13 @@ def is_sampling_weight(title: str) -> bool:
         r"samp\w*|survey|design|final|base|per(son)?|hh|house\w*|expansion|prob\w*|pop\w*|area|case"
     )
     short = r"i?pw|[pf]w(eight|gt|t)?\d*|\w*wgh?t\w*|wt(mec|int|saf|dr|ss|fa|fin)\w*|finwt|llcpwt"
-    joined = "".join(words_of(title))
-    return bool(re.fullmatch(rf"({kind})(weights?|wt)\d*|{short}|expansion(factor)?", joined))
+    return bool(
+        re.fullmatch(rf"({kind})(weights?|wt)\d*|{short}|expansion(factor)?", joined(title))
+    )
 
 
 def names_samples(title: str) -> bool:
-    joined = "".join(words_of(title))
-    return bool(re.fullmatch(r"(sys|field|client)?sample(id|code|name|no|number)?", joined))
+    return bool(re.fullmatch(r"(sys|field|client)?sample(id|code|name|no|number)?", joined(title)))
 
 
 def names_places(title: str) -> bool:

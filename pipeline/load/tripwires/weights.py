@@ -14,7 +14,7 @@ def check_weights(account: RowAccount, columns: Columns) -> None:
     profile, table, dataset = columns.profile, account.table, columns.dataset
     if dataset.weights or not (dataset.strata or dataset.cluster):
         return
-    for column in filter(columns.unused.__contains__, profile.numeric):
+    for column in columns.unused_numbers:
         numbers = [read_cell(text).with_point for text in profile.texts(column)]
         if len(numbers) < 2 or not min(numbers) >= 0:
             continue

@@ -1,0 +1,108 @@
+"""The columns of a study's design: clusters, strata, matched subjects and covariates."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import DataError
+from ..manifest import Dataset
+from ..model.results import CovariateKind
+from ..model.samples import Group, Ints, stratum_sizes
+from .account import RowAccount
+from .ambiguity import toml
+from .clean.labelling import Labels, label_cells, read_labels
+from .clean.numbers import Numbers, read_frequencies, read_numbers, refuse_unreadable
+from .notation import Kind, quoted
+from .roles.lookup import Columns
+from .selection import read_key
+
+_NAMES = {"clusters": "cluster_names", "strata": "stratum_names"}  # fields of Sample and of Group
+
+
+def read_design(account: RowAccount, columns: Columns) -> dict[str, Labels]:
+    """Return the labels of the clusters, the strata and the subjects, where there are any."""
+    dataset = columns.dataset
+    names = {"clusters": dataset.cluster, "strata": dataset.strata, "subjects": dataset.pair_by}
+    return {f: read_key(account, columns, columns.named[name]) for f, name in names.items() if name}
+
+
+def design_columns(design: dict[str, Labels], columns: Columns) -> dict[str, Ints]:
+    """Return the design as columns of a Sample. A survey's units are counted in the whole table."""
+    dataset, found = columns.dataset, {f: design[f].codes for f in _NAMES if f in design}
+    if dataset.has_totals or (dataset.strata and (dataset.weights or dataset.cluster)):
+        everyone, counts = RowAccount(columns.table, skip_unusable=True), None
+        strata, units = (
+            read_key(everyone, columns, columns.named[name]).codes if name else None
+            for name in (dataset.strata, dataset.cluster or dataset.pair_by)
+        )
+        for name in filter(None, {dataset.count, dataset.trials}):
+            factor = read_frequencies(everyone, columns.named[name], dataset, "count")
+            counts = factor if counts is None else counts * factor
+        found["stratum_sizes"] = stratum_sizes(strata, units, counts, everyone.kept)
+    return found
+
+
+def renumbered(group: Group, design: dict[str, Labels]) -> Group:
+    """Number a group's strata and clusters from zero, and give it their names."""
+    for field in _NAMES.keys() & group.sample.columns:
+        codes, used = pd.factorize(np.concatenate([each.columns[field] for each in group.samples]))
+        parts: Any = np.split(codes, [len(group.sample.values)])
+        changes: dict[str, Any] = {
+            "sample": replace(group.sample, **{field: parts[0]}),
+            "baseline": group.baseline and replace(group.baseline, **{field: parts[1]}),
+            _NAMES[field]: tuple(design[field].names[code] for code in used.tolist()),
+        }
+        group = replace(group, **changes)
+    return group
+
+
+def read_covariates(
+    account: RowAccount, columns: Columns, keys: Dataset
+) -> tuple[dict[str, CovariateKind], dict[str, Any]]:
+    """Return how each column of `adjust` is taken, and those columns as a Sample holds them."""
+    kinds: dict[str, CovariateKind] = {}
+    found: dict[str, list[Any]] = {}
+    design = {*map(columns.find, (keys.cluster, keys.strata, keys.pair_by))}
+    subjects = {keys.pair_by: "auto"} if keys.pair_by and keys.adjust else {}
+    for name, kind in (subjects | keys.adjust).items():
+        title = account.table.name(column := columns.named[name])
+        numbers = read_numbers(account.table, column, keys, account.kept)
+        if kind == "auto" and (column in design or not _holds_numbers(account, numbers, keys)):
+            kind = "category"
+        kinds[title] = "category" if kind == "category" else "number"
+        if kind == "category":
+            cells = label_cells(account, column, keys.exact_labels)
+            # "None" is a label of a category, though it would be no value among numbers.
+            empty = cells.where({"", "NA", "N/A", "NaN", *(keys.missing or ())}.__contains__)
+        else:
+            refuse_unreadable(account, numbers)
+            empty = numbers.are(Kind.MISSING)
+            reason = f"a value in {quoted(title)} known only by a limit"
+            remedy = "A column to adjust for needs measured values. Take it out of `adjust`."
+            account.refuse(~(numbers.are(Kind.NUMBER) | empty), column, reason, remedy)
+            found.setdefault("covariates", []).append(numbers.values)
+        if (empty := empty & account.kept).any():
+            account.note("covariate_missing", column=title, rows=account.name(empty))
+            account.exclude(empty, f"no value in {quoted(title)} to adjust for")
+        if kind == "category":
+            labels = read_labels(account, column, cells, keys.exact_labels)
+            found.setdefault("categories", []).append(labels.codes)
+        account.record("adjusted for", f"{quoted(title)} as a {kinds[title]}")
+    return kinds, {field: np.array(rows) for field, rows in found.items()}
+
+
+def _holds_numbers(account: RowAccount, numbers: Numbers, keys: Dataset) -> bool:
+    """Tell numbers from labels. A mix is an error, since a stray word must not make a category."""
+    has_numbers = bool((numbers.are(Kind.NUMBER) & account.kept).any())
+    if has_numbers and (text := numbers.are(Kind.TEXT) & account.kept).any():
+        title = account.table.name(numbers.column)
+        word = account.table.pick(numbers.column, np.flatnonzero(text)[:1]).texts()[0]
+        raise DataError(
+            f"`adjust` names {quoted(title)}, which holds both numbers and text, such as"
+            f" {quoted(word)} ({account.name(text)}). Correct those cells or, if they stand for no"
+            f" value, set missing = {toml([word])}. If all are labels, write"
+            f" adjust = {toml(keys.adjust | {title: 'category'})}."
+        )
+    return has_numbers

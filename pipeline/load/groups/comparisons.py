@@ -1,0 +1,97 @@
+"""Giving each group its baseline, and matching their rows subject by subject."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ...errors import DataError
+from ...model.messages import note
+from ...model.names import PERIOD
+from ...model.samples import Group, Ints
+from ..account import RowAccount, RowFault
+from ..clean.labelling import LabelIndex, Labels, unknown_label
+from ..clean.unit_names import read_unit
+from ..notation import quoted
+from ..roles.lookup import Columns
+
+
+def compare(
+    groups: list[Group], account: RowAccount, columns: Columns, periods: list[str]
+) -> list[Group]:
+    """Return the groups that have a baseline, each with it: the one named, or the period before."""
+    dataset, title = columns.dataset, [*groups[0].labels][-1]
+    baselines = dict(zip(periods[1:], periods, strict=False))
+    if not periods or (dataset.compare, dataset.baseline) != (PERIOD, "previous"):
+        index = LabelIndex([g.key[-1] for g in groups if not g.silent], dataset.exact_labels)
+        if len(found := index.find(str(dataset.baseline))) != 1:
+            raise DataError(unknown_label("baseline", str(dataset.baseline), title, index.names))
+        named = index.names[found[0]]
+        baselines = {group.key[-1]: named for group in groups if group.key[-1] != named}
+    by_key, compared = {group.key: group for group in groups}, []
+    for key, group in by_key.items():
+        if (label := baselines.get(key[-1])) is None:
+            continue
+        if baseline := by_key.get((*key[:-1], label)):
+            compared.append(_joined(group, baseline, account, columns))
+        elif group.silent and dataset.compare == PERIOD:  # whatever the earlier period held
+            compared.append(replace(group, baseline=group.sample, baseline_label=label))
+    if all(group.silent for group in compared):
+        raise DataError(
+            f"Nothing in {quoted(title)} can be compared with the baseline, because no other group"
+            " has values beside it. Check `compare`, `by` and `where`."
+        )
+    return compared
+
+
+def _joined(group: Group, baseline: Group, account: RowAccount, columns: Columns) -> Group:
+    reasons = [side.withheld for side in (group, baseline) if side.withheld]
+    skipped, label = group.skipped + baseline.skipped, baseline.key[-1]
+    joined = replace(group, baseline=baseline.sample, baseline_label=label, skipped=skipped)
+    unit, other = group.unit or "", baseline.unit or ""
+    if group.silent:
+        return replace(group, baseline=group.sample, baseline_label=label)
+    if baseline.silent:
+        why, empty = note("no_baseline_data", **reasons[-1].values), baseline.sample
+        return Group(empty, group.labels, empty, label, group.unit, withheld=why)
+    if reasons:
+        faults = dict.fromkeys(line for reason in reasons for line in reason.values["faults"])
+        return replace(joined, withheld=note("withheld", faults=list(faults)))
+    if read_unit(unit).key != read_unit(other).key:
+        reason = f"the units differ between the two sides, {quoted(unit)} and {quoted(other)}"
+        remedy = f"Give the unit to convert to, as in unit = {quoted(other or unit)}."
+        column = columns.measures[columns.measure_of(group.labels)]
+        return _withheld(joined, account, group.sample.columns["rows"], column, reason, remedy)
+    return joined
+
+
+def match(group: Group, account: RowAccount, subjects: Labels, column: int) -> Group:
+    """Keep the subjects that both sides have, in the same order."""
+    if group.withheld or group.baseline is None:
+        return group
+    rows = [sample.columns["rows"] for sample in group.samples]
+    names = [pd.Index(subjects.codes[positions]) for positions in rows]
+    for positions, side in zip(rows, names, strict=True):
+        if not side.is_unique:
+            reason = f"the same {quoted(subjects.title)} more than once on one side"
+            remedy = "Keep one row for each, or name the column with `sample` too, for their mean."
+            repeated = positions[side.duplicated(keep=False)]
+            return _withheld(group, account, repeated, column, reason, remedy)
+    partners = names[1].get_indexer(names[0])
+    if not (has_partner := partners >= 0).any():
+        reason = f"no {quoted(subjects.title)} that is on both sides"
+        return _withheld(group, account, rows[0], column, reason, "Check `pair_by`.")
+    first, second = group.sample.take(has_partner), group.baseline.take(partners[has_partner])
+    for field in filter(first.columns.__contains__, ("weights", "clusters", "strata")):
+        if len(unlike := rows[0][has_partner][first.columns[field] != second.columns[field]]):
+            reason = f"a pair whose two rows have different {field}"
+            return _withheld(group, account, unlike, column, reason, "Give both the same.")
+    return replace(group, sample=first, baseline=second)
+
+
+def _withheld(
+    group: Group, account: RowAccount, positions: Ints, column: int, reason: str, remedy: str
+) -> Group:
+    """Record a fault of one comparison, whose rows may still serve another."""
+    account.faults.append(fault := RowFault(np.sort(positions), column, reason, remedy, False))
+    return replace(group, withheld=note("withheld", faults=account.describe([fault])))

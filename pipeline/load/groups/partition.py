@@ -1,0 +1,122 @@
+"""The group of each row, and one measure's values as groups."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...errors import DataError
+from ...manifest import Dataset
+from ...model.messages import note
+from ...model.names import MEASURE
+from ...model.samples import Bools, Group, Ints
+from ..account import RowAccount, members_of
+from ..caps import MAX_GROUPS
+from ..clean.labelling import Labels, combined_codes
+from ..clean.unit_names import read_unit
+from ..notation import quoted
+from ..roles.lookup import Columns, made_labels
+from ..table import Cells
+
+
+@dataclass(frozen=True)
+class Partition:
+    """The selected rows, divided by their labels."""
+
+    keys: list[Labels]
+    group_of: Ints  # for each of the table's rows
+    labels: list[dict[str, str]]  # by group
+
+
+@dataclass(frozen=True)
+class MeasureValues:
+    """One measure, before its rows are divided into groups."""
+
+    name: str
+    account: RowAccount
+    whole: Group  # of all its rows; until the load ends, `rows` are positions in the table
+    units: Cells | None  # for each of the table's rows
+    stated_units: Cells | None  # the same, before they were converted
+    merged_into: Ints | None  # for each row, the one that stands for it and its duplicates
+    answers: dict[int, str]  # where every answer gets a share: those that the values stand for
+
+
+def partition(keys: list[Labels], selected: Bools, measures: int = 1) -> Partition:
+    """Number the combinations of labels that the selected rows have, in order of appearance."""
+    group_of, rows = np.zeros(len(selected), np.int64), np.flatnonzero(selected if keys else ())
+    if varying := [key.codes[rows] for key in keys if len(key.names) > 1]:
+        group_of[rows] = combined_codes(varying)
+    examples = np.zeros(group_of[rows].max(initial=-1) + 1, np.int64)
+    check_group_count(len(examples) * measures, MAX_GROUPS)
+    examples[group_of[rows]] = rows
+    labels = [{key.title: key.names[key.codes[row]] for key in keys} for row in examples.tolist()]
+    return Partition(keys, group_of, labels or [{}])
+
+
+def check_group_count(count: int | np.integer, cap: int) -> None:
+    if count > cap:
+        raise DataError(
+            f"The rows fall into {count:,} groups, and the limit is {MAX_GROUPS:,}. Check that `by`"
+            " names no column of sample numbers or times, or keep fewer rows with `where`."
+        )
+
+
+def divide(
+    measures: Sequence[MeasureValues], rows: Partition, dataset: Dataset, periods: list[str]
+) -> list[Group]:
+    """Return the groups in order of appearance; measures and periods keep the order they have."""
+    groups = [group for measure in measures for group in _groups_of(measure, rows, dataset)]
+    titles = [key.title for key in rows.keys]
+    first = min(map(titles.index, made_labels(dataset)), default=len(titles))
+    known = [*periods, *(measure.name for measure in measures)]
+    ranks: dict[object, int] = {label: at for at, label in enumerate(dict.fromkeys(known))}
+
+    def rank(group: Group) -> list[int]:
+        labels = (group.key[:first], *group.key[first:])
+        return [ranks.setdefault(label, len(ranks)) for label in labels]
+
+    return sorted(groups, key=rank)
+
+
+def _groups_of(measure: MeasureValues, rows: Partition, dataset: Dataset) -> list[Group]:
+    account, whole = measure.account, measure.whole.sample
+    members: dict[int, Ints | slice] = {0: slice(None)} if len(whole.values) else {}
+    if len(rows.labels) > 1:
+        members = members_of(rows.group_of[whole.rows])
+    faults = account.faults_by_group(rows.group_of)
+    skipped = np.full(len(rows.labels), account.unplaced)
+    for positions in account.skipped:
+        np.add.at(skipped, rows.group_of[positions], 1)
+    units = [] if measure.units is None else measure.units.texts()
+    units = [unit if len(units) == 1 or read_unit(unit).name else "" for unit in units]
+    groups = []
+    for at in members | dict.fromkeys(faults):
+        sample = whole.take(members.get(at, slice(0)))
+        first = sample.columns["rows"][:1]  # tripwires have seen to it that a group has one unit
+        unit = units[measure.units.codes[first[0]]] if measure.units and len(first) else None
+        lines = account.describe(faults.get(at, []))
+        labels = rows.labels[at] | ({MEASURE: measure.name} if dataset.several_measures else {})
+        groups.append(
+            replace(
+                measure.whole,
+                sample=sample,
+                labels=labels,
+                unit=unit or None,
+                skipped=int(skipped[at]),
+                withheld=note("withheld", faults=lines) if lines else None,
+            )
+        )
+    return groups
+
+
+def check_one_unit(groups: list[Group], columns: Columns) -> None:
+    """Refuse an overall result of groups that have different units."""
+    units: dict[str, str] = {}
+    for group in groups:
+        if group.unit and not group.withheld:
+            first = units.setdefault(columns.measure_of(group.labels), group.unit)
+            if read_unit(first).key != read_unit(group.unit).key:
+                raise DataError(
+                    f"`overall` would pool values in {quoted(first)} and {quoted(group.unit)}."
+                    " Leave it out, or give one `unit` to convert them to."
+                )

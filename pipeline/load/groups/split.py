@@ -1,0 +1,59 @@
+"""With `split`, an account of each label's rows that says nothing of any other label's."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...model.messages import note
+from ...model.origins import Timespan, spelt
+from ...model.samples import Ints, Rows, Source
+from ..account import RowAccount, members_of
+from ..clean.labelling import LabelIndex, Labels, label_cells
+from ..clean.timeline import Timeline
+from ..roles.lookup import Columns
+
+
+def sources_by_label(
+    whole: Source,
+    labels: Labels,
+    columns: Columns,
+    accounts: list[RowAccount],
+    timeline: Timeline | None,
+) -> dict[str, Source]:
+    """Return each label's source. `accounts` are the table's, and then each measure's."""
+    (account, *forks), dataset = accounts, columns.dataset
+    reasons, reason_of = account.reason_by_row(forks)
+    # This one aspect of a reading counts all of the table's rows.
+    reading = {aspect: text for aspect, text in whole.reading.items() if aspect != "empty dates"}
+    notes = [each for each in whole.notes if each.code == "labels_filled"]
+    for used in (each.values["reading"] for each in whole.notes if each.code == "columns_used"):
+        if used := {aspect: text for aspect, text in used.items() if aspect in reading}:
+            notes.append(note("columns_used", caution=False, reading=used))
+    placed = [each for each in whole.notes if each.values.get("place")]
+    # The labels are read again, for the rows that were left out before they were first read.
+    cells = label_cells(account, columns.named[str(dataset.split)], dataset.exact_labels)
+    index = LabelIndex([*labels.names, *cells.texts()], dataset.exact_labels)
+    sources = {}
+    for code, members in members_of(index.codes[len(labels.names) :][cells.codes]).items():
+        if code < len(labels.names):
+            name, rows = labels.names[code], account.table.positions[members]
+            used, *lost = np.bincount(reason_of[rows], minlength=len(reasons) + 1).tolist()
+            excluded = (replace(each, count=n) for each, n in zip(reasons, lost, strict=True) if n)
+            in_use = rows[reason_of[rows] == 0]
+            span = _span(whole.span, timeline, in_use) if whole.span and timeline else None
+            about = (*notes, *(each for each in placed if each.values["place"][0] == name))
+            counts = Rows(len(rows), used, tuple(excluded))
+            sources[name] = Source(whole.name, "", whole.column, counts, reading, about, span=span)
+    return sources
+
+
+def _span(whole: Timespan, timeline: Timeline, rows: Ints) -> Timespan:
+    """Return these rows' span. Its periods run to the whole's last, so that a lapse shows."""
+    times, periods = timeline.times[rows], whole.periods
+    if timeline.periods:
+        start = timeline.periods.names.index(periods[0].label)
+        counts = np.bincount(timeline.periods.codes[rows] - start, minlength=len(periods)).tolist()
+        periods = tuple(replace(each, rows=n) for each, n in zip(periods, counts, strict=True))
+        periods = periods[next((at for at, count in enumerate(counts) if count), -1) :]
+    first, last = (spelt(times.min()), spelt(times.max())) if len(rows) else ("", "")
+    return replace(whole, first=first, last=last, periods=periods)

@@ -1,0 +1,287 @@
+"""Each group's action levels: from the manifest, a file of them, or a column of the table."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from pathlib import Path
+
+import numpy as np
+
+from ...errors import DataError, did_you_mean
+from ...manifest import Dataset
+from ...model.names import MEASURE, PERIOD, label_of
+from ...model.results import Level
+from ...model.samples import Group, Threshold
+from ...statistics import contrast_named, statistic_named
+from ..account import RowAccount
+from ..clean.conversion import rescale
+from ..clean.labelling import LabelIndex, combined_codes
+from ..clean.numbers import Numbers, read_numbers
+from ..clean.unit_names import read_unit
+from ..clean.units import constant, units_of_column
+from ..extent.header import Wanted
+from ..notation import Kind, listed, quoted
+from ..readers.files import DataFile, read_file
+from ..readers.formats import read_table
+from ..roles.lookup import Columns, made_labels
+from ..table import Cells, Table
+from .partition import Partition
+
+_SPELLINGS_COMPARED = 20_000  # pairs of a name without a group and a group without a threshold
+_RANGE = re.compile(r"(-?\d*\.?\d+)\s*(?:to|-|–)\s*(-?\d*\.?\d+)")
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A threshold, for the groups that have all of some labels."""
+
+    name: str  # as the user wrote the labels
+    labels: dict[str, str]  # by title
+    threshold: Threshold
+    unit: str = ""
+
+
+@dataclass
+class Thresholds:
+    account: RowAccount
+    columns: Columns
+    data_file: DataFile
+    rows: Partition
+    stated_units: Cells | None  # of the rows' results
+
+    def applied_to(self, groups: list[Group]) -> list[Group]:
+        """Look up each group by its labels, and put its thresholds into its unit."""
+        keys = [self.columns.dataset.for_group(group.labels) for group in groups]
+        sharing: dict[Hashable, list[int]] = defaultdict(list)
+        for at, given in enumerate(each.threshold for each in keys):
+            if given is not None:
+                sharing[given if isinstance(given, Path | str) else id(given)].append(at)
+        self._indexes = self._index_labels(groups) if sharing else {}
+        groups = [
+            replace(group, unit=None) if each.has_outcomes or each.success else group
+            for group, each in zip(groups, keys, strict=True)
+        ]
+        for members in sharing.values():
+            found = self._look_up([groups[at] for at in members], keys[members[0]])
+            for at, rules in zip(members, found, strict=True):
+                levels = tuple(self._in_unit(rule, groups[at], keys[at]) for rule in rules)
+                groups[at] = replace(groups[at], thresholds=levels)
+        return groups
+
+    def _index_labels(self, groups: list[Group]) -> dict[str, LabelIndex]:
+        """Index the groups' labels and the file's, which are known though `where` left them out."""
+        table, exact = self.account.table, self.columns.dataset.exact_labels
+        in_file = {MEASURE: list(self.columns.measures)}
+        in_file |= {table.name(at): table.cells(at).texts() for at in self.columns.grouping}
+        known = defaultdict(set)
+        for title, label in (item for group in groups for item in group.labels.items()):
+            known[title].add(label)
+        return {t: LabelIndex([*known[t], *in_file.get(t, ())], exact) for t in known}
+
+    def _codes(self, labels: dict[str, str]) -> dict[str, int | None]:
+        found = {t: self._indexes[t].find(labels[t]) if t in self._indexes else [] for t in labels}
+        return {title: next(iter(codes), None) for title, codes in found.items()}
+
+    def _look_up(self, groups: list[Group], keys: Dataset) -> list[list[Rule]]:
+        """Return each group's rules: for each statistic, the one that has most of its labels."""
+        # By the titles that they depend on, and then by those labels.
+        lookup: dict[tuple[str, ...], dict[Hashable, list[Rule]]] = {}
+        unknown: dict[str, None] = {}
+        for rule in sorted(self._rules(keys), key=lambda rule: -len(rule.labels)):
+            codes = self._codes(rule.labels)
+            unknown |= {rule.labels[title]: None for title in codes if codes[title] is None}
+            if None not in codes.values():
+                lookup.setdefault((*codes,), {}).setdefault((*codes.values(),), []).append(rule)
+        keyed = {title for titles in lookup for title in titles} or {*self._indexes}
+        found, lacking, units = [], dict[tuple[str, ...], None](), dict[int, str]()
+        for group in groups:
+            codes, best = self._codes(group.labels), dict[str | None, Rule]()
+            for titles, by_labels in lookup.items():
+                for rule in by_labels.get(tuple(map(codes.get, titles)), ()):
+                    _check_agreement(best.setdefault(rule.threshold.statistic, rule), rule)
+            for rule in best.values():
+                if group.unit and not (group.withheld or rule.unit):
+                    _check_one_unit(rule, units.setdefault(id(rule), group.unit), group.unit)
+            if not best and keyed <= {*codes}:
+                lacking[tuple(group.labels[title] for title in codes if title in keyed)] = None
+            found.append([*best.values()])
+        self._report([*unknown], [*lacking], any(found), isinstance(keys.threshold, Path))
+        return found
+
+    def _report(
+        self, unknown: list[str], lacking: list[tuple[str, ...]], any_used: bool, is_file: bool
+    ) -> None:
+        """Tell of names without a group, and of groups without a threshold.
+
+        A file may serve many datasets, so only in the manifest is a misspelt name an error.
+        """
+        near, names = {}, [", ".join(labels) for labels in lacking]
+        by_folded = {label.casefold(): label for labels in lacking for label in labels}
+        for name in unknown[: 1 + _SPELLINGS_COMPARED // max(len(by_folded), 1)]:
+            for match in get_close_matches(name.casefold(), by_folded, 1, 0.75 if is_file else 0.6):
+                near[name] = by_folded[match]
+        if unknown and (not any_used or (near and not is_file)):
+            lines = (
+                f"`threshold` names {quoted(name)}, which is no group."
+                f"{did_you_mean(name, by_folded.values())}\n"
+                for name in ([*near] if any_used else unknown)[:5]
+            )
+            remedy = f"Correct or remove it. Without a threshold are {listed(names)}."
+            raise DataError("".join(lines) + remedy)
+        if near:
+            self.account.note("threshold_near_miss", names=near)
+        if unknown and not is_file:
+            self.account.note("unused_threshold", caution=bool(names), names=unknown)
+        if names:
+            self.account.note("no_threshold", names=names)
+
+    def _rules(self, keys: Dataset) -> list[Rule]:
+        match keys.threshold:
+            case dict() as levels:
+                return list(self._in_manifest(levels))
+            case str() as name:
+                return list(self._in_column(self.columns.named[name]))
+            case Path() as path:
+                file = self.data_file.thresholds.get(str(path)) or read_file(path)
+                try:
+                    return list(self._in_file(file))
+                except DataError as error:
+                    raise DataError(f"The thresholds in {file.name}: {error}") from None
+            case level:
+                return [] if level is None else [Rule("", {}, Threshold(level))]
+
+    def _in_manifest(self, levels: dict[str, Level]) -> Iterator[Rule]:
+        """Read keys that are a label, a statistic, or both, as in Lead.p95."""
+        statistics = {s for keys in self.columns.dataset.each_measure() for s in keys.statistics}
+        for key, level in levels.items():
+            statistic = None
+            if not any(index.find(key) for index in self._indexes.values()):
+                statistic = next((s for s in statistics if f".{key}".endswith(f".{s}")), None)
+            label = key.removesuffix(statistic).removesuffix(".") if statistic else key
+            titles = [title for title, index in self._indexes.items() if index.find(label)]
+            for labels in [{}] if key == statistic else [{t: label} for t in titles or [""]]:
+                yield Rule(label or key, labels, Threshold(level, statistic))
+
+    def _in_file(self, file: DataFile) -> Iterator[Rule]:
+        plain = Dataset(id="thresholds", file=Path(file.name))
+        table = read_table(file, plain, Wanted("threshold", grouping=tuple(self._indexes)))
+        if faulty := next((omitted for omitted in table.left_out if omitted.remedy), None):
+            raise DataError(f"Row {faulty.rows[0]} is {faulty.reason}. {faulty.remedy}")
+        if (column := table.find("threshold")) is None:
+            raise DataError(table.absence("threshold", "threshold"))
+        levels = read_numbers(table, column, plain, np.ones(len(table.rows), np.bool_))
+        names = ("units", "unit", "source", "statistic")
+        places = {n.removesuffix("s"): at for n in names if (at := table.find(n)) is not None}
+        labelling = self._label_columns(table, {column, *places.values()})
+        if not labelling and "statistic" not in places:
+            wanted = f"one of {listed([*self._indexes])}" if self._indexes else '"statistic"'
+            raise DataError(f"No column says which group a row is for. Call one {wanted}.")
+        self.account.record("thresholds", file.name)
+        records = table.records(slice(None))
+        for row in np.flatnonzero(~levels.are(Kind.MISSING)).tolist():
+            texts = [label_of(cell).strip() for cell in records[row]]
+            labels = {title: texts[at] for title, at in labelling.items() if texts[at]}
+            given = {name: texts[at] for name, at in places.items() if texts[at]}
+            name = (
+                statistic_named(given["statistic"].lower()).name if "statistic" in given else None
+            )
+            threshold = Threshold(_level(table, levels, row), name, given.get("source", file.name))
+            unit = given.get("unit", table.units.get(column, levels.symbol))
+            yield Rule(", ".join(labels.values()), labels, threshold, unit)
+
+    def _label_columns(self, table: Table, taken: set[int]) -> dict[str, int]:
+        """Find each label's column in a file by its title or, failing that, by what it holds."""
+        found = {title: at for title in self._indexes if (at := table.find(title)) is not None}
+        for column in sorted({*range(len(table.header))} - taken - {*found.values()}):
+            texts = [text for text in table.cells(column).texts() if any(map(str.isalpha, text))]
+            for title, index in self._indexes.items():
+                if title not in found and any(map(index.find, texts)):
+                    found[title] = column
+                    break
+        return found
+
+    def _in_column(self, column: int) -> Iterator[Rule]:
+        """Read levels that are in the unit which their title gives, or else in their result's."""
+        table, rows, kept = self.account.table, self.rows, self.account.kept
+        levels, cells = read_numbers(table, column, self.columns.dataset, kept), table.cells(column)
+        units = units_of_column(table, column) or self.stated_units or constant("", len(kept))
+        given = np.flatnonzero(kept & cells.where(re.compile(r"\d").search))
+        kinds = combined_codes(
+            [codes[given] for codes in (rows.group_of, cells.codes, units.codes)]
+        )
+        names = [unit if read_unit(unit).name else "" for unit in units.texts()]
+        made = {PERIOD, *made_labels(self.columns.dataset)}
+        for at in given[np.unique(kinds, return_index=True)[1]].tolist():
+            labels = {
+                t: name for t, name in rows.labels[rows.group_of[at]].items() if t not in made
+            }
+            threshold = Threshold(_level(table, levels, at), None, table.name(column))
+            yield Rule(f"row {table.row_name(at)}", labels, threshold, names[units.codes[at]])
+
+    def _in_unit(self, rule: Rule, group: Group, keys: Dataset) -> Threshold:
+        """Return a rule's threshold in the group's unit. That of a share is a share of one."""
+        ends, statistic = np.array(rule.threshold.ends), rule.threshold.statistic
+        column = self.columns.measures[self.columns.measure_of(group.labels)]
+        is_scaled = keys.compare is None or contrast_named(keys.contrast).keeps_unit
+        if (
+            keys.has_outcomes
+            and is_scaled
+            and not (statistic and statistic_named(statistic).summed)
+        ):
+            unit = rule.unit or (keys.unit if isinstance(keys.unit, str) else "")
+            if read_unit(unit).name == "%":
+                ends = np.array([float(f"{end / 100:.15g}") for end in ends])
+            if abs(ends).max() > 1 and len(keys.statistics) == 1:
+                raise DataError(
+                    f"The threshold {rule.threshold} is more than any proportion. Write 5%"
+                    ' as 0.05, or as 5 with unit = "%".'
+                )
+        elif rule.unit and not group.withheld:
+            if (converted := rescale(ends, rule.unit, group.unit or "")) is None:
+                values = f"are in {quoted(group.unit)}" if group.unit else "have no unit"
+                raise DataError(
+                    f"The threshold for {quoted(rule.name)} is in {quoted(rule.unit)}, but the"
+                    f" values {values}. Set `unit`, or correct the threshold's."
+                )
+            ends = converted
+        elif column in self.account.table.percent and not keys.unit and 0 < abs(ends).max() <= 1:
+            level = max(ends, key=abs)
+            raise DataError(
+                f"{quoted(self.account.table.name(column))} is shown in percent, so the threshold"
+                f' {level:g} may mean {level:g}% or {100 * level:g}%. Set unit = "%", and give it'
+                " in percent."
+            )
+        low, *high = ends.tolist()
+        return replace(rule.threshold, value=(low, high[0]) if high else low)
+
+
+def _check_agreement(chosen: Rule, rule: Rule) -> None:
+    differs = (chosen.threshold.value, chosen.unit) != (rule.threshold.value, rule.unit)
+    if differs and len(chosen.labels) == len(rule.labels):
+        raise DataError(
+            f"`threshold` has {listed([chosen.name, rule.name])}, which give one group different"
+            " levels. Give each group one."
+        )
+
+
+def _check_one_unit(rule: Rule, first: str, second: str) -> None:
+    if read_unit(first).key[0] != read_unit(second).key[0]:
+        raise DataError(
+            f"The threshold {rule.threshold} would be held against values in"
+            f" {listed([first, second])}. Say with `unit` which it is in, or give one by group."
+        )
+
+
+def _level(table: Table, levels: Numbers, row: int) -> Level:
+    """Return the number or the range in one cell."""
+    if levels.kinds[row] == Kind.NUMBER and not levels.clashing[row]:
+        return float(levels.values[row])
+    cell = table.record(row)[levels.column]
+    if (ends := _RANGE.fullmatch(str(cell).strip())) and float(ends[1]) < float(ends[2]):
+        return float(ends[1]), float(ends[2])
+    raise DataError(
+        f"Row {table.row_name(row)} has {quoted(cell)} for a threshold. Write a plain number, or a"
+        " range such as 6.5 to 8.5."
+    )
