@@ -9,18 +9,19 @@ from ..model.samples import Floats, Sample
 
 _LONGEST_STRETCH = 1_000_000
 _FEWEST_BLOCKS = 5
-# Their length is the best for a variance. An interval suffers more from bias, and wants longer.
+# Politis and White's length is the best for a variance. An interval suffers more from bias.
 _LENGTHENING = 1.5
 _STRONGEST_CORRELATION = 0.92
 
 
 def block_length(sample: Sample) -> int:
+    """Choose the length for `block = "auto"`."""
     wanted = _LENGTHENING * max(_optimal_length(values) for values in sample.variables)
     return max(1, min(math.ceil(wanted), len(sample.values) // _FEWEST_BLOCKS))
 
 
 def block_inflation(sample: Sample, length: int) -> Floats:
-    """Give the variance of a long mean over the one that blocks show, were the series AR(1)."""
+    """Return the variance of a long mean over the one that blocks show, were the series AR(1)."""
     r = np.maximum.reduce([lag_one_correlation(values) for values in sample.variables])
     return np.asarray(1 / (1 - 2 * r * (1 - r**length) / (length * (1 - r * r))))
 
@@ -36,7 +37,7 @@ def lag_one_correlation(values: Floats) -> Floats:
 
 
 def _optimal_length(values: Floats) -> float:
-    """Politis and White (2004), with Patton's correction (2009)."""
+    """Return Politis and White's length (2004), with Patton's correction (2009)."""
     series = standardise(values[:_LONGEST_STRETCH])[2]
     series -= series.mean()
     size = len(series)

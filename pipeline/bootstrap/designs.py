@@ -92,6 +92,11 @@ class Design:
         return self.rows if self.edges is None else len(self.edges) - 1
 
     @property
+    def all_units(self) -> Pool:
+        """Return one pool of the distinct units of all strata."""
+        return Pool(0, self.distinct_units, 0)
+
+    @property
     def unit_counts(self) -> Ints | None:
         """Return how often each unit occurs. In a cluster, a row's repeats stay together."""
         return self.counts if self.edges is None else None

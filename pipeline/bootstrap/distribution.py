@@ -36,21 +36,22 @@ class Distribution:
         return self.original.values
 
     def rows(self) -> list[Distribution]:
-        """Give each sample's own distribution, with what results read of it worked out for all."""
+        """Split a stack into a distribution for each sample.
+
+        What every result reads is computed once for the whole stack, and handed down.
+        """
         shared = {name: getattr(self, name) for name in _READ_BY_RESULTS}
-        rows = []
+        distributions = []
         for row in (slice(at, at + 1) for at in range(len(self.estimate))):
-            own = replace(
+            single = replace(
                 self,
                 original=Estimates(*_sliced(self.original, row)),
                 replicates=Estimates(*_sliced(self.replicates, row)),
-                jackknives=tuple(
-                    each._replace(values=each.values[row]) for each in self.jackknives
-                ),
+                jackknives=tuple(j._replace(values=j.values[row]) for j in self.jackknives),
             )
-            vars(own).update((name, _sliced(value, row)) for name, value in shared.items())
-            rows.append(own)
-        return rows
+            vars(single).update((name, _sliced(value, row)) for name, value in shared.items())
+            distributions.append(single)
+        return distributions
 
     @cached_property
     def defined(self) -> Ints:
@@ -81,11 +82,15 @@ class Distribution:
 
     @cached_property
     def rounding(self) -> Floats:
-        """Give the distance within which a replicate is tied with the estimate."""
-        size = sum(np.abs(side.estimate) for side in self.sides if self._subtracts)
+        """Return the distance within which a replicate is tied with the estimate."""
+        size = np.abs(self.estimate)
+        if self.sides:  # a difference carries the rounding of both of its terms
+            group, baseline = (side.estimate for side in self.sides)
+            if (self.estimate == group - baseline).all():
+                size += np.abs(group) + np.abs(baseline)
         rows, quarter = np.arange(len(self.ordered))[:, None], self.defined // 4
         spread = self.ordered[rows, self.defined - 1 - quarter] - self.ordered[rows, quarter]
-        return np.asarray(1e-9 * spread + 4 * EPSILON * (np.abs(self.estimate) + size))
+        return np.asarray(1e-9 * spread + 4 * EPSILON * size)
 
     @cached_property
     def pivots(self) -> Floats:
@@ -95,7 +100,7 @@ class Distribution:
         return self.pivots_from(values - self.estimate, errors)
 
     def pivots_from(self, shifts: Floats, errors: Floats) -> Floats:
-        """Give `pivots` on another scale."""
+        """Sort the pivots, given the replicates' shifts and errors on some scale."""
         values = self.replicates.values
         pivots = shifts / errors  # infinite for a resample without spread, and kept so
         pivots[np.abs(values - self.estimate) <= self.rounding] = 0
@@ -114,26 +119,26 @@ class Distribution:
     @cached_property
     def acceleration(self) -> Floats:
         parts = list(zip(self.jackknives, self.influences, strict=True))
-        second = sum(jackknife.total(own * own) for jackknife, own in parts)
-        third = sum(jackknife.total(own * own * own) for jackknife, own in parts)
+        second = sum(jackknife.total(x * x) for jackknife, x in parts)
+        third = sum(jackknife.total(x * x * x) for jackknife, x in parts)
         return np.where(second > 0, third / (6 * second**1.5), 0.0)
 
     @property
     def error(self) -> Floats:
-        """Give the standard error by the statistic's formula, or else by the replicates."""
+        """Return the standard error by the statistic's formula, or else by the replicates."""
         errors = self.original.errors
         return self.standard_error / np.sqrt(self.shrinkage) if errors is None else errors
 
     @cached_property
     def cautious_error(self) -> Floats:
-        """Give the larger of the formula's and the jackknife's standard error, inflated.
+        """Return the larger of the formula's and the jackknife's standard error, inflated.
 
         The formula's is too small where a few units carry much of the estimate.
         """
         scale, influences = self._scaled_influences
         variance = sum(
-            jackknife.variance(own)
-            for jackknife, own in zip(self.jackknives, influences, strict=True)
+            jackknife.variance(influence)
+            for jackknife, influence in zip(self.jackknives, influences, strict=True)
             if not jackknife.grouped
         )
         error = scale * np.sqrt(variance)
@@ -144,15 +149,11 @@ class Distribution:
     @cached_property
     def _scaled_influences(self) -> tuple[Floats, list[Floats]]:
         influences = [jackknife.influences() for jackknife in self.jackknives]
-        scale = np.maximum.reduce([magnitude(own) for own in influences])
+        scale = np.maximum.reduce(list(map(magnitude, influences)))
         scale[scale <= 4 * EPSILON * np.abs(self.estimate)] = np.inf
-        for own in influences:
-            own /= scale
+        for influence in influences:
+            influence /= scale
         return scale, influences
-
-    @property
-    def _subtracts(self) -> bool:
-        return bool(np.all(self.estimate == self.sides[0].estimate - self.sides[1].estimate))
 
     @cached_property
     def _complete(self) -> bool:

@@ -14,9 +14,9 @@ from .compiled import Mapper, prefers_numpy
 from .designs import MANY_UNITS, Design, Pool
 from .streams import Stream
 
-_CACHE_LINE = 64  # bytes
+_CACHE_LINE, _CACHE_BYTES = 64, 1 << 20
 # NumPy is worth it for sums of up to so many draws, taken for so many replicates at a time.
-_MOST_IN_NUMPY, _NUMPY_REPLICATES = 2500, 2000
+_MOST_IN_NUMPY, _NUMPY_REPLICATES = 2000, 2000
 
 
 def draw_units(design: Design, stream: Stream, first: int, count: int) -> NDArray[np.int32]:
@@ -93,9 +93,12 @@ def draw_sums(
     if small:
         workers, each = -(-resamples // _NUMPY_REPLICATES), map
 
+    key, step = np.uint64(stream.key), max(1, _CACHE_BYTES // tables[0].nbytes)
+
     def add(share: tuple[int, int]) -> None:
-        arguments = tables, draws[slice(*share)], most, segment.omits, np.uint64(stream.key), sums
-        kernels.sum_draws(range(*share), *arguments, small=small)
+        for at in range(0, len(tables), step):  # drawing again is cheaper than leaving the cache
+            arguments = tables[at : at + step], draws[slice(*share)], most, segment.omits, key
+            kernels.sum_draws(range(*share), *arguments, sums[at : at + step], small=small)
 
     list(each(add, list(pairwise(resamples * part // workers for part in range(workers + 1)))))
     return np.ascontiguousarray(sums.transpose(0, 2, 1)).reshape(-1, resamples)[: len(columns)]

@@ -16,7 +16,7 @@ from .jackknife import Jackknife
 from .streams import Stream
 
 _CELLS_AT_ONCE = 1 << 17
-MOST_LEFT_OUT = 1000
+MOST_LEFT_OUT = 1000  # units that the jackknife leaves out one by one
 _GROUPS_LEFT_OUT = 200
 
 
@@ -28,7 +28,7 @@ class Estimates(NamedTuple):
 
 
 class Estimator(ABC):
-    """All follows from `weighted`. Subclasses override the rest where they know a shortcut."""
+    """A subclass must define `weighted`, and overrides the rest where it knows a shortcut."""
 
     def __init__(self, design: Design) -> None:
         self.design = design
@@ -85,8 +85,10 @@ class Estimator(ABC):
         by_row = design.summary.independent and design.edges is None and counts is None
         return Jackknife(values, starts if len(starts) > 1 else None, counts, by_row)
 
-    def restored(self, means: Floats, errors: Floats, centre: Floats, scale: Floats) -> Estimates:
-        """Undo standardising, and drop an error formula that holds for independent rows only."""
+    def unstandardised(
+        self, means: Floats, errors: Floats, centre: Floats, scale: Floats
+    ) -> Estimates:
+        """Return to the data's scale, and drop the errors unless the rows are independent."""
         return Estimates(
             centre + scale * means, scale * errors if self.design.independent else None
         )

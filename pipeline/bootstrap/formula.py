@@ -27,6 +27,11 @@ class Formula(NamedTuple):
     summed: bool = False  # `value` and `gradient` take the features' sums for their means
 
 
+def slope_by_weight(slopes: Slopes, means: Floats) -> Floats | float:
+    """Return the slope by the total weight, where each mean is a sum divided by that."""
+    return -sum(slope * mean for slope, mean in zip(slopes, means, strict=True))
+
+
 def mean_formula(sample: Sample) -> Formula:
     centre, scale, x = standardise(sample.values)
     return Formula(
@@ -41,7 +46,7 @@ def first_two_powers(x: Floats) -> Callable[[slice | Ints], list[Floats]]:
 
 
 def variance_from(mean: Floats, mean_square: Floats) -> Floats:
-    """Give the variance with divisor n, and zero where only rounding is left of it."""
+    """Return the variance with divisor n, and zero where only rounding is left of it."""
     variance = mean_square - mean * mean
     return variance * (variance > CANCELLED * mean_square) + 0.0
 

@@ -38,14 +38,14 @@ class LeastSquares:
         self.estimable = self._add(self.in_group)
         self._centre, self._scale, values = standardise(both.values.ravel())
         self._mean = dot(self.shares, values)
-        self.residuals = self._scale * self._left_of(values)
-        own = self.basis[-1] if self.estimable else np.full(size, np.nan)
-        self.gain = 1 / dot(self.shares, own * self.in_group)  # from its basis column to the group
-        self.coefficient = (self._scale * self.gain * dot(self.shares, own * values)).item()
+        self.residuals = self._scale * self._residual(values)
+        group = self.basis[-1] if self.estimable else np.full(size, np.nan)
+        self.gain = 1 / dot(self.shares, group * self.in_group)  # from its basis column to 0 and 1
+        self.coefficient = (self._scale * self.gain * dot(self.shares, group * values)).item()
 
     @property
     def adjusted_values(self) -> Floats:
-        """Give the values as they would be at the covariates' means over both groups."""
+        """Return the values as they would be at the covariates' means over both groups."""
         effect = self.coefficient * (self.in_group - dot(self.shares, self.in_group))
         return np.asarray(self._centre + (self._scale * self._mean + effect + self.residuals))
 
@@ -56,14 +56,14 @@ class LeastSquares:
     def _add(self, column: Floats, sparse: bool = False) -> bool:
         small = standardise(column)[2]
         small -= dot(self.shares, small)
-        left = self._left_of(small)
+        left = self._residual(small)
         if (length := self._length(left)) <= _COLLINEAR * self._length(small):
             return False
         self.basis.append(left / length)
         self.columns.append(column if sparse else self.basis[-1])
         return True
 
-    def _left_of(self, column: Floats) -> Floats:
+    def _residual(self, column: Floats) -> Floats:
         means = np.bincount(self.levels, self.shares * column) / self.level_shares
         left: Floats = column - means[self.levels]
         for earlier in self.basis:

@@ -15,7 +15,7 @@ from .compiled import thread_count, thread_map
 from .designs import Design, Pool
 from .draws import draw_sums, draws_by_segment
 from .estimator import Estimates, Estimator, EstimatorFactory
-from .formula import CANCELLED, Formula, Size
+from .formula import CANCELLED, Formula, Size, slope_by_weight
 from .jackknife import Jackknife
 from .streams import Stream
 
@@ -39,7 +39,7 @@ class Moments(Estimator):
         """Count no more than the units of equal leverage that would be as informative."""
         if self.formula.leverage is None:
             return super().effective_freedom()
-        units = Pool(0, self.design.distinct_units, 0)
+        units = self.design.all_units
         leverage = self.design.fold(self.formula.leverage, units)
         equal = self._total(leverage, units) ** 2 / self._total(leverage**2, units)
         return np.fmin(super().effective_freedom(), equal)
@@ -75,7 +75,7 @@ class Moments(Estimator):
 
     def jackknife(self) -> Jackknife:
         """Take each unit from the total, a segment at a time so as to bound the memory."""
-        design, segments = self.design, Pool(0, self.design.distinct_units, 0).segments()
+        design, segments = self.design, self.design.all_units.segments()
         total = sum(self._total(design.fold(self._features, part), part) for part in segments)
         values = np.empty((np.shape(total)[1], design.distinct_units))
         for part in segments:
@@ -146,7 +146,7 @@ class Moments(Estimator):
 
         factor, slopes = self.formula.gradient(means, values)
         if self._weighs:
-            slopes = [*slopes, -sum(a * mean for a, mean in zip(slopes, means, strict=True))]
+            slopes = [*slopes, slope_by_weight(slopes, means)]
         variance, terms = np.zeros(values.shape), np.zeros(values.shape)
         for (i, j), covariance, products in zip(
             self._pairs, covariances, totals[self._width :], strict=True

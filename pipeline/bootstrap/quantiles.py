@@ -16,7 +16,11 @@ from .streams import Stream
 
 
 class Quantiles(Estimator):
-    """The sum of `sign * quantile(probability)` over the terms."""
+    """The sum of `sign * quantile(probability)` over the terms.
+
+    With weights, the total weight is cut into n equal shares, and the value in the middle of each
+    stands for it. Equal weights then give the usual quantile of type 7.
+    """
 
     def __init__(self, values: Floats, design: Design, terms: dict[float, int]) -> None:
         super().__init__(design)
@@ -28,11 +32,11 @@ class Quantiles(Estimator):
 
     def weighted(self, counts: Ints) -> Estimates:
         sizes, weights = counts.sum(axis=-1), self.design.weights
-        each = 1.0 if weights is None else dot(counts, weights) / sizes
+        mean_weight = 1.0 if weights is None else dot(counts, weights) / sizes
         total = np.zeros((1, len(counts)))
         for probability, sign in self._terms.items():
             *ranks, fraction = quantile_ranks(sizes, probability)
-            targets = (np.array(ranks) + 0.5) * each
+            targets = (np.array(ranks) + 0.5) * mean_weight
             low, high = _values_reached(self._ranking.ordered, *self._sorted_rows, counts, targets)
             total = total + sign * blend(low, high, fraction)
         return Estimates(np.where(sizes > 0, total, np.nan))
@@ -97,7 +101,7 @@ class Quantiles(Estimator):
 
     @cached_property
     def _sorted_rows(self) -> tuple[Indices, Floats]:
-        """Give the row and the weight of each sorted value."""
+        """Return the row and the weight of each sorted value."""
         order, weights = self._values.argsort(kind="stable"), self.design.weights
         return order.astype(np.uint32), np.ones(order.shape) if weights is None else weights[order]
 
@@ -109,13 +113,13 @@ def _values_reached(
     """Going up each resample, find the values at which its weight passes the rising targets."""
     found = np.empty((len(targets), len(ordered), len(counts)))
     for sample in range(len(ordered)):
-        rows, own = order[sample], weights[sample]
+        rows, row_weights = order[sample], weights[sample]
         for resample in range(len(counts)):
             held, passed, running = counts[resample], 0, 0.0
             for target in range(len(targets)):
                 wanted = targets[target, resample]
                 while running <= wanted and passed < len(rows):
-                    running += held[rows[np.uint32(passed)]] * own[np.uint32(passed)]
+                    running += held[rows[np.uint32(passed)]] * row_weights[np.uint32(passed)]
                     passed += 1
                 found[target, sample, resample] = ordered[sample, max(passed - 1, 0)]
     return found

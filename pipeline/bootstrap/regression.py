@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 import numpy as np
+import scipy
 
 from ..model.numerics import magnitude
 from ..model.samples import Floats, Ints, Sample
@@ -19,7 +20,7 @@ from .sandwich import Sandwich
 from .streams import Stream
 
 _MOST_AS_MOMENTS = 14  # columns; the products of more leave the processor's cache
-_VANISHED = 1e-10  # a variance, of columns whose own is about one
+_VANISHED = 1e-10  # a variance, of columns that begin with one
 
 
 class Regression(Estimator):
@@ -28,8 +29,8 @@ class Regression(Estimator):
     def __init__(self, both: Sample, design: Design, studentized: bool) -> None:
         super().__init__(design)
         self._fit = fit = LeastSquares(both)
-        self._scale = magnitude(fit.residuals)
-        self._columns = np.array([*fit.columns, fit.residuals / self._scale])
+        self._columns = np.array([*fit.columns, fit.residuals / magnitude(fit.residuals)])
+        self._scale = magnitude(fit.residuals) * fit.gain  # from those columns to the coefficient
         # Each group is a stratum of the design even where the data have none.
         self._stratified = (
             both.strata is not None and len(np.unique(2 * both.strata + fit.in_group)) > 2
@@ -42,10 +43,12 @@ class Regression(Estimator):
         value = np.full((1, 1), self._fit.coefficient)
         if not self._fit.estimable:
             return Estimates(value)
-        return Estimates(value, np.full((1, 1), self._sandwich.error(self._stratified)))
+        sandwich = self._sandwich
+        error = sandwich.stratified_error(self.design) if self._stratified else sandwich.error
+        return Estimates(value, np.atleast_2d(self._scale * error))
 
     def jackknife(self) -> Jackknife:
-        return self.by_unit(self._fit.coefficient - self._sandwich.shifts[None])
+        return self.by_unit(self._fit.coefficient - self._scale * self._sandwich.shifts[None])
 
     def weighted(self, counts: Ints) -> Estimates:
         return Estimates(self._solved(_covariances(*self._by_level, counts)))
@@ -57,23 +60,35 @@ class Regression(Estimator):
         first, second = (each[:-1] for each in np.triu_indices(len(columns)))
 
         def features(rows: slice | Ints) -> list[Floats]:
-            own = columns[:, None, rows]
-            return [*own, *(own[first] * own[second])]
+            x = columns[:, None, rows]
+            return [*x, *(x[first] * x[second])]
 
         def value(means: Floats, size: Size) -> Floats:
-            own, products = np.split(means[:, 0], [len(columns)])
+            x, products = np.split(means[:, 0], [len(columns)])
             covariances = np.zeros((means.shape[-1], len(columns), len(columns)))
-            covariances[:, first, second] = (products - own[first] * own[second]).T
+            covariances[:, first, second] = (products - x[first] * x[second]).T
             return self._solved(covariances)
 
-        formula = Formula(features, value, lambda means, value: (np.nan, ()))  # no errors are asked
-        return Moments(formula, self.design, studentized=False).replicates(
-            stream, resamples, threads
-        )
+        formula = Formula(features, value, lambda means, value: (np.nan, ()))  # needs no gradient
+        moments = Moments(formula, self.design, studentized=False)
+        return moments.replicates(stream, resamples, threads)
 
     @cached_property
     def _sandwich(self) -> Sandwich:
-        return Sandwich(self._fit, self.design)
+        fit, design, sparse = self._fit, self.design, scipy.sparse
+        group, rows = fit.basis[-1], np.arange(design.rows)
+        terms = np.array([group * self._columns[-1] / design.size, group * group])
+        scores, variances = design.fold(lambda rows: terms[:, rows], design.all_units)
+        counts = np.ones(len(scores)) * (1 if design.unit_counts is None else design.unit_counts)
+
+        absorbed = sparse.csr_array((fit.level_shares[fit.levels] ** -0.5, (rows, fit.levels)))
+        directions = sparse.hstack([absorbed, sparse.csr_array(np.transpose(fit.basis))], "csr")
+        parts = group * fit.shares * np.sqrt(design.size)
+        if design.edges is None:
+            by_unit = sparse.diags_array(parts / counts)
+        else:
+            by_unit = sparse.csr_array((parts, rows, design.edges))
+        return Sandwich(scores, variances, by_unit @ directions, counts)
 
     @cached_property
     def _by_level(self) -> tuple[Floats, Floats, Ints, Ints]:
@@ -87,8 +102,12 @@ class Regression(Estimator):
         )
 
     def _solved(self, covariances: Floats) -> Floats:
-        shifts = self._scale * self._fit.gain * _last_coefficients(covariances)
-        return np.asarray(self._fit.coefficient + shifts[None])
+        """Regress the last column on the one before, given all the others."""
+        small = len(self._columns) <= _MOST_AS_MOMENTS
+        _sweep(range(len(covariances)), covariances, small=small)
+        variance, covariance = covariances[None, :, -2, -2], covariances[None, :, -2, -1]
+        shifts = np.where(variance > _VANISHED, covariance / variance, np.nan)
+        return np.asarray(self._fit.coefficient + self._scale * shifts)
 
 
 @Kernel
@@ -123,17 +142,14 @@ def _covariances(rows: Floats, weights: Floats, order: Ints, edges: Ints, counts
 
 
 @Kernel
-def _last_coefficients(covariances: Floats) -> Floats:
-    """Regress the last column on the one before, given all the others that still vary."""
-    found, last = np.full(len(covariances), np.nan), covariances.shape[1] - 2
-    for replicate, left in enumerate(covariances):
-        for pivot in range(last):
-            if left[pivot, pivot] <= _VANISHED:
-                continue
-            for i in range(pivot + 1, last + 1):
-                slope = left[pivot, i] / left[pivot, pivot]
-                for j in range(i, last + 2):
-                    left[i, j] -= slope * left[pivot, j]
-        if left[last, last] > _VANISHED:
-            found[replicate] = left[last, last + 1] / left[last, last]
-    return found
+def _sweep(replicates: Ints, covariances: Floats) -> None:
+    """Take each column that still varies, but the last two, out of the columns after it."""
+    width = covariances.shape[1]
+    for at in replicates:
+        for pivot in range(width - 2):
+            variance = covariances[at, pivot, pivot]
+            inverse = (variance > _VANISHED) / np.maximum(variance, _VANISHED)
+            for i in range(pivot + 1, width - 1):
+                slope = covariances[at, pivot, i] * inverse
+                for j in range(i, width):
+                    covariances[at, i, j] -= slope * covariances[at, pivot, j]

@@ -71,7 +71,7 @@ class Resampler:
         resamples: int,
         threads: int | None,
     ) -> Distribution:
-        """With no resamples this gives the estimate, its standard error and its jackknife."""
+        """Draw the resamples. With none, this still finds the standard error and the jackknife."""
         estimators = self._estimators(samples, designs)
         sides = [
             _resample(estimator, stream.branch(side), resamples, threads)
@@ -95,7 +95,7 @@ class Resampler:
             if shared:
                 return [self._of_both.bind(both, designs[0])]
             design = design_of(both, survey=designs[0].omits or designs[1].omits)
-            freedom = np.minimum(design.freedom, sum(own.effective_freedom for own in designs))
+            freedom = np.minimum(design.freedom, sum(each.effective_freedom for each in designs))
             inflation = np.maximum(designs[0].inflation, designs[1].inflation)
             design = replace(design, effective_freedom=freedom, inflation=inflation)
             return [self._of_both.bind(both, design)]
@@ -121,11 +121,12 @@ class Resampler:
 
     @property
     def _of_both(self) -> "Resampler":
+        """Return the resampler of a contrast that is one statistic of both groups' rows."""
         assert callable(self.contrast)
         return Resampler(self.contrast, studentized=self.studentized)
 
     def bind(self, sample: Sample, design: Design | None = None) -> Estimator:
-        """Without a design, the rows are taken as independent."""
+        """Make the estimator of a sample. Without a design, its rows are taken as independent."""
         design = design or design_of(
             replace(sample, clusters=None, strata=None, stratum_sizes=None)
         )

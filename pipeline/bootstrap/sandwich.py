@@ -4,95 +4,76 @@ For independent rows these are HC2 and Bell and McCaffrey's (2002). A cluster is
 is, with one leverage for the whole of it; strata are centred, as in a survey's linearisation.
 """
 
-from __future__ import annotations
+from typing import Any
 
 import numpy as np
 import scipy
 
-from ..model.numerics import dot, magnitude
+from ..model.numerics import dot
 from ..model.samples import Floats
-from .designs import Design, Pool
-from .least_squares import LeastSquares
+from .designs import Design
 
 _NOTHING = 1e-9  # of a variance
 
 
 class Sandwich:
-    """Arrays run over the design's units."""
+    """Arrays run over the units, and may have a leading axis for a stack of samples."""
 
-    def __init__(self, fit: LeastSquares, design: Design) -> None:
-        self._design, units = design, Pool(0, design.distinct_units, 0)
-        self._counts = np.ones(units.last) if design.unit_counts is None else design.unit_counts
-        self._scale = magnitude(fit.residuals) * fit.gain / design.size
-        group, residuals = fit.basis[-1], fit.residuals / magnitude(fit.residuals)
-        # What each unit adds to the coefficient, and the variance of that under even scatter.
-        self._scores, self._variances = design.fold(
-            lambda rows: np.array([group * residuals, group * group]), units
-        )
-        self._fitted = _loadings(fit, design)
-        self._lost = self._fitted.power(2).sum(axis=1)  # of that variance, to the fit
-        self._corrections = _corrections(self._variances, self._lost)
+    def __init__(self, scores: Floats, variances: Floats, loadings: Any, counts: Floats) -> None:
+        """Take what each unit adds to the coefficient, and its variance under even scatter.
+
+        `loadings`, dense or sparse, has a further axis for the orthonormal directions that were
+        fitted. They say how much of that variance the fit takes out of the unit's residuals.
+        """
+        self._scores, self._variances, self._counts = scores, variances, counts
+        self._loadings, self._lost = loadings, (loadings**2).sum(axis=-1)
+        self._corrections = _corrections(variances, self._lost)
 
     @property
     def shifts(self) -> Floats:
-        """Give how far each unit moves the coefficient. For a row that is exact."""
-        return np.asarray(self._scale * self._scores * self._corrections)
+        """Return how far each unit moves the coefficient. For a row that is exact."""
+        return self._scores * self._corrections
 
     @property
-    def freedom(self) -> float:
-        """Give Satterthwaite's degrees of freedom, or zero if one unit alone sets the result."""
-        if np.isinf(self._corrections).any():
-            return 0.0
+    def error(self) -> Floats:
+        return np.sqrt(dot(self._counts * self._corrections, self._scores**2))
+
+    @property
+    def freedom(self) -> Floats:
+        """Return Satterthwaite's degrees of freedom, or zero if one unit alone sets the result."""
         weights = self._counts * self._corrections
-        own = self._corrections * self._variances * (self._variances - 2 * self._lost)
-        scaled = self._fitted.T * np.sqrt(weights)
-        # Either product has the same sum of squares, so take the smaller.
-        shared = scaled @ scaled.T if scaled.shape[0] < scaled.shape[1] else scaled.T @ scaled
-        total = dot(self._counts, self._variances)
-        return float(total**2 / (dot(weights, own) + shared.power(2).sum()))
+        diagonal = self._corrections * self._variances * (self._variances - 2 * self._lost)
+        scaled = self._loadings * np.sqrt(weights)[..., None]
+        if isinstance(scaled, np.ndarray):
+            shared = ((scaled.mT @ scaled) ** 2).sum(axis=(-2, -1))
+        else:  # either product has the same sum of squares, so take the smaller
+            wide = scaled.shape[0] < scaled.shape[1]
+            shared = ((scaled @ scaled.T if wide else scaled.T @ scaled) ** 2).sum()
+        freedom = dot(self._counts, self._variances) ** 2 / (dot(weights, diagonal) + shared)
+        return np.where(np.isinf(self._corrections).any(axis=-1), 0.0, freedom)
 
-    def error(self, stratified: bool) -> float:
-        if stratified:
-            variance = self._within_strata()
-        else:
-            variance = dot(self._counts * self._corrections, self._scores**2).item()
-        return float((self._scale * np.sqrt(variance)).item())
-
-    def _within_strata(self) -> float:
-        """A stratum of one unit is not centred, so that its variance is not lost."""
-        pools = self._design.strata
-        draws = np.array([pool.draws for pool in pools])
-        stratum = np.arange(len(pools)).repeat([pool.units for pool in pools])
+    def stratified_error(self, design: Design) -> Floats:
+        """Centre the scores in each stratum, except in one of a single unit, which would vanish."""
+        draws = np.array([pool.draws for pool in design.strata])
+        stratum = np.arange(len(draws)).repeat([pool.units for pool in design.strata])
         part, factor = (draws > 1) / draws, draws / np.maximum(draws - 1, 1)
         averaging = scipy.sparse.csr_array(
             (part[stratum] * self._counts, (stratum, np.arange(len(stratum))))
         )
-        mean, centres = averaging @ self._scores, averaging @ self._fitted
-        cells = self._fitted.tocoo()
+        mean, centres = averaging @ self._scores, averaging @ self._loadings
+        cells = self._loadings.tocoo()
         crossed = np.bincount(
             cells.row, cells.data * centres[stratum[cells.row], cells.col], len(stratum)
         )
-        lost = self._lost - 2 * crossed + centres.power(2).sum(axis=1)[stratum]
+        lost = self._lost - 2 * crossed + (centres**2).sum(axis=1)[stratum]
         variances = self._variances * (1 - 2 * part[stratum])
         variances += (part * (averaging @ self._variances))[stratum]
         weights = self._counts * factor[stratum] * _corrections(variances, lost)
-        absent = dot(self._design.absent * factor, mean**2)
-        return float(dot(weights, (self._scores - mean[stratum]) ** 2) + absent)
-
-
-def _loadings(fit: LeastSquares, design: Design) -> scipy.sparse.csr_array:
-    """Give each unit's part in the coefficient along each direction that was fitted."""
-    rows, sparse = np.arange(design.rows), scipy.sparse
-    absorbed = sparse.csr_array((fit.level_shares[fit.levels] ** -0.5, (rows, fit.levels)))
-    directions = sparse.hstack([absorbed, sparse.csr_array(np.transpose(fit.basis))], "csr")
-    parts = fit.basis[-1] * fit.shares * np.sqrt(design.size)
-    if design.unit_counts is not None:
-        parts /= design.unit_counts
-    edges = np.arange(design.rows + 1) if design.edges is None else design.edges
-    return sparse.csr_array((parts, rows, edges)) @ directions
+        absent = dot(design.absent * factor, mean**2)
+        return np.sqrt(dot(weights, (self._scores - mean[stratum]) ** 2) + absent)
 
 
 def _corrections(variances: Floats, lost: Floats) -> Floats:
-    """Give 1 / (1 - leverage), and zero for a unit that has no say."""
+    """Return 1 / (1 - leverage), and zero for a unit that has no say."""
     left = np.where(variances - lost > _NOTHING * variances, variances - lost, 0)
     return np.where(variances > _NOTHING**2, variances / left, 0)

@@ -11,7 +11,9 @@ import numpy as np
 @dataclass(frozen=True)
 class Stream:
     key: int  # 64 bits
-    sets: int = 1  # of draws for a stack to share. With one, each sample gets its own digits
+    # How many sets of draws the samples of a stack take in turn. With one set, each sample gets
+    # the digits that it would alone.
+    sets: int = 1
 
     @staticmethod
     def named(*names: object) -> Stream:

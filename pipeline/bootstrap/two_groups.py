@@ -1,4 +1,4 @@
-"""A group against its baseline."""
+"""Resampling a group and its baseline, apart or together, for a contrast of the two."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -12,7 +12,7 @@ from ..model.samples import Bools, Floats, Ints, Sample
 from .designs import Design
 from .distribution import Distribution
 from .estimator import Estimates, Estimator
-from .formula import Formula, Size, Slopes
+from .formula import Formula, Size, Slopes, slope_by_weight
 from .jackknife import Jackknife
 
 
@@ -30,15 +30,13 @@ def contrasted(group: Distribution, baseline: Distribution, operation: Operation
         first._replace(values=operation.apply(first.values, baseline.estimate)),
         second._replace(values=operation.apply(group.estimate, second.values)),
     )
-    own, other = _error_parts(
-        Estimates(group.estimate, group.error),
-        Estimates(baseline.estimate, baseline.error),
-        operation,
-    )
-    share = np.nan_to_num((own / np.hypot(own, other)) ** 2, nan=0.5)
+    by_group, by_baseline = operation.gradient(group.estimate, baseline.estimate)
+    errors = by_group * group.error, by_baseline * baseline.error
+    share = (errors[0] / np.hypot(*errors)) ** 2  # the group's, of the contrast's variance
+    share[np.isnan(share)] = 0.5
 
-    def satterthwaite(own: Floats | float, other: Floats | float) -> Floats:
-        return np.asarray(1 / (share**2 / own + (1 - share) ** 2 / other))
+    def satterthwaite(of_group: Floats | float, of_baseline: Floats | float) -> Floats:
+        return np.asarray(1 / (share**2 / of_group + (1 - share) ** 2 / of_baseline))
 
     return Distribution(
         _combined(group.original, baseline.original, operation),
@@ -81,7 +79,7 @@ def joined(samples: Sequence[Sample], apart: bool) -> Sample:
 
 
 def split_jackknife(jackknife: Jackknife, group: Design) -> tuple[Jackknife, ...]:
-    """Part the jackknife of two groups that were joined but resampled apart."""
+    """Split the jackknife of two groups that were joined but resampled apart."""
     assert jackknife.strata is not None
     units, strata, counts = group.distinct_units, len(group.strata), jackknife.counts
     return tuple(
@@ -125,37 +123,30 @@ def joint_formula(sides: Sequence[Formula], in_group: Bools, operation: Operatio
     def features(rows: slice | Ints) -> list[Floats]:
         found = []
         for side, mask, position in zip(sides, masks[:, rows], positions[:, rows], strict=True):
-            own = side.features(position)
-            found += [feature * mask for feature in (*own, np.ones_like(own[0]))]
+            columns = side.features(position)
+            found += [column * mask for column in (*columns, np.ones_like(columns[0]))]
         return found
 
-    def parts(means: Floats, size: Size) -> list[tuple[Floats, Floats, Floats]]:
-        """Give each side's value, the means of its features, and its share of the rows."""
-        found = []
-        for side, half in zip(sides, np.split(means, 2), strict=True):
-            share = np.ones(1) if summed else half[-1]
-            own = half[:-1] / share
-            found.append((side.value(own, size * share), own, share))
-        return found
+    def by_side(means: Floats, size: Size) -> tuple[list[Floats], Floats, Floats]:
+        """Return the sides' values, the means of their features, and their shares of the rows."""
+        halves = means.reshape(2, -1, *means.shape[1:])
+        shares = np.ones((2, 1, 1)) if summed else halves[:, -1]
+        side_means = halves[:, :-1] / shares[:, None]
+        values = [sides[at].value(side_means[at], size * shares[at]) for at in (0, 1)]
+        return values, side_means, shares
 
     def value(means: Floats, size: Size) -> Floats:
-        return operation.apply(*(own for own, _, _ in parts(means, size)))
+        return operation.apply(*by_side(means, size)[0])
 
     def gradient(means: Floats, value: Floats) -> tuple[Floats, Slopes]:
-        found = parts(means, len(in_group))
-        outer = operation.gradient(found[0][0], found[1][0])
+        values, side_means, shares = by_side(means, len(in_group))
         factors, slopes = [], []
-        for side, (estimate, own, share), by_side in zip(sides, found, outer, strict=True):
-            factor, inner = side.gradient(own, estimate)
-            factors.append(factor * by_side / share)
-            by_share = 0.0 if summed else -sum(a * b for a, b in zip(inner, own, strict=True))
-            slopes.append([*inner, by_share])
+        for at, outer in enumerate(operation.gradient(*values)):
+            factor, inner = sides[at].gradient(side_means[at], values[at])
+            factors.append(factor * outer / shares[at])
+            slopes.append([*inner, 0.0 if summed else slope_by_weight(inner, side_means[at])])
         common = np.abs(factors[0]) + np.abs(factors[1])
-        return common, [
-            factor / common * slope
-            for factor, own in zip(factors, slopes, strict=True)
-            for slope in own
-        ]
+        return common, [factors[at] / common * slope for at in (0, 1) for slope in slopes[at]]
 
     return Formula(features, value, gradient, summed=summed)
 
@@ -164,13 +155,5 @@ def _combined(group: Estimates, baseline: Estimates, operation: Operation) -> Es
     values = operation.apply(group.values, baseline.values)
     if group.errors is None or baseline.errors is None:
         return Estimates(values)
-    return Estimates(values, np.hypot(*_error_parts(group, baseline, operation)))
-
-
-def _error_parts(
-    group: Estimates, baseline: Estimates, operation: Operation
-) -> tuple[Floats, Floats]:
-    """Give what each side adds to the contrast's standard error, by the delta method."""
-    assert group.errors is not None and baseline.errors is not None
-    own, other = operation.gradient(group.values, baseline.values)
-    return own * group.errors, other * baseline.errors
+    by_group, by_baseline = operation.gradient(group.values, baseline.values)
+    return Estimates(values, np.hypot(by_group * group.errors, by_baseline * baseline.errors))

@@ -16,7 +16,7 @@ DIFFERENCE = Contrast(
     no_effect=0.0,
     estimator=Operation(np.subtract, lambda group, baseline: (1.0, -1.0)),
     scipy_form=lambda form: lambda x, y, axis: form(x, axis=axis) - form(y, axis=axis),
-    bounds=lambda own: (own[0] - own[1], own[1] - own[0]),
+    bounds=lambda bounds: (bounds[0] - bounds[1], bounds[1] - bounds[0]),
     keeps_unit=True,
     of_pairs="mean_difference",
 )
@@ -30,7 +30,7 @@ RATIO = Contrast(
     no_effect=1.0,
     estimator=Operation(np.divide, lambda a, b: (1 / b, -a / b / b)),
     scipy_form=lambda form: lambda x, y, axis: form(x, axis=axis) / form(y, axis=axis),
-    bounds=lambda own: (0 if own[0] >= 0 else -math.inf, math.inf),
+    bounds=lambda bounds: (0 if bounds[0] >= 0 else -math.inf, math.inf),
     scale=LOG,
     of_pairs="ratio_of_means",
     suits=lambda statistic: not statistic.is_correlation,

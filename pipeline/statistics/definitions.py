@@ -89,7 +89,7 @@ class Statistic:
 
     @property
     def probability(self) -> float | None:
-        """Give the probability of a statistic that is a single percentile."""
+        """Return the probability of a statistic that is a single percentile."""
         return self.probabilities[0] if len(self.probabilities) == 1 else None
 
     @property

@@ -22,7 +22,7 @@ def _hedges_g(both: Sample) -> Formula:
         return [inside, inside * x, (1 - inside) * x, x * x]
 
     def parts(means: Floats) -> tuple[Floats, Floats, Floats]:
-        """Give the two means, and the variance within the groups with divisor n."""
+        """Return the two means, and the variance within the groups with divisor n."""
         share, inside, outside, square = means
         first, second = inside / share, outside / (1 - share)
         within = square - first * inside - second * outside
@@ -67,7 +67,7 @@ DEFINITIONS = (
         no_effect=0.0,
         estimator=from_moments(_hedges_g),
         scipy_form=lambda mean: _scipy_form,
-        bounds=lambda own: UNBOUNDED,
+        bounds=lambda bounds: UNBOUNDED,
         suits=lambda statistic: statistic.is_mean,
         takes_blocks=False,
     ),

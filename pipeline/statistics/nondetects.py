@@ -62,7 +62,7 @@ class _KaplanMeierMean(Estimator):
             errors,
             small=self.design.small,
         )
-        return self.restored(means, errors, self._centre, self._scale)
+        return self.unstandardised(means, errors, self._centre, self._scale)
 
 
 class _LargeKaplanMeierMean(_KaplanMeierMean):
@@ -142,18 +142,18 @@ def _kaplan_meier_means(
 
 
 def mean_pseudo_values(sample: Sample) -> Sample:
-    """Give values whose mean is the Kaplan-Meier mean."""
+    """Return values whose mean is the Kaplan-Meier mean."""
     if sample.detected is None:
         return sample
     curve = kaplan_meier(sample)
     running = curve.weights.cumsum(axis=-1)
     areas = np.zeros(curve.values.shape)  # under the distribution function, up to each value
     areas[..., 1:] = (curve.shares[..., :-1] * np.diff(curve.values)).cumsum(axis=-1)
-    own = curve.detected * areas / running
-    steps = own[..., 1:] * curve.weights[..., 1:] / running[..., :-1]
-    own[..., :-1] -= steps[..., ::-1].cumsum(axis=-1)[..., ::-1]
+    influences = curve.detected * areas / running
+    steps = influences[..., 1:] * curve.weights[..., 1:] / running[..., :-1]
+    influences[..., :-1] -= steps[..., ::-1].cumsum(axis=-1)[..., ::-1]
     mean = curve.values[..., -1:] - areas[..., -1:]
-    values = curve.unsorted(mean + running[..., -1:] * own)
+    values = curve.unsorted(mean + running[..., -1:] * influences)
     return replace(sample, values=values, detected=None, overrange=None)
 
 

@@ -1,4 +1,4 @@
-"""What is asked of one group of data."""
+"""The statistic, the level and the other settings of one group's analysis."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -36,19 +36,19 @@ class Question:
 
     @cached_property
     def tail(self) -> float:
-        """Give the chance that the truth lies beyond one limit; for a family, by Bonferroni."""
+        """Return the chance that the truth lies beyond one limit; for a family, by Bonferroni."""
         return (1 - self.level) / (2 if self.side == "two-sided" else 1) / self.family
 
     @cached_property
     def limit_indices(self) -> list[int]:
-        """Give the limits that were asked for: 0 is the lower, and 1 the upper."""
+        """Return the limits to report: 0 is the lower, and 1 the upper."""
         return {"lower": [0], "upper": [1]}.get(self.side, [0, 1])
 
     @cached_property
     def bounds(self) -> Bounds:
-        """Give the range of values that the answer can take."""
-        own = self.statistic.bounds
-        return self.contrast.bounds(own) if self.contrast else own
+        """Return the range of values that the answer can take."""
+        bounds = self.statistic.bounds
+        return self.contrast.bounds(bounds) if self.contrast else bounds
 
     @property
     def scale(self) -> Scale:

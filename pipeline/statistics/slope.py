@@ -6,8 +6,10 @@ import numpy as np
 
 from ..bootstrap.formula import Formula, Size, Slopes, variance_from
 from ..bootstrap.moments import from_moments
-from ..model.numerics import frequencies, standardise
+from ..bootstrap.sandwich import Sandwich
+from ..model.numerics import dot, frequencies, standardise
 from ..model.samples import Floats, Ints, Sample
+from ..summarize.censored import row_weights
 from .definitions import Statistic
 
 
@@ -31,6 +33,19 @@ def _slope(sample: Sample) -> Formula:
 
     centred = xs - np.average(xs, -1, frequencies(sample.weights, sample.counts), keepdims=True)
     return Formula(features, value, gradient, lambda rows: centred[:, rows] ** 2)
+
+
+def robust_error(sample: Sample) -> tuple[Floats, Floats]:
+    """Return the HC2 error of each sample's slope, for independent rows, and its freedom."""
+    counts = row_weights(sample)
+    (_, y_scale, y), (_, x_scale, x) = (standardise(np.atleast_2d(v)) for v in sample.variables)
+    x, y = (v - np.average(v, -1, counts, keepdims=True) for v in (x, y))
+    length = np.sqrt(dot(x * x, counts))[:, None]
+    x /= length
+    residuals = y - dot(x * y, counts)[:, None] * x
+    loadings = np.stack([x / np.sqrt(sample.size), x * x], axis=-1)
+    sandwich = Sandwich(x * residuals, x * x, loadings, counts)
+    return y_scale / x_scale / length * sandwich.error[:, None], sandwich.freedom[:, None]
 
 
 def _scipy_form(y: Floats, x: Floats, axis: int) -> Any:

@@ -1,4 +1,4 @@
-"""The standard deviation and its kin."""
+"""The standard deviation, the variance and the coefficient of variation."""
 
 from functools import partial
 

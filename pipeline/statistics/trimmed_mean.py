@@ -28,14 +28,14 @@ class _TrimmedMean(Estimator):
 
     def weighted(self, counts: Ints) -> Estimates:
         means, errors = _trimmed_means(self._ordered, self._order, counts, self._trim, CANCELLED)
-        return self.restored(means, errors, self._centre, self._scale)
+        return self.unstandardised(means, errors, self._centre, self._scale)
 
 
 @Kernel
 def _trimmed_means(
     ordered: Floats, order: Indices, counts: Ints, trim: float, cancelled: float
 ) -> tuple[Floats, Floats]:
-    """The standard error is Yuen's, from the winsorised sum of squares."""
+    """Return each resample's trimmed mean, and Yuen's error from the winsorised values."""
     means = np.empty((len(ordered), len(counts)))
     errors = np.empty_like(means)
     for resample in range(len(counts)):
@@ -54,8 +54,8 @@ def _trimmed_means(
                 high -= 1
                 above += held[rows[high]]
             # Measured from the lowest value kept, to which all below it are winsorised.
-            reach = values[high] - values[low]
-            total, squares = above * reach, above * reach * reach
+            width = values[high] - values[low]
+            total, squares = above * width, above * width * width
             for position in range(low + 1, high):
                 step = values[np.uint32(position)] - values[low]
                 weighted = held[rows[np.uint32(position)]] * step
@@ -63,7 +63,7 @@ def _trimmed_means(
                 squares += weighted * step
             scatter = squares - total * total / size
             scatter *= scatter > cancelled * squares
-            means[sample, resample] = values[low] + (total - cut * reach) / kept
+            means[sample, resample] = values[low] + (total - cut * width) / kept
             errors[sample, resample] = np.sqrt(scatter / (kept * max(kept - 1.0, 1.0)))
     return means, errors
 

@@ -55,7 +55,7 @@ def name_functions(statistics: Sequence[Any], paired: bool) -> list[Any]:
 
 
 def _name_of(function: Callable[..., Any]) -> str:
-    """Give "spread()", or for a partial "percentile(q=90)"."""
+    """Return a name such as "spread()", or for a partial "percentile(q=90)"."""
     fixed = []
     if isinstance(function, partial) and not hasattr(function, "__name__"):
         fixed = [f"{key}={reprlib.repr(value)}" for key, value in function.keywords.items()]
@@ -77,7 +77,7 @@ def _defined(text: str, function: Callable[..., Any], paired: bool) -> FunctionN
         name,
         f"{label} ({fixed})" if fixed else label,
         f"your own function, {text.removesuffix('()')}",
-        lambda sample, design, studentized: _Own(function, sample, design),
+        lambda sample, design, studentized: _UserFunction(function, sample, design),
         scipy_form,
         subject="{label} of {x} and {y}" if paired else "{label} of {x}",
         unit="none",
@@ -115,7 +115,7 @@ class _Caller:
         return _numbers(values, len(values))
 
     def stacked(self, stacks: Sequence[Floats]) -> Floats:
-        """Give a number for each row, from a single call if the function is fit for that."""
+        """Return a number for each row, from a single call if the function is fit for that."""
         if self._takes_stacks is None and len(stacks[0]) > 1:
             self._takes_stacks = self._keeps_rows_apart([each[:_ROWS_COMPARED] for each in stacks])
         if self._takes_stacks:
@@ -123,7 +123,10 @@ class _Caller:
         return self.each(zip(*stacks, strict=True))
 
     def _keeps_rows_apart(self, stacks: Sequence[Floats]) -> bool:
-        """An `axis` left out of one step, as in x.mean(axis) / x.std(), pools the resamples."""
+        """Test that a call with `axis` gives what single calls do.
+
+        Where one step leaves it out, as x.mean(axis) / x.std() does, the resamples are pooled.
+        """
         alone = self.each(zip(*map(np.copy, stacks), strict=True))
         with suppress(Exception):
             together = _numbers(self._function(*map(np.copy, stacks), axis=-1), len(alone))
@@ -133,7 +136,7 @@ class _Caller:
         return False
 
 
-class _Own(Estimator):
+class _UserFunction(Estimator):
     def __init__(self, function: Callable[..., Any], sample: Sample, design: Design) -> None:
         super().__init__(design)
         self._caller = _Caller(function)
@@ -144,16 +147,16 @@ class _Own(Estimator):
         return Estimates(self._caller.each(samples)[None])
 
     def replicates(self, stream: Stream, resamples: int, threads: int | None) -> Estimates:
-        alone = 1  # the function need not be thread-safe
+        """Call the function from one thread, since it need not be safe in several."""
         if self.design.summary.clusters or self.design.absent.any():
-            return super().replicates(stream, resamples, alone)
+            return super().replicates(stream, resamples, threads=1)
 
         def chunk(first: int, count: int) -> Estimates:
             rows = draw_units(self.design, stream, first, count)
             drawn = [column.take(rows) for column in self._columns]
             return Estimates(self._caller.stacked(drawn)[None])
 
-        return self.in_chunks(chunk, resamples, alone)
+        return self.in_chunks(chunk, resamples, threads=1)
 
 
 def _numbers(values: Any, count: int) -> Floats:

@@ -17,7 +17,7 @@ _MOST_COPIES = 1000  # of a counted row, which share its count, where each value
 
 
 def sides_of(sample: Sample) -> Floats:
-    """Give -1 where the truth lies under the value, 1 where it lies over, and otherwise 0."""
+    """Return -1 where the truth lies under the value, 1 where it lies over, and otherwise 0."""
     sides = np.zeros(sample.values.shape)
     if sample.overrange is not None:
         sides += sample.overrange
@@ -27,7 +27,7 @@ def sides_of(sample: Sample) -> Floats:
 
 
 def row_weights(sample: Sample) -> Floats:
-    """Give the number of values that each row is worth."""
+    """Return the number of values that each row is worth."""
     worth = frequencies(sample.weights, sample.counts)
     return np.ones(sample.values.shape[-1]) if worth is None else worth
 
@@ -69,7 +69,7 @@ def kaplan_meier(sample: Sample) -> Curve:
 
 
 def moments(values: Floats, masses: Floats) -> tuple[Floats, Floats]:
-    """Give the mean and the standard deviation of a distribution."""
+    """Return the mean and the standard deviation of a distribution."""
     mean, scale = dot(masses, values)[..., None], magnitude(values)
     return mean, scale * np.sqrt(dot(masses, ((values - mean) / scale) ** 2))[..., None]
 
@@ -77,7 +77,7 @@ def moments(values: Floats, masses: Floats) -> tuple[Floats, Floats]:
 def percentile_ranges(
     sample: Sample, probabilities: Sequence[float], curve: Curve | None = None
 ) -> Iterator[tuple[float, float]]:
-    """Give the least and the most that each percentile can be: one number, where it is known."""
+    """Return the least and the most that each percentile can be: one number, where it is known."""
     sides = sides_of(sample)
     lowest, highest = (np.where(sides == side, side * np.inf, sample.values) for side in (-1, 1))
     ranking = Ranking.of(np.stack([lowest, highest]), sample.weights, sample.counts)

@@ -37,9 +37,9 @@ def check_fits(
     for family in families:
         if positive or family == "normal":
             test = message("shapiro_wilk", family=family, drawn=drawn)
-            for own, p in zip(fits, shapiro_wilk(_SCORES[family](values)).tolist(), strict=True):
+            for found, p in zip(fits, shapiro_wilk(_SCORES[family](values)).tolist(), strict=True):
                 if math.isfinite(p):
-                    own.append(Fit(family, "", p, p < REJECTED_UNDER, test))
+                    found.append(Fit(family, "", p, p < REJECTED_UNDER, test))
     return list(map(tuple, fits))
 
 

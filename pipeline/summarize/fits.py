@@ -13,7 +13,7 @@ MOST_TESTED = 5000  # the range of Royston's approximation
 
 
 def skewness(values: Floats, frequencies: Floats | None = None) -> Floats:
-    """Give the adjusted Fisher-Pearson coefficient, as spreadsheets do."""
+    """Return the adjusted Fisher-Pearson coefficient, as spreadsheets do."""
     size = values.shape[-1] if frequencies is None else frequencies.sum()
     small = standardise(values)[2]
     small -= np.average(small, axis=-1, weights=frequencies, keepdims=True)
@@ -23,7 +23,7 @@ def skewness(values: Floats, frequencies: Floats | None = None) -> Floats:
 
 
 def l_skewness(values: Floats, counts: Ints | None = None) -> Floats:
-    """Give Hosking's L-skewness, which small samples understate far less than the usual kind.
+    """Return Hosking's L-skewness, which small samples understate far less than the usual kind.
 
     Both L-moments are weighted sums of the gaps between the sorted values.
     """
@@ -45,7 +45,7 @@ def gamma_shape(values: Floats, counts: Ints | None = None) -> Floats:
 
 
 def lognormal_advantage(values: Floats) -> Floats:
-    """Give the log likelihood of the lognormal fit less that of the better of gamma and normal."""
+    """Return the lognormal log likelihood, less the better of the gamma and the normal one."""
     logs = relative_logs(values)[1]
     gap = _log_gap(logs)
     shape = _shape_for(gap)
@@ -82,7 +82,7 @@ def rows_to_test(size: int, counts: Ints | None = None) -> Ints | slice:
 
 
 def shapiro_wilk(values: Floats) -> Floats:
-    """Give the p-value by Royston's method (1995), for many samples at once."""
+    """Return the p-value by Royston's method (1995), for many samples at once."""
     size = values.shape[-1]
     ordered = np.sort(standardise(values)[2])
     ordered -= ordered.mean(axis=-1, keepdims=True)
@@ -102,7 +102,7 @@ def shapiro_wilk(values: Floats) -> Floats:
 
 
 def normal_scores(size: int) -> Floats:
-    """Give Blom's positions of a sorted normal sample."""
+    """Return Blom's positions of a sorted normal sample."""
     scores: Floats = scipy.special.ndtri((np.arange(size) + 0.625) / (size + 0.25))
     return scores
 
@@ -126,7 +126,7 @@ def _shapiro_weights(size: int) -> Floats:
 
 
 def _log_gap(logs: Floats, counts: Ints | None = None) -> Floats:
-    """Give ln mean - mean ln, without the cancellation that a large offset would cause."""
+    """Return ln mean - mean ln, without the cancellation that a large offset would cause."""
     centred = logs - np.average(logs, -1, counts, keepdims=True)
     excess = np.expm1(centred)
     excess -= centred

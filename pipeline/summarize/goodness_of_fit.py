@@ -42,14 +42,14 @@ _GAMMA_DISTANCES = (
 
 
 def largest_distance(scores: Floats) -> Floats:
-    """Give Kolmogorov and Smirnov's D, for values that should be standard normal."""
+    """Return Kolmogorov and Smirnov's D, for values that should be standard normal."""
     size = scores.shape[-1]
     gaps = scipy.special.ndtr(np.sort(scores)) - (np.arange(size) + 0.5) / size
     return np.asarray(np.abs(gaps).max(axis=-1) + 0.5 / size)
 
 
 def anderson_darling(scores: Floats) -> Floats:
-    """Give A², for values that should be standard normal."""
+    """Return A², for values that should be standard normal."""
     size, ordered = scores.shape[-1], np.sort(scores)
     logs = scipy.special.log_ndtr(ordered) + scipy.special.log_ndtr(-ordered[..., ::-1])
     return np.asarray(-size - (logs * (2 * np.arange(size) + 1)).mean(axis=-1))
@@ -61,14 +61,14 @@ def standard_scores(values: Floats) -> Floats:
 
 
 def lilliefors(values: Floats, level: float) -> tuple[float, float]:
-    """Give D against a normal fit, and the value that it passes by chance 1% or 10% of the time."""
+    """Return D against a normal fit, and its critical value at the level 0.01 or 0.1."""
     size = len(values)
     critical = _at_size(_NORMAL_DISTANCES[level], size) / math.sqrt(size)
     return float(largest_distance(standard_scores(values))), critical
 
 
 def gamma_tests(values: Floats, shape: float) -> tuple[tuple[float, float], tuple[float, float]]:
-    """Give A², then D, against a gamma fit of this shape, each with its 5% critical value."""
+    """Return A², then D, against a gamma fit of this shape, each with its 5% critical value."""
     size, scores = len(values), gamma_scores(values)
     squares, distance = (
         float(np.interp(math.log(shape), np.log(SHAPES), [_at_size(row, size) for row in table]))

@@ -19,7 +19,7 @@ from ..model.samples import Floats, Ints, Times
 MOST_BATCHES = 1024
 
 _FEWEST_TERMS = 4
-_ROWS_TO_SHOW_NOISE = 3  # in a stretch
+_ROWS_TO_SHOW_NOISE = 3  # in a batch
 # Levels of the tests: to go on halving; to start again among slower terms, where a cycle hid their
 # dependence; and to call dependence clear.
 _SUSPECTED, _SHOWN, _CLEAR = 0.2, 0.025, 0.002
@@ -49,7 +49,7 @@ class Trend(NamedTuple):
 
 
 class Batches(NamedTuple):
-    """The scores of a series, reduced to their means over consecutive stretches of time."""
+    """The scores of a series, reduced to their means over consecutive batches of time."""
 
     means: Floats  # centred
     sizes: Floats
@@ -60,29 +60,29 @@ class Batches(NamedTuple):
     def of(
         times: Times, scores: Floats, counts: Ints | None = None, most: int = MOST_BATCHES
     ) -> list[Batches]:
-        """Reduce each row of scores. Values that share a time share a stretch, in any order."""
+        """Reduce each row of scores. Values that share a time share a batch, in any order."""
         starts = np.unique(times)
         if len(starts) > most:
             starts = starts[np.arange(most) * len(starts) // most]
-        stretch = starts[1:].searchsorted(times, "right")
-        each, sizes = 1 if counts is None else counts, np.bincount(stretch, counts).astype(float)
+        batch = starts[1:].searchsorted(times, "right")
+        each, sizes = 1 if counts is None else counts, np.bincount(batch, counts).astype(float)
         found = []
-        for own in np.atleast_2d(scores / magnitude(scores)):
-            means = np.bincount(stretch, own * each) / sizes
-            own -= means[stretch]
-            within = float(dot(own, own * each))
+        for row in np.atleast_2d(scores / magnitude(scores)):
+            means = np.bincount(batch, row * each) / sizes
+            row -= means[batch]
+            within = float(dot(row, row * each))
             found.append(Batches(means - dot(means, sizes) / sizes.sum(), sizes, within))
         return found
 
     @property
     def variance(self) -> float:
-        """Give the variance of the rows' scores."""
+        """Return the variance of the rows' scores."""
         squares = self.within + dot(self.sizes, self.means**2)
         return float(squares / (self.sizes.sum() - 1 - self.sloped))
 
     @property
     def positions(self) -> Floats:
-        """Give the centred rank in time, scaled so that its squares add up to one over the rows."""
+        """Return the centred rank in time, scaled so that the rows' squares add up to one."""
         ranks = self.sizes.cumsum() - self.sizes / 2 - self.sizes.sum() / 2
         return np.asarray(ranks / np.sqrt(dot(self.sizes, ranks**2)))
 
@@ -99,7 +99,7 @@ class Batches(NamedTuple):
 
 
 def dependence_of(scores: Batches, ranks: Batches, variance: float | None = None) -> Dependence:
-    """The ranks, which no outlier sways, say how many of the scores' terms to use.
+    """Estimate the dependence from the scores. Their ranks say how many terms to use.
 
     `variance` is what the limits for independent values rest on, if not that of these scores.
     """
@@ -108,7 +108,7 @@ def dependence_of(scores: Batches, ranks: Batches, variance: float | None = None
         return Dependence()
     spectrum = ranks.power(np.sqrt(ranks.sizes))
     between = 1.0
-    if rows > count:  # do the stretches differ more than their rows explain?
+    if rows > count:  # do the batches differ more than their rows explain?
         ratio = np.divide(spectrum.mean(), ranks.within / (rows - count))
         between = float(scipy.special.fdtrc(len(spectrum), rows - count, ratio))
     differ = between < (_SUSPECTED if len(spectrum) > 1 else _SHOWN)
@@ -118,7 +118,7 @@ def dependence_of(scores: Batches, ranks: Batches, variance: float | None = None
     if terms is None:
         return Dependence()
 
-    # A large stretch draws the mean towards itself (Bell and McCaffrey, 2002).
+    # A large batch draws the mean towards itself (Bell and McCaffrey, 2002).
     power = scores.power(scores.sizes * np.sqrt((1 - 1 / count) / (1 - scores.sizes / rows)))
     if terms < _FEWEST_TERMS < len(power):
         terms = _FEWEST_TERMS
@@ -138,9 +138,9 @@ def trend_of(ranks: Batches) -> Trend:
         return Trend()
     slope, residuals = ranks.slope, ranks.about_line()
 
-    def p_value(allowance: Dependence) -> float:
-        t = np.divide(abs(slope), math.sqrt(allowance.inflation * residuals.variance))
-        return float(2 * scipy.special.stdtr(min(allowance.freedom, ranks.sizes.sum() - 2), -t))
+    def p_value(dependence: Dependence) -> float:
+        t = np.divide(abs(slope), math.sqrt(dependence.inflation * residuals.variance))
+        return float(2 * scipy.special.stdtr(min(dependence.freedom, ranks.sizes.sum() - 2), -t))
 
     if not p_value(Dependence()) < _TREND_LIKELY:
         return Trend()  # not even independent values would show one
@@ -158,7 +158,11 @@ def is_steep(ranks: Batches) -> bool:
 
 
 def _terms(spectrum: Floats, suspected: bool) -> tuple[int | None, float]:
-    """Give half as many terms as pass the test, or None if all do; and the least p-value."""
+    """Choose the number of terms, and return it with the least p-value met.
+
+    The slowest terms are halved until they pass the test, and then once more, since the test
+    misses weak dependence. The number is None if no test fails.
+    """
     terms, count, halving, least = None, len(spectrum), suspected, 1.0
     while count > _FEWEST_TERMS:
         z = _correlation(spectrum[:count]) * math.sqrt(count * (count + 2) / (count - 1))
@@ -171,13 +175,13 @@ def _terms(spectrum: Floats, suspected: bool) -> tuple[int | None, float]:
 
 
 def _correlation(spectrum: Floats) -> float:
-    """Give von Neumann's correlation of neighbours in the series that has these terms."""
+    """Return von Neumann's correlation of neighbours in the series that has these terms."""
     angles = np.pi * np.arange(1, len(spectrum) + 1) / (len(spectrum) + 1)
     return float(dot(spectrum, np.cos(angles)) / spectrum.sum())
 
 
 def _recolouring(spectrum: Floats) -> Floats:
-    """Even the slowest terms lose power where memory is long: restore what an AR(1) series loses.
+    """Return the factors that restore the power which each term of an AR(1) series loses.
 
     This is prewhitening (Andrews and Monahan, 1992), within the bound of Sul, Phillips and Choi.
     """

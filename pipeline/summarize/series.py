@@ -21,7 +21,7 @@ def elapsed(times: Times, start: np.generic) -> Floats:
 
 
 def shares_beaten(sample: Sample) -> tuple[Floats, Floats]:
-    """Give the share of the values that is surely under each one, and the share surely over it.
+    """Return the share of the values that is surely under each one, and the share surely over it.
 
     Their difference is Gehan's score, a rank whose mean is zero whatever a row's detection limit.
     """
@@ -32,17 +32,16 @@ def shares_beaten(sample: Sample) -> tuple[Floats, Floats]:
     if sample.overrange is not None:
         least = np.where(sample.overrange, np.nextafter(values, np.inf), least)
         most = np.where(sample.overrange, np.inf, most)
-    if sample.counts is not None and sample.size > len(values):
-        shares = []
-        for own, others in ((least, most), (-most, -least)):
-            order = others.argsort()
-            running = np.append(0, sample.counts[order].cumsum())
-            shares.append(running[others[order].searchsorted(own)] / sample.size)
-        return shares[0], shares[1]
-    step = -(-len(values) // max(_COMPARISONS // len(values), _FEWEST_RIVALS))
-    floors, ceilings = np.sort(least[::step]), np.sort(most[::step])
-    rivals = len(floors)
-    return ceilings.searchsorted(least) / rivals, 1 - floors.searchsorted(most, "right") / rivals
+    counts = np.ones(len(values), np.int64) if sample.counts is None else sample.counts
+    rivals = max(_COMPARISONS // len(values), _FEWEST_RIVALS)
+    step = 1 if sample.size > len(values) else -(-len(values) // rivals)
+
+    def share_under(ends: Floats, points: Floats) -> Floats:
+        order = ends[::step].argsort()
+        running = np.append(0, counts[::step][order].cumsum())
+        return np.asarray(running[ends[::step][order].searchsorted(points)] / running[-1])
+
+    return share_under(most, least), share_under(-least, -most)
 
 
 def rank_scores(sample: Sample) -> Floats:
