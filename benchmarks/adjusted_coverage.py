@@ -15,7 +15,6 @@ from scoring import HEADER, figures, row
 
 from bootreport import stages
 from bootreport.intervals.catalogue import METHODS
-from bootreport.model.effort import Effort
 from bootreport.model.samples import Group, Sample
 from bootreport.statistics import STATISTICS
 from bootreport.statistics.adjusted import ADJUSTED_DIFFERENCE
@@ -119,7 +118,7 @@ def measure(trial: Trial, samples: int) -> dict[str, object]:
         both = draw(trial, generator)
         own, other = (replace(both, paired=None).take(both.second == side) for side in (1, 0))
         group = Group(own, baseline=other, covariates=kinds | {"before": "number"})
-        _, evidence = stages.estimate([group], question, Effort(1))[0]
+        _, evidence = stages.estimate([group], question, threads=1)[0]
         if evidence:
             one_sided = replace(evidence, question=replace(evidence.question, side="upper"))
             with np.errstate(all="ignore"):

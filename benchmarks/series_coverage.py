@@ -16,7 +16,6 @@ from standard import standard_limits
 
 from bootreport import stages
 from bootreport.decide.dependence import trend_in
-from bootreport.model.effort import Effort
 from bootreport.model.samples import Group, Sample, Threshold
 from bootreport.statistics import CONTRASTS, statistic_named
 from bootreport.statistics.question import Question
@@ -103,7 +102,7 @@ ASKED = {
 def limits(samples: list[Sample], question: Question) -> list[float]:
     """Give the estimate, the recommended limits and the standard ones."""
     group = Group(samples[0], baseline=samples[1] if question.contrast else None)
-    ((result, evidence),) = stages.estimate([group], question, Effort(threads=1))
+    ((result, evidence),) = stages.estimate([group], question, threads=1)
     if result.best is None:
         return [np.nan] * 5
     usual = standard_limits(evidence)[0] if evidence else least_squares(samples[0], question)

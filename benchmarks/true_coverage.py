@@ -25,7 +25,6 @@ from bootreport.bootstrap.streams import Stream
 from bootreport.intervals.catalogue import METHODS, applicable, by_rank
 from bootreport.intervals.evidence import Evidence
 from bootreport.intervals.method import Setting
-from bootreport.model.effort import Effort
 from bootreport.model.samples import Group, Sample
 from bootreport.statistics import CONTRASTS, STATISTICS, statistic_named
 from bootreport.statistics.question import Question
@@ -35,7 +34,6 @@ RESAMPLES = 999
 STACK = 100  # samples that are analysed at once, and share their draws
 SIDES = ("two-sided", "upper")
 COVERS = (93, 85)  # percent, on average and in the worst cell, for a method to be ranked by score
-ONE_THREAD = Effort(threads=1)
 
 
 @dataclass(frozen=True)
@@ -195,7 +193,7 @@ def single_limits(group: Group, question: Question, rivals: tuple[str, ...]) -> 
     for at, side in np.ndindex(count, len(SIDES)):
         one = replace(group, sample=row_of(group.sample, at), baseline=row_of(group.baseline, at))
         asked = replace(question, side=SIDES[side], seed=question.seed + at)
-        ((result, evidence),) = stages.estimate([one], asked, ONE_THREAD)
+        ((result, evidence),) = stages.estimate([one], asked, threads=1)
         if evidence:
             estimates[at] = result.estimate or 0
             others = [result.intervals[name].bounds for name in rivals]

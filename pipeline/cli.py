@@ -1,7 +1,7 @@
 """The command line: options in, exit status out."""
 
 import argparse
-import atexit
+import gc
 import os
 import signal
 import sys
@@ -13,11 +13,12 @@ from typing import TYPE_CHECKING, NoReturn
 
 from . import __version__
 from .batch import ExitStatus, OutputError, run
-from .batch.console import Console, complain, count, labelled, say, withheld_lines
+from .batch.console import Console, complain, labelled, say, withheld_lines
 from .batch.executors.environment import limit_thread_pools, spare_the_collector
 from .batch.outcome import failure_of
 from .batch.runner import FLAGS, WAIT
-from .errors import BootreportError, did_you_mean
+from .errors import BootreportError
+from .render.wording.text import counted
 
 if TYPE_CHECKING:
     from .load import DataFile
@@ -38,12 +39,9 @@ def main() -> NoReturn:
     limit_thread_pools()
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"  # or it reads every installed package's metadata
     spare_the_collector(300_000)  # more than the imports make, which saves `check` 0.03 s of 0.55
-    status: int | None = None
-    # The first handler runs last. Ending there saves 0.02 s of taking apart what the imports made.
-    if not atexit._ncallbacks():
-        atexit.register(lambda: status is None or os._exit(status))
     try:
         status = execute(sys.argv[1:])
+        gc.freeze()  # or the exit would search all that the imports made for garbage
         sys.exit(status)
     except KeyboardInterrupt as stop:
         complain("Stopped. Finished reports are kept, and the next run builds the rest.")
@@ -113,7 +111,7 @@ def _check(options: argparse.Namespace) -> ExitStatus:
             if withheld:
                 failed += 1
                 complain(withheld_lines(dataset.id, withheld))
-    say(f"{count(len(manifest.datasets), 'dataset')} checked, {failed} failed.")
+    say(f"{counted(len(manifest.datasets), 'dataset')} checked, {failed} failed.")
     return ExitStatus.FAILED if failed else ExitStatus.OK
 
 
@@ -143,7 +141,7 @@ def _clean(options: argparse.Namespace) -> ExitStatus:
 
     folder = Folder(options.out)
     removed = folder.clean(WAIT, lambda: Console(quiet=False).waiting(folder.path))
-    say(f"Removed {count(removed, 'file')} from {folder.path}")
+    say(f"Removed {counted(removed, 'file')} from {folder.path}")
     return ExitStatus.OK
 
 
@@ -154,14 +152,6 @@ def _stop(number: int, frame: FrameType | None) -> NoReturn:
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise BootreportError(f"{message}\nSee: {self.prog} --help")
-
-    def parse_known_args(self, args=None, namespace=None):  # type: ignore[no-untyped-def]
-        options, strays = super().parse_known_args(args, namespace)
-        if strays:
-            known = (name for action in self._actions for name in action.option_strings)
-            hint = did_you_mean(strays[0].partition("=")[0], known)
-            self.error(f'"{strays[0]}" was not expected.{hint}')
-        return options, strays
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -11,11 +11,10 @@ from .. import stages
 from ..decide.questions import question_for
 from ..figure_data import shapes_of
 from ..manifest import AnalysisKeys, Dataset
-from ..model.effort import ALL_CORES
 from ..model.results import Result
 from ..model.samples import Floats, Group, Source
+from ..render.views.view import UNNAMED
 from ..render.wording.messages import worded
-from ..render.wording.view import UNNAMED
 from ..statistics import statistic_named
 
 if TYPE_CHECKING:
@@ -54,7 +53,7 @@ class Analysis(Result):
         statistic = statistic_named(self.statistic, self._keys.trim)
         question = question_for(self._data, self._keys, statistic, False, cross_check=False)
         question = replace(question, resamples=self.resamples)
-        return stages.estimate([self._data], question, ALL_CORES)[0].result.replicates
+        return stages.estimate([self._data], question, None)[0].result.replicates
 
     def to_frame(self) -> pd.DataFrame:
         """Give a DataFrame of one row: labels, statistic, n, estimate, lower, upper, verdict."""

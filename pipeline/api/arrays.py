@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import stages
+from ..bootstrap.compiled import always_compile
 from ..decide.questions import question_for
 from ..errors import ManifestError
 from ..manifest import AnalysisKeys
@@ -15,10 +16,9 @@ from ..manifest.conflicts import analysis_conflicts
 from ..manifest.faults import validated
 from ..manifest.reader import keys_from_python
 from ..manifest.values import read_level
-from ..model.effort import Effort
 from ..model.results import Better, Judge, Level, Side, ends_of
 from ..model.samples import Group, Threshold
-from ..render.wording.view import UNNAMED
+from ..render.views.view import UNNAMED
 from ..statistics import CONTRASTS
 from ..statistics.user_function import name_functions
 from .analysis import Analysis
@@ -179,9 +179,10 @@ def analyze(
     )
     group = Group(sample, baseline=other, thresholds=thresholds, notes=notes + more)
 
+    always_compile()  # callers loop over this function
     thorough = keys.methods is None or len(keys.methods) > 1
     question = question_for(group, keys, definition, detailed=thorough, cross_check=thorough)
-    result = stages.analyse(group, replace(question, thorough=thorough), Effort(threads))
+    result = stages.analyse(group, replace(question, thorough=thorough), threads)
     name, second = _name_of(values), None
     if paired_with is not None:
         name, second = name or "values", _name_of(paired_with) or "paired_with"

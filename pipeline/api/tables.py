@@ -13,12 +13,11 @@ from ..errors import ManifestError
 from ..load import read_source, source_paths
 from ..manifest import Dataset, read_keys
 from ..manifest.ids import id_from
-from ..model.effort import Effort
 from ..model.results import Result
-from ..model.samples import Source
+from ..model.samples import Loaded, Source
 from ..parts import parts_of
-from ..render import Theme, read_theme
-from ..render.sections.studies import mismatches_in
+from ..render import Theme, read_theme, render_report
+from ..render.sections.trial_design import mismatches_in
 from ..render.wording.messages import worded_source
 from ..statistics.user_function import name_functions
 from .analysis import Analysis, frame_of, plain
@@ -76,7 +75,7 @@ class Report:
             raise ManifestError(f"{path.name} must end in one of .{', .'.join(_FORMATS)}.")
         if path.exists() and any(each.exists() and path.samefile(each) for each in self._inputs):
             raise OutputError(f"{path} is an input of this report. Save it under another name.")
-        made = stages.render(self.dataset, self.source, self._plain, self.theme, [kind], alone=True)
+        made = render_report(self.dataset, self.source, self._plain, self.theme, [kind], alone=True)
         if made.incomplete:
             raise OutputError(made.incomplete)
         for text in made.warnings:
@@ -145,34 +144,28 @@ def report(
         given.setdefault("column", frame.columns[0])  # whatever numbers its index holds
     given = {key: _as_in_manifest(key, value, frame) for key, value in given.items()}
     dataset, look = read_keys({"id": "report"} | _with_own_names(given), Path.cwd())
-    theme = read_theme(look)
-    inputs = [*source_paths(dataset), *look.files]
-    product = stages.run(dataset, read_source(dataset, frame), Effort(threads))
+    theme, inputs = read_theme(look), [*source_paths(dataset), *look.files]
+    loaded = stages.load(dataset, read_source(dataset, frame))
     if not given.keys() & {"id", "title", "label"}:
-        title = "Report" if dataset.several_measures else product.loaded.source.column
+        title = "Report" if dataset.several_measures else loaded.source.column
         dataset = dataset.model_copy(update={"title": title})
-    parts = {
-        label: _report(own, stages.run(own, loaded, Effort(threads)), theme, inputs, {})
-        for label, own, loaded in parts_of(dataset, product.loaded)
-    }
-    return _report(dataset, product, theme, inputs, parts)
+    return _report(dataset, loaded, theme, inputs, threads)
 
 
 def _report(
-    dataset: Dataset,
-    product: stages.Product,
-    theme: Theme,
-    inputs: list[Path],
-    parts: dict[str, Report],
+    dataset: Dataset, loaded: Loaded, theme: Theme, inputs: list[Path], threads: int | None
 ) -> Report:
-    loaded = product.loaded
     groups = {group.key: group for group in loaded.groups}
     # The other notes are the report's to show, but no result is read without this one.
     origin = replace(loaded.source, notes=mismatches_in(loaded.source.notes))
     analyses = [
         Analysis.of(result, groups[result.key], dataset.for_group(result.group), origin)
-        for result in product.results
+        for result in stages.run(stages.analysis(dataset, loaded.groups, pictures=True), threads)
     ]
+    parts = {
+        part.label: _report(part.dataset, part.loaded, theme, inputs, threads)
+        for part in parts_of(dataset, loaded)
+    }
     return Report(analyses, worded_source(loaded.source), dataset, theme, parts, inputs)
 
 

@@ -1,5 +1,6 @@
 """What `--fail-on` finds in a report. It reads the digest, as the index does, and the clock."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
@@ -29,6 +30,7 @@ def refuse_without_good_side(datasets: Iterable[Dataset]) -> None:
 def with_alerts(
     outcome: DatasetOutcome, digest: Any, fail_on: tuple[str, ...], now: datetime
 ) -> DatasetOutcome:
+    """Add the report's opening and advice, and a line for each result that `fail_on` names."""
     if outcome.vanished:
         said = f"{VANISHED} If that is as it should be, delete its files."
         return replace(outcome, warnings=(said,), alerts=(said,) if "attention" in fail_on else ())
@@ -36,9 +38,8 @@ def with_alerts(
         return outcome
     named = [each for each in digest["named"] if set(each["flags"]).intersection(fail_on)]
     alerts = [f"{each['name']}: {each['label'].lower()}. {each['text']}" for each in named]
-    if any(
-        digest["flags"].get(flag, 0) > sum(flag in x["flags"] for x in named) for flag in fail_on
-    ):
+    listed = Counter(flag for each in named for flag in each["flags"])
+    if any(digest["flags"].get(flag, 0) > listed[flag] for flag in fail_on):
         alerts.append("There are more, in the report.")
     too_old = _too_old(digest, now) if "attention" in fail_on else None
     return replace(
@@ -51,7 +52,7 @@ def with_alerts(
 
 
 def _too_old(digest: Any, now: datetime) -> str | None:
-    """Say so where the latest value of any series is older than `max_age`."""
+    """Return a message if the latest value of any series is older than `max_age`."""
     if not (limit := digest["age_limit"]):
         return None
     local = now.astimezone(digest["timezone"] and ZoneInfo(digest["timezone"])).replace(tzinfo=None)

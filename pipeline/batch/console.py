@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import os
 import sys
-import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from ..render.wording.controls import inert
-from .executors import TICK
+from ..render.wording.text import counted, first_few
 from .outcome import DatasetOutcome, Outcome, Watcher
 
 if TYPE_CHECKING:
     from rich.progress import Progress
+
+_SHOWN = 5  # of a list of names
 
 
 def say(text: str) -> None:
@@ -32,12 +33,9 @@ def labelled(label: str, text: str) -> str:
 
 
 def withheld_lines(name: str, reasons: Sequence[str]) -> str:
-    heading = f"{name}: no numbers for {count(len(reasons), 'group')}"
-    return labelled("withheld", "\n".join([heading, _some(reasons, "\n")]))
-
-
-def count(n: int, noun: str) -> str:
-    return f"{n} {noun}{'' if n == 1 else 's'}"
+    heading = f"{name}: no numbers for {counted(len(reasons), 'group')}"
+    more = [f"and {len(reasons) - _SHOWN:,} more"] if len(reasons) > _SHOWN else []
+    return labelled("withheld", "\n".join([heading, *reasons[:_SHOWN], *more]))
 
 
 def _write(text: str, stream: TextIO | None) -> None:
@@ -57,32 +55,21 @@ class Console(Watcher):
         terminal = sys.stderr and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
         self._wants_bar = bool(terminal) and not quiet
         self._bar: Progress | None = None
-        self._drawn = 0.0
-        self._total = self._settled = 0
 
     def waiting(self, folder: Path) -> None:
         self._inform(f"Waiting for another run to finish with {folder}")
 
-    def begun(self, datasets: int) -> None:
-        self._total = datasets
-
-    def working(self, shares: dict[str, float]) -> None:
-        if not self._wants_bar or not shares or time.monotonic() - self._drawn < TICK:
-            return
-        self._drawn = time.monotonic()
-        self._bar = self._bar or _new_bar(self._total)
-        self._bar.update(
-            self._bar.task_ids[0],
-            total=self._total,
-            completed=self._settled + sum(shares.values()),
-            description=inert(f"{self._settled}/{self._total} {next(iter(shares))[:30]}"),
-        )
-        self._bar.start()
-        self._bar.refresh()
+    def working(self, name: str, done: float, total: int) -> None:
+        if self._wants_bar:
+            self._bar = self._bar or _new_bar()
+            description = inert(f"{int(done)}/{total} {name[:30]}")
+            self._bar.update(
+                self._bar.task_ids[0], total=total, completed=done, description=description
+            )
+            self._bar.start()
+            self._bar.refresh()
 
     def settled(self, name: str, outcome: DatasetOutcome) -> None:
-        self._settled += 1
-        self._total = max(self._total, self._settled)  # parts are not known at the start
         if outcome.status == "failed":
             kept = " The last good report stays, marked out of date." if outcome.files else ""
             self.clear()
@@ -96,27 +83,12 @@ class Console(Watcher):
             self._bar.stop()
 
     def conclude(self, outcome: Outcome) -> None:
-        self.clear()
+        """Print what went wrong, the verdicts that fail the run, and a tally."""
         selected = outcome.selected
         for name, dataset in selected.items():
             if dataset.withheld:
                 complain(withheld_lines(name, dataset.withheld))
-        flaws: dict[tuple[str, str], list[str]] = {}  # each is said once, however many share it
-        for name, dataset in selected.items():
-            if dataset.problem:
-                flaws.setdefault(("missing", dataset.problem), []).append(name)
-            if dataset.status == "built" or dataset.vanished or not self._quiet:
-                for warning in dataset.warnings:
-                    flaws.setdefault(("warning", warning), []).append(name)
-            for advice in dataset.advice if dataset.status == "built" else ():
-                flaws.setdefault(("advice", advice), []).append(name)
-        for (label, text), names in flaws.items():
-            (self._inform if label == "advice" else complain)(
-                labelled(label, f"{_some(names)}: {text}")
-            )
-        if not self._quiet:
-            for warning in outcome.warnings:
-                complain(labelled("warning", warning))
+        self._say_flaws(outcome)
         for name, dataset in selected.items():
             if dataset.alerts:
                 # Where the data are old, that is the news, whatever the report made of them.
@@ -124,19 +96,33 @@ class Console(Watcher):
                 complain(labelled("verdict", f"{name}: " + "\n".join([*first, *dataset.alerts])))
         if outcome.ok:
             self._say_what_was_not_judged(outcome)
-        stale = [
-            file
-            for dataset in outcome.datasets.values()
-            if dataset.status != "failed" and not dataset.vanished
-            for file in dataset.stale_files
-        ]
-        if stale:
-            self._inform(f"Out of date, and not rebuilt by this run: {_some(stale)}")
+        others = (d for d in outcome.datasets.values() if d.status != "failed" and not d.vanished)
+        if stale := [file for dataset in others for file in dataset.stale_files]:
+            self._inform(f"Out of date, and not rebuilt by this run: {first_few(stale, _SHOWN)}")
         statuses = Counter(dataset.status for dataset in selected.values())
         tally = ", ".join(f"{statuses[s]} {s}" for s in ("built", "unchanged", "failed"))
         if withheld := sum(len(dataset.withheld) for dataset in selected.values()):
-            tally += f", {count(withheld, 'group')} withheld"
+            tally += f", {counted(withheld, 'group')} withheld"
         self._inform(f"{tally} in {outcome.seconds:.1f} s. See {outcome.out / 'index.html'}")
+
+    def _say_flaws(self, outcome: Outcome) -> None:
+        """Print each missing format, warning and advice once, however many datasets share it."""
+        sharing = defaultdict[tuple[str, str], list[str]](list)
+        for name, dataset in outcome.selected.items():
+            is_new = dataset.status == "built"
+            if dataset.problem:
+                sharing["missing", dataset.problem].append(name)
+            for warning in (
+                dataset.warnings if is_new or dataset.vanished or not self._quiet else ()
+            ):
+                sharing["warning", warning].append(name)
+            for advice in dataset.advice if is_new else ():
+                sharing["advice", advice].append(name)
+        for (label, text), names in sharing.items():
+            tell = self._inform if label == "advice" else complain
+            tell(labelled(label, f"{first_few(names, _SHOWN)}: {text}"))
+        for warning in () if self._quiet else outcome.warnings:
+            complain(labelled("warning", warning))
 
     def _say_what_was_not_judged(self, outcome: Outcome) -> None:
         datasets = outcome.selected.values()
@@ -153,11 +139,7 @@ class Console(Watcher):
             say(text)
 
 
-def _some(names: Sequence[str], between: str = ", ") -> str:
-    return between.join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
-
-
-def _new_bar(total: int) -> Progress:
+def _new_bar() -> Progress:
     from rich import progress
     from rich.console import Console as Screen
 
@@ -172,5 +154,5 @@ def _new_bar(total: int) -> Progress:
         redirect_stdout=False,
         redirect_stderr=False,
     )
-    bar.add_task("", total=total)
+    bar.add_task("")
     return bar

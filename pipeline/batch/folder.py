@@ -1,9 +1,9 @@
 """The output folder: its lock, its records of what was written, and writes that cannot tear."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, Self
@@ -15,43 +15,13 @@ from ..errors import ManifestError
 from ..manifest.ids import id_key
 from ..manifest.paths import check_path, with_home
 from .outcome import FORMATS, OutputError
+from .records import BuildRecord, FileRecord, decode, encode
 
 INDEX = "index"  # names the record of the files that cover all datasets; no dataset has this id
 _ESSENTIAL = ("index.html", "results.csv", "run.json")
 INDEX_FILES = ("index.html", "results.csv", "results.xlsx", "index.pdf")
 _STATE = ".bootreport"
 _UNREADABLE = (OSError, ValueError, TypeError, KeyError, AttributeError)
-
-
-@dataclass(frozen=True)
-class FileRecord:
-    """One file as bootreport wrote it. What is not known is empty, and so matches nothing."""
-
-    sha256: str = ""
-    fingerprint: str = ""  # of what it was made from
-    complete: bool = True  # False where its build lacked a format, which the next may not
-
-
-@dataclass(frozen=True)
-class BuildRecord:
-    """What is remembered of one dataset, or of the index, between runs."""
-
-    files: dict[str, FileRecord] = field(default_factory=dict)  # by name
-    digest: Any = None  # the last good report's, for the index
-    verdicts: dict[str, int] = field(default_factory=dict)
-    attention: int | None = None
-    withheld: Sequence[str] = ()
-    warnings: Sequence[str] = ()
-    error: str | None = None  # of the last attempt
-
-
-def file_records(
-    files: Mapping[str, bytes], fingerprint: str, complete: bool = True
-) -> dict[str, FileRecord]:
-    return {
-        name: FileRecord(sha256(content).hexdigest(), fingerprint, complete)
-        for name, content in files.items()
-    }
 
 
 class Folder:
@@ -68,13 +38,11 @@ class Folder:
 
     def refuse_clashes(self, report_files: Iterable[str], inputs: Iterable[Path]) -> None:
         """Raise ManifestError where a run here would destroy a file of the user's."""
-        try:
+        with _writing(self.path):
             if os.path.lexists(self.path) and not self.path.is_dir():
                 raise ManifestError(f"--out {self.path} is a file. Name a folder.")
             listed = self._listed_in_run_json()
             used_before = listed or self._state.is_dir()
-        except OSError as error:
-            raise _unwritable(self.path, error) from None
         names = (*_ESSENTIAL, *listed.get(INDEX, ()), *report_files)
         outputs = {name.casefold(): self.path / name for name in names}
         for source in inputs:
@@ -93,21 +61,19 @@ class Folder:
     def locked(self, wait: float, on_wait: Callable[[], None]) -> Iterator[Self]:
         """Hold the folder against other runs. The system frees the lock when its holder dies."""
         lock = filelock.FileLock(self._state / "turn")
-        try:
+        with _writing(self.path):
             self._state.mkdir(parents=True, exist_ok=True)
-            try:
+            with suppress(filelock.Timeout):
                 lock.acquire(timeout=0)
-            except filelock.Timeout:
-                if wait:
-                    on_wait()
-                lock.acquire(timeout=wait)
-        except filelock.Timeout:
+            if wait and not lock.is_locked:
+                on_wait()
+                with suppress(filelock.Timeout):
+                    lock.acquire(timeout=wait)
+        if not lock.is_locked:
             raise OutputError(
                 f"Another run is still writing to {self.path}. "
                 "Let it finish, raise --wait, or choose another folder with --out."
-            ) from None
-        except OSError as error:
-            raise _unwritable(self.path, error) from None
+            )
         try:
             self._drop_drafts()
             self._read_records()
@@ -126,15 +92,25 @@ class Folder:
             return None
 
     def intact(self, owner: str) -> dict[str, FileRecord]:
-        """The files of a record that are still on disk exactly as they were written."""
+        """Return the files of a record that are still on disk exactly as they were written."""
         return {
             name: file
             for name, file in self.record(owner).files.items()
             if self._checksum(name) == file.sha256
         }
 
+    def made_from(self, owner: str, fingerprint: str | None) -> set[str]:
+        """Name the intact files of a record that were made from a fingerprint."""
+        intact = self.intact(owner) if fingerprint else {}
+        return {name for name, file in intact.items() if file.fingerprint == fingerprint}
+
+    def on_disk(self, dataset: str) -> tuple[str, ...]:
+        """Name the files of a dataset's record that exist, altered or not."""
+        names, known = (f"{dataset}.{end}" for end in FORMATS), self.record(dataset).files
+        return tuple(name for name in names if name in known and (self.path / name).is_file())
+
     def in_the_way(self, owner: str, names: Iterable[str]) -> str | None:
-        """Say so if one of these names belongs to a file that bootreport did not write."""
+        """Return a message if one of these names belongs to a file that is not bootreport's."""
         for name in names:
             if name in self.record(owner).files or not os.path.lexists(self.path / name):
                 continue
@@ -145,43 +121,50 @@ class Folder:
                 )
         return None
 
-    def write(self, owner: str, record: BuildRecord, files: Mapping[str, bytes]) -> None:
+    def write(
+        self, owner: str, contents: Mapping[str, bytes], fingerprint: str = "", **fields: Any
+    ) -> None:
+        """Write files that were made from a fingerprint, and set fields of the owner's record."""
+        checksums = {name: sha256(content).hexdigest() for name, content in contents.items()}
+        written = {name: FileRecord(checksum, fingerprint) for name, checksum in checksums.items()}
+        before = self.record(owner)
+        fields.setdefault("files", dict(sorted((before.files | written).items())))
         # The record goes first: after a kill, no file of ours can then be taken for the user's,
         # and a file that has not arrived yet fails its checksum.
-        before = self.record(owner)
-        self._records[owner] = record = replace(record, files=dict(sorted(record.files.items())))
+        self._records[owner] = record = replace(before, **fields)
         try:
             self._put(
-                {self._state / f"{owner}.record": _encode(owner, record)}
-                | {self.path / name: content for name, content in files.items()}
+                {self._state / f"{owner}.record": encode(owner, record)}
+                | {self.path / name: content for name, content in contents.items()}
             )
         except OutputError:
             self._records[owner] = before
             raise
-        self._checksums |= {name: record.files[name].sha256 for name in files}
+        self._checksums |= checksums
 
-    def write_run_json(self, content: bytes) -> None:
-        self._put({self.path / "run.json": content})
+    def overwrite(self, name: str, content: bytes) -> None:
+        """Write a file, and leave the records as they are."""
+        self._put({self.path / name: content})
 
-    def delete(self, names: Iterable[str | Path]) -> None:
-        for path in (self.path / name for name in names):
-            try:
-                path.unlink(missing_ok=True)
-            except OSError as error:
-                raise _unwritable(path, error) from None
+    def delete(self, owner: str, name: str) -> None:
+        """Delete a file, if it is in the owner's record."""
+        files = dict(self.record(owner).files)
+        if files.pop(name, None):
+            with _writing(self.path / name):
+                (self.path / name).unlink(missing_ok=True)
+            self.write(owner, {}, files=files)
 
     def clean(self, wait: float, on_wait: Callable[[], None]) -> int:
         """Delete what bootreport wrote, but no report that was edited since. Return how many."""
-        try:
+        with _writing(self.path):
             if not self._state.is_dir():
                 return 0
             with self.locked(wait, on_wait):
-                state = [Path(_STATE, file.name) for file in self._state.iterdir()]
                 doomed = {name for name in _ESSENTIAL if (self.path / name).is_file()}
                 doomed.update(*map(self.intact, self._records))
-                self.delete([*doomed, *(path for path in state if path.name != "turn")])
-        except OSError as error:
-            raise _unwritable(self.path, error) from None
+                state = [path for path in self._state.iterdir() if path.name != "turn"]
+                for path in [*(self.path / name for name in doomed), *state]:
+                    path.unlink(missing_ok=True)
         with suppress(OSError):
             (self._state / "turn").unlink(missing_ok=True)
             self._state.rmdir()
@@ -209,13 +192,15 @@ class Folder:
         drafts = {target: self._state / f"{n}.draft" for n, target in enumerate(files)}
         replaced: dict[Path, bytes | None] = {}
         try:
+            with _writing(self.path):
+                for target, draft in drafts.items():
+                    _write_through(draft, files[target])
             for target, draft in drafts.items():
-                _write_through(draft, files[target])
-            for target, draft in drafts.items():
-                old = target.read_bytes() if target.is_file() else None
-                draft.replace(target)
+                with _writing(target):
+                    old = target.read_bytes() if target.is_file() else None
+                    draft.replace(target)
                 replaced[target] = old
-        except OSError as error:
+        except OutputError:
             self._drop_drafts()
             with suppress(OSError):  # the next run rebuilds whatever fails its checksum
                 for path, old in reversed(replaced.items()):
@@ -224,9 +209,7 @@ class Folder:
                     else:
                         _write_through(drafts[path], old)
                         drafts[path].replace(path)
-            raise _unwritable(
-                self.path if target.parent == self._state else target, error
-            ) from None
+            raise
 
     def _drop_drafts(self) -> None:
         with suppress(OSError):
@@ -237,14 +220,14 @@ class Folder:
         """A lost or damaged record gives way to one that only says which files are ours."""
         for path in self._state.glob("*.record"):
             with suppress(*_UNREADABLE):
-                self._records[path.stem] = _decode(path.stem, path.read_bytes())
+                self._records[path.stem] = decode(path.stem, path.read_bytes())
         for owner, names in self._listed_in_run_json().items():
-            record = self.record(owner)
-            if lost := {name: FileRecord() for name in names if name not in record.files}:
-                self.write(owner, replace(record, files=record.files | lost), {})
+            known = self.record(owner).files
+            if lost := {name: FileRecord() for name in names if name not in known}:
+                self.write(owner, {}, files=known | lost)
 
     def _listed_in_run_json(self) -> dict[str, list[str]]:
-        """Our files by the last run's account, which outlives a copy that drops hidden folders."""
+        """List our files by their owner, from run.json. It survives a copy without hidden files."""
         try:
             last = orjson.loads((self.path / "run.json").read_bytes())
             listed = {
@@ -259,31 +242,6 @@ class Folder:
             return {}
 
 
-def _encode(owner: str, record: BuildRecord) -> bytes:
-    body = orjson.dumps(record, option=orjson.OPT_SERIALIZE_NUMPY)
-    checksum = sha256(owner.encode() + body).hexdigest()
-    return b'{"checksum":"%b","record":%b}' % (checksum.encode(), body)
-
-
-def _decode(owner: str, content: bytes) -> BuildRecord:
-    stored = orjson.loads(content)
-    if "record" not in stored:
-        # Version 0.1.0 wrote no checksum, so its reports count as ours and as out of date.
-        files = {f"{owner}.{end}": FileRecord(f["sha256"]) for end, f in stored["files"].items()}
-        digest, error = stored["digest"], stored["error"]
-        texts = [error or "", *(file.sha256 for file in files.values())]
-        if digest is not None:
-            texts += [digest["title"], digest["sample"], *digest["headlines"], *digest["warnings"]]
-        if not all(isinstance(text, str) for text in texts):
-            raise ValueError("the record is damaged")
-        return BuildRecord(files, digest, error=error)
-    files = {name: FileRecord(**file) for name, file in stored["record"].pop("files").items()}
-    record = BuildRecord(files, **stored["record"])
-    if _encode(owner, record) != content:
-        raise ValueError("the record fails its checksum")
-    return record
-
-
 def _write_through(path: Path, content: bytes) -> None:
     with path.open("wb") as file:
         file.write(content)
@@ -291,9 +249,13 @@ def _write_through(path: Path, content: bytes) -> None:
         os.fsync(file.fileno())
 
 
-def _unwritable(path: Path, error: OSError) -> OutputError:
-    return OutputError(
-        f"Cannot write {path}: {error.strerror or error}. "
-        "Check the free space and the permissions there, close any program that has it open, "
-        "and run again."
-    )
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    """Turn the system's errors into an OutputError that names a path."""
+    try:
+        yield
+    except OSError as error:
+        raise OutputError(
+            f"Cannot write {path}: {error.strerror or error}. Check the free space and the"
+            " permissions there, close any program that has it open, and run again."
+        ) from None

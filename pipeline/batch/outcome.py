@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import IntEnum
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from .. import __version__
 from ..errors import BootreportError
@@ -29,15 +29,17 @@ class OutputError(BootreportError):
     """The output folder is busy, or cannot be written."""
 
 
-@dataclass(frozen=True)
-class Failure:
-    """Why a dataset or a task was not built."""
+@dataclass(eq=False)
+class Failure(Exception):
+    """Why a dataset or a task was not built. Unlike some errors, it can leave a worker."""
 
     message: str
     traceback: str | None = None
 
 
 def failure_of(error: BaseException) -> Failure:
+    if isinstance(error, Failure):
+        return error
     if isinstance(error, BootreportError):
         return Failure(str(error))
     if isinstance(error, MemoryError):
@@ -103,7 +105,7 @@ class Outcome:
         return self.exit_status == ExitStatus.OK
 
     def to_json(self, error: OutputError | None = None) -> bytes:
-        datasets: dict[str, dict[str, Any]] = {
+        datasets = {
             name: {"out_of_date": dataset.out_of_date, **vars(dataset)}
             for name, dataset in self.datasets.items()
         }
@@ -126,11 +128,8 @@ class Watcher:
     def waiting(self, folder: Path) -> None:
         """Another run holds the output folder."""
 
-    def begun(self, datasets: int) -> None:
-        """This run now holds it."""
-
-    def working(self, shares: dict[str, float]) -> None:
-        """These datasets are under way, and each is so far along."""
+    def working(self, name: str, done: float, total: int) -> None:
+        """This is the oldest dataset under way, and so many of all are done."""
 
     def settled(self, name: str, outcome: DatasetOutcome) -> None:
         """A dataset has been built, has failed, or needs nothing."""

@@ -7,19 +7,17 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from datetime import UTC, datetime
 from functools import cache
-from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
 from ..errors import ManifestError, did_you_mean
 from ..model.results import Verdict
-from .executors import Executor, started
 from .outcome import FORMATS, Outcome, OutputError, Watcher
 
 if TYPE_CHECKING:
     from ..manifest import Manifest
-    from ..stages import Task
+    from .executors import Executor
 
 WAIT = 600.0
 FLAGS: tuple[str, ...] = (*get_args(Verdict), "attention")  # what `fail_on` can name
@@ -84,6 +82,7 @@ def run(
     from .alerts import refuse_without_good_side, with_alerts
     from .folder import INDEX, Folder
     from .index import Index
+    from .ledger import Ledger
     from .plan import Plan
 
     began, clock = datetime.now(UTC), time.monotonic()
@@ -101,19 +100,16 @@ def run(
     folder = Folder(out)
     folder.refuse_clashes((f"{name}.{end}" for name in ids for end in FORMATS), _inputs(listing))
 
-    def conclude(plan: Plan, start: Callable[[Task], Callable[[], object]]) -> Outcome:
+    def conclude(executor: Callable[[], Executor] | None) -> Outcome:
         outcomes = {
             name: with_alerts(outcome, folder.record(name).digest, flags, began)
             for name, outcome in plan.outcomes().items()
         }
-        index, error = Index(folder, outcomes, theme), None
-        try:
-            index.write(start)
-        except OutputError as raised:
-            error = raised
+        index = Index(folder, outcomes, theme)
+        error = index.write(executor)
         files, seconds = tuple(folder.record(INDEX).files), time.monotonic() - clock
         outcome = Outcome(folder.path, outcomes, began, seconds, flags, files, index.warnings)
-        folder.write_run_json(outcome.to_json(error))
+        folder.overwrite("run.json", outcome.to_json(error))
         if error:
             raise error
         return outcome
@@ -122,32 +118,28 @@ def run(
 
         @cache
         def executor() -> Executor:
-            """Started when there is work for it."""
+            """Start it when there is work for it."""
             return stack.enter_context(closing(_executor(scheduler, jobs, formats, wait)))
 
         if scheduler:
             executor()  # where no cluster answers, nothing is written
         stack.enter_context(folder.locked(wait, lambda: watcher.waiting(folder.path)))
-        watcher.begun(len(selected))
-        plan = Plan(folder, listing.datasets, selected, theme, formats, watcher.settled)
+        plan = Plan(Ledger(folder, selected, watcher), listing.datasets, theme, formats, force)
         try:
-            for due in (plan.jobs(force), plan.part_jobs(force)):
-                if first := next(due, None):
-                    from .flow import build
+            if first := plan.next_job():
+                from .builds import build_all
 
-                    work = chain([first], due)
-                    for job, ending in build(work, theme, formats, executor(), watcher.working):
-                        plan.accept(job, ending)
-            return conclude(plan, lambda task: started(task, executor()))
+                build_all(first, plan, executor())
+            return conclude(executor)
         except KeyboardInterrupt:
             plan.give_up()
             with suppress(OutputError):
-                conclude(plan, lambda task: lambda: None)
+                conclude(None)
             raise
 
 
 def _whole_of(name: str, manifest: Manifest) -> str:
-    """A part is built with the rest of its split dataset."""
+    """Return the split dataset that a name is a part of, or else the name itself."""
     ids = {dataset.id.casefold() for dataset in manifest.datasets}
     wholes = (
         each.id for each in manifest.datasets if each.split and name.startswith(f"{each.id}-")
@@ -160,10 +152,7 @@ def _inputs(manifest: Manifest) -> Iterator[Path]:
 
     yield manifest.path
     yield from {path for dataset in manifest.datasets for path in source_paths(dataset)}
-    if manifest.report.logo:
-        yield manifest.report.logo
-    if manifest.report.templates:
-        yield from manifest.report.templates.glob("*")
+    yield from manifest.report.files
 
 
 def _executor(

@@ -11,9 +11,8 @@ import pytest
 
 import bootreport
 from bootreport.batch import runner
-from bootreport.batch.tasks import perform
+from bootreport.batch.executors import Executor, perform
 from bootreport.cli import execute
-from bootreport.model.effort import Effort
 
 VALUES = [30, 37, 36, 43, 42, 43, 43, 46, 41, 42]  # their mean is 40.3
 
@@ -118,18 +117,16 @@ def project(new_project):
     return new_project("project")
 
 
-class InlineExecutor:
+class InlineExecutor(Executor):
     cores = 1
 
-    def __init__(self):
-        self.tasks = []
+    def wait(self):
+        if self._queue:
+            task = self._queue.pop()
+            self._finish(task, perform(task, threads=1))
 
-    def submit(self, task):
-        self.tasks.append(task)
-
-    def news(self, timeout=None):
-        task = self.tasks.pop()
-        return [(task, perform(task, Effort(threads=1)))]
+    def _dispatch(self):
+        pass
 
     def close(self):
         pass

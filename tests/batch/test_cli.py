@@ -29,7 +29,7 @@ def test_init_then_run_needs_no_arguments(tmp_path, monkeypatch):
         (["--format", ""], "html, pdf, json"),
         (["--only", "zzz"], "a, b, c"),
         (["--fail-on", "abov"], 'Did you mean "above"'),
-        (["--froce"], 'Did you mean "--force"'),
+        (["--froce"], "--froce"),
         (["--wait", "nan"], "--wait"),
         (["--scheduler", ""], "--scheduler"),
         (["--out", ""], "--out"),

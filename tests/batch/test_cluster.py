@@ -106,7 +106,7 @@ def test_a_cluster_without_workers_or_a_scheduler_does_not_hang(cluster, project
 
 
 def test_a_worker_with_other_versions_refuses():
-    assert "another version" in our_cluster._perform(None, "other", "", "").message
+    assert "another version" in our_cluster._perform(None, "other").message
 
 
 def test_no_scheduler_at_the_address(project, capsys, monkeypatch):

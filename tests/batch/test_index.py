@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from pypdf import PdfReader
 
-from bootreport.batch.tasks import Bind
+from bootreport.batch import index
 from bootreport.render.formats import workbook
 
 pytestmark = [
@@ -95,7 +95,7 @@ def test_the_bound_briefs_follow_the_reports(project, monkeypatch):
     project.run(formats="pdf")
     assert "140.3" in bound_text(project)
     with monkeypatch.context() as patch:
-        patch.setattr(Bind, "run", None)  # a rerun with nothing to do must not need it
+        patch.setattr(index, "render_index_pdf", None)  # an idle rerun must not need it
         assert project.run(formats="pdf").ok
     before = project.snapshot()
     (project.out / "index.pdf").unlink()

@@ -16,13 +16,13 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="faults reach wo
 
 def while_analysing(name, action):
     return f"""
-        from bootreport.stages import Analyse
-        real = Analyse.run
-        def run(task, effort):
-            if task.dataset.id == {name!r}:
+        from bootreport import stages
+        real = stages.analyse_groups
+        def analyse_groups(groups, dataset, **options):
+            if dataset.id == {name!r}:
                 {action}
-            return real(task, effort)
-        Analyse.run = run
+            return real(groups, dataset, **options)
+        stages.analyse_groups = analyse_groups
     """
 
 
@@ -129,12 +129,13 @@ def test_a_write_that_the_system_refuses_keeps_the_old_report(project, inline):
     # Set in the coordinator alone, just before it writes, so that no cache is cut short.
     done = project.finish(
         before=f"""
-        from bootreport.batch.plan import Plan
-        real = Plan.accept
-        def accept(*arguments):
+        from bootreport.batch import builds
+        real = builds.with_numbers
+        def with_numbers(*arguments):
+            report = real(*arguments)
             {limit}
-            real(*arguments)
-        Plan.accept = accept
+            return report
+        builds.with_numbers = with_numbers
         """
     )
     assert done.returncode == 5
@@ -163,12 +164,16 @@ def test_without_pango_the_rest_is_written_and_pdfs_follow_later(project, inline
     assert (project.out / "a.pdf").read_bytes().startswith(b"%PDF")
 
 
-def test_a_terminal_sees_progress_within_one_analysis(project):
-    project.write_manifest("a")
-    slowly = "[(effort.progress(0.9), time.sleep(0.05)) for _ in range(12)]"
+def test_a_terminal_sees_progress_within_one_dataset(project):
+    project.write_groups("a", 600)
+    project.write_manifest("a", a='by = "site"\ndetails = 0')
+    slowly = "time.sleep(0.2)"
     ours, theirs = os.openpty()
     run = project.start(
-        before=while_analysing("a", slowly), stderr=theirs, env=os.environ | {"TERM": "xterm"}
+        "-j1",
+        before=while_analysing("a", slowly),
+        stderr=theirs,
+        env=os.environ | {"TERM": "xterm"},
     )
     os.close(theirs)
     screen = b""

@@ -14,7 +14,6 @@ from bootreport import render, stages
 from bootreport.figure_data import shapes_of
 from bootreport.load import read_source
 from bootreport.manifest import Dataset
-from bootreport.model.effort import Effort
 from bootreport.model.messages import Note
 from bootreport.model.results import (
     Checks,
@@ -161,9 +160,8 @@ class Workshop:
             if isinstance(keys.get(key), str)
         }
         dataset = Dataset(**{"id": "made", "file": Path("made.csv"), "resamples": 999, **keys})
-        loaded, results, _ = stages.run(
-            dataset, read_source(dataset, pd.DataFrame(columns)), Effort(1)
-        )
+        loaded = stages.load(dataset, read_source(dataset, pd.DataFrame(columns)))
+        results = stages.run(stages.analysis(dataset, loaded.groups, pictures=True), threads=1)
         return dataset, loaded.source, results
 
     def whole(self, columns, formats=("html",), theme=None, **keys):

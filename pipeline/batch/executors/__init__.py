@@ -1,53 +1,59 @@
-"""What a run asks of the place where its tasks run."""
+"""The places where tasks run: this machine's cores, or a Dask cluster."""
 
 from __future__ import annotations
 
-import time
-from collections.abc import Callable
-from dataclasses import dataclass
-from itertools import chain
-from typing import TYPE_CHECKING, Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, Any
+
+from ..outcome import Failure, failure_of
 
 if TYPE_CHECKING:
     from ...stages import Task
 
-TICK = 0.1  # seconds between reports of progress
+TICK = 0.1  # seconds between updates of the progress bar
 
 
-@dataclass(frozen=True)
-class Progress:
-    share: float
+class Executor(ABC):
+    """Runs tasks. It has no thread, which would make forking unsafe, so futures end in `wait`."""
 
+    cores: int  # how many tasks can run at once
 
-class Executor(Protocol):
-    @property
-    def cores(self) -> int:
-        """How many tasks can run at once."""
+    def __init__(self) -> None:
+        self._queue: list[Task] = []
+        self._futures: dict[Task, Future[Any]] = {}  # of the tasks that are queued or running
 
-    def submit(self, task: Task) -> None: ...
+    def submit(self, tasks: Iterable[Task]) -> list[Future[Any]]:
+        futures = {task: Future[Any]() for task in tasks}
+        self._futures |= futures
+        self._queue += futures
+        self._dispatch()
+        return list(futures.values())
 
-    def news(self, timeout: float = TICK) -> list[tuple[Task, object]]:
-        """Start tasks, and wait for news. A task yields Progress, then a value or Failure."""
+    @abstractmethod
+    def wait(self) -> None:
+        """Return when a task has ended, or after a tick."""
 
+    @abstractmethod
     def close(self) -> None:
         """Abandon whatever is unfinished."""
 
+    @abstractmethod
+    def _dispatch(self) -> None:
+        """Start as many of the queued tasks as there is room for."""
 
-def started(task: Task, executor: Executor) -> Callable[[], object]:
-    """Start a task on an executor that has no other. The call returned waits for its value."""
-    executor.submit(task)
-    heard = chain(executor.news(0), chain.from_iterable(iter(executor.news, None)))
-    return lambda: next(news for _, news in heard if not isinstance(news, Progress))
+    def _finish(self, task: Task, value: object) -> None:
+        future = self._futures.pop(task)
+        if isinstance(value, Failure):
+            future.set_exception(value)
+        else:
+            future.set_result(value)
 
 
-def throttled(tell: Callable[[float], None]) -> Callable[[float], None]:
-    """Pass on at most one call a tick."""
-    last = time.monotonic()
-
-    def sometimes(share: float) -> None:
-        nonlocal last
-        if time.monotonic() - last >= TICK:
-            last = time.monotonic()
-            tell(share)
-
-    return sometimes
+def perform(task: Task, threads: int) -> object:
+    """Run a task, and return its value or else a Failure."""
+    try:
+        return task.run(threads)
+    except BaseException as error:  # libraries written in Rust panic with a BaseException
+        return failure_of(error)

@@ -1,5 +1,6 @@
-"""The life of a worker process on this machine."""
+"""A worker process on this machine, as the coordinator sees it and from within."""
 
+import multiprocessing
 import os
 import shutil
 import signal
@@ -8,30 +9,63 @@ import tempfile
 import threading
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
 
-from ...model.effort import Effort
-from ...stages import Task
-from ..tasks import perform, warm_up
-from . import TICK, Progress, throttled
+import loky.backend
+
+from ...stages import Stage, Task
+from . import TICK, perform
 from .environment import prepare_environment, spare_the_collector
 
 
-@dataclass(frozen=True)
-class WarmUp:
-    stage: int
-    formats: tuple[str, ...]
+class Worker:
+    def __init__(self, scratch: str, cores: int) -> None:
+        context = _context()
+        self.pipe: Connection
+        self.pipe, theirs = context.Pipe()
+        arguments = theirs, os.getpid(), scratch, cores
+        self._process = context.Process(target=_serve, args=arguments, daemon=True)
+        self._process.start()
+        theirs.close()
+        self.stages: set[Stage] = set()  # those whose libraries it has imported
+        self.task: Task | None = None
+        self.threads = 0  # that its task may use
+        self.since = 0.0
+
+    def start(self, task: Task, threads: int) -> None:
+        self.task, self.threads, self.since = task, threads, time.monotonic()
+        self.stages.add(task.stage)
+        with suppress(OSError):  # a dead worker is noticed when its answer is read
+            self.pipe.send((task, threads))
+
+    def kill(self) -> None:
+        """It holds nothing that needs saving, and could miss a gentler signal while it starts."""
+        if self._process.is_alive():
+            os.kill(self._process.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+
+    def reap(self) -> int:
+        """End it, and return its exit code."""
+        self.kill()
+        self._process.join()
+        self.pipe.close()
+        return int(self._process.exitcode)
 
 
-@dataclass(frozen=True)
-class Order:
-    task: Task
-    threads: int
+def _context() -> Any:
+    """Fork where that is safe, to inherit the imports made so far.
+
+    That is where no other thread runs, not even one of NumPy's. Otherwise loky starts afresh;
+    unlike spawn, it does not run the caller's script again.
+    """
+    if sys.platform == "linux" and len(list(Path("/proc/self/task").glob("*"))) == 1:
+        return multiprocessing.get_context("fork")
+    return loky.backend.get_context("loky")
 
 
-def serve(pipe: Connection, coordinator: int, scratch: str, cores: int) -> None:
-    """Answer each order with any number of Progress, then its value; and each WarmUp with None."""
+def _serve(pipe: Connection, coordinator: int, scratch: str, cores: int) -> None:
+    """Answer each task with its value."""
     # Ctrl-C reaches every process of the terminal; the coordinator alone decides what follows.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
@@ -40,25 +74,9 @@ def serve(pipe: Connection, coordinator: int, scratch: str, cores: int) -> None:
     tempfile.tempdir = scratch
     sys.stdout = open(os.devnull, "w")  # noqa: SIM115, PTH123
     spare_the_collector()
-    sending = threading.Lock()
-
-    def send(message: object) -> None:
-        with sending:
-            pipe.send(message)
-
     with suppress(EOFError, OSError):
         while True:
-            order = pipe.recv()
-            if isinstance(order, WarmUp):
-                with suppress(Exception):  # the stage's first task will meet it again, and say so
-                    warm_up(order.stage, order.formats)
-                send(None)
-            else:
-                progress = throttled(lambda share: send(Progress(share)))
-                value = perform(order.task, Effort(order.threads, progress))
-                del order  # both may be large, and sending makes a copy
-                send(value)
-                del value
+            pipe.send(perform(*pipe.recv()))  # no variable keeps a large task or value alive
 
 
 def _follow(coordinator: int, scratch: str) -> None:

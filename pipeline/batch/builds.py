@@ -1,0 +1,104 @@
+"""Building the jobs of a plan, several side by side."""
+
+from collections import Counter
+from concurrent.futures import Future
+from typing import Any
+
+from .. import stages
+from ..load import DataFile
+from ..parts import parts_of
+from ..render import Rendered, with_numbers
+from ..render.wording.description import reasons_withheld
+from .executors import Executor
+from .outcome import DatasetOutcome, Failure, failure_of
+from .plan import Job, Plan
+
+# Only so many datasets are under way at once, so memory does not grow with the manifest.
+_OPEN_PER_CORE = 4
+_OPEN_BYTES_PER_CORE = 32_000_000
+
+
+def build_all(first: Job, plan: Plan, executor: Executor) -> None:
+    """Build a job and all that the plan has left, and settle each in its ledger."""
+    builds, ledger = [_Build(first, plan, executor)], plan.ledger
+    while True:
+        while _has_room(builds, executor.cores) and (job := plan.next_job()):
+            builds.append(_Build(job, plan, executor))
+        if not builds:
+            return
+        done = len(ledger.selected & ledger.outcomes.keys()) + sum(b.share_done for b in builds)
+        ledger.watcher.working(builds[0].job.dataset.id, done, len(ledger.selected))
+        executor.wait()
+        builds = [build for build in builds if build.advance()]
+
+
+def _has_room(builds: list["_Build"], cores: int) -> bool:
+    held = sum(each.job.data.size for each in builds if isinstance(each.job.data, DataFile))
+    is_light = len(builds) < _OPEN_PER_CORE * cores and held < _OPEN_BYTES_PER_CORE * cores
+    return len(builds) < cores or is_light
+
+
+class _Build:
+    """One job under way."""
+
+    def __init__(self, job: Job, plan: Plan, executor: Executor) -> None:
+        self.job, self._plan, self._executor = job, plan, executor
+        self._steps = _steps(job, plan)
+        self._futures: list[Future[Any]] = executor.submit(next(self._steps))
+        self.share_done = 0.0  # for the progress bar
+
+    def advance(self) -> bool:
+        """Start the next tasks if the last have ended. Return whether it is still under way."""
+        if not all(ended := [future.done() for future in self._futures]):
+            self.share_done = max(self.share_done, sum(ended) / len(ended))
+            return True
+        try:
+            # They are read in order, so the error shown does not depend on timing.
+            values = [future.result() for future in self._futures]
+            self._futures = self._executor.submit(self._steps.send(values))
+            return True
+        except StopIteration:
+            return False
+        except Exception as error:
+            self._plan.ledger.fail(self.job.dataset.id, failure_of(error))
+            return False
+
+
+def _steps(job: Job, plan: Plan) -> stages.Steps[None]:
+    """Take one job from its data to its files in the folder."""
+    dataset, name, ledger = job.dataset, job.dataset.id, plan.ledger
+    loaded = yield from stages.loading(dataset, job.data)
+    if dataset.split:
+        plan.add_parts(name, parts_of(dataset, loaded))
+    has_pages = plan.formats != ("json",)
+    results = yield from stages.analysis(dataset, loaded.groups, pictures=has_pages)
+    pages = Rendered({}, {})
+    if has_pages:
+        pages = yield from stages.rendering(
+            dataset, loaded.source, results, plan.theme, plan.formats
+        )
+    # Made here, since sending the results off and the JSON back takes longer than that.
+    report = with_numbers(pages, dataset, loaded.source, results)
+
+    # A part is written after its whole, whose record lists it.
+    while job.whole and job.whole not in ledger.outcomes:
+        yield []
+    if plan.whole_failed(job):
+        return
+    files = {f"{name}.{extension}": content for extension, content in report.files.items()}
+    # Where a PDF cannot be made, HTML comes in its place, and the plan has not checked that.
+    if clash := ledger.folder.in_the_way(name, files):
+        raise Failure(clash)
+    judged = [result.attention for result in results if result.attention is not None]
+    ledger.folder.write(
+        name,
+        files,
+        job.fingerprint,
+        digest=report.digest | {"parts": plan.parts.get(name, {})},
+        verdicts=dict(Counter(result.verdict for result in results if result.verdict)),
+        attention=sum(judged) if judged else None,
+        withheld=reasons_withheld(loaded.groups),
+        warnings=report.warnings,
+        error=None,
+    )
+    ledger.settle(name, DatasetOutcome("built", problem=report.incomplete), job.fingerprint)
