@@ -34,8 +34,7 @@ class RowFault:
     column: int  # whose cells are shown
     reason: str
     remedy: str
-    skippable: bool
-    offered: bool = False  # the message may point to `skip_unusable`
+    offers_skipping: bool = False  # the message may point to `skip_unusable`
 
 
 class RowAccount:
@@ -57,7 +56,7 @@ class RowAccount:
         self._unselected: set[str] = set()  # of its reasons
 
     def fork(self) -> RowAccount:
-        """Go on apart for one measure. Notes, doubts and the reading stay shared."""
+        """Copy the account for one measure. Notes, ambiguities and the reading stay shared."""
         fork = copy(self)
         fork.kept, fork._left_out, fork._taken = self.kept.copy(), [], []
         fork.faults, fork.skipped = list(self.faults), list(self.skipped)
@@ -65,7 +64,7 @@ class RowAccount:
 
     def exclude(self, rows: Bools, reason: str) -> None:
         """Leave out those of the marked rows that are still kept."""
-        self._leave_out(self._take(rows), reason)
+        self._take(rows, reason)
 
     def pass_over(self, rows: Bools, reason: str) -> None:
         """Exclude rows that the manifest did not ask for, and so are no loss."""
@@ -79,12 +78,18 @@ class RowAccount:
     def unusable(
         self, rows: Bools, column: int, reason: str, remedy: str, offered: bool = True
     ) -> None:
-        """Spoil these rows' groups or, if the manifest says so, leave the rows out."""
-        self._fault(RowFault(self._take(rows), column, reason, remedy, True, offered))
+        """Withhold these rows' groups or, under `skip_unusable`, leave the rows out."""
+        if not len(positions := self._take(rows, reason.rstrip(","))):
+            return
+        if self._skip_unusable:
+            self.skipped.append(positions)
+        else:
+            self.faults.append(RowFault(positions, column, reason, remedy, offered))
 
     def refuse(self, rows: Bools, column: int, reason: str, remedy: str) -> None:
-        """Spoil these rows' groups, where leaving the rows out would bias the answer."""
-        self._fault(RowFault(self._take(rows), column, reason, remedy, skippable=False))
+        """Withhold these rows' groups, where leaving the rows out would bias the answer."""
+        if len(positions := self._take(rows, reason.rstrip(","))):
+            self.faults.append(RowFault(positions, column, reason, remedy))
 
     def unplaceable(
         self, numbers: Ints | Sequence[int], cells: Sequence[Cell], reason: str, remedy: str
@@ -101,9 +106,9 @@ class RowAccount:
         positions = self._take(rows)
         self.unplaceable(self.table.rows[positions], self._cells(column, positions), reason, remedy)
 
-    def trip(self, topic: Hashable, doubt: Ambiguity) -> None:
-        """Keep the first doubt on a topic. The dataset stops once all tripwires have been run."""
-        self.ambiguities.setdefault(topic, doubt)
+    def trip(self, topic: Hashable, ambiguity: Ambiguity) -> None:
+        """Keep the first ambiguity on a topic. The dataset stops once all tripwires have run."""
+        self.ambiguities.setdefault(topic, ambiguity)
 
     def note(self, code: str, *, caution: bool = True, **values: Any) -> None:
         if (new := note(code, caution=caution, **values)) not in self.notes:
@@ -134,7 +139,7 @@ class RowAccount:
             ]
             remedy = fault.remedy if remedies else ""
             lines.append(_sentence(fault.reason, places, len(fault.positions), remedy).rstrip())
-        offered = remedies and faults and all(fault.offered for fault in faults)
+        offered = remedies and faults and all(fault.offers_skipping for fault in faults)
         return [*lines, _OR_SKIP] if offered else lines
 
     def reasons(self) -> Counter[str]:
@@ -148,18 +153,15 @@ class RowAccount:
         used = used_by(forks)
         unused = ((reason, at[~used[at]]) for reason, at in forks[0]._taken)
         taken = ((reason, self.table.rows[at]) for reason, at in (*self._taken, *unused))
-        left_out = [*self._left_out, *taken]
         by_reason: dict[str, list[Ints]] = {}
-        for reason, numbers in left_out:
-            if len(numbers):
-                by_reason.setdefault(reason, []).append(numbers)
+        for reason, numbers in (*self._left_out, *taken):
+            by_reason.setdefault(reason, []).append(numbers)
         excluded = []
         for reason, parts in by_reason.items():
-            first = np.unique(np.concatenate([part[:_ROWS_LISTED] for part in parts]))[
-                :_ROWS_LISTED
-            ]
-            unselected, count = reason in self._unselected, sum(map(len, parts))
-            excluded.append(Exclusion(reason, count, tuple(first.tolist()), unselected))
+            if count := sum(map(len, parts)):
+                first = np.unique(np.concatenate([part[:_ROWS_LISTED] for part in parts]))
+                listed = tuple(first[:_ROWS_LISTED].tolist())
+                excluded.append(Exclusion(reason, count, listed, reason in self._unselected))
         if self.unplaced or any(fork.skipped for fork in forks):
             self.note("unusable_rows")
         count = int(np.count_nonzero(used))
@@ -173,15 +175,6 @@ class RowAccount:
         codes[used_by(forks)] = 0
         return [Exclusion(reason, 0, (), reason in self._unselected) for reason in places], codes
 
-    def _fault(self, fault: RowFault) -> None:
-        if not len(fault.positions):
-            return
-        self._leave_out(fault.positions, fault.reason.rstrip(","))
-        if fault.skippable and self._skip_unusable:
-            self.skipped.append(fault.positions)
-        else:
-            self.faults.append(fault)
-
     def faults_by_group(self, group_of: Ints) -> dict[int, list[RowFault]]:
         found: dict[int, list[RowFault]] = {}
         for fault in self.faults:
@@ -190,13 +183,11 @@ class RowAccount:
                 found.setdefault(group, []).append(part)
         return found
 
-    def _leave_out(self, positions: Ints, reason: str) -> None:
-        if len(positions):
-            self._taken.append((reason, positions))
-
-    def _take(self, rows: Bools) -> Ints:
+    def _take(self, rows: Bools, reason: str | None = None) -> Ints:
         positions = np.flatnonzero(rows & self.kept if rows.any() else ())
         self.kept[positions] = False
+        if reason and len(positions):
+            self._taken.append((reason, positions))
         return positions
 
     def _cells(self, column: int, positions: Ints) -> list[str]:

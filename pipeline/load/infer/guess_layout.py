@@ -40,7 +40,7 @@ def guess_layout(records: Sequence[Record]) -> tuple[Keys, str]:
     if (start := _under_titles(grid)) and not any(grid[start.row - 1][start.column :]):
         # The rows may be the samples instead, under a row that names substances.
         for at, row in enumerate(grid[: start.row - 1]):
-            names = {cell for cell in row[start.column :] if cell}
+            names = {cell for cell in row[start.column :] if re.search(r"[^\W\d]{2}", cell)}
             if 3 * sum(bool(SUBSTANCE.search(name)) for name in names) >= len(names) > 1:
                 return {"header": [at + 1, start.row]}, _JOINED
     if start := start or (None if header is None else _transposed(grid, header)):

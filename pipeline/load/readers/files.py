@@ -89,8 +89,6 @@ def first_bytes(path: Path) -> bytes:
 
 def check_is_file(path: Path) -> None:
     shown = readable(path)
-    if path.is_symlink() and not path.exists():
-        raise DataError(f"{shown} is a link to {readable(path.readlink())}, which does not exist.")
     if not path.exists() and is_address(path.as_posix()):  # which may hold a password
         raise DataError("An address was given in place of a file. Download the file first.")
     if not path.exists():
@@ -99,9 +97,7 @@ def check_is_file(path: Path) -> None:
             f"{shown} does not exist.{did_you_mean(path.name, beside)}"
             " Correct `file`, which is relative to the manifest's folder."
         )
-    if path.is_dir():
-        raise DataError(
-            f'{shown} is a folder. Name a file, or a pattern such as "{readable(path.name)}/*.csv".'
-        )
     if not path.is_file():
-        raise DataError(f"{shown} is a pipe or a device. Save the data as a file.")
+        raise DataError(
+            f'{shown} is a folder, a pipe or a device. Name a file, or a pattern such as "*.csv".'
+        )

@@ -1,9 +1,8 @@
 """The rows that a query returns. Each engine's own parser and settings keep it from writing."""
 
-from __future__ import annotations
-
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -59,11 +58,8 @@ def ask_duckdb(source: Path | Any, query: str, timezone: str | None) -> list[tup
         with _time_limit(connection.interrupt):
             if (relation := connection.sql(query)) is None:
                 raise DataError(ONLY_READ)
-            reader, batches, count = pa.RecordBatchReader.from_stream(relation), [], 0
-            for batch in reader:
-                batches.append(batch)
-                check_count(count := count + len(batch), MAX_ROWS, "rows or more")
-    rows = pa.Table.from_batches(batches, reader.schema)
+            rows = pa.table(relation.limit(MAX_ROWS + 1))
+    check_count(len(rows), MAX_ROWS, "rows or more")
     return list(zip(rows.column_names, rows.columns, strict=True))
 
 
@@ -81,19 +77,13 @@ def _ask_sqlite(path: Path, query: str) -> list[tuple[str, Any]]:
 
 @contextmanager
 def _time_limit(interrupt: Callable[[], None]) -> Iterator[None]:
-    expired = threading.Event()
-
-    def expire() -> None:
-        expired.set()
-        interrupt()
-
-    timer = threading.Timer(QUERY_SECONDS, expire)
+    deadline, timer = time.monotonic() + QUERY_SECONDS, threading.Timer(QUERY_SECONDS, interrupt)
     timer.start()
     try:
         yield
     finally:
         timer.cancel()
-        if expired.is_set():
+        if time.monotonic() >= deadline:
             raise too_slow() from None
 
 

@@ -1,11 +1,17 @@
-"""Rows that stand in two of the combined files, having been sent twice."""
+"""Rows that stand in two of the combined files, having been sent twice.
 
-from __future__ import annotations
+Rows are the same if they agree in every column that all files fill, apart from a row number and
+the date of the export. That counts if one file is a copy of another; if a date or an id tells the
+rows apart, and all that agree in the other columns have the same value too; or if such rows share
+their value far more often than by chance.
+"""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from itertools import count
+from functools import cache
+from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -27,119 +33,93 @@ _ROW_NUMBER = re.compile(r"|#|row|line|index|unnamed:0")
 
 
 def checked_for_overlap(table: Table, dataset: Dataset) -> Table:
-    """Ask about them, unless the manifest merges such rows or tells the files apart."""
+    """Ask about such rows, unless the manifest merges them or tells the files apart."""
     is_merged = dataset.sample or _DISTINCT.search(dataset.query or "")
     if len(table.parts) < 2 or not len(table.rows) or is_merged:
         return table
     dated = date_columns(table)
-    written, table = table, _with_dates_read(table, dataset, dated)
-    columns = _compared(table, dated)
+    codes = cache(lambda column: _codes(table, column, dataset if column in dated else None))
+    columns = _compared(table, dated, codes)
     value = _value_column(table, dataset, columns)
-    others = [at for at in sorted(columns, key=lambda at: at not in dated) if at != value]
-    positions, keys, others = _alike_but_for_the_value(table, others)
-    if not len(positions):
-        return written
-    values, part = _codes(table, value), table.part_of[positions]
-    rows = combined_codes([keys, values[positions] + 1])
+    # Narrow the rows down to those that agree, but for the value, with one of another part.
+    positions, keys, counted = table.positions, np.zeros_like(table.rows), []
+    for column in sorted({*columns} - {value}, key=lambda at: (at not in dated, at)):
+        if np.array_equal(pd.unique(table.part_of[codes(column) >= 0]), pd.unique(table.part_of)):
+            counted.append(column)
+            keys = combined_codes([keys, codes(column)[positions] + 1])
+            shared = _in_other_parts(keys, table.part_of[positions]) > 0
+            positions, keys = positions[shared], keys[shared]
+        if not len(positions):
+            return table
+    part, rows = table.part_of[positions], combined_codes([keys, codes(value)[positions] + 1])
     repeated = _in_other_parts(rows, part) > 0
-    suspects = _copies(table, rows, part, fewest=1 if dated else 2)
+    suspects = _copies(rows, part, np.bincount(table.part_of), fewest=1 if dated else 2)
     named = (*dataset.by, dataset.compare, dataset.cluster, dataset.strata, *dataset.ignore_columns)
-    is_apart = any(folded(name or "") in _ORIGINS for name in named)
-    if not is_apart:
-        tie = _chance_of_a_tie(values, table.part_of)
+    if not (is_apart := any(folded(name or "") in _ORIGINS for name in named)):
+        tie = _chance_of_a_tie(codes(value), table.part_of)
         suspects |= _beyond_chance(repeated, 1 - (1 - tie) ** _in_other_parts(keys, part), part)
-        are_named = bool(dated) or 2 * len(positions) < len(table.rows)  # by a date, or as by an id
-        suspects |= are_named and repeated.all() and _are_distinct(keys, part)
+        have_ids = bool(dated) or 2 * len(positions) < len(table.rows)
+        suspects |= have_ids and repeated.all() and _are_distinct(keys, part)
     if not (suspects := suspects & repeated).any():
-        return written
+        return table
 
     first = int(np.argmax(suspects))
     twins = np.flatnonzero((rows == rows[first]) & (part != part[first]))
     twin = twins[np.argmax(suspects[twins])]
     one, other = (table.parts[part[at]].name for at in (first, twin))
     if is_apart:
-        return replace(written, notes=(*table.notes, note("same_files", one=one, other=other)))
-    shared = np.isin(rows[part == part[twin]], rows[part == part[first]]).sum()
+        return replace(table, notes=(*table.notes, note("same_files", one=one, other=other)))
+    count = np.isin(rows[part == part[twin]], rows[part == part[first]]).sum()
     finding = (
-        f"{one} and {other} have {shared:,} {'row' if shared == 1 else 'rows'} in common, such as"
+        f"{one} and {other} have {count:,} {'row' if count == 1 else 'rows'} in common, such as"
         f" row {table.row_name(positions[first])} and row {table.row_name(positions[twin])}."
     )
     # Merging would average a corrected value with the one that it replaces.
-    return written.with_ambiguity(_doubt(finding, table, dataset, others if repeated.all() else []))
+    naming = {table.name(at): codes(at) + 1 for at in counted if repeated.all()}
+    return table.with_ambiguity(_ambiguity(finding, table, dataset, naming))
 
 
-def _doubt(finding: str, table: Table, dataset: Dataset, naming: list[int]) -> Ambiguity:
-    """`naming` holds the columns by which the rows could be merged."""
+def _ambiguity(finding: str, table: Table, dataset: Dataset, naming: dict[str, Ints]) -> Ambiguity:
+    """Offer the remedies. `naming` holds the columns by which the rows could be merged."""
     origins = [name for name in _ORIGINS if columns_named(table.header, name)]
     remedy, case = "Remove what was sent twice", "If they are different measurements"
-    answers = {}
+    answers, kinds = {}, list(accumulate(naming.values(), lambda a, b: combined_codes([a, b])))
     if dataset.query:
         once = f"(select distinct * exclude ({', '.join(origins)}) from data)"
         remedy, case = f"{remedy}, or query {once}", f"{case}, select {origins[-1]} too"
-    elif naming:
-        codes = [_codes(table, at) + 1 for at in naming]
-        if _are_distinct(kinds := combined_codes(codes), table.part_of):
-            fewest = next(n for n in count(1) if combined_codes(codes[:n]).max() == kinds.max())
-            answers["To count each once"] = {"sample": [*map(table.name, naming[:fewest])]}
+    elif kinds and _are_distinct(kinds[-1], table.part_of):
+        counts = [len(np.unique(each)) for each in kinds]
+        answers["To count each once"] = {"sample": [*naming][: counts.index(counts[-1]) + 1]}
     return Ambiguity(f"{finding} {remedy}.", answers | {case: ignoring(origins[-1])}, likely=False)
 
 
-def _with_dates_read(table: Table, dataset: Dataset, dated: list[int]) -> Table:
-    """A file that was saved again may spell its dates in another way."""
-    for column in dated:
-        with suppress(DataError):
-            found = read_times(table, column, dataset)
-            if (np.isnan(found.times) == found.missing).all():
-                table = table.with_column(column, found.times)
-    return table
+def _codes(table: Table, column: int, dates_of: Dataset | None) -> Ints:
+    """Number a column's cells however numbers and dates are spelt, with -1 for an empty one."""
+    with suppress(DataError):
+        found = read_times(table, column, dates_of) if dates_of else None
+        if found and (np.isnan(found.times) == found.missing).all():
+            return pd.factorize(found.times)[0]
+    texts, codes = table.texts(column)
+    texts = texts.str.replace(r"^(-?\d+)(?:\.0*|(\.\d*?[1-9])0+)$", r"\1\2", regex=True)
+    merged: Ints = texts.where(texts != "").factorize()[0][codes]
+    return merged
 
 
-def _compared(table: Table, dated: list[int]) -> list[int]:
+def _compared(table: Table, dated: list[int], codes: Callable[[int], Ints]) -> list[int]:
     """Leave out what differs between two exports of one row: its number, and the export's date."""
-    stamps = (
-        [at for at in dated if _is_constant(_codes(table, at), table.part_of)] if dated[1:] else []
+    in_one_part = np.diff(table.part_of) == 0
+    stamps = {at for at in dated if not np.diff(codes(at))[in_one_part].any()}
+    found = sorted(
+        {*range(len(table.header))} - table.added - (stamps if stamps < {*dated} else set())
     )
-    skipped = table.added | set(stamps if len(stamps) < len(dated) else ())
-    own = [at for at in range(len(table.header)) if at not in skipped]
-    return [at for at in own if not _ROW_NUMBER.fullmatch(folded(table.header[at]))] or own
+    return [at for at in found if not _ROW_NUMBER.fullmatch(folded(table.header[at]))] or found
 
 
 def _value_column(table: Table, dataset: Dataset, columns: list[int]) -> int:
     """Of the measures or, failing those, of all columns, take that with the most numbers."""
     names = filter(None, (each.column for each in dataset.each_measure()))
     measured = [at for name in names for at in columns_named(table.header, name)] or columns
-    if len(measured) == 1:
-        return measured[0]
     return max(reversed(measured), key=lambda at: pd.Series(table.plain_numbers(at, ".")).nunique())
-
-
-def _alike_but_for_the_value(table: Table, columns: list[int]) -> tuple[Ints, Ints, list[int]]:
-    """Find the rows that agree in these columns with one of another part, and number their kinds.
-
-    Also give the columns that counted: not those that one of the parts lacks.
-    """
-    positions, counted = np.arange(len(table.rows)), []
-    keys = np.zeros_like(positions)
-    for column in columns:
-        codes = _codes(table, column)
-        if np.array_equal(pd.unique(table.part_of[codes >= 0]), pd.unique(table.part_of)):
-            counted.append(column)
-            keys = combined_codes([keys, codes[positions] + 1])
-            shared = _in_other_parts(keys, table.part_of[positions]) > 0
-            positions, keys = positions[shared], keys[shared]
-        if not len(positions):
-            break
-    return positions, keys, counted
-
-
-def _codes(table: Table, column: int) -> Ints:
-    """Number a column's cells, with 3.9 and 3.90 alike, and -1 for an empty one."""
-    if table.columns[column].dtype.kind == "M":
-        return table.columns[column].factorize()[0]
-    texts, codes = table.texts(column)
-    texts = texts.str.replace(r"^(-?\d+)(?:\.0*|(\.\d*?[1-9])0+)$", r"\1\2", regex=True)
-    merged: Ints = texts.where(texts != "").factorize()[0][codes]
-    return merged
 
 
 def _in_other_parts(codes: Ints, part: Ints) -> Ints:
@@ -152,25 +132,15 @@ def _are_distinct(codes: Ints, part: Ints) -> bool:
     return bool(combined_codes([codes, part]).max() + 1 == len(codes))
 
 
-def _is_constant(codes: Ints, part: Ints) -> bool:
-    return bool((np.diff(codes) == 0)[np.diff(part) == 0].all())
-
-
-def _copies(table: Table, rows: Ints, part: Ints, fewest: int) -> Bools:
+def _copies(rows: Ints, part: Ints, sizes: Ints, fewest: int) -> Bools:
     """Mark the parts that have the same rows as another, in the same order."""
-    sizes = np.bincount(table.part_of)
-    places, starts = np.unique(part, return_index=True)
-    whole = {
-        at: own.tobytes()
-        for at, own in zip(places, np.split(rows, starts[1:]), strict=True)
-        if len(own) == sizes[at] >= fewest
-    }
-    twice = pd.Series(whole, dtype=object).duplicated(keep=False)
-    return np.isin(part, twice.index[twice])
+    whole = (np.bincount(part)[part] == sizes[part]) & (sizes[part] >= fewest)
+    contents = pd.Series(rows[whole]).groupby(part[whole]).agg(tuple)
+    return np.isin(part, contents.index[contents.duplicated(keep=False)])
 
 
 def _chance_of_a_tie(values: Ints, part: Ints) -> float:
-    """Estimate it from the pairs within a part, which no overlap touches."""
+    """Estimate how often two values tie from the pairs within a part, which no overlap touches."""
 
     def pairs(codes: Ints) -> float:
         counts = np.bincount(codes).astype(np.float64)

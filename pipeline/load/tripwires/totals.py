@@ -1,6 +1,10 @@
-"""Rows among the data that are sums or other statistics of the rows beside them."""
+"""Rows among the data that are sums or other statistics of the rows beside them.
+
+Sums are found by arithmetic alone, in any language; other statistics by their labels.
+"""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -22,11 +26,12 @@ _SUBTOTAL = re.compile(rf".+(?=\W({TOTAL})$)|(?<=^total )\w.*")
 _TRAILING = 5
 _COLUMNS_CHECKED = 3
 _MOST_ROWS = 200_000
-_LONGEST_RUN = 5_000
+_LONGEST_RUN = 5_000  # rows; a sum of more is found only in the first or the last row
 _BLOCKS_CHECKED = 50
 
 
 def check_totals(account: RowAccount, columns: Columns, column: int, values: Floats) -> None:
+    """Ask about the rows that summarise others or, in a typed source, point them out."""
     table, found = account.table, dict[int, Bools]()
     labelling = [at for at in columns.profile.having(Role.LABEL, Role.BOOKKEEPING) if at != column]
     for labels, rows in _summaries(account, columns, labelling, values):
@@ -46,9 +51,9 @@ def check_totals(account: RowAccount, columns: Columns, column: int, values: Flo
     span, is_ignoring = columns.dataset.rows, columns.dataset.ignore_columns
     if labelling or is_ignoring or table.typed or table.parts or (span and span.last):
         return
-    given, own = _given(account, values)
-    if _ends_in_a_summary(own) and given[-1]:
-        first, last = table.rows[0], table.rows[-1]
+    given = account.kept & ~np.isnan(values)
+    if given[-1:].any() and _ends_in_a_summary(values if given.all() else values[given]):
+        first, last = table.rows[[0, -1]]
         answers = {
             "If it is a summary": {"rows": f"{first}:{last - 1}"},
             "If it is a measurement": {"rows": f"{first}:{MAX_ROWS}"},
@@ -61,160 +66,137 @@ def _summaries(
     account: RowAccount, columns: Columns, labelling: list[int], values: Floats
 ) -> Iterator[tuple[int, Bools]]:
     """Give rows that look like summaries, with the column whose labels tell them from the data."""
-    for labels in () if account.table.typed else labelling:
-        yield labels, _named_rows(account, columns, labels, values)
+    table, kept = account.table, account.kept
+    for labels in () if table.typed else labelling:
+        if any(_NAMED.fullmatch(label_word(t[:60])) for t in columns.profile.texts(labels)):
+            cells, is_chosen = table.cells(labels), labels in columns.choosing
+            words = [*map(label_word, cells.texts())]
+            found = _named_summaries(words, cells.codes[kept], values[kept], is_chosen)
+            yield labels, np.isin(cells.codes, found) & kept
     for labels in labelling[:_COLUMNS_CHECKED] if len(values) <= _MOST_ROWS else ():
-        yield labels, _subtotals(account, labels, values)
-    given, own = _given(account, values)
-    if not labelling or not len(sums := _sums(own)):
-        return
-    marked = np.zeros_like(given)
-    marked[np.flatnonzero(given)[sums]] = True
-    for labels in labelling:
-        codes = account.table.cells(labels).codes
-        if not np.isin(codes[given & ~marked], codes[marked]).any():
-            if labels not in columns.choosing or len(np.unique(codes[marked])) == len(sums):
-                yield labels, marked
-            return
+        codes = table.cells(labels).codes
+        yield labels, np.isin(codes, _subtotals(codes[kept], np.nan_to_num(values[kept]))) & kept
+    given = kept & ~np.isnan(values)
+    if labelling and (sums := _sums(values if given.all() else values[given])):
+        for labels in labelling:
+            codes = table.cells(labels).codes
+            found = codes[given][sums]
+            if (rows := np.isin(codes, found) & given).sum() == len(sums):
+                if labels not in columns.choosing or len({*found}) == len(sums):
+                    yield labels, rows
+                return
 
 
-def _given(account: RowAccount, values: Floats) -> tuple[Bools, Floats]:
-    given = account.kept & ~np.isnan(values)
-    return given, values if given.all() else values[given]
-
-
-def _subtotals(account: RowAccount, column: int, values: Floats) -> Bools:
-    """Mark the single rows that add up the run of one label above them, if most such rows do."""
-    found, rows = np.zeros_like(account.kept), np.flatnonzero(account.kept)
-    codes, own = account.table.cells(column).codes[rows], np.nan_to_num(values[rows])
+def _subtotals(codes: Ints, values: Floats) -> Ints:
+    """Give the labels of single rows that add up the run of one label above, if most such do."""
     starts = np.flatnonzero(np.diff(codes, prepend=-1))
-    lengths = np.diff(starts, append=len(rows))
-    runs = np.flatnonzero((lengths[:-1] > 1) & (lengths[1:] == 1))
-    if len(runs):
-        shown, totals = own[starts[runs + 1]], np.add.reduceat(own, starts)[runs]
-        agree = np.isclose(shown, totals, rtol=1e-9, atol=0) & (
-            shown > np.maximum.reduceat(own, starts)[runs]
-        )
-        sums = starts[runs[agree] + 1]
-        is_proof = sum(_digits(value) for value in own[sums[:3]]) > 2
-        if (
-            is_proof
-            and 2 * len(sums) > len(runs)
-            and np.isin(codes, codes[sums]).sum() < 2 * len(sums)
-        ):
-            found[rows] = np.isin(codes, codes[sums])
-    return found
+    lengths = np.diff(starts, append=len(codes))
+    if not len(runs := np.flatnonzero((lengths[:-1] > 1) & (lengths[1:] == 1))):
+        return runs
+    after = starts[runs + 1]
+    totals, greatest = (f.reduceat(values, starts)[runs] for f in (np.add, np.maximum))
+    sums = after[np.isclose(values[after], totals, rtol=1e-9, atol=0) & (totals > greatest)]
+    is_beyond_chance = sum(map(_digits, values[sums[:3]])) > 2 and 2 * len(sums) > len(runs)
+    are_apart = is_beyond_chance and np.isin(codes, codes[sums]).sum() < 2 * len(sums)
+    return codes[sums] if are_apart else codes[:0]
 
 
-def _sums(values: Floats) -> Ints:
-    """Find the values that each add up all those since the one before, in any language."""
+def _sums(values: Floats) -> list[int]:
+    """Find the values that each add up all those since the one before, or else one at an end."""
     found: list[int] = []
-    total, start, is_proof = 0.0, 0, False
+    total, start, is_beyond_chance, last = 0.0, 0, False, len(values) - 1
     for at, value in enumerate(map(float, values)):
         if at - start > _LONGEST_RUN:
             break
         if at - start > 1 and _agrees(total, value) and np.count_nonzero(values[start:at]) > 1:
-            is_proof |= at - start > 2 and _digits(value) > 2
+            is_beyond_chance |= at - start > 2 and _digits(value) > 2
             found.append(at)
             total, start = 0.0, at + 1
         else:
             total += value
-    if len(found) > 1 or is_proof:
-        last = len(values) - 1
-        is_grand = found[-1] == last - 1 and _agrees(values[found].sum(), values[last])
-        if is_proof or found[-1] == last or is_grand:
-            return np.array(found + [last] * is_grand)
-    ends = {len(values) - 1: values, 0: values[::-1]}
-    return np.array([at for at, own in ends.items() if _ends_in_a_summary(own)][:1], np.int64)
+    if found and found[-1] == last - 1 and _agrees(values[found].sum(), values[last]):
+        found += [last] * (is_beyond_chance or len(found) > 1)  # a grand total
+    if is_beyond_chance or (len(found) > 1 and found[-1] == last):
+        return found
+    return [last] if _ends_in_a_summary(values) else [0] * _ends_in_a_summary(values[::-1])
 
 
 def _ends_in_a_summary(values: Floats) -> bool:
-    """By chance a value may be the sum where signs differ, or the mean if it has no more digits."""
+    """Tell a last value that is the sum of others of one sign, or their mean to more decimals."""
     if len(values) < 5:
         return False
     data, shown = values[:-1], values[-1]
-    decimals = len(np.format_float_positional(shown).partition(".")[2])
-    is_finer = decimals > 1 and (data[:100].round(decimals - 2) == data[:100]).all()
-    if not (is_finer or abs(shown) > np.abs(data[:100]).max()):
-        return False
     with np.errstate(all="ignore"):
         total = data.sum()
     if _agrees(total, shown):
         return bool(np.count_nonzero(data) > 3 and (data.min() >= 0 or data.max() <= 0))
+    decimals = _decimals(shown) - 2
+    is_finer = decimals >= 0 and (data[:100].round(decimals) == data[:100]).all()
     return bool(is_finer and np.isclose(total / len(data), shown, rtol=1e-9, atol=0))
 
 
-def _named_rows(account: RowAccount, columns: Columns, column: int, values: Floats) -> Bools:
-    """Mark the rows that are labelled as statistics, unless that is a label like any other."""
-    found = np.zeros_like(account.kept)
-    if not any(
-        _NAMED.fullmatch(label_word(t)) for t in columns.profile.texts(column) if len(t) < 60
-    ):
-        return found
-    cells, rows = account.table.cells(column), np.flatnonzero(account.kept)
-    codes, own = cells.codes[rows], values[rows]
-    words, uses = (
-        [*map(label_word, cells.texts())],
-        np.bincount(codes, minlength=len(cells.distinct)),
-    )
+def _named_summaries(words: list[str], codes: Ints, values: Floats, is_chosen: bool) -> Ints:
+    """Give the labels that name a statistic, and are no labels like any other.
+
+    Most of a label's rows must follow from the data beside them, stand in a list of statistics,
+    or stand alone at an end of the table. `is_chosen` says that the labels form groups.
+    """
+    uses = np.bincount(codes, minlength=len(words))
     named = np.array([bool(_NAMED.fullmatch(word)) for word in words])[codes]
     if named.all():
-        return found
+        return codes[:0]
     # "A total" and "B total" are one kind of row, where each stands once.
-    kinds = [_SUBTOTAL.sub("\0", w) if uses[at] == 1 else w for at, w in enumerate(words)]
-    data = own[~named]
-    blocks = np.flatnonzero(np.diff(named, prepend=False, append=False)).reshape(-1, 2).tolist()
-    votes: dict[str, list[bool]] = {}
-    for at, (start, end) in enumerate(blocks[:_BLOCKS_CHECKED]):
-        runs = [own[blocks[at - 1][1] if at else 0 : start]]
-        if named[0]:  # totals may stand over their parts
-            runs.append(own[end : blocks[at + 1][0] if at + 1 < len(blocks) else None])
-        is_edge = start == 0 or end == len(rows)
-        block = dict(zip(codes[start:end][:20].tolist(), own[start:end], strict=False))
-        follow = {
-            c
-            for c in block
-            if _TOTALLING.search(words[c]) and _follows(runs + [data] * is_edge, block[c])
-        }
+    kinds = [_SUBTOTAL.sub("\0", w) if uses[code] == 1 else w for code, w in enumerate(words)]
+    data, votes = values[~named], defaultdict[str, list[bool]](list)
+    greatest = np.fmax.reduce(data)
+    edges = [0, *np.flatnonzero(np.diff(named, prepend=False, append=False)).tolist(), len(codes)]
+    for at in range(0, min(len(edges) - 2, 2 * _BLOCKS_CHECKED), 2):
+        before, start, end, after = edges[at : at + 4]
+        is_edge = start == 0 or end == len(codes)
+        # Totals stand under their parts or, if the first row is one, over them.
+        runs = [values[before:start], *[values[end:after]] * int(named[0]), *[data] * is_edge]
+        block = dict(zip(codes[start:end][:20].tolist(), values[start:end], strict=False))
+        follow = {c for c in block if _TOTALLING.search(words[c]) and _follows(runs, block[c])}
         listing = {c for c in block if re.fullmatch(STATISTIC, words[c])}
         is_list = len(listing) > 1 and any(is_total(words[c]) for c in listing)
         is_list = is_list and bool(follow or all(uses[c] == 1 for c in listing))
         for code, value in block.items():
-            is_odd = is_total(words[code]) or value / 2 > np.fmax.reduce(data)
-            is_odd |= words[code].startswith("max") and value == np.fmax.reduce(data)
-            is_summary = code in follow or (is_edge and uses[code] == 1 and is_odd)
-            is_summary &= column not in columns.choosing or uses[code] == 1
-            is_summary |= (is_list and code in listing) or bool(_CERTAIN.fullmatch(words[code]))
-            votes.setdefault(kinds[code], []).append(is_summary)
-    is_summary = np.array([np.mean(votes.get(kind, [0])) >= 0.5 for kind in kinds])[codes]
-    for start in np.flatnonzero(np.diff(is_summary.astype(np.int8)) < 0)[:_BLOCKS_CHECKED] + 1:
-        # Rows that trail a summary, with labels of their own, are more of the same.
-        if is_summary[start : start + _TRAILING].any():
-            continue
-        trailing = np.logical_and.accumulate(uses[codes[start : start + _TRAILING]] == 1)
-        if (len(rows) - start < _TRAILING and start > len(rows) / 2) or np.median(uses[codes]) > 1:
-            is_summary[start : start + _TRAILING] |= trailing
-    found[rows] = is_summary
-    return found
+            word, is_single = words[code], uses[code] == 1
+            is_odd = (
+                is_total(word) or value / 2 > greatest or (word[:3], value) == ("max", greatest)
+            )
+            is_summary = (code in follow and not is_chosen) or bool(_CERTAIN.fullmatch(word))
+            is_summary |= is_single and (code in follow or (is_edge and is_odd))
+            votes[kinds[code]].append(is_summary or (is_list and code in listing))
+    found = np.array([np.mean(votes.get(kind, [0])) >= 0.5 for kind in kinds])[codes]
+    for start in np.flatnonzero(found[:-1] & ~found[1:])[:_BLOCKS_CHECKED] + 1:
+        # Rows that trail a summary, with labels that stand once, are more of the same.
+        trailing = slice(start, start + _TRAILING)
+        is_last = len(codes) - start < min(_TRAILING, start)
+        if not found[trailing].any() and (is_last or np.median(uses[codes]) > 1):
+            found[trailing] = np.logical_and.accumulate(uses[codes[trailing]] == 1)
+    return np.unique(codes[found])
 
 
 def _follows(runs: list[Floats], shown: float) -> bool:
-    return any(_agrees(figure, shown) for run in runs for figure in _figures(run, shown))
-
-
-def _figures(run: Floats, shown: float) -> Iterator[float]:
-    if len(run := run[~np.isnan(run)]) > 1:
-        yield run.sum()
-        if _digits(shown) > 1 and run.min() < run.max():
-            yield from (run.mean(), float(np.median(run)))
+    """Tell the sum of one of the runs or, if it has two digits to judge by, its mean or median."""
+    for run in (run[~np.isnan(run)] for run in runs):
+        has_average = len(run) > 1 and _digits(shown) > 1 and run.min() < run.max()
+        figures = (np.sum, np.mean, np.median) if has_average else (np.sum,)
+        if len(run) > 1 and any(_agrees(float(figure(run)), shown) for figure in figures):
+            return True
+    return False
 
 
 def _agrees(figure: float, shown: float) -> bool:
     """Compare to the digits shown, which is slow, and so is done for near values alone."""
-    if not abs(figure - shown) <= 0.01 * abs(shown):
-        return False
-    decimals = len(np.format_float_positional(shown).partition(".")[2])
-    return bool(abs(figure - shown) <= 0.5 * 10.0**-decimals + 1e-9 * abs(shown))
+    gap = abs(figure - shown)
+    is_near = gap <= 0.01 * abs(shown)
+    return bool(is_near and gap <= 0.5 * 10.0 ** -_decimals(shown) + 1e-9 * abs(shown))
+
+
+def _decimals(value: float) -> int:
+    return len(np.format_float_positional(value).partition(".")[2])
 
 
 def _digits(value: float) -> int:
