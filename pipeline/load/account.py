@@ -34,7 +34,7 @@ class RowFault:
     column: int  # whose cells are shown
     reason: str
     remedy: str
-    offers_skipping: bool = False  # the message may point to `skip_unusable`
+    skippable: bool = False  # the message may point to `skip_unusable`
 
 
 class RowAccount:
@@ -139,7 +139,7 @@ class RowAccount:
             ]
             remedy = fault.remedy if remedies else ""
             lines.append(_sentence(fault.reason, places, len(fault.positions), remedy).rstrip())
-        offered = remedies and faults and all(fault.offers_skipping for fault in faults)
+        offered = remedies and faults and all(fault.skippable for fault in faults)
         return [*lines, _OR_SKIP] if offered else lines
 
     def reasons(self) -> Counter[str]:

@@ -22,6 +22,7 @@ from ..model.messages import Note
 from ..model.origins import SourcePart, name_row
 from ..model.samples import Bools, Floats, Ints
 from .ambiguity import Ambiguity
+from .caps import HEAD_ROWS
 from .notation import Cell, is_blank, label_word, listed, quoted, read_cell
 
 Record: TypeAlias = Sequence[Cell]
@@ -95,7 +96,7 @@ class Table:
 
     @cached_property
     def positions(self) -> Ints:
-        return np.arange(len(self.rows))
+        return consecutive(0, len(self.rows))
 
     @property
     def last_row(self) -> int:
@@ -117,7 +118,7 @@ class Table:
         """Give a column's distinct texts and each row's place among them, however many they are."""
         codes, distinct = self.columns[column].array.factorize(use_na_sentinel=False)
         if not isinstance(distinct.dtype, pd.StringDtype):
-            distinct = pd.array([label_of(_cell(cell)) for cell in distinct.tolist()], dtype="str")
+            distinct = pd.array([*map(label_of, _listed(distinct))], dtype="str")
         return pd.Series(distinct).fillna("").str.strip(), codes
 
     def pick(self, column: int, positions: Ints) -> Cells:
@@ -130,16 +131,15 @@ class Table:
         chosen[positions - first] = True
         return self.columns[column].array[first : last + 1][chosen]
 
-    def top(self, column: int) -> list[Cell]:
-        """Return the distinct cells among a column's first thousand."""
-        return _encoded(self.columns[column].array[:1000]).distinct
+    def top(self, column: int, rows: int = 1000) -> list[Cell]:
+        """Return the distinct cells among a column's first."""
+        return list(dict.fromkeys(_listed(self.columns[column].array[:rows])))
 
     def record(self, position: int) -> Record:
         return [_cell(column.array[position]) for column in self.columns]
 
     def records(self, part: slice) -> list[Record]:
-        cells = (map(_cell, column.array[part].tolist()) for column in self.columns)
-        return list(zip(*cells, strict=True))
+        return list(zip(*(_listed(column.array[part]) for column in self.columns), strict=True))
 
     def search(self, column: int, test: Callable[..., Any], *arguments: str) -> Bools:
         """Mark the cells that pass one of Arrow's tests of text. A column of numbers has none."""
@@ -170,7 +170,7 @@ class Table:
                 chunks = pa.chunked_array(pa.array(cells)).chunks
                 values = np.concatenate([[], *pool.map(partial(_as_numbers, mark=mark), chunks)])
         elif cells.dtype.kind in "fiu":
-            values = np.array(pa.array(cells), np.float64)
+            values = np.require(np.asarray(pa.array(cells)), np.float64, "W")
         else:
             values = np.array([cell if isinstance(cell, float) else np.nan for cell in cells])
         values[np.isinf(values)] = np.nan
@@ -235,6 +235,18 @@ class Table:
         return (self.separator or " ").join(map(label_of, record))
 
 
+def consecutive(first: int, count: int) -> Ints:
+    """Number rows from one near the top. A table's numbers and positions share their memory."""
+    return _from_zero(count + max(first, HEAD_ROWS))[first : first + count]
+
+
+@lru_cache(maxsize=1)
+def _from_zero(count: int) -> Ints:
+    numbers = np.arange(count)
+    numbers.flags.writeable = False
+    return numbers
+
+
 def _equal_when_trimmed(texts: Any, wanted: str) -> Any:
     return pc.equal(pc.utf8_trim(texts, " \t\n\xa0\ufeff"), wanted)
 
@@ -253,7 +265,13 @@ def _as_numbers(texts: Any, mark: str | None) -> Any:
 
 def _encoded(cells: Any) -> Cells:
     codes, distinct = cells.factorize(use_na_sentinel=False)
-    return Cells(list(map(_cell, distinct.tolist())), codes.astype(np.int64, copy=False))
+    return Cells(_listed(distinct), codes.astype(np.int64, copy=False))
+
+
+def _listed(cells: Any) -> list[Cell]:
+    if isinstance(cells.dtype, pd.StringDtype):
+        return list(cells.to_numpy(na_value=""))
+    return [*map(_cell, cells.tolist())]
 
 
 def _cell(value: Any) -> Cell:

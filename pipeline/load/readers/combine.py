@@ -124,7 +124,7 @@ def _check_percentages(tables: Sequence[Table], names: Sequence[str], measured: 
     for column in measured:
         parts: dict[bool, str] = {}  # the first with percentages, and the first without
         for table, name in zip(tables, names, strict=True):
-            entries = map(read_cell, table.top(column))
+            entries = map(read_cell, table.top(column, 30))
             if entry := next((e for e in entries if e.has_digits and e.with_point != 0), None):
                 parts.setdefault(entry.symbol == "%", name)
         if len(parts) > 1:

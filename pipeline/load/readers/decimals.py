@@ -82,7 +82,7 @@ def with_one_mark(tables: list[Table], names: Sequence[str], wanted: Wanted) -> 
 def _mark_shown(table: Table, columns: Sequence[int]) -> str | None:
     """Judge by the first cells or, failing those, by all."""
     textual = [at for at in columns if table.columns[at].dtype.kind == "O"]
-    first = (cell for at in textual for cell in table.top(at)[:30])
+    first = (cell for at in textual for cell in table.top(at, 30))
     every = (cell for at in textual for cell in table.cells(at).distinct)
     return proven_mark(map(read_cell, first)) or proven_mark(map(read_cell, every))
 

@@ -19,7 +19,7 @@ from ..caps import MAX_ROW_BYTES
 from ..extent.header import Header
 from ..extent.rows import is_footnote, is_total
 from ..notation import is_blank, is_comment, is_measurement, quoted
-from ..table import Record, Table, filled, is_empty
+from ..table import Record, Table, consecutive, filled, is_empty
 from .arrow import arrow_input
 
 _PIECE = 2**17
@@ -115,9 +115,11 @@ def _parse(
                 numeric, None, skip_rows_after_names=first - 1, block_size=_THREADED_BLOCK
             )
             pa.default_memory_pool().release_unused()  # twice as much as the table holds
-            return parsed, np.arange(first, first + len(parsed)), {}
+            return parsed, consecutive(first, len(parsed)), {}
     try:
-        parsed = parse([], set_aside, use_threads=False, block_size=MAX_ROW_BYTES)
+        parsed = parse(
+            [], set_aside, use_threads=False, block_size=min(MAX_ROW_BYTES, len(content))
+        )
     except pa.ArrowInvalid:
         raise DataError(
             f"A row is longer than the limit of {MAX_ROW_BYTES:,} bytes. Look for a quote"

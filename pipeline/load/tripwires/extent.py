@@ -23,6 +23,7 @@ _LEVEL = re.compile(r".*\b(limit|standard|level|objective|benchmark|goal|target)
 _FEW_ROWS = 5
 _ROWS_CONSULTED = 1_000
 _COLUMNS_CONSULTED = 30
+_SMALL_TABLE = 100_000  # rows; in a larger one, a second header is known by the values' title
 
 
 def check_header(
@@ -111,7 +112,10 @@ def _second_headers(table: Table, measured: Sequence[int]) -> Iterator[int]:
     numeric = [at for at, c in enumerate(first) if is_datum(c) and re.search(r"\d", str(c))]
     for column in [at for at in measured if at in numeric][:1]:
         title = table.header[column].rpartition("\n")[2]
-        worded = table.search(column, pc.match_substring_regex, r"\pL{3}")
+        if len(table.rows) <= _SMALL_TABLE:
+            worded = table.search(column, pc.match_substring_regex, r"[^\d\s[:punct:]]{3}")
+        else:
+            worded = table.search(column, pc.equal, title)
         for at in np.flatnonzero(worded)[:200].tolist():
             record, before = table.record(at), filled(table.record(at - 1))
             words = {record[n] for n in numeric if read_cell(record[n]).kind == Kind.TEXT}

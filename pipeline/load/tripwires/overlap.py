@@ -119,6 +119,8 @@ def _value_column(table: Table, dataset: Dataset, columns: list[int]) -> int:
     """Of the measures or, failing those, of all columns, take that with the most numbers."""
     names = filter(None, (each.column for each in dataset.each_measure()))
     measured = [at for name in names for at in columns_named(table.header, name)] or columns
+    if len(measured) == 1:
+        return measured[0]
     return max(reversed(measured), key=lambda at: pd.Series(table.plain_numbers(at, ".")).nunique())
 
 
