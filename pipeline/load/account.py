@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import reduce
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,7 +55,7 @@ class RowAccount:
         self._taken: list[tuple[str, Ints]] = []  # by position: a crosstab's cells share a number
         self._unselected: set[str] = set()  # of its reasons
 
-    def fork(self) -> RowAccount:
+    def fork(self) -> Self:
         """Copy the account for one measure. Notes, ambiguities and the reading stay shared."""
         fork = copy(self)
         fork.kept, fork._left_out, fork._taken = self.kept.copy(), [], []
