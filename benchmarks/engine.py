@@ -1,10 +1,11 @@
 """Time a BCa interval from 9,999 resamples for every statistic and design, beside other tools.
 
-python benchmarks/engine.py [--sizes N ...] [--peers NAME ...] [JOB ...]
+python benchmarks/engine.py [--sizes N ...] [--peers NAME ...] [--memory] [JOB ...]
 
 Each time is the best of as many calls as fit in a fifth of a second, after compiling and importing.
 On large samples the slow peers draw fewer resamples and skip BCa's jackknife, and their times are
-scaled up.
+scaled up. Unless jobs are named, it also times what non-detects add to a default analysis. The exit
+status is 1 if a target is missed.
 """
 
 import argparse
@@ -12,15 +13,17 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy import stats
-from timing import least_seconds
+from timing import AS_INSTALLED, least_seconds
 
 import bootreport
 from bootreport import stages
@@ -32,11 +35,17 @@ RESAMPLES = 9999
 FEWER_RESAMPLES = 99
 LARGE = 1000
 CELLS_IN_A_BATCH = 2_000_000  # SciPy is fastest, and fits in memory, in batches
+LEADS_OVER_FOOSTRAP = {73: 1.5, 13_000: 3}
+LEAD_WITH_AVX_512 = 4  # at the larger size
+# Both tools draw a share as one binomial number, so only the fixed costs of their calls differ.
+WITHOUT_TARGET = {"proportion"}
+MOST_FOR_NONDETECTS = 2  # times the same analysis without them
+# The peak does not depend on the number of resamples, and 9,999 would be 10¹¹ draws.
 PEAK = """
 import resource, sys, time, numpy as np, bootreport
 values = np.random.default_rng(0).lognormal(size=10_000_000)
 start = time.perf_counter()
-bootreport.analyze(values, sys.argv[1], methods=["bca"])
+bootreport.analyze(values, sys.argv[1], resamples=999, methods=["bca"])
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
 """
 
@@ -310,19 +319,14 @@ def shown(time):
     return "" if time is None else f"{1000 * time:,.{2 if time < 0.01 else 0}f}"
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("jobs", nargs="*", help=f"of {', '.join(jobs(30))} (default: all)")
-    parser.add_argument("--sizes", type=int, nargs="*", default=[30, 13_000])
-    parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS))
-    parser.add_argument("--memory", action="store_true", help="also run ten million values")
-    options = parser.parse_args()
-    warnings.simplefilter("ignore")
-    # First, since a process starts with its parent's peak.
-    for name in ("mean", "median") if options.memory else ():
-        found = subprocess.check_output([sys.executable, "-c", PEAK, name], text=True)
-        wall, megabytes = map(float, found.split())
-        print(f"Ten million values, {name}: {wall:.1f} s, {megabytes:.0f} MB at the peak\n")
+def wanted_lead(size):
+    found = np.show_config("dicts")["SIMD Extensions"].get("found", ())
+    has_avx_512 = "X86_V4" in found or "AVX512_SKX" in found
+    return LEAD_WITH_AVX_512 if has_avx_512 and size == 13_000 else LEADS_OVER_FOOSTRAP.get(size, 0)
+
+
+def compare_peers(options):
+    """Print a row for each job and size, and yield the targets that are missed."""
     for name in options.jobs or jobs(30):  # compiles
         time_ours(job := jobs(30)[name])
         if "foostrap" in options.peers:
@@ -332,12 +336,77 @@ def main():
     print("|---" + "|--:" * (3 + len(options.peers)) + "|")
     for size in options.sizes:
         for name, job in jobs(size).items():
-            if name in (options.jobs or [name]):
-                ours, theirs = time_ours(job), [PEERS[peer](job) for peer in options.peers]
-                best = min(filter(None, theirs), default=None)
-                lead = f"{best / ours:,.1f}x" if best else ""
-                times = " | ".join(map(shown, (ours, *theirs)))
-                print(f"| {name} | {size:,} | {times} | {lead} |", flush=True)
+            if name not in (options.jobs or [name]):
+                continue
+            ours, theirs = time_ours(job), {peer: PEERS[peer](job) for peer in options.peers}
+            best = min(filter(None, theirs.values()), default=None)
+            lead = f"{best / ours:,.1f}x" if best else ""
+            times = " | ".join(map(shown, (ours, *theirs.values())))
+            print(f"| {name} | {size:,} | {times} | {lead} |", flush=True)
+            rival, wanted = theirs.get("foostrap"), wanted_lead(size)
+            if rival and name not in WITHOUT_TARGET and rival < wanted * ours:
+                yield f"{name} at {size:,}: {rival / ours:.2f} times foostrap's speed, not {wanted}"
+
+
+def tables_with_nondetects():
+    rng = np.random.default_rng(0)
+    levels = np.arange(1, 201) / 10
+    counts = 1 + rng.poisson(25_000 * np.exp(-levels / 4))
+    values, limits = rng.lognormal(size=300_000).round(4), rng.choice([0.2, 0.5, 1], 300_000)
+    return {
+        "A million values as 200 counts, one a non-detect": pd.DataFrame(
+            {"values": levels, "detected": levels > 0.1, "count": counts}
+        ),
+        "300,000 rows, three detection limits": pd.DataFrame(
+            {"values": np.maximum(values, limits), "detected": values >= limits}
+        ),
+    }
+
+
+def time_python(table):
+    return min(least_seconds(lambda: bootreport.analyze(**table)) for _ in range(2))
+
+
+def time_command(table):
+    signs = np.where(table.get("detected", True), "", "<")
+    cells = table.assign(values=signs + table["values"].astype(str)).filter(["values", "count"])
+    manifest = '[[dataset]]\nid = "a"\nfile = "a.csv"\ncolumn = "values"\n'
+    with tempfile.TemporaryDirectory() as folder:
+        cells.to_csv(Path(folder, "a.csv"), index=False)
+        Path(folder, "a.toml").write_text(manifest + 'count = "count"' * ("count" in table))
+        command = [sys.executable, "-m", "bootreport", "run", "a.toml", "--force", "--format=json"]
+        run = partial(subprocess.check_output, command, cwd=folder, env=AS_INSTALLED)
+        return min(least_seconds(run) for _ in range(2))
+
+
+def compare_nondetects():
+    """Print what non-detects add to the default analysis of a mean, and yield missed targets."""
+    print("\n| Data | Through | Without non-detects | With | Ratio |\n|---|---|--:|--:|--:|")
+    for name, table in tables_with_nondetects().items():
+        for way, timed in (("Python", time_python), ("the command", time_command)):
+            plain, censored = timed(table.drop(columns="detected")), timed(table)
+            ratio = censored / plain
+            print(f"| {name} | {way} | {shown(plain)} | {shown(censored)} | {ratio:.2f} |")
+            if ratio > MOST_FOR_NONDETECTS:
+                yield f"{name}, through {way}: {ratio:.2f} times as slow"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("jobs", nargs="*", help=f"of {', '.join(jobs(30))} (default: all)")
+    parser.add_argument("--sizes", type=int, nargs="*", default=list(LEADS_OVER_FOOSTRAP))
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS))
+    parser.add_argument("--memory", action="store_true", help="also run ten million values")
+    options = parser.parse_args()
+    warnings.simplefilter("ignore")
+    # First, since a process starts with its parent's peak.
+    for name in ("mean", "median") if options.memory else ():
+        found = subprocess.check_output([sys.executable, "-c", PEAK, name], text=True)
+        wall, megabytes = map(float, found.split())
+        print(f"Ten million values, {name}, 999 resamples: {wall:.1f} s, {megabytes:.0f} MB\n")
+    missed = [*compare_peers(options), *(() if options.jobs else compare_nondetects())]
+    if missed:
+        sys.exit("\n".join(["\nMissed:", *missed]))
 
 
 if __name__ == "__main__":
