@@ -18,8 +18,8 @@ from ..model.messages import Note, note
 from ..model.origins import name_row
 from ..model.samples import Bools, Exclusion, Ints, Rows
 from .ambiguity import Ambiguity
-from .notation import Cell, quoted
-from .table import Table
+from .notation import quoted
+from .table import LeftOut, Table
 
 Names = NDArray[np.object_]
 
@@ -71,10 +71,6 @@ class RowAccount:
         self._unselected.add(reason)
         self.exclude(rows, reason)
 
-    def exclude_numbered(self, numbers: Ints | Sequence[int], reason: str) -> None:
-        if len(numbers):
-            self._left_out.append((reason, np.asarray(numbers, np.int64)))
-
     def unusable(
         self, rows: Bools, column: int, reason: str, remedy: str, offered: bool = True
     ) -> None:
@@ -91,20 +87,20 @@ class RowAccount:
         if len(positions := self._take(rows, reason.rstrip(","))):
             self.faults.append(RowFault(positions, column, reason, remedy))
 
-    def unplaceable(
-        self, numbers: Ints | Sequence[int], cells: Sequence[Cell], reason: str, remedy: str
-    ) -> None:
-        """Fail for rows whose group is not known, unless they may be left out."""
-        if len(numbers) and not self._skip_unusable:
-            shown = zip(numbers[:_ROWS_SHOWN], cells, strict=False)
+    def leave_out(self, omitted: LeftOut) -> None:
+        """Count rows that have no group. If they may be data, that takes `skip_unusable`."""
+        if omitted.remedy and not self._skip_unusable:
+            shown = zip(omitted.rows[:_ROWS_SHOWN], omitted.cells, strict=False)
             places = [f"{self._row(number)} ({quoted(cell)})" for number, cell in shown]
-            raise DataError(_sentence(reason, places, len(numbers), remedy))
-        self.unplaced += len(numbers)
-        self.exclude_numbered(numbers, reason)
+            raise DataError(_sentence(omitted.reason, places, len(omitted.rows), omitted.remedy))
+        self.unplaced += len(omitted.rows) if omitted.remedy else 0
+        self._left_out.append((omitted.reason, np.asarray(omitted.rows)))
 
     def unplaceable_at(self, rows: Bools, column: int, reason: str, remedy: str) -> None:
-        positions = self._take(rows)
-        self.unplaceable(self.table.rows[positions], self._cells(column, positions), reason, remedy)
+        """Fail for rows whose group is not known, unless they may be left out."""
+        if len(positions := self._take(rows)):
+            numbers = self.table.rows[positions].tolist()
+            self.leave_out(LeftOut(reason, numbers, self._cells(column, positions), remedy))
 
     def trip(self, topic: Hashable, ambiguity: Ambiguity) -> None:
         """Keep the first ambiguity on a topic. The dataset stops once all tripwires have run."""

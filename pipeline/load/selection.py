@@ -26,10 +26,7 @@ def select_rows(account: RowAccount, columns: Columns) -> None:
     account.notes += account.table.notes
     account.sample_name = sample_namer(columns)
     for omitted in account.table.left_out:
-        if omitted.remedy is None:
-            account.exclude_numbered(omitted.rows, omitted.reason)
-        else:
-            account.unplaceable(omitted.rows, omitted.cells, omitted.reason, omitted.remedy)
+        account.leave_out(omitted)
     apply_where(account, columns)
     if columns.portal:
         account.reading["layout"] = "Water Quality Portal"

@@ -16,7 +16,7 @@ from .ambiguity import AmbiguityError
 from .clean.labelling import Labels
 from .clean.timeline import Timeline, read_timeline
 from .design import read_design, renumbered
-from .extent.header import Wanted
+from .extent.header import TableSpec
 from .groups.allocation import with_sample_ratios
 from .groups.answers import by_answer
 from .groups.comparisons import compare, match
@@ -25,9 +25,9 @@ from .groups.partition import MeasureValues, check_one_unit, divide, partition
 from .groups.split import sources_by_label
 from .groups.thresholds import Thresholds
 from .measures import read_measures
+from .readers.file_types import read_table
 from .readers.files import DataFile
-from .readers.formats import read_table
-from .roles.lookup import Columns, find_columns, wanted_by
+from .roles.lookup import Columns, find_columns, table_spec
 from .roles.ownership import Ownership
 from .selection import group_labels, select_measures, select_rows
 from .table import Table
@@ -58,11 +58,11 @@ def load(dataset: Dataset, data_file: DataFile) -> Loaded:
 
 def _table(dataset: Dataset, data_file: DataFile) -> Table:
     if dataset.query is None or data_file.query is not None:
-        return checked_for_overlap(read_table(data_file, dataset, wanted_by(dataset)), dataset)
+        return checked_for_overlap(read_table(data_file, dataset, table_spec(dataset)), dataset)
     from .query import queried
 
     # The manifest's names are those of the query's columns, not the file's.
-    table = checked_for_overlap(read_table(data_file, dataset, Wanted(None)), dataset)
+    table = checked_for_overlap(read_table(data_file, dataset, TableSpec(None)), dataset)
     return queried(table, dataset.query, dataset, data_file)
 
 

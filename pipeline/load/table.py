@@ -28,6 +28,7 @@ from .notation import Cell, is_blank, label_word, listed, quoted, read_cell
 Record: TypeAlias = Sequence[Cell]
 Column: TypeAlias = "pd.Series[Any]"
 
+_MANY_ROWS = 200_000  # for threads to pay
 _PLAIN = {
     None: r"^-?\d+$",
     ".": r"^-?\d+(\.\d+)?([eE][-+]?\d+)?$",
@@ -127,9 +128,10 @@ class Table:
 
     def _part(self, column: int, positions: Ints) -> Any:
         first, last = positions[[0, -1]].tolist() if len(positions) else (0, -1)
-        chosen = np.zeros(last + 1 - first, np.bool_)  # `take` would first copy all of the text
+        stretch = self.columns[column].array[first : last + 1]
+        chosen = np.zeros(len(stretch), np.bool_)  # `take` would first copy all of the text
         chosen[positions - first] = True
-        return self.columns[column].array[first : last + 1][chosen]
+        return stretch if len(stretch) == len(positions) else stretch[chosen]
 
     def top(self, column: int, rows: int = 1000) -> list[Cell]:
         """Return the distinct cells among a column's first."""
@@ -166,9 +168,10 @@ class Table:
         """Convert in bulk the cells that are nothing but a number; leave NaN for the rest."""
         cells = self.columns[column] if positions is None else self._part(column, positions)
         if isinstance(cells.dtype, pd.StringDtype):
+            chunks = pa.chunked_array(pa.array(cells)).chunks
             with ThreadPoolExecutor(pa.cpu_count()) as pool:
-                chunks = pa.chunked_array(pa.array(cells)).chunks
-                values = np.concatenate([[], *pool.map(partial(_as_numbers, mark=mark), chunks)])
+                each = pool.map if len(cells) > _MANY_ROWS else map
+                values = np.concatenate([[], *each(partial(_as_numbers, mark=mark), chunks)])
         elif cells.dtype.kind in "fiu":
             values = np.require(np.asarray(pa.array(cells)), np.float64, "W")
         else:
@@ -269,9 +272,7 @@ def _encoded(cells: Any) -> Cells:
 
 
 def _listed(cells: Any) -> list[Cell]:
-    if isinstance(cells.dtype, pd.StringDtype):
-        return list(cells.to_numpy(na_value=""))
-    return [*map(_cell, cells.tolist())]
+    return [cell if isinstance(cell, str) else _cell(cell) for cell in cells.tolist()]
 
 
 def _cell(value: Any) -> Cell:

@@ -7,14 +7,14 @@ import pytest
 
 from bootreport import DataError
 from bootreport.load import DataFile, load_dataset
-from bootreport.load.readers import formats
+from bootreport.load.readers import file_types
 from bootreport.manifest import Dataset
 
 
 @pytest.fixture
 def load():
     """Load text or bytes under some manifest keys."""
-    formats._cache.clear()
+    file_types._cache.clear()
 
     def load(content, **keys):
         content = content.encode() if isinstance(content, str) else content

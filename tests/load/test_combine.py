@@ -7,8 +7,8 @@ import pytest
 
 from bootreport import DataError
 from bootreport.load import load_dataset, read_source, source_paths
-from bootreport.load.extent.header import Wanted
-from bootreport.load.readers.formats import read_table
+from bootreport.load.extent.header import TableSpec
+from bootreport.load.readers.file_types import read_table
 from bootreport.manifest import Dataset
 
 
@@ -27,7 +27,7 @@ def dataset(tmp_path):
 
 
 def table_of(dataset):
-    return read_table(read_source(dataset), dataset, Wanted(dataset.column))
+    return read_table(read_source(dataset), dataset, TableSpec(dataset.column))
 
 
 def column(table, name):

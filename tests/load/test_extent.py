@@ -57,6 +57,15 @@ def test_what_follows_a_table_is_never_joined_to_it(settled, second, skip):
     assert contents(settled(FIRST + second, column="fund", skip_unusable=skip)) == [(*FUNDS,)]
 
 
+def test_uneven_rows_are_judged_like_the_others(load, refusal):
+    content = "site,day,x\na,1,1.5\n# dry, so no sample, none, at all\nb,2,2.5\nc,3,4\nTotal,8\n"
+    rows = load(f"{content}Source: the county\n", column="x").source.rows
+    assert (rows.used, [left.rows for left in rows.excluded]) == (3, [(3, 7), (6,)])
+    content = "site,day,x\na,1\nb,2,2.5\nc,3,4\nd,4,1,5\n"
+    assert 'row 2 ("a,1"), row 5 ("d,4,1,5")' in refusal(content, column="x")
+    assert contents(load(content, column="x", rows="3:4")) == [(2.5, 4)]
+
+
 def test_rows_choose_among_stacked_tables(load, values):
     content = FIRST + "\nfund,year\n150,2029\n160,2030\n"
     assert values(content, column="fund", rows="11:") == [150, 160]

@@ -3,9 +3,9 @@ import gzip
 import pytest
 
 from bootreport.load import DataFile
-from bootreport.load.extent.header import Wanted
-from bootreport.load.readers import formats
-from bootreport.load.readers.formats import read_table
+from bootreport.load.extent.header import TableSpec
+from bootreport.load.readers import file_types
+from bootreport.load.readers.file_types import read_table
 from bootreport.manifest import SourceKeys
 
 DOSES = [1.5, 2.25, 10.0]
@@ -232,7 +232,7 @@ def test_the_lines_under_a_header_give_units_and_detection_limits():
     content = (
         b"Sample,Lead,Zinc\nUnits,(mg/kg),ug/kg\nMDL,0.5,2\nGuideline,400,\nS0,12.1,3\nS1,9,4\n"
     )
-    table = read_table(DataFile.of("a.csv", content), SourceKeys(), Wanted("Lead"))
+    table = read_table(DataFile.of("a.csv", content), SourceKeys(), TableSpec("Lead"))
     assert table.rows.tolist() == [5, 6]
     assert table.units == {1: "mg/kg", 2: "ug/kg"}
     assert table.detection_limits == {1: {"MDL": "0.5"}, 2: {"MDL": "2"}}
@@ -263,7 +263,7 @@ def test_lines_of_criteria_under_a_header_are_no_data(values, lines):
     ],
 )
 def test_the_header_is_found_without_a_name_to_look_for(content, header):
-    table = read_table(DataFile.of("a.csv", content.encode()), SourceKeys(), Wanted(None))
+    table = read_table(DataFile.of("a.csv", content.encode()), SourceKeys(), TableSpec(None))
     assert table.header == header
 
 
@@ -289,7 +289,7 @@ def test_a_large_file_is_read_as_a_small_one_is(load, monkeypatch, content):
         return samples, loaded.source.rows
 
     small = read(column="x"), read(column="x", by=["site"])
-    formats._cache.clear()
+    file_types._cache.clear()
     monkeypatch.setattr("bootreport.load.readers.delimited._LARGE", 0)
     assert (read(column="x"), read(column="x", by=["site"])) == small
 

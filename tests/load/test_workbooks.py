@@ -10,8 +10,8 @@ import xlsxwriter
 import xlwt
 
 from bootreport.load import DataFile
-from bootreport.load.extent.header import Wanted
-from bootreport.load.readers.formats import read_table
+from bootreport.load.extent.header import TableSpec
+from bootreport.load.readers.file_types import read_table
 from bootreport.manifest import SourceKeys
 from bootreport.render.wording.messages import worded_notes
 
@@ -138,7 +138,7 @@ def test_an_unused_column_in_an_unknown_time_zone_does_no_harm(values):
 
 
 def table_of(content):
-    return read_table(DataFile.of("book", content), SourceKeys(), Wanted("dose", ("year",)))
+    return read_table(DataFile.of("book", content), SourceKeys(), TableSpec("dose", ("year",)))
 
 
 @pytest.mark.parametrize(

@@ -15,15 +15,15 @@ from ...manifest.labels import folded, label_of
 from ..caps import MAX_ROWS, check_count
 from ..notation import Cell, is_measurement
 from ..table import LeftOut, Record, Table, filled, is_empty
-from .header import Wanted
+from .header import TableSpec
 
 _RESULT_TITLE = re.compile(r"result|res$|conc|value|q$|qual")
 _HEADING = "heading"  # for a row above that nothing names
 
 
-def unpivot(grid: Sequence[Record], wanted: Wanted) -> Table:
+def unpivot(grid: Sequence[Record], spec: TableSpec) -> Table:
     """Make a row of each result. The results of one row of the file share its number."""
-    start, span = wanted.extent.crosstab, wanted.extent.rows
+    start, span = spec.extent.crosstab, spec.extent.rows
     assert start is not None
     top, left = start
     in_use = [at + 1 for at in range(top, len(grid)) if not is_empty(grid[at])]
@@ -48,7 +48,7 @@ def unpivot(grid: Sequence[Record], wanted: Wanted) -> Table:
     fills_left = labelling and left > 1 and all(labelling[-1][:left]) and any(cells[:, left - 1])
     if titled is None and fills_left:
         names[-1] = _HEADING  # as in Analyte, Unit, MW-1, MW-2
-        titles = titles if MEASURE in map(folded, wanted.others) else labelling[-1]
+        titles = titles if MEASURE in map(folded, spec.others) else labelling[-1]
 
     columns: list[tuple[str, Sequence[Cell]]] = []
     for at in range(left):

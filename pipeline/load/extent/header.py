@@ -24,7 +24,7 @@ _LIKE_A_VALUE = re.compile(
 )
 
 
-class Wanted(NamedTuple):
+class TableSpec(NamedTuple):
     """The columns that a dataset names, and where it says that they stand."""
 
     column: str | None  # of measurements
@@ -70,20 +70,20 @@ class Header(NamedTuple):
         return table.take(~empty)
 
 
-def find_header(head: Sequence[Record], wanted: Wanted) -> Header | None:
+def find_header(head: Sequence[Record], spec: TableSpec) -> Header | None:
     """Find the header among the first rows. A single column of numbers needs none."""
-    if (positions := _header_rows(head, wanted)) is None:
+    if (positions := _header_rows(head, spec)) is None:
         return None
     start = max(positions, default=-1) + 1
     if start > len(head) or not (titles := joined_titles(head, positions)):
         return None
     check_count(len(titles), MAX_COLUMNS, "columns")
     below = values = _below(head, start)
-    names_found = sum(bool(columns_named(titles, name)) for name in wanted.others)
-    if wanted.column and (named := columns_named(titles, wanted.column)):
+    names_found = sum(bool(columns_named(titles, name)) for name in spec.others)
+    if spec.column and (named := columns_named(titles, spec.column)):
         values = [record[named[0] : named[0] + 1] for record in below]
         names_found += 1
-    elif wanted.column:
+    elif spec.column:
         names_found = 0
     numeric = sum(any(map(is_measurement, record)) for record in values) / max(len(below), 1)
     header = Header(titles, positions, head[:start], names_found, _fit(titles, below), numeric)
@@ -108,15 +108,15 @@ def all_named(titles: Record, names: Sequence[str]) -> list[int]:
     return [column for name in names for column in columns_named(titles, name)]
 
 
-def _header_rows(head: Sequence[Record], wanted: Wanted) -> tuple[int, ...] | None:
-    extent, found = wanted.extent, None
+def _header_rows(head: Sequence[Record], spec: TableSpec) -> tuple[int, ...] | None:
+    extent, found = spec.extent, None
     if extent.crosstab:
         return (max(extent.crosstab.row - 1, 0),)
     if extent.header:
         return tuple(row - 1 for row in extent.header if row)
     end = extent.rows.first - 1 if extent.rows else len(head)
-    if wanted.column and not re.fullmatch(r"column \d+", wanted.column):
-        found = _row_with_name(head[:end], wanted.column, nearest=extent.rows is not None)
+    if spec.column and not re.fullmatch(r"column \d+", spec.column):
+        found = _row_with_name(head[:end], spec.column, nearest=extent.rows is not None)
     if found is not None or (found := _row_with_most_titles(head, end)) is not None:
         return (found,)
     in_use = {at for record in head for at, cell in enumerate(record) if not is_blank(cell)}

@@ -21,7 +21,7 @@ from ..notation import (
 )
 from ..table import LeftOut, Record, Table, filled, first_label
 from ..tripwires.extent import check_end, check_header, check_start
-from .header import Header, Wanted
+from .header import Header, TableSpec
 
 _REMARK = "a comment or footnote"
 _HEADING = "a line of units, limits or further headings"
@@ -60,9 +60,9 @@ _EDGE_ROWS = 30
 _FEW_ROWS = 5
 
 
-def data_rows(table: Table, header: Header, wanted: Wanted) -> Table:
+def data_rows(table: Table, header: Header, spec: TableSpec) -> Table:
     """Take out and account for every row that is no data."""
-    measured, span = wanted.measured(table.header), wanted.extent.rows
+    measured, span = spec.measured(table.header), spec.extent.rows
     with_comments, table = table.rows, _without_comments(table)
     top = table.records(slice(2 * _EDGE_ROWS)) if any(table.header) else []
     count = _count_headings(top, measured)
@@ -71,8 +71,8 @@ def data_rows(table: Table, header: Header, wanted: Wanted) -> Table:
     if span:  # what stands over a gap may be another table's
         above = list(takewhile(filled, reversed(above)))[::-1]
     table = _with_units(table, above, top[:count], measured)
-    if not wanted.extent.header:
-        table = check_header(table, header.above, top[:count], wanted.others)
+    if not spec.extent.header:
+        table = check_header(table, header.above, top[:count], spec.others)
     if span:
         table = table.within(span)
     else:

@@ -21,10 +21,10 @@ from ..clean.labelling import LabelIndex, combined_codes
 from ..clean.numbers import Numbers, read_numbers
 from ..clean.unit_names import read_unit
 from ..clean.units import constant, units_of_column
-from ..extent.header import Wanted
+from ..extent.header import TableSpec
 from ..notation import Kind, listed, quoted
+from ..readers.file_types import read_table
 from ..readers.files import DataFile, read_file
-from ..readers.formats import read_table
 from ..roles.lookup import Columns, made_labels
 from ..table import Cells, Table
 from .partition import Partition
@@ -166,7 +166,7 @@ class Thresholds:
 
     def _in_file(self, file: DataFile) -> Iterator[Rule]:
         plain = Dataset(id="thresholds", file=Path(file.name))
-        table = read_table(file, plain, Wanted("threshold", grouping=tuple(self._indexes)))
+        table = read_table(file, plain, TableSpec("threshold", grouping=tuple(self._indexes)))
         if faulty := next((omitted for omitted in table.left_out if omitted.remedy), None):
             raise DataError(f"Row {faulty.rows[0]} is {faulty.reason}. {faulty.remedy}")
         if (column := table.find("threshold")) is None:

@@ -10,7 +10,7 @@ from ...manifest.labels import label_of
 from ..ambiguity import Keys
 from ..clean.unit_names import is_unmistakable
 from ..extent.crosstab import repeats_titles
-from ..extent.header import Wanted, find_header, joined_titles
+from ..extent.header import TableSpec, find_header, joined_titles
 from ..notation import is_datum, is_measurement
 from ..roles import titles
 from ..table import Record, filled
@@ -33,7 +33,7 @@ def guess_layout(records: Sequence[Record]) -> tuple[Keys, str]:
     if not sizes or (usual := sizes[len(sizes) // 2]) < 2:
         return {}, ""
     first = next(at for at, row in enumerate(grid) if 2 * len(filled(row)) > usual)
-    found = find_header(records, Wanted(None))
+    found = find_header(records, TableSpec(None))
     header = unaided = found.positions[0] if found and found.positions else None
     if _has_numbers_for_titles(grid[first:]) and (header is None or header < first):
         header = first

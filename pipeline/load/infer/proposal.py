@@ -15,14 +15,14 @@ from ..ambiguity import Ambiguity, AmbiguityError, Keys, extended, leaving_out
 from ..caps import HEAD_ROWS
 from ..clean.times import time_columns
 from ..notation import Kind, is_measurement, listed, quoted, read_cell
+from ..readers.file_types import open_document, read_table
 from ..readers.files import DataFile
-from ..readers.formats import open_document, read_table
 from ..readers.json_files import JsonFile
 from ..readers.text import TextFile
 from ..readers.workbook import Workbook
 from ..roles import portal, titles
 from ..roles.conventions import Profile, Role
-from ..roles.lookup import Columns, find_columns, wanted_by
+from ..roles.lookup import Columns, find_columns, table_spec
 from ..steps import load
 from ..table import Record, Table
 from .guess_groups import GroupGuesser, analyte_column
@@ -126,7 +126,7 @@ def _describe(proposal: Proposal, data_file: DataFile) -> bool:
 def _table(proposal: Proposal, data_file: DataFile) -> Table:
     """Read with a decimal point, so that an unclear mark waits until there is a manifest."""
     dataset = proposal.dataset.model_copy(update={"decimal": "."})
-    return read_table(data_file, dataset, wanted_by(dataset))
+    return read_table(data_file, dataset, table_spec(dataset))
 
 
 def _add_measures(proposal: Proposal, profile: Profile) -> None:

@@ -14,7 +14,7 @@ from ...model.origins import SourcePart
 from ..ambiguity import Ambiguity
 from ..caps import MAX_ROWS, check_count
 from ..clean.unit_names import unit_in_title
-from ..extent.header import Wanted
+from ..extent.header import TableSpec
 from ..notation import listed, quoted, read_cell
 from ..table import Table, columns_named
 from .decimals import with_one_mark
@@ -25,7 +25,7 @@ _Key = tuple[str, int]  # a column's name, and how often the header has had it
 
 
 def combined(
-    pieces: Sequence[tuple[DataFile, Table]], wanted: Wanted, several: bool, decimal: str | None
+    pieces: Sequence[tuple[DataFile, Table]], spec: TableSpec, several: bool, decimal: str | None
 ) -> Table:
     """Stack the tables by their columns' names. `several` tells files from one file's sheets."""
     files, tables = [file.name for file, _ in pieces], [table for _, table in pieces]
@@ -37,20 +37,20 @@ def combined(
         parts.append(SourcePart(name, file.sha256, offset, table.reading))
         offset += table.last_row
     names = [part.name for part in parts]
-    _check_columns(tables, names, wanted)
+    _check_columns(tables, names, spec)
     if decimal is None:
-        tables = with_one_mark(tables, names, wanted)
+        tables = with_one_mark(tables, names, spec)
 
     titles: dict[_Key, str] = {}
     for table in tables:
-        for key, title in zip(_keys(table, wanted), table.header, strict=True):
+        for key, title in zip(_keys(table, spec), table.header, strict=True):
             titles.setdefault(key, title)
     places, header = {key: at for at, key in enumerate(titles)}, list(titles.values())
     tables = [
-        _aligned(table, [places[key] for key in _keys(table, wanted)], len(header), part.offset)
+        _aligned(table, [places[key] for key in _keys(table, spec)], len(header), part.offset)
         for table, part in zip(tables, parts, strict=True)
     ]
-    _check_percentages(tables, names, wanted.measured(header))
+    _check_percentages(tables, names, spec.measured(header))
     with_rows = [table.columns for table in tables if len(table.rows)] or [tables[0].columns]
     columns = [pd.concat(cells, ignore_index=True) for cells in zip(*with_rows, strict=True)]
     for title, labels in (("file", files), ("sheet", sheets)):
@@ -77,10 +77,10 @@ def combined(
     )
 
 
-def _keys(table: Table, wanted: Wanted) -> list[_Key]:
+def _keys(table: Table, spec: TableSpec) -> list[_Key]:
     """A column that the manifest names by one line of its title may differ in the others."""
     titles, keys, uses = list(map(folded, table.header)), [], Counter[str]()
-    for name in wanted.names:
+    for name in spec.names:
         if len(found := columns_named(table.header, name)) == 1 and "\n" in table.header[found[0]]:
             titles[found[0]] = folded(name)
     for title in titles:
@@ -107,9 +107,9 @@ def _aligned(table: Table, places: list[int], width: int, offset: int) -> Table:
     )
 
 
-def _check_columns(tables: Sequence[Table], names: Sequence[str], wanted: Wanted) -> None:
+def _check_columns(tables: Sequence[Table], names: Sequence[str], spec: TableSpec) -> None:
     """Refuse a part that lacks a column which the manifest names and another part has."""
-    for title in wanted.names:
+    for title in spec.names:
         found = [bool(columns_named(table.header, title)) for table in tables]
         if any(found) and not all(found):
             name, titles = names[found.index(False)], tables[found.index(False)].header

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 
 from ...errors import DataError
-from ..extent.header import Wanted, all_named
+from ..extent.header import TableSpec, all_named
 from ..notation import Cell, Entry, quoted, read_cell
 from ..table import Table
 
@@ -31,22 +31,20 @@ def proven_mark(entries: Iterable[Entry]) -> str | None:
 
 
 def likely_mark(table: Table, column: int, cells: list[Cell]) -> str | None:
-    """Settle cells such as "1,250" by the rest of the file, or return None if it cannot."""
+    """Settle cells such as "1,250" by the other columns and the separator, or return None."""
     texts = [str(cell) for cell in cells if is_ambiguous(read_cell(cell))]
-    written = {"," if "," in text else "." for text in texts}
-    if len(written) != 1:
+    if len(written := {"," if "," in text else "." for text in texts}) != 1:
         return None
-    mark = written.pop()
     consulted = range(min(len(table.header), _COLUMNS_CONSULTED))
     elsewhere = {proven_mark(map(read_cell, table.top(other))) for other in consulted} - {None}
-    if elsewhere == {mark}:
-        # In a comma-separated file a quoted "1,5" is too rare to vouch for another column.
-        return mark if mark == "." or table.separator != "," else None
     # Spreadsheets separate with semicolons where the comma is the decimal mark.
     customary = {",": ".", ";": ","}.get(table.separator or "")
-    if customary != mark and elsewhere == {customary}:
+    if elsewhere == written:
+        # In a comma-separated file a quoted "1,5" is too rare to vouch for another column.
+        return None if written == {table.separator} else written.pop()
+    if elsewhere == {customary}:
         return customary
-    if mark == ".":
+    if written == {"."}:
         return "." if customary == "." or not (customary or elsewhere) else None
     # 950 beside "1,250": a format with three decimals would have written "950,000".
     hundreds = any(re.fullmatch(r"\s*-?\d{3}\s*", str(cell)) for cell in cells)
@@ -54,16 +52,16 @@ def likely_mark(table: Table, column: int, cells: list[Cell]) -> str | None:
     return "." if hundreds and padded and customary != "," and "," not in elsewhere else None
 
 
-def with_one_mark(tables: list[Table], names: Sequence[str], wanted: Wanted) -> list[Table]:
+def with_one_mark(tables: list[Table], names: Sequence[str], spec: TableSpec) -> list[Table]:
     """Where the parts of a combined table differ in their mark, write them all with a point.
 
     A part that does not show its mark has that of the others with the same separator.
     """
-    shown = [_mark_shown(table, wanted.measured(table.header)) for table in tables]
+    shown = [_mark_shown(table, spec.measured(table.header)) for table in tables]
     in_use = {(table.separator, mark) for table, mark in zip(tables, shown, strict=True) if mark}
     marks = []
     for table, name, mark in zip(tables, names, shown, strict=True):
-        cells = (cell for at in wanted.measured(table.header) for cell in table.top(at))
+        cells = (cell for at in spec.measured(table.header) for cell in table.top(at))
         if mark is None and (cell := next((c for c in cells if is_ambiguous(read_cell(c))), None)):
             alike = [mark for separator, mark in in_use if separator == table.separator]
             if len(alike) == 1 or (table.separator == "," and "," not in str(cell)):
@@ -76,7 +74,7 @@ def with_one_mark(tables: list[Table], names: Sequence[str], wanted: Wanted) -> 
         marks.append(mark)
     if not {".", ","} <= set(marks):
         return tables
-    return [_with_points(t, wanted) if m == "," else t for t, m in zip(tables, marks, strict=True)]
+    return [_with_points(t, spec) if m == "," else t for t, m in zip(tables, marks, strict=True)]
 
 
 def _mark_shown(table: Table, columns: Sequence[int]) -> str | None:
@@ -87,8 +85,8 @@ def _mark_shown(table: Table, columns: Sequence[int]) -> str | None:
     return proven_mark(map(read_cell, first)) or proven_mark(map(read_cell, every))
 
 
-def _with_points(table: Table, wanted: Wanted) -> Table:
-    for at in {*range(len(table.header))} - {*all_named(table.header, wanted.grouping)}:
+def _with_points(table: Table, spec: TableSpec) -> Table:
+    for at in {*range(len(table.header))} - {*all_named(table.header, spec.grouping)}:
         cells = table.cells(at)
         swapped = [
             c.translate(_SWAP_MARKS) if isinstance(c, str) and read_cell(c).has_digits else c

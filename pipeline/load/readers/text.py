@@ -12,7 +12,7 @@ from ...errors import DataError
 from ...manifest.source import SEPARATORS
 from ..caps import HEAD_ROWS, MAX_ROW_BYTES, MAX_ROWS, check_count
 from ..extent.crosstab import unpivot
-from ..extent.header import Header, Wanted, find_header
+from ..extent.header import Header, TableSpec, find_header
 from ..extent.rows import data_rows
 from ..notation import is_blank, is_comment, quoted
 from ..table import Record, Table, filled
@@ -35,19 +35,19 @@ class TextFile:
         self._content, self._start, self._encoding = content, content[:_HEAD_BYTES], encoding
         self._tables: dict[tuple[object, ...], Table] = {}
 
-    def table(self, wanted: Wanted, separator: str | None, decimal: str | None) -> Table:
-        if wanted.extent.crosstab:
+    def table(self, spec: TableSpec, separator: str | None, decimal: str | None) -> Table:
+        if spec.extent.crosstab:
             separator = separator or self._most_regular()
             grid = list(_records(self._content, separator))
-            return self._described(unpivot(grid, wanted), separator)
-        separator, header, head = self._dialect(wanted, separator)
-        if not header.positions and decimal is None and not wanted.extent.header:
+            return self._described(unpivot(grid, spec), separator)
+        separator, header, head = self._dialect(spec, separator)
+        if not header.positions and decimal is None and not spec.extent.header:
             _check_one_number_a_line(head)
         # Between commas, a point is the decimal mark whatever the other cells say.
         has_points = separator in (",", _NONE) and decimal != ","
-        is_named = wanted.column and header.names_found > len(wanted.others)
-        numeric = wanted.measured(header.titles) if has_points and is_named else []
-        to_end = wanted.extent.rows is None or wanted.extent.rows.last is None
+        is_named = spec.column and header.names_found > len(spec.others)
+        numeric = spec.measured(header.titles) if has_points and is_named else []
+        to_end = spec.extent.rows is None or spec.extent.rows.last is None
         known = self._tables.get(key := (separator, header.positions, to_end))
         # A later dataset may need as labels what the first one had read as numbers.
         as_numbers = {at for at, c in enumerate(known.columns if known else []) if c.dtype != "str"}
@@ -57,7 +57,7 @@ class TextFile:
             body, numeric = head[len(header.above) :], [] if known else numeric
             table = read_rows(content, separator[0], header, body, numeric, to_end)
             self._tables[key] = self._described(table, separator)
-        return data_rows(self._tables[key], header, wanted)
+        return data_rows(self._tables[key], header, spec)
 
     def grid(self) -> list[Record]:
         """Give the first rows, before it is known which is the header."""
@@ -72,17 +72,17 @@ class TextFile:
 
         return max(_DELIMITERS, key=regularity)
 
-    def _dialect(self, wanted: Wanted, given: str | None) -> tuple[str, Header, list[Record]]:
+    def _dialect(self, spec: TableSpec, given: str | None) -> tuple[str, Header, list[Record]]:
         """Choose the separator under which the header has most names, and then suits most rows."""
         found: list[tuple[str, Header, list[Record]]] = []
         for separator in [given, _NONE] if given else (*_DELIMITERS, _ALIGNED, _SPACE, _NONE):
-            if separator == _ALIGNED and any(_is_sound(header, wanted) for _, header, _ in found):
+            if separator == _ALIGNED and any(_is_sound(header, spec) for _, header, _ in found):
                 break  # spaces are a last resort: they would close up the empty cells of a TSV
             if separator in _DELIMITERS and separator.encode() not in self._start:
                 continue
-            head = self._head(separator, wanted.depth)
-            if header := find_header(head, wanted):
-                is_split = len(header.titles) > 1 and bool(header.positions or wanted.extent.header)
+            head = self._head(separator, spec.depth)
+            if header := find_header(head, spec):
+                is_split = len(header.titles) > 1 and bool(header.positions or spec.extent.header)
                 if separator in (_SPACE, _ALIGNED) and not given:  # any sentence can be split so
                     is_split = is_split and _is_regular(head, header)
                 found += [(separator, header, head)] if is_split or separator == _NONE else []
@@ -137,8 +137,8 @@ def _with_row_names(head: list[Record], start: bytes, separator: str) -> list[Re
     return head
 
 
-def _is_sound(header: Header, wanted: Wanted) -> bool:
-    named = header.names_found == (wanted.column is not None) + len(wanted.others)
+def _is_sound(header: Header, spec: TableSpec) -> bool:
+    named = header.names_found == (spec.column is not None) + len(spec.others)
     return named and header.fit >= 0.9 and header.numeric > 0
 
 

@@ -14,7 +14,7 @@ from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVis
 from ...errors import DataError, did_you_mean
 from ...manifest.labels import label_of
 from ..extent.crosstab import unpivot
-from ..extent.header import Header, Wanted, find_header
+from ..extent.header import Header, TableSpec, find_header
 from ..extent.rows import data_rows
 from ..notation import Cell, is_measurement, listed, quoted
 from ..table import Table, columns_named
@@ -38,13 +38,13 @@ class Workbook:
         }
         self._grids: dict[str, _Grid] = {}
 
-    def sheets(self, wanted: Wanted, names: Sequence[str]) -> list[str]:
+    def sheets(self, spec: TableSpec, names: Sequence[str]) -> list[str]:
         """List the sheets of these names or patterns or, without any, the one that is meant."""
-        chosen = [] if names else [self._only_sheet(wanted)]
+        chosen = [] if names else [self._only_sheet(spec)]
         for name in names:
             found = [
                 sheet
-                for sheet, header in (self._headers(wanted) if "*" in name else {}).items()
+                for sheet, header in (self._headers(spec) if "*" in name else {}).items()
                 if fnmatchcase(sheet.casefold(), name.casefold())
                 and (header.names_found or (header.numeric and self.is_visible[sheet]))
             ]
@@ -56,17 +56,17 @@ class Workbook:
             chosen += found or [self._named(name)]
         return list(dict.fromkeys(chosen))
 
-    def table(self, wanted: Wanted, sheet: str) -> Table:
+    def table(self, spec: TableSpec, sheet: str) -> Table:
         grid, formatting = self.grid(sheet), self._formatting[sheet]
-        if start := wanted.extent.crosstab:
+        if start := spec.extent.crosstab:
             over = [r for r in formatting.merged if r.bottom < start.row and r.left >= start.column]
             beside = [r for r in formatting.merged if r.top >= start.row]
             beside = [r for r in beside if r.left == r.right < start.column]
             table = unpivot(
-                _unmerged(grid, [r._replace(bottom=r.top) for r in over] + beside), wanted
+                _unmerged(grid, [r._replace(bottom=r.top) for r in over] + beside), spec
             )
-        elif header := find_header(grid[: wanted.depth], wanted):
-            table = data_rows(_under(header, wanted, grid, formatting), header, wanted)
+        elif header := find_header(grid[: spec.depth], spec):
+            table = data_rows(_under(header, spec, grid, formatting), header, spec)
         else:
             raise _no_header(f"sheet {quoted(sheet)}")
         epoch = {"day numbers": "from 1904"} if formatting.from_1904 else {}
@@ -95,20 +95,20 @@ class Workbook:
             )
         return names[matches[0]]
 
-    def _headers(self, wanted: Wanted) -> dict[str, Header]:
-        heads = ((name, self.grid(name)[: wanted.depth]) for name in self.is_visible)
-        return {name: header for name, head in heads if (header := find_header(head, wanted))}
+    def _headers(self, spec: TableSpec) -> dict[str, Header]:
+        heads = ((name, self.grid(name)[: spec.depth]) for name in self.is_visible)
+        return {name: header for name, head in heads if (header := find_header(head, spec))}
 
-    def _only_sheet(self, wanted: Wanted) -> str:
-        if not (headers := self._headers(wanted)):
+    def _only_sheet(self, spec: TableSpec) -> str:
+        if not (headers := self._headers(spec)):
             raise _no_header("workbook")
         ranks = {
             name: (h.names_found > 0, h.numeric > 0, h.names_found, self.is_visible[name])
             for name, h in headers.items()
         }
         best = [name for name, rank in ranks.items() if rank == max(ranks.values())]
-        if len(best) > 1 and (wanted.column is None or headers[best[0]].names_found):
-            content = "numbers" if wanted.column is None else f"a column {quoted(wanted.column)}"
+        if len(best) > 1 and (spec.column is None or headers[best[0]].names_found):
+            content = "numbers" if spec.column is None else f"a column {quoted(spec.column)}"
             raise DataError(
                 f"Several sheets have {content}: {listed(best)}. Choose one, as in"
                 f' sheet = {quoted(best[0])}, or all, with sheet = "*" and combine = true.'
@@ -116,8 +116,8 @@ class Workbook:
         return best[0]
 
 
-def _under(header: Header, wanted: Wanted, grid: _Grid, formatting: Formatting) -> Table:
-    start, width, measured = len(header.above), len(header.titles), wanted.measured(header.titles)
+def _under(header: Header, spec: TableSpec, grid: _Grid, formatting: Formatting) -> Table:
+    start, width, measured = len(header.above), len(header.titles), spec.measured(header.titles)
     # A label merged down several rows belongs to each; a measurement is still one value.
     down = (r for r in formatting.merged if start <= r.top < len(grid) and r.left < width)
     labels = [r for r in down if not (r.left in measured and is_measurement(grid[r.top][r.left]))]

@@ -13,7 +13,7 @@ from ...manifest.values import EVERY_ANSWER
 from ...model.names import MEASURE, PERIOD
 from ...model.samples import Bools
 from ..clean.unit_names import is_concentration, unit_in_title
-from ..extent.header import Wanted
+from ..extent.header import TableSpec
 from ..notation import Kind, listed, quoted, read_cell
 from ..table import Table, columns_named
 from . import portal, titles
@@ -143,7 +143,7 @@ def wanted_units(dataset: Dataset) -> list[str]:
     return [*unit.values()] if isinstance(unit, dict) else [unit] if unit else []
 
 
-def wanted_by(dataset: Dataset) -> Wanted:
+def table_spec(dataset: Dataset) -> TableSpec:
     values = [each.column for each in dataset.each_measure()]
     measured = [name for name in values if name is not None and name != EVERY_COLUMN]
     names = [name for _, name in _named_by(dataset)]
@@ -151,7 +151,7 @@ def wanted_by(dataset: Dataset) -> Wanted:
     if dataset.layout:
         names += portal.VALUE_NAMES
     grouping = (*dataset.by, *dataset.where, *filter(None, [dataset.compare]))
-    return Wanted(next(iter(measured), None), tuple(names), grouping, tuple(measured[1:]))
+    return TableSpec(next(iter(measured), None), tuple(names), grouping, tuple(measured[1:]))
 
 
 def named_metadata(dataset: Dataset) -> dict[str, str]:

@@ -13,7 +13,7 @@ from ...manifest import SourceKeys
 from ...manifest.decoding import encoding_of
 from ...model.messages import note
 from ...model.origins import name_row
-from ..extent.header import Wanted
+from ..extent.header import TableSpec
 from ..table import Table
 from .archives import unpacked
 from .arrow import read_arrow, read_parquet
@@ -37,31 +37,31 @@ _cache: dict[tuple[object, ...], tuple[Document, int]] = {}
 _cache_lock = Lock()
 
 
-def read_table(data_file: DataFile, keys: SourceKeys, wanted: Wanted) -> Table:
+def read_table(data_file: DataFile, keys: SourceKeys, spec: TableSpec) -> Table:
     """Give a source's rows of data, with an account of all its other rows."""
-    wanted, pieces = wanted._replace(extent=keys), []
+    spec, pieces = spec._replace(extent=keys), []
     for file in data_file.parts or [data_file]:
         try:
             with _cache_lock:
-                pieces += [(file, table) for table in _tables(file, keys, wanted)]
+                pieces += [(file, table) for table in _tables(file, keys, spec)]
         except DataError as error:
             raise DataError(f"{file.name}: {error}" if data_file.parts else error) from None
     several = bool(data_file.parts)
-    table = combined(pieces, wanted, several, keys.decimal) if keys.combine else pieces[0][1]
+    table = combined(pieces, spec, several, keys.decimal) if keys.combine else pieces[0][1]
     if table.hidden and len(hidden := np.intersect1d(table.rows, list(table.hidden))):
         first = [name_row(row, table.parts) for row in hidden[:5]]
         return replace(table, notes=(note("hidden_rows", first=first, count=len(hidden)),))
     return table
 
 
-def _tables(file: DataFile, keys: SourceKeys, wanted: Wanted) -> list[Table]:
+def _tables(file: DataFile, keys: SourceKeys, spec: TableSpec) -> list[Table]:
     document = open_document(file, keys.encoding)
     if isinstance(document, TextFile):
-        return [document.table(wanted, keys.separator, keys.decimal)]
+        return [document.table(spec, keys.separator, keys.decimal)]
     if isinstance(document, JsonFile):
-        document = document.table(wanted.column, next(iter(keys.sheets), None))
+        document = document.table(spec.column, next(iter(keys.sheets), None))
     if not isinstance(document, Table):
-        return [document.table(wanted, sheet) for sheet in document.sheets(wanted, keys.sheets)]
+        return [document.table(spec, sheet) for sheet in document.sheets(spec, keys.sheets)]
     if keys.header or keys.rows or keys.crosstab:
         raise DataError("`header`, `rows` and `crosstab` are for text files and workbooks.")
     return [document]
