@@ -15,7 +15,7 @@ from scoring import HEADER, Figures, figures, row
 from standard import standard_limits
 
 from bootreport import stages
-from bootreport.decide.dependence import trend_in
+from bootreport.decide.trend import trend_in
 from bootreport.model.samples import Group, Sample, Threshold
 from bootreport.statistics import CONTRASTS, statistic_named
 from bootreport.statistics.question import Question

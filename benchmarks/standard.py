@@ -25,11 +25,12 @@ def standard_limits(evidence: Evidence) -> np.ndarray:
     if evidence.resampled.original.errors is None or statistic.name == "cv":
         return METHODS["bca"].limits(evidence).values
     # Student's, Welch's or Yuen's interval, or the delta method as the survey package has it.
-    estimate, reach = evidence.distribution.estimate, OUTWARD * evidence.t * evidence.error
-    asked = evidence.compared.question  # what may be negative has no logarithm
-    scale = LINEAR if asked.contrast and asked.statistic.no_effect == 0 else evidence.question.scale
-    scaled = scale.back(scale.forward(estimate) + reach * scale.derivative(estimate))
-    return np.where(np.isnan(scaled), estimate + reach, scaled)
+    estimate, distribution = evidence.estimate, evidence.distribution
+    shift = OUTWARD * evidence.t_for(distribution.freedom) * distribution.error
+    # What may be negative has no logarithm.
+    scale = LINEAR if contrast and statistic.no_effect == 0 else evidence.question.scale
+    scaled = scale.back(scale.forward(estimate) + shift * scale.derivative(estimate))
+    return np.where(np.isnan(scaled), estimate + shift, scaled)
 
 
 def _normal_theory(evidence: Evidence) -> np.ndarray | None:

@@ -22,7 +22,7 @@ from standard import standard_limits
 
 from bootreport import stages
 from bootreport.bootstrap.streams import Stream
-from bootreport.intervals.catalogue import METHODS, applicable, by_rank
+from bootreport.intervals.catalogue import METHODS, applicable
 from bootreport.intervals.evidence import Evidence
 from bootreport.intervals.method import Setting
 from bootreport.model.samples import Group, Sample
@@ -164,10 +164,10 @@ Found = tuple[np.ndarray, dict[str, np.ndarray]]
 
 
 def stacked_limits(group: Group, question: Question, rivals: tuple[str, ...]) -> Found:
-    evidence = Evidence.of_group(question, group)
+    evidence = Evidence.of(question, group)
     evidence = evidence.bootstrapped(Stream.named(question.seed), True, threads=1)
     one_sided = replace(evidence, question=replace(evidence.question, side="upper"))
-    names = by_rank(applicable(Setting.of(evidence)))
+    names = applicable(Setting.of(evidence))
 
     def both(limits: Callable[[Evidence], np.ndarray]) -> np.ndarray:
         return np.hstack([limits(evidence), limits(one_sided)[:, 1:]])

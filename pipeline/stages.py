@@ -16,13 +16,12 @@ import numpy as np
 from . import render
 from .decide import findings, questions
 from .decide.assumptions import check_assumptions
-from .decide.censoring import can_resample
 from .decide.conclusion import conclude
 from .decide.findings import Draft
-from .decide.obstacles import obstacle_in_replicates
+from .decide.obstacles import can_resample, obstacle_in_replicates
 from .decide.standing import detailed_groups
 from .figure_data import shapes_of
-from .intervals.catalogue import intervals_of
+from .intervals.evaluate import intervals_of
 from .intervals.stacks import alike, stacks
 from .load import DataFile, load_dataset
 from .manifest import Dataset
@@ -156,7 +155,7 @@ def analyse_groups(
     pictures: bool = True,
 ) -> list[Result]:
     """Give a result for each group and statistic, with its figures' data for its replicates."""
-    asked = questions.asked_of(groups, dataset, detailed)
+    asked = questions.questions_for(groups, dataset, detailed)
     results = {}
     for places in alike(asked):
         together, question = [asked[at][0] for at in places], asked[places[0]][1]
@@ -166,7 +165,7 @@ def analyse_groups(
             shapes = (
                 shapes_of(group, result, question.detailed, dataset.list_data) if pictures else None
             )
-            results[at] = findings.without_replicates(result, shapes)
+            results[at] = replace(result, replicates=None, shapes=shapes)
     return [results[at] for at in range(len(asked))]
 
 

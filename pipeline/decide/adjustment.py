@@ -15,7 +15,7 @@ _EXACT = 1e-12  # of the values' range: residuals that are only rounding
 
 
 def with_adjustment(result: Result, group: Group, question: Question) -> tuple[Result, Group]:
-    """Give the group with its values as they would be at the covariates' means.
+    """Return the group with its values as they would be at the covariates' means.
 
     That changes no refit's coefficient, and each side's mean is then its adjusted mean.
     Where there can be no such values, the result is unavailable.
@@ -50,8 +50,8 @@ def with_adjustment(result: Result, group: Group, question: Question) -> tuple[R
     )
     parts = np.split(fit.adjusted_values, [len(group.sample.values)])
     sample, baseline = (
-        replace(own, values=own.values + (adjusted - prepared.values), observed=own.values)
-        for own, prepared, adjusted in zip(group.samples, samples, parts, strict=True)
+        replace(side, values=side.values + (adjusted - prepared.values), observed=side.values)
+        for side, prepared, adjusted in zip(group.samples, samples, parts, strict=True)
     )
     if _strata_are_blocks(both):
         sample, baseline = (replace(s, strata=None, stratum_sizes=None) for s in (sample, baseline))
@@ -59,12 +59,12 @@ def with_adjustment(result: Result, group: Group, question: Question) -> tuple[R
 
 
 def without_adjustment(group: Group) -> Group:
-    sample, baseline = (replace(own, covariates=None, categories=None) for own in group.samples)
+    sample, baseline = (replace(s, covariates=None, categories=None) for s in group.samples)
     return replace(group, sample=sample, baseline=baseline, covariates={})
 
 
 def _strata_are_blocks(both: Sample) -> bool:
-    """A trial's strata that are adjusted for are allowed for already. A survey keeps its design."""
+    """Say whether a trial's strata are adjusted for, and so need no design. A survey's still do."""
     if both.strata is None or both.weights is not None:
         return False
     strata = np.unique(both.strata, return_inverse=True)[1]
@@ -78,6 +78,7 @@ def _unavailable(result: Result, why: Note) -> Result:
 
 
 def _one_by_one(both: Sample) -> list[Sample]:
+    """Return the rows with each covariate alone."""
     bare = replace(both, covariates=None, categories=None)
     return [
         replace(bare, **{field: column[None]})
@@ -96,7 +97,7 @@ def _note_on(covariate: Covariate, alone: Sample) -> Note | None:
         return note("covariate_constant", column=covariate.column)
     if not covariate.used:
         return note("covariate_redundant", caution=False, column=covariate.column)
-    own, other = column[alone.second == 1], column[alone.second == 0]
-    if not covariate.labels and (own.min() > other.max() or other.min() > own.max()):
+    group, baseline = column[alone.second == 1], column[alone.second == 0]
+    if not covariate.labels and (group.min() > baseline.max() or baseline.min() > group.max()):
         return note("covariate_apart", column=covariate.column)
     return None

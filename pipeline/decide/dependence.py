@@ -5,131 +5,105 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..intervals.effective_size import influences
 from ..intervals.evidence import Evidence
 from ..model.messages import note
 from ..model.numerics import dot, frequencies, relative_weights
 from ..model.results import Result
 from ..model.samples import Floats, Group, Sample
-from ..summarize.serial import (
-    MOST_BATCHES,
-    Batches,
-    Dependence,
-    Trend,
-    dependence_of,
-    is_steep,
-    trend_of,
-)
+from ..summarize.serial import MOST_BATCHES, Batches, Dependence, dependence_of, is_steep
 from ..summarize.series import rank_scores, times_of
-from .influence import influences
 
 
 def allowing_for_time(result: Result, evidence: Evidence, group: Group) -> tuple[Result, Evidence]:
     """Widen the designs. Where the values look independent, both come back as they are."""
-    if evidence.samples[0].times is None or not evidence.designs[0].summary.independent:
+    if evidence.sample.times is None or not evidence.designs[0].summary.independent:
         return result, evidence
-    found = _of_period(evidence, group.period_days) if group.period_days else _allowances(evidence)
-    if not any(own.times for own in found):
+    found = _of_period(evidence, group.period_days) if group.period_days else _of_designs(evidence)
+    if not any(dependence.times for dependence in found):
         return result, evidence
     designs = tuple(
         replace(
             design,
             summary=replace(design.summary, serial=True),
-            inflation=own.inflation,
-            effective_freedom=np.minimum(design.effective_freedom, own.freedom),
-            times=own.times,
+            inflation=dependence.inflation,
+            effective_freedom=np.minimum(design.effective_freedom, dependence.freedom),
+            times=dependence.times,
         )
-        for design, own in zip(evidence.designs, found, strict=True)
+        for design, dependence in zip(evidence.designs, found, strict=True)
     )
-    dependent = any(own.clear for own in found)
     if max(found).inflation > 1:
-        result = with_allowance(result, found[0])
-    return result, replace(evidence, designs=designs, dependent=dependent)
+        result = with_dependence(result, found[0])
+    return result, replace(evidence, designs=designs, dependent=any(each.clear for each in found))
 
 
-def with_allowance(result: Result, allowance: Dependence) -> Result:
-    size = max((result.effective_n or result.n) / allowance.inflation, 1.0)
-    said = note("serial_dependence", caution=False, n=result.n, size=size, clear=allowance.clear)
-    return replace(
-        result,
-        design=replace(result.design, serial=True),
-        effective_n=size,
-        notes=(*result.notes, said),
-    )
+def with_dependence(result: Result, dependence: Dependence) -> Result:
+    size = max((result.effective_n or result.n) / dependence.inflation, 1.0)
+    said = note("serial_dependence", caution=False, n=result.n, size=size, clear=dependence.clear)
+    design = replace(result.design, serial=True)
+    return replace(result, design=design, effective_n=size, notes=(*result.notes, said))
 
 
-def trend_in(sample: Sample) -> Trend:
-    scores = rank_scores(sample)
-    if sample.strata is not None:  # visiting one stratum after another makes no trend
-        strata = sample.strata
-        scores -= np.bincount(strata, scores)[strata] / np.bincount(strata)[strata]
-    return trend_of(*Batches.of(times_of(sample), scores, sample.counts))
+def _of_period(evidence: Evidence, length: int) -> list[Dependence]:
+    """Count only the days not observed as in doubt: a period's result is about that period."""
+    by_day = tuple(replace(s, times=times_of(s).astype("datetime64[D]")) for s in evidence.samples)
+    unobserved = 1 - min(len(np.unique(times_of(sample))) for sample in by_day) / length
+    if unobserved <= 0:
+        return [Dependence()]
+    return [each.of_part(unobserved) for each in _of_designs(replace(evidence, samples=by_day))]
 
 
-def _allowances(evidence: Evidence) -> list[Dependence]:
+def _of_designs(evidence: Evidence) -> list[Dependence]:
+    """Return the dependence in the rows of each design."""
     samples = evidence.samples
     scores = [_scores(evidence, sample) for sample in samples]
     if evidence.shared and samples[0].clusters is None:  # two domains
         return [_of_contrast(samples, scores)]
     if evidence.shared:  # matched rows
         return [_of_series(samples[0], scores[0] - scores[1])]
-    if len(samples) == 2 and _are_concurrent(*samples):
+    first, last = times_of(samples[0]), times_of(samples[-1])
+    if len(samples) == 2 and first.min() < last.max() and last.min() < first.max():
         both = _of_contrast(samples, scores)
         # The two sides will add up their degrees of freedom, which here are the same ones twice.
-        gain = (evidence.t_for(both.freedom) / evidence.t_for(2 * both.freedom)).item()
-        return 2 * [both._replace(inflation=both.inflation * gain**2)]
-    return [_of_series(*side) for side in zip(samples, scores, strict=True)]
-
-
-def _of_period(evidence: Evidence, length: int) -> list[Dependence]:
-    """A period's result is about that period, of which only the days not observed are in doubt."""
-    by_day = [replace(own, times=times_of(own).astype("datetime64[D]")) for own in evidence.samples]
-    unobserved = 1 - min(len(np.unique(times_of(own))) for own in by_day) / length
-    if unobserved <= 0:
-        return [Dependence()]
-    return [
-        own.of_part(unobserved) for own in _allowances(replace(evidence, samples=tuple(by_day)))
-    ]
+        ratio_of_t = (evidence.t_for(both.freedom) / evidence.t_for(2 * both.freedom)).item()
+        return 2 * [both._replace(inflation=both.inflation * ratio_of_t**2)]
+    return list(map(_of_series, samples, scores))
 
 
 def _of_series(sample: Sample, scores: Floats) -> Dependence:
-    """A steep trend is no noise: the estimate is then of this stretch of time."""
-    own, *tested = Batches.of(times_of(sample), scores, sample.counts)
-    allowance = max(dependence_of(own, ranks) for ranks in tested)
-    if allowance.inflation > 1 and is_steep(tested[0]):
-        residuals = own.about_line()
-        left = max(dependence_of(residuals, ranks.about_line(), own.variance) for ranks in tested)
-        return left._replace(times=allowance.times)
-    return allowance
-
-
-def _are_concurrent(group: Sample, baseline: Sample) -> bool:
-    own, other = times_of(group), times_of(baseline)
-    return bool(own.min() < other.max() and other.min() < own.max())
+    """Measure one series. A steep trend is no noise, and is taken out first."""
+    batches, *tested = Batches.of(times_of(sample), scores, sample.counts)
+    found = max(dependence_of(batches, ranks) for ranks in tested)
+    if found.inflation > 1 and is_steep(tested[0]):
+        residuals, variance = batches.about_line(), batches.variance
+        left = max(dependence_of(residuals, ranks.about_line(), variance) for ranks in tested)
+        return left._replace(times=found.times)
+    return found
 
 
 def _of_contrast(samples: Sequence[Sample], scores: Sequence[Floats]) -> Dependence:
     """Take both groups as one series, in which what they share, such as a season, cancels."""
     counts = [np.ones(len(s.values), int) if s.counts is None else s.counts for s in samples]
     signed = [
-        sign * (own - dot(own, each / each.sum())[:, None]) / each.sum()
-        for sign, own, each in zip((1, -1), scores, counts, strict=True)
+        sign * (rows - dot(rows, each / each.sum())[:, None]) / each.sum()
+        for sign, rows, each in zip((1, -1), scores, counts, strict=True)
     ]
     times = np.asarray(np.concatenate([times_of(sample) for sample in samples]))
-    most = min(MOST_BATCHES, *(sample.size for sample in samples))  # a stretch has rows of both
-    own, *tested = Batches.of(times, np.hstack(signed), np.concatenate(counts), most)
-    return max(dependence_of(own, ranks) for ranks in tested)
+    most = min(MOST_BATCHES, *(sample.size for sample in samples))  # a batch has rows of both
+    batches, *tested = Batches.of(times, np.hstack(signed), np.concatenate(counts), most)
+    return max(dependence_of(batches, ranks) for ranks in tested)
 
 
 def _scores(evidence: Evidence, sample: Sample) -> Floats:
-    """Give the rows' weighted influences, and under them the ranks that are tested.
+    """Return the rows' weighted influences, and under them the ranks that are tested.
 
     A spread depends on time both where the values wander and where their scatter does.
     """
-    statistic, own = evidence.question.statistic, influences(evidence, sample)
+    statistic, scores = evidence.question.statistic, influences(evidence, sample)
     tested = [] if sample.paired is not None else [rank_scores(sample)]
     if not (statistic.locates or statistic.binary):
-        tested.append(rank_scores(replace(sample, values=own)))
+        tested.append(rank_scores(replace(sample, values=scores)))
     if sample.weights is not None:
-        centre = np.average(own, weights=frequencies(sample.weights, sample.counts))
-        own = relative_weights(sample.weights, sample.counts) * (own - centre)
-    return np.array([own, *tested])
+        centre = np.average(scores, weights=frequencies(sample.weights, sample.counts))
+        scores = relative_weights(sample.weights, sample.counts) * (scores - centre)
+    return np.array([scores, *tested])

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..bootstrap.streams import Stream
-from ..intervals.catalogue import answers
+from ..intervals.censored_ranges import estimate_range, point_estimate
 from ..intervals.evidence import Evidence
 from ..model.messages import Note, note
 from ..model.numerics import is_constant, is_flat
-from ..model.results import Interval, Status
+from ..model.results import Status
 from ..model.samples import Group
+from ..summarize.censored import sides_of
 
 _FEWEST = 3
 _SHUFFLES, _SHUFFLES_WITHOUT_CHANGE = 50, 3
@@ -23,18 +24,57 @@ class Obstacle(NamedTuple):
     estimable: bool = True  # a point estimate still makes sense
 
 
+def can_resample(evidence: Evidence) -> bool:
+    """Say whether censoring leaves a bootstrap. Percentiles and shares are bounded by counting."""
+    statistic = evidence.question.statistic
+    for sample in (sample for sample in evidence.samples if sample.censored):
+        sides = sides_of(sample)  # for a mean, the limit of a high value will do as a value
+        known = sample.values[sides == 0 if statistic.logarithmic else sides >= 0]
+        if statistic.probability or statistic.binary or not len(known) or is_constant(known):
+            return False
+    return True
+
+
+def obstacle_in_censoring(evidence: Evidence) -> Obstacle | None:
+    if not evidence.censored:
+        return None
+    statistic, contrast = evidence.question.statistic, evidence.question.contrast
+    first, by_counting = evidence.sample, statistic.binary or (statistic.probability and contrast)
+    if not by_counting and first.detected is not None and not first.detected.any():
+        return Obstacle("not_detected", note("not_detected"), False)
+    if not statistic.censorable or (contrast and callable(contrast.estimator)):
+        label = "effect size" if statistic.censorable else statistic.label
+        over = all(sample.detected is None for sample in evidence.samples)
+        return Obstacle("unavailable", note("censored_statistic", label=label, over=over), False)
+    if statistic.binary or statistic.probability or can_resample(evidence):
+        if (ends := estimate_range(evidence)) == (None, None):
+            return Obstacle("unavailable", note("open_on_both_sides"), False)
+        if contrast and ends is None and point_estimate(evidence) is None:
+            return Obstacle("unavailable", note("undefined_estimate"), False)
+        return None
+    over = first.overrange is not None and first.values.min() >= 0
+    if not contrast and (statistic.logarithmic or (statistic.is_mean and over)):
+        return None  # the median bounds it
+    return Obstacle("too_few", note("too_few_detects"))
+
+
 def obstacle_in_data(group: Group, evidence: Evidence) -> Obstacle | None:
-    samples = evidence.samples
+    statistic, samples = evidence.question.statistic, evidence.samples
     if (size := min(sample.size for sample in samples)) < _FEWEST:
         return _too_few("value", size, compared=len(samples) > 1)
-    for design in evidence.designs:
-        if design.units < _FEWEST and not design.independent:
+    for design in (design for design in evidence.designs if not design.independent):
+        if design.units < _FEWEST:
             return _too_few(design.summary.scheme, design.units, compared=len(evidence.designs) > 1)
-        if design.freedom < 1 and not design.independent:
+        if design.freedom < 1:
             return Obstacle("too_few", note("too_few"))
-    if not (_of_outcomes(evidence) or evidence.censored) and _is_constant(group, evidence):
-        return Obstacle("constant", note("constant"))
-    return None
+    # Equal outcomes still have limits, and a total varies with its rows' number and weights.
+    if statistic.binary or evidence.paired_outcomes or evidence.censored or statistic.summed:
+        return None
+    # Values that were computed carry the rounding of those that they were computed from.
+    scale = float(abs(group.sample.values).max()) if statistic.prepare else 0.0
+    flat = [is_constant(column, scale) for sample in samples for column in sample.variables]
+    constant = any(flat) if statistic.is_correlation else all(flat)
+    return Obstacle("constant", note("constant")) if constant else None
 
 
 def obstacle_in_replicates(evidence: Evidence) -> Obstacle | None:
@@ -44,7 +84,7 @@ def obstacle_in_replicates(evidence: Evidence) -> Obstacle | None:
     estimate, defined = distribution.estimate.item(), distribution.defined.item()
     if not math.isfinite(estimate):
         return Obstacle("unavailable", note("undefined_estimate"))
-    if _of_outcomes(evidence) and defined > 1:
+    if (statistic.binary or evidence.paired_outcomes) and defined > 1:
         return None
     if 2 * defined < question.resamples:
         return Obstacle("unavailable", note("undefined_replicates"))
@@ -70,35 +110,13 @@ def _depends_on_order(evidence: Evidence) -> bool:
     distribution, generator = evidence.distribution, Stream(0).generator()
     shifts = np.zeros(_SHUFFLES)
     for at in range(_SHUFFLES):
-        shuffled = [own.take(generator.permutation(len(own.values))) for own in evidence.samples]
+        shuffled = [each.take(generator.permutation(len(each.values))) for each in evidence.samples]
         shifts[at] = (evidence.resampler.estimate(shuffled) - distribution.estimate).item()
         if at + 1 == _SHUFFLES_WITHOUT_CHANGE and np.abs(shifts).max() <= distribution.rounding:
             return False
     return bool(np.nanmean((shifts / distribution.standard_error) ** 2) > 1 / 4)
 
 
-def obstacle_in_intervals(intervals: dict[str, Interval], side: str) -> Obstacle | None:
-    if any(answers(name, interval, side) for name, interval in intervals.items()):
-        return None
-    return Obstacle("unavailable", note("no_interval"))
-
-
-def _of_outcomes(evidence: Evidence) -> bool:
-    """Counts of outcomes have limits even where they are all alike."""
-    return evidence.question.statistic.binary or evidence.paired_outcomes
-
-
-def _is_constant(group: Group, evidence: Evidence) -> bool:
-    statistic = evidence.question.statistic
-    if statistic.summed:
-        return False  # the number of rows, or their weights, may still vary
-    # Values that were computed carry the rounding of those that they were computed from.
-    size = float(abs(group.sample.values).max()) if statistic.prepare else 0.0
-    flat = [is_constant(column, size) for sample in evidence.samples for column in sample.variables]
-    return any(flat) if statistic.is_correlation else all(flat)
-
-
 def _too_few(unit: str, count: int, compared: bool) -> Obstacle:
-    return Obstacle(
-        "too_few", note("too_few", unit=unit, count=count, fewest=_FEWEST, compared=compared)
-    )
+    why = note("too_few", unit=unit, count=count, fewest=_FEWEST, compared=compared)
+    return Obstacle("too_few", why)

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..manifest import Dataset
-from ..model.origins import PERIOD, Period
+from ..model.names import PERIOD
+from ..model.origins import Period
 from ..model.samples import Group
 
 _WORKING_WEEK = 5
@@ -16,7 +17,7 @@ _NO_DAYS = np.array([], "datetime64[D]")
 def with_periods(
     groups: Sequence[Group], periods: Sequence[Period], dataset: Dataset
 ) -> list[Group]:
-    """The latest period is current and, until it is complete, so is the last one that was."""
+    """Mark the latest period as current and, until it is complete, the one before it too."""
     filled = [period for period in periods if period.rows] or list(periods)
     under_way = not filled[-1].complete
     first = filled[max(0, len(filled) - 1 - under_way)].label
@@ -62,6 +63,7 @@ def _lengths(
 
 
 def _against(group: Group, earlier: Group) -> Group | None:
+    """Return a period with an earlier one as its baseline, where the two can be compared."""
     if group.baseline is not None or earlier.unit != group.unit or group.withheld:
         return None
     return replace(

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
 
-from ..intervals.catalogue import answers
-from ..intervals.classical import PROUCL
+from ..intervals.evaluate import is_usable
 from ..intervals.evidence import Evidence
-from ..intervals.method import Setting
+from ..intervals.method import PROUCL
 from ..model.counts import MAX_EXPANDED, cheapest_form
 from ..model.messages import Note, message, note
-from ..model.numerics import mean_and_sd, relative_logs
+from ..model.numerics import relative_logs
 from ..model.results import Family, Result, Suggestion
 from ..model.samples import Floats, Sample
 from ..summarize.fits import MOST_TESTED, gamma_shape, shapiro_wilk
@@ -21,26 +19,18 @@ _FEWEST_IF_NOT_NORMAL = 10
 _SAID_ELSEWHERE = ("family_rejected", "short_of_level")
 
 
-class _Rule(NamedTuple):
-    method: str | None
-    case: str  # which line of the rules applies
-
-
 def with_suggestion(result: Result, evidence: Evidence) -> Result:
-    """Make ProUCL's choice the headline. Until now, the recommendation is bootreport's own."""
-    question, own = evidence.question, result.recommended
-    if question.recommend != PROUCL or own is None:
-        return result
-    setting = Setting.of(evidence)
+    """Make ProUCL's choice the headline, in place of the recommendation so far."""
+    question, sample, ours = evidence.question, evidence.sample, str(result.recommended)
     tolerance = question.statistic.probability is not None and question.side != "two-sided"
-    if not (question.statistic.is_plain_mean or tolerance):
+    if question.recommend != PROUCL or not (question.statistic.is_plain_mean or tolerance):
         return result
-    too_many = evidence.counted and evidence.samples[0].size > MAX_EXPANDED
-    if question.contrast or not setting.independent or too_many or setting.overrange:
+    too_many = evidence.counted and sample.size > MAX_EXPANDED
+    if question.contrast or too_many or not evidence.independent or sample.overrange is not None:
         method, path = None, [note("proucl_out_of_scope", caution=False)]
     else:
-        method, path = _path(cheapest_form(evidence.samples[0], expand=True), tolerance)
-    if method and not answers(method, result.intervals[method], question.side):
+        method, path = _path(cheapest_form(sample, expand=True), tolerance)
+    if method and not is_usable(method, result.intervals[method], question.side):
         path.append(note("proucl_no_limit", caution=False, flaws=result.intervals[method].flaws))
         method = None
     notes = [note("proucl_silent")] if method is None else []
@@ -52,8 +42,7 @@ def with_suggestion(result: Result, evidence: Evidence) -> Result:
         flaws = tuple(f for f in result.intervals[method].flaws if f.code not in _SAID_ELSEWHERE)
         notes += [note("unsound_method", method=method, flaws=flaws)] if flaws else []
         result = replace(result, recommended=method, chosen_for=message("proucl_choice"))
-    suggestion = Suggestion(method, own, tuple(path))
-    return replace(result, proucl=suggestion, notes=(*notes, *result.notes))
+    return replace(result, proucl=Suggestion(method, ours, (*path,)), notes=(*notes, *result.notes))
 
 
 def judged_both_ways(result: Result, judge: Callable[[Result], Result]) -> Result:
@@ -61,12 +50,13 @@ def judged_both_ways(result: Result, judge: Callable[[Result], Result]) -> Resul
     judged, suggestion = judge(result), result.proucl
     if suggestion is None or judged.verdict is None:
         return judged
-    own = suggestion.own_method
-    verdict = judge(replace(result, recommended=own)).verdict
+    verdict = judge(replace(result, recommended=suggestion.own_method)).verdict
     notes = judged.notes
     if verdict != judged.verdict:
-        differs = note("proucl_differs", verdict=verdict, headline=judged.verdict)
-        notes = (differs, *(each for each in notes if each.code != "method_dependent"))
+        notes = (
+            note("proucl_differs"),
+            *(each for each in notes if each.code != "method_dependent"),
+        )
     return replace(judged, proucl=replace(suggestion, own_verdict=verdict), notes=notes)
 
 
@@ -74,39 +64,33 @@ def _path(sample: Sample, tolerance: bool) -> tuple[str | None, list[Note]]:
     """Test the detects against each family in turn, and apply the rule of the first that fits."""
     size, censored = sample.size, sample.detected is not None
     detects = sample.values[sample.detected] if censored else sample.values
-    path, rule = [], _Rule("order_statistic" if tolerance else "student_t", "no_fit")
-    shape = log_sd = None
+    path, shape, log_sd = [], None, None
+    rule: tuple[str | None, str] = "order_statistic" if tolerance else "student_t", "no_fit"
     if detects.min() > 0:
-        shape, log_sd = (
-            float(gamma_shape(detects)),
-            float(mean_and_sd(relative_logs(detects)[1])[1]),
-        )
+        shape, log_sd = float(gamma_shape(detects)), float(relative_logs(detects)[1].std(ddof=1))
     for family, fewest in _FEWEST_TO_TEST.items():
-        if len(detects) < fewest or (family != "normal" and shape is None):
-            path.append(
-                note("proucl_untested", caution=False, family=family, few=len(detects) < fewest)
-            )
+        if (few := len(detects) < fewest) or (family != "normal" and shape is None):
+            path.append(note("proucl_untested", caution=False, family=family, few=few))
         else:
-            path.append(step := _test(family, detects, shape, censored))
-            if step.values["fits"]:
-                rule = (
-                    _Rule(f"{family}_tolerance", "first_fit")
-                    if tolerance
-                    else _rule(family, size, len(detects), shape or 0, log_sd or 0)
-                )
-                break
-        if size < _FEWEST_IF_NOT_NORMAL and not tolerance:
-            rule = _Rule(None, "small")
+            path.append(_test(family, detects, shape or 0, censored))
+        if path[-1].values.get("fits"):
+            for_mean = _rule_for_mean(family, size, len(detects), shape or 0, log_sd or 0)
+            rule = (f"{family}_tolerance", "first_fit") if tolerance else for_mean
             break
-    values = {"size": size, "censored": censored, "shape": shape, "log_sd": log_sd}
-    return rule.method, [*path, note("proucl_rule", caution=False, **rule._asdict(), **values)]
+        if size < _FEWEST_IF_NOT_NORMAL and not tolerance:
+            rule = None, "small"
+            break
+    facts = {"size": size, "censored": censored, "shape": shape, "log_sd": log_sd}
+    return rule[0], [
+        *path,
+        note("proucl_rule", caution=False, method=rule[0], case=rule[1], **facts),
+    ]
 
 
-def _test(family: Family, detects: Floats, shape: float | None, censored: bool) -> Note:
-    """It is enough to pass either of a family's two tests."""
+def _test(family: Family, detects: Floats, shape: float, censored: bool) -> Note:
+    """Run a family's two tests, of which it is enough to pass either."""
     p_value = squares = None
     if family == "gamma":
-        assert shape is not None
         level, (squares, distance) = 0.05, gamma_tests(detects, shape)
         passes = squares[0] <= squares[1]
     else:
@@ -127,25 +111,25 @@ def _test(family: Family, detects: Floats, shape: float | None, censored: bool) 
     )
 
 
-def _rule(family: Family, size: int, detects: int, shape: float, log_sd: float) -> _Rule:
+def _rule_for_mean(
+    family: Family, size: int, detects: int, shape: float, log_sd: float
+) -> tuple[str | None, str]:
+    """Return the method that the rules suggest, if any, and the case that applies."""
     censored, wide = detects < size, log_sd >= 1.5
     if family == "normal":
-        return _Rule("student_t", "normal")
+        return "student_t", "normal"
     if family == "gamma":
-        corrected = ((detects - 3) * shape + 2 / 3) / detects
-        if censored and size < 15 and corrected <= 1:
-            return _Rule("bootstrap_t", "gamma_skewed")
+        if censored and size < 15 and ((detects - 3) * shape + 2 / 3) / detects <= 1:
+            return "bootstrap_t", "gamma_skewed"
         if size < 50:
-            return _Rule("gamma_adjusted", "gamma_few")
+            return "gamma_adjusted", "gamma_few"
         if censored or shape >= 0.5:
-            return _Rule("gamma", "gamma_many")
-        return _Rule("gamma_adjusted", "gamma_many_skewed")
+            return "gamma", "gamma_many"
+        return "gamma_adjusted", "gamma_many_skewed"
     if censored:
         if size >= 75:
-            return _Rule("land", "lognormal_many")
-        return _Rule(None, "lognormal_few_wide") if wide else _Rule("student_t", "lognormal_few")
+            return "land", "lognormal_many"
+        return (None, "lognormal_few_wide") if wide else ("student_t", "lognormal_few")
     if size > 1001:
-        return _Rule(None, "lognormal_huge")
-    return (
-        _Rule("student_t", "lognormal_wide") if size < 28 and wide else _Rule("land", "lognormal")
-    )
+        return None, "lognormal_huge"
+    return ("student_t", "lognormal_wide") if size < 28 and wide else ("land", "lognormal")

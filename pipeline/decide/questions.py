@@ -4,18 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..intervals.catalogue import METHODS
+from ..intervals.method import ERROR_FORMULA
 from ..manifest import Dataset
-from ..manifest.analysis import MOST_RESAMPLES, AnalysisKeys, fewest_resamples
+from ..manifest.analysis_keys import MOST_RESAMPLES, AnalysisKeys, fewest_resamples
 from ..model.origins import Timespan
 from ..model.samples import Group
-from ..statistics import CONTRASTS, STATISTICS, Statistic
+from ..statistics import CONTRASTS, Statistic
 from ..statistics.question import Question
 from .periods import with_periods
 
 _CHEAP_TO_CROSS_CHECK = 1000  # rows
 _DEAR_TO_RESAMPLE_TWICE = 10_000  # rows; too many for the coverage check, so detail costs little
-_GROWTH = (4, 16)  # each step halves the Monte Carlo error
-_MOST_DRAWS_ADDED = 2e9
 
 
 def planned(
@@ -35,11 +34,11 @@ def planned(
     return tuple(replace(group, family=family, alone=len(groups) == 1) for group in groups)
 
 
-def asked_of(
+def questions_for(
     groups: Sequence[Group], dataset: Dataset, detailed: bool
 ) -> list[tuple[Group, Question]]:
-    """Give each statistic's question, and its group with that statistic's threshold alone."""
-    asked = []
+    """Return each statistic's question, and its group with that statistic's threshold alone."""
+    found = []
     for group in groups:
         keys = dataset.for_group(group.labels)
         statistics = keys.definitions()
@@ -48,27 +47,26 @@ def asked_of(
         judged = judged or [each for each in statistics if not each.summed] or statistics
         full = detailed or group.alone or _rows(group) >= _DEAR_TO_RESAMPLE_TWICE
         for statistic in statistics:
-            own = [each for each in group.thresholds if each.statistic == statistic.name]
+            named = [each for each in group.thresholds if each.statistic == statistic.name]
             general = [each for each in group.thresholds if not each.statistic]
-            thresholds = tuple(own or (general if statistic in judged else ()))[:1]
+            thresholds = tuple(named or (general if statistic in judged else ()))[:1]
             question = question_for(group, keys, statistic, full, full and not dataset.by)
             if group.thresholds and not thresholds:
                 question = replace(question, beside_threshold=True)
-            asked.append((replace(group, thresholds=thresholds), question))
-    return asked
+            found.append((replace(group, thresholds=thresholds), question))
+    return found
 
 
 def question_for(
     group: Group, keys: AnalysisKeys, statistic: Statistic, detailed: bool, cross_check: bool
 ) -> Question:
-    """Unless the keys decide, SciPy repeats the work only where that is cheap."""
+    """Return the question. Unless the keys decide, SciPy repeats only work that is cheap."""
+    cheap = cross_check and _rows(group) <= _CHEAP_TO_CROSS_CHECK
     question = replace(
         keys.question(statistic, compared=group.baseline is not None),
         family=group.family,
         detailed=detailed,
-        cross_check=cross_check and _rows(group) <= _CHEAP_TO_CROSS_CHECK
-        if keys.cross_check is None
-        else keys.cross_check,
+        cross_check=cheap if keys.cross_check is None else keys.cross_check,
     )
     enough = min(fewest_resamples(question.tail), MOST_RESAMPLES)  # a family's tails are thinner
     return replace(question, resamples=enough) if question.resamples < enough else question
@@ -88,28 +86,11 @@ def of_change(question: Question) -> Question:
     )
 
 
-def of_plain_mean(question: Question) -> Question:
-    """Ask the same of the mean that assumes no shape, by whichever method suits it."""
-    quick = replace(question, detailed=False, cross_check=False)
-    return replace(quick, statistic=STATISTICS["mean"], methods=None, recommend=None)
-
-
-def unadjusted(question: Question) -> Question:
-    """Ask for the plain difference, by whichever method suits it."""
-    quick = replace(question, detailed=False, cross_check=False)
-    return replace(quick, contrast=CONTRASTS["difference"], methods=None, recommend=None)
-
-
 def needs_errors(question: Question) -> bool:
-    return any(METHODS[name].studentized for name in question.methods or METHODS) or (
-        question.statistic.binary  # the method to fall back on needs them
-    )
-
-
-def further_resamples(group: Group, question: Question) -> list[int]:
-    """Give the numbers of resamples to go on to where the first is too few."""
-    most = min(MOST_RESAMPLES, _MOST_DRAWS_ADDED / max(_rows(group), 1))
-    return [more for step in _GROWTH if (more := step * (question.resamples + 1) - 1) <= most]
+    """Say whether a method may read the standard error formula, which slows each resample."""
+    methods = (METHODS[name] for name in question.methods or METHODS)
+    reads = any(ERROR_FORMULA in method.needs or not method.resampled for method in methods)
+    return reads or question.statistic.binary  # whose method to fall back on needs them
 
 
 def _rows(group: Group) -> int:

@@ -1,37 +1,123 @@
 """Choosing one interval, and saying why."""
 
-from typing import NamedTuple
+from dataclasses import replace
 
-from ..intervals.catalogue import answers, by_rank
-from ..model.messages import Message, Note, message, note
-from ..model.results import Interval
-from ..statistics.question import Question
+from ..intervals.catalogue import METHODS, RANKING
+from ..intervals.evaluate import is_usable
+from ..intervals.evidence import OUTWARD, Evidence
+from ..intervals.families import is_likely
+from ..model.messages import message, note
+from ..model.results import Interval, Result
+from ..summarize.censored import sides_of
+from ..summarize.fits import skewness
+from .proucl import with_suggestion
 
 
-class Choice(NamedTuple):
-    method: str
-    reason: Message
-    notes: tuple[Note, ...]
-
-
-def recommend(question: Question, intervals: dict[str, Interval]) -> Choice:
-    """Take the method that was named, or else the best ranked that is sound.
+def with_recommendation(result: Result, evidence: Evidence) -> Result:
+    """Take the method that was named, or else the best ranked that is sound. One must be usable.
 
     No simulation from this one sample has a say: a sample that lacks its tail flatters the narrow.
-    At least one of the intervals must answer.
     """
-    usable = [name for name in by_rank(intervals) if answers(name, intervals[name], question.side)]
+    question, intervals = evidence.question, result.intervals
+    usable = [n for n in RANKING if n in intervals and is_usable(n, intervals[n], question.side)]
     method = next((name for name in usable if intervals[name].sound), usable[0])
-    reason = message("best_ranked", method=method)
+    reason, notes = message("best_ranked", method=method), []
     if question.recommend in usable:
         method, reason = question.recommend, message("specified")
     elif len(intervals) == 1 and question.methods:
         reason = message("only_method")
-
-    notes = []
     named = (question.recommend,) if question.recommend else question.methods or ()
     if named and named[0] in intervals and method not in named:
-        notes.append(note("method_replaced", method=method))
+        notes.append(note("method_replaced"))
     if not intervals[method].sound:
         notes.append(note("unsound_method", method=method, flaws=intervals[method].flaws))
-    return Choice(method, reason, tuple(notes))
+    result = replace(result, recommended=method, chosen_for=reason, notes=(*notes, *result.notes))
+    for step in (_with_fitted_tail, with_suggestion, _with_named_percentile, _stopping_at_zero):
+        result = step(result, evidence)
+    return result
+
+
+def _with_fitted_tail(result: Result, evidence: Evidence) -> Result:
+    """Where no value bounds a percentile, take the most cautious tolerance limit that fits.
+
+    So few values seldom reject a wrong family, so it must also be about as likely as the best, and
+    give a limit beyond every measured value. Where they are still skewed towards that limit on the
+    family's scale, and their own continued tail goes further, that tail is kept.
+    """
+    question, sample, best = evidence.question, evidence.sample, _best(result)
+    probability = question.statistic.probability
+    if (
+        all(flaw.code not in ("extrapolated", "beyond_sample") for flaw in best.flaws)
+        or (question.side == "two-sided" and probability == 0.5)
+        or question.recommend == result.recommended
+        or evidence.serial
+    ):
+        return result
+    side = question.limit_indices[-1 if (probability or 0) > 0.5 else 0]
+    sign, sides = OUTWARD[side], sides_of(sample)
+    if sign in sides:  # censored there, so the family alone would speak for that whole tail
+        return result
+    outermost = (sign * sample.values[sides == 0]).max(initial=-float("inf"))
+    fitting = [
+        (name, family)
+        for name, found in result.intervals.items()
+        if (family := METHODS[name].assumes) and found.computed and found.sound
+        if sign * found.bounds[side] > outermost and is_likely(evidence.family_fits, family)
+        if family == "normal" or side or not evidence.may_cross_zero  # the others stop at zero
+    ]
+    if not fitting:
+        return result
+    name, family = max(fitting, key=lambda each: sign * result.intervals[each[0]].bounds[side])
+    found = result.intervals[name]
+    by_family, by_values = sign * found.bounds[side], sign * best.bounds[side]
+    # A family that is chosen for being cautious on one side is rash on the other.
+    lower, upper = (best.lower, found.upper) if side else (found.lower, best.upper)
+    if question.side == "two-sided":
+        wider = replace(
+            best, lower=lower, upper=upper, flaws=(message("family_tail", family=family),)
+        )
+        return _with_best(result, wider) if by_family > by_values else result
+    heavier = sign * skewness(evidence.family_fits[family].filled).item() > 0
+    if heavier and by_family < by_values < float("inf"):
+        return replace(result, chosen_for=message("heavier_than_family", family=family))
+    result = replace(result, recommended=name, chosen_for=message("family_fits", family=family))
+    return _with_best(result, replace(found, lower=lower, upper=upper))
+
+
+def _with_named_percentile(result: Result, evidence: Evidence) -> Result:
+    """Take the estimate from a family that was named, or note the outermost value's confidence."""
+    if (probability := evidence.question.statistic.probability) is None:
+        return result
+    for flaw in _best(result).flaws:
+        if flaw.code == "short_of_level":
+            notes = (each for each in result.notes if each.code != "quantile_beyond_sample")
+            return replace(result, notes=(note(flaw.code, **flaw.values), *notes))
+    family = METHODS[str(result.recommended)].assumes
+    if family is None or result.chosen_for == message("family_fits", family=family):
+        return result
+    return replace(
+        result,
+        estimate=evidence.family_fits[family].percentile(probability).item(),
+        estimate_range=None,
+        notes=(*result.notes, note("fitted_percentile", caution=False, family=family)),
+    )
+
+
+def _stopping_at_zero(result: Result, evidence: Evidence) -> Result:
+    """Raise a negative lower limit to zero, for the level of a quantity such as a concentration."""
+    statistic, best = evidence.question.statistic, _best(result)
+    is_level = statistic.locates and not (statistic.paired or evidence.question.contrast)
+    impossible = is_level and (best.lower or 0) < 0 <= evidence.values.min()
+    if not impossible or evidence.may_cross_zero:
+        return result
+    upper, flaws = best.upper and max(best.upper, 0.0), (*best.flaws, message("stops_at_zero"))
+    best = replace(best, lower=0.0, upper=upper, lower_mc_error=None, flaws=flaws)
+    return _with_best(result, best)
+
+
+def _best(result: Result) -> Interval:
+    return result.intervals[str(result.recommended)]
+
+
+def _with_best(result: Result, interval: Interval) -> Result:
+    return replace(result, intervals=result.intervals | {str(result.recommended): interval})

@@ -1,4 +1,4 @@
-"""Where each result stands, how pressing that is, and which groups get full pages.
+"""Which results need attention, how pressing each is, and which groups get full pages.
 
 The brief, the index, the workbook, run.json and the exit status all read what is decided here.
 """
@@ -61,7 +61,7 @@ def _standing(result: Result, group: Group, question: Question) -> Standing | No
 
 
 def _looks_bad(result: Result, decision: Decision, good: Position) -> bool:
-    """Say whether a few values are on the bad side. One known by a limit is, where it may be."""
+    """Say whether any of a few values is on the bad side, or is censored and may be."""
     if decision.exceedances is None:
         estimate = result.estimate
         return estimate is None or position_of(estimate, decision.threshold, good) != good
@@ -77,16 +77,16 @@ def _last_time(group: Group) -> str | None:
     return spelt(times.max()) if times is not None and times.dtype.kind == "M" else None
 
 
-def finding(result: Result) -> str | None:
-    """Give its standing or, where no side is better, its verdict or its effect."""
+def _finding(result: Result) -> str | None:
+    """Return its standing or, where no side is better, its verdict or its effect."""
     return result.standing or result.verdict or result.effect
 
 
 def stands_out(result: Result) -> bool:
-    """Whether it needs attention or, where no side is better, is not plainly unremarkable."""
+    """Say whether it needs attention or, where no side is better, is worth a mention."""
     if result.attention is not None:
         return result.attention
-    return result.current and (finding(result) in _NOTABLE or _few_but_over(result))
+    return result.current and (_finding(result) in _NOTABLE or _few_but_over(result))
 
 
 def _few_but_over(result: Result) -> bool:
@@ -96,7 +96,7 @@ def _few_but_over(result: Result) -> bool:
 
 def urgency(result: Result) -> tuple[int, float]:
     """Sort what calls for action to the front, and then by how far past its threshold it lies."""
-    rank = _ORDER.index("limit_too_high" if _few_but_over(result) else finding(result))
+    rank = _ORDER.index("limit_too_high" if _few_but_over(result) else _finding(result))
     if (decision := result.decision) is None:
         return rank, 0
     low, high = decision.ends[0], decision.ends[-1]
@@ -112,7 +112,7 @@ def urgency(result: Result) -> tuple[int, float]:
 def detailed_groups(
     results: Sequence[Result], details: int | Literal["all"] | None
 ) -> list[tuple[str, ...]]:
-    """Give the keys of the groups that get full pages, the most pressing first."""
+    """Return the keys of the groups that get full pages, the most pressing first."""
     if len({result.key for result in results}) == 1:
         return [results[0].key]
     shown = [result for result in results if result.current or details == "all"]
@@ -125,5 +125,5 @@ def detailed_groups(
 
 
 def _merits_pages(result: Result) -> bool:
-    """A difference that may be none has little to show that its row does not."""
+    """Say whether full pages add anything. For an unclear difference its row is enough."""
     return stands_out(result) if result.decision else result.effect in ("lower", "higher")

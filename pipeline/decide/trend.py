@@ -1,137 +1,138 @@
 """Results that are read from the trend line, and verdicts that a trend puts in doubt."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from ..errors import ManifestError
 from ..intervals.evidence import Evidence
-from ..intervals.sen import SEN, TrendEvidence
+from ..intervals.trend_line import fit_trend
 from ..model.counts import MAX_EXPANDED, cheapest_form
-from ..model.messages import message, note
+from ..model.messages import Note, message, note
 from ..model.numerics import finite, is_constant, is_flat
-from ..model.results import Interval, Result
-from ..model.samples import Group, Sample, Times
+from ..model.results import Interval, Result, Status
+from ..model.samples import Group, Sample
 from ..model.shapes import Band
 from ..statistics.question import Question
 from ..statistics.trend import LATEST
-from ..summarize.series import elapsed, times_of
-from .censoring import censoring_cautions
-from .dependence import trend_in, with_allowance
-from .obstacles import Obstacle
-from .verdict import Analysis, position_of
+from ..summarize.censored import sides_of
+from ..summarize.serial import Batches, Trend, trend_of
+from ..summarize.series import elapsed, rank_scores, times_of
+from .cautions import about_censoring
+from .dependence import with_dependence
+from .verdict import position_of
 
 _FEWEST_TIMES = 3
 _BAND_POINTS = 21
-_SIDES = {"below": -1, "above": 1}
 
 
 def from_trend_line(result: Result, evidence: Evidence) -> Result:
-    question, sample = evidence.question, evidence.samples[0]
-    if sample.times is None:
+    question, sample, times = evidence.question, evidence.sample, evidence.sample.times
+    if times is None:
         raise ManifestError(f'"{question.statistic.name}" needs the time of each value: add time.')
-    trend = TrendEvidence(question, evidence.samples, evidence.designs)
-    if obstacle := _obstacle(trend):
-        return replace(result, status=obstacle.status, notes=(obstacle.note, *result.notes))
-    lower, upper = SEN.limits(trend).values[0].tolist()
-    flaws, cautions = [], list(censoring_cautions(evidence))
-    if not all(math.isfinite((lower, upper)[index]) for index in question.limit_indices):
-        flaws.append(message("trend_unbounded"))
-        cautions.append(note("trend_unbounded"))
+
+    def without_line(status: Status, why: Note) -> Result:
+        return replace(result, status=status, notes=(why, *result.notes))
+
+    if sample.detected is not None and not sample.detected.any():
+        return without_line("not_detected", note("not_detected"))
+    if (count := len(np.unique(times[sides_of(sample) == 0]))) < _FEWEST_TIMES:
+        why = note("too_few_times", count=count, fewest=_FEWEST_TIMES, censored=sample.censored)
+        return without_line("too_few", why)
+    if not sample.censored and is_constant(sample.values):
+        return without_line("constant", note("constant"))
+    line, found = fit_trend(evidence)
+    lower, estimate, upper = found.tolist()
+    if not math.isfinite(estimate):
+        return without_line("unavailable", note("trend_unknown"))
+
+    flaws, band = [], None
+    if not np.isfinite(found[::2][question.limit_indices]).all():
+        flaws = ["trend_unbounded"]
     elif math.isfinite(upper - lower) and is_flat(lower, upper):
-        flaws.append(message("tied_slopes"))
-        cautions.append(note("tied_slopes"))
+        flaws = ["tied_slopes"]
+    if question.detailed:
+        x = times.min() + (times.max() - times.min()) * np.linspace(0, 1, _BAND_POINTS)
+        low, middle, high = line.at(elapsed(x, times.min()))
+        band = Band(x, middle, low, high)
     result = replace(
         result,
-        estimate=trend.answer.item(1) + 0.0,
-        intervals={SEN.name: Interval(finite(lower), finite(upper), flaws=tuple(flaws))},
-        recommended=SEN.name,
-        chosen_for=message("best_ranked", method=SEN.name),
-        notes=(*cautions, *result.notes),
-        band=_band(trend, sample.times) if question.detailed else None,
+        estimate=estimate + 0.0,
+        intervals={"sen": Interval(finite(lower), finite(upper), flaws=(*map(message, flaws),))},
+        recommended="sen",
+        chosen_for=message("best_ranked", method="sen"),
+        notes=(*about_censoring(evidence), *map(note, flaws), *result.notes),
+        band=band,
     )
-    allowance = trend.line.allowance
-    return with_allowance(result, allowance) if allowance.inflation > 1 else result
+    return with_dependence(result, line.dependence) if line.dependence.inflation > 1 else result
 
 
-def held_to_trend(result: Result, group: Group, question: Question, analyse: Analysis) -> Result:
+def trend_in(sample: Sample) -> Trend:
+    scores, strata = rank_scores(sample), sample.strata
+    if strata is not None:  # visiting one stratum after another makes no trend
+        scores -= np.bincount(strata, scores)[strata] / np.bincount(strata)[strata]
+    return trend_of(*Batches.of(times_of(sample), scores, sample.counts))
+
+
+def held_to_trend(
+    result: Result, group: Group, question: Question, analyse: Callable[[Group, Question], Result]
+) -> Result:
     """Where the values rise or fall, let a verdict stand only if the present bears it out.
 
     A comparison is about the time that its groups share, and an earlier period about its own.
     """
-    statistic = question.statistic
-    if (
-        group.sample.times is None
-        or group.baseline is not None
-        or group.superseded
-        or result.estimate is None
-        or statistic.timed
-        or not (statistic.locates or statistic.binary)
-    ):
+    statistic, sample, decision = question.statistic, group.sample, result.decision
+    is_level = (statistic.locates or statistic.binary) and not (statistic.timed or group.baseline)
+    if sample.times is None or group.superseded or result.estimate is None or not is_level:
         return result
     trend = trend_in(cheapest_form(question.prepared(group)[0]))
-    rising, side = trend.direction > 0, _SIDES.get(str(result.verdict), 0)
-    if result.verdict == "within":  # either way leads out of a range
-        side = -1 if rising else 1
-    approaching = trend.direction * side < 0
+    rising, decided = trend.direction > 0, result.verdict in ("below", "above", "within")
+    # The values approach the threshold from the side of the verdict. Either way leaves a range.
+    approaching = trend.direction and result.verdict in ("within", "below" if rising else "above")
     if not (trend.clear or approaching):
         return result
 
-    group = replace(group, since_previous=None, superseded=True)
-    latest = recent = None
-    if _has_latest(group.sample, question):
+    group, latest, recent = replace(group, since_previous=None, superseded=True), None, None
+    if _has_latest(sample, question):
         latest = analyse(group, replace(question, statistic=LATEST, methods=None, recommend=None))
-    stands = side != 0 and (latest is None or latest.verdict == result.verdict)
-    if stands and approaching:
+    stands = decided and (latest is None or latest.verdict == result.verdict)
+    if decision and stands and approaching:
         # The line follows the median, and says little of a tail, a share or a skewed mean.
+        times = np.unique(sample.times)
+        last_third = replace(group, sample=sample.take(sample.times >= times[2 * len(times) // 3]))
         quick = replace(question, min_values=1, thorough=False, detailed=False, cross_check=False)
-        recent = analyse(replace(group, sample=_last_third(group.sample)), quick)
-        stands = _on_same_side(recent, result) if latest else recent.verdict == result.verdict
+        recent = analyse(last_third, quick)
+        if latest is None:
+            stands = recent.verdict == result.verdict
+        elif recent.estimate is not None:
+            stands = position_of(recent.estimate, decision.threshold, None) == result.verdict
     if stands and not trend.clear:
         return result
 
+    band, latest = (latest.band, replace(latest, band=None)) if latest else (None, None)
     said = note(
         "trend_agrees" if stands else "trend",
-        caution=result.decision is not None and not stands,
+        caution=decision is not None and not stands,
         label=statistic.label,
         rising=rising,
-        latest=latest and replace(latest, band=None),
+        latest=latest,
         recent=None if stands and latest else recent,
         share=statistic.binary,
     )
-    result = replace(
-        result,
-        latest=said.values["latest"],
-        band=latest.band if latest else None,
-        notes=(said, *result.notes) if result.best else (*result.notes, said),
-    )
+    notes = (said, *result.notes) if result.best else (*result.notes, said)
+    result = replace(result, latest=latest, band=band, notes=notes)
     # A rule that names its number is not overruled, and a period's result is about that period.
-    if stands or question.judge != "interval" or group.period_days:
+    if stands or decision is None or question.judge != "interval" or group.period_days:
         return result
-    return _in_doubt(result, statistic.label, rising)
-
-
-def _obstacle(trend: TrendEvidence) -> Obstacle | None:
-    sample, series = trend.samples[0], trend.straight.series
-    if sample.detected is not None and not sample.detected.any():
-        return Obstacle("not_detected", note("not_detected"))
-    measured = series.take(series.sides == 0)
-    if (count := len(measured.runs) if len(measured.times) else 0) < _FEWEST_TIMES:
-        why = note("too_few_times", count=count, fewest=_FEWEST_TIMES, censored=sample.censored)
-        return Obstacle("too_few", why)
-    if not sample.censored and is_constant(series.values):
-        return Obstacle("constant", note("constant"))
-    if not math.isfinite(trend.answer[1]):
-        return Obstacle("unavailable", note("trend_unknown"))
-    return None
-
-
-def _band(trend: TrendEvidence, times: Times) -> Band:
-    first, last = times.min(), times.max()
-    x = first + (last - first) * np.linspace(0, 1, _BAND_POINTS)
-    lower, middle, upper = trend.line.at(elapsed(x, first))
-    return Band(x, middle, lower, upper)
+    if decided:
+        facts = {"label": statistic.label, "position": result.verdict, "rising": rising}
+        decision = replace(decision, grounds=message("trend_overrules", **facts))
+        result = replace(result, verdict="inconclusive")
+    # What other methods would say of the whole record is then beside the point too.
+    notes = tuple(each for each in notes if each.code != "method_dependent")
+    return replace(result, decision=replace(decision, dissenting=()), notes=notes)
 
 
 def _has_latest(sample: Sample, question: Question) -> bool:
@@ -140,28 +141,3 @@ def _has_latest(sample: Sample, question: Question) -> bool:
     average = statistic.locates and not statistic.paired and statistic.probability in (None, 0.5)
     plain = sample.columns.keys().isdisjoint({"weights", "clusters", "strata"})
     return average and plain and (sample.counts is None or sample.size <= MAX_EXPANDED)
-
-
-def _last_third(sample: Sample) -> Sample:
-    times = times_of(sample)
-    distinct = np.unique(times)
-    return sample.take(times >= distinct[2 * len(distinct) // 3])
-
-
-def _on_same_side(recent: Result, whole: Result) -> bool:
-    assert whole.decision is not None
-    if recent.estimate is None:
-        return True
-    return position_of(recent.estimate, whole.decision.threshold, None) == whole.verdict
-
-
-def _in_doubt(result: Result, label: str, rising: bool) -> Result:
-    """What other methods would say of the whole record is then beside the point too."""
-    if (decision := result.decision) is None:
-        return result
-    if result.verdict in (*_SIDES, "within"):
-        grounds = message("trend_overrules", label=label, position=result.verdict, rising=rising)
-        decision = replace(decision, grounds=grounds)
-        result = replace(result, verdict="inconclusive")
-    notes = tuple(each for each in result.notes if each.code != "method_dependent")
-    return replace(result, decision=replace(decision, dissenting=()), notes=notes)

@@ -2,50 +2,60 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
 
 from ..intervals.catalogue import METHODS
+from ..intervals.evidence import may_cross_zero
 from ..model.messages import Message, message, note
-from ..model.results import Decision, Effect, Interval, Judge, Level, Result, Verdict, ends_of
-from ..model.samples import Group, Sample, Threshold
+from ..model.results import Decision, Effect, Interval, Level, Result, Verdict, ends_of
+from ..model.samples import Group, Sample
 from ..statistics.question import Question
 
 Position: TypeAlias = Literal["below", "above", "within", "inconclusive"]
-Analysis: TypeAlias = Callable[[Group, Question], Result]  # up to the recommendation
+Reanalyse: TypeAlias = Callable[[Group], Result]  # the same question, up to the recommendation
 
+_BY_A_METHOD = ("limits", "rule", "range_kept")  # grounds from which another method can dissent
 _BORDERLINE = 3  # Monte Carlo errors
 _FAR = 1e6  # times the largest value: what an unknown one is taken for
 _TIE = 1e-12  # a relative difference that is only the rounding of arithmetic
 
 
-def judge(result: Result, group: Group, question: Question, analyse: Analysis) -> Result:
-    """Add the effect and the verdict.
-
-    The result's intervals must still have both limits, and the group at most one threshold.
-    """
-    if group.withheld:
-        grounds = message("no_limits", obstacle=group.withheld)
-        for threshold in group.thresholds:
-            result = replace(result, decision=_decision(threshold, question, grounds))
-        return result
+def judge(result: Result, group: Group, question: Question, analyse: Reanalyse) -> Result:
+    """Add the effect and the verdict. The intervals must still have both of their limits."""
+    notes = []
     if is_borderline(result, group, question):
-        borderline = note("borderline", resamples=result.resamples)
-        result = replace(result, notes=(*result.notes, borderline))
-    if reverse := is_reversed(result, question):
-        result = replace(result, notes=(*result.notes, note("negative_baseline")))
-    if question.no_effect is not None:
-        position, _ = _by_interval(result, group, question, question.no_effect, analyse)
-        higher = (position == "above") != reverse
-        effect: Effect = (
-            "unclear" if position == "inconclusive" else "higher" if higher else "lower"
+        notes.append(note("borderline"))
+    if reverse := _is_reversed(result, question):
+        notes.append(note("negative_baseline"))
+    if question.no_effect is not None and not group.withheld:
+        position, _ = _Test(result, group, question, question.no_effect, analyse).by_interval()
+        shown: Effect = "higher" if (position == "above") != reverse else "lower"
+        result = replace(result, effect="unclear" if position == "inconclusive" else shown)
+    for threshold in group.thresholds:  # at most one
+        decision = Decision(threshold.value, source=threshold.source, judge=question.judge)
+        if group.withheld:
+            grounds = message("no_limits", obstacle=group.withheld)
+            return replace(result, decision=replace(decision, grounds=grounds))
+        test, best = _Test(result, group, question, threshold.value, analyse), result.best
+        verdict, grounds = test.verdict()
+        if dissenting := test.dissenting() if grounds.code in _BY_A_METHOD else ():
+            notes.append(note("method_dependent", methods=dissenting))
+        decision = replace(
+            decision,
+            grounds=grounds,
+            lower=best.lower if best else None,
+            upper=best.upper if best else None,
+            judge=grounds.values.get("judge", question.judge),
+            judged=grounds.values.get("number"),
+            dissenting=dissenting,
         )
-        result = replace(result, effect=effect)
-    for threshold in group.thresholds:
-        result = _against(threshold, result, group, question, analyse)
-    return result
+        if question.statistic.locates and not (question.statistic.paired or question.contrast):
+            decision = _with_single_values(decision, group.sample)
+        result = replace(result, verdict=verdict, decision=decision)
+    return replace(result, notes=(*result.notes, *notes)) if notes else result
 
 
 def is_borderline(result: Result, group: Group, question: Question) -> bool:
@@ -56,7 +66,7 @@ def is_borderline(result: Result, group: Group, question: Question) -> bool:
     return any(_is_near(result.best, threshold.value, judged) for threshold in group.thresholds)
 
 
-def is_reversed(result: Result, question: Question) -> bool:
+def _is_reversed(result: Result, question: Question) -> bool:
     """Say whether this is a ratio to a negative baseline, which falls as the values rise."""
     if question.contrast and result.comparison:
         return question.contrast.relative and (result.comparison.baseline_estimate or 0) < 0
@@ -65,48 +75,155 @@ def is_reversed(result: Result, question: Question) -> bool:
 
 
 def good_position(result: Result, question: Question, level: Level) -> Position | None:
-    """Give where a result must lie to meet a threshold, if any side is better."""
+    """Return where a result must lie to meet a threshold, if any side is better."""
     if isinstance(level, tuple):
         return "within"
     if question.better is None:
         return None
-    return "above" if (question.better == "higher") != is_reversed(result, question) else "below"
+    return "above" if (question.better == "higher") != _is_reversed(result, question) else "below"
 
 
 def position_of(number: float, level: Level, good: Position | None) -> Position:
     """Place one number. One that equals the threshold has not passed it."""
-    ends = ends_of(level)
-    if any(math.isclose(number, end, rel_tol=_TIE) for end in ends):
+    if any(math.isclose(number, end, rel_tol=_TIE) for end in ends_of(level)):
         return good or "below"
     return _side((number, number), level)
 
 
-def _against(
-    threshold: Threshold, result: Result, group: Group, question: Question, analyse: Analysis
-) -> Result:
-    level, best = threshold.value, result.best
-    verdict, grounds = _verdict(result, group, question, level, analyse)
-    dissenting = (
-        _dissenting(result, question, level)
-        if grounds.code in ("limits", "rule", "range_kept")
-        else ()
-    )
-    decision = replace(
-        _decision(threshold, question, grounds),
-        lower=best.lower if best else None,
-        upper=best.upper if best else None,
-        judge=grounds.values.get("judge", question.judge),
-        judged=grounds.values.get("number"),
-        dissenting=dissenting,
-    )
-    if question.statistic.locates and not (question.statistic.paired or question.contrast):
-        decision = _with_single_values(decision, group.sample)
-    notes = (note("method_dependent", methods=dissenting),) if dissenting else ()
-    return replace(result, verdict=verdict, decision=decision, notes=result.notes + notes)
+@dataclass(frozen=True)
+class _Test:
+    """A result held against one level. Its methods return a position, and the grounds for it."""
+
+    result: Result
+    group: Group
+    question: Question
+    level: Level
+    analyse: Reanalyse
+
+    def verdict(self) -> tuple[Verdict, Message]:
+        result, sample, ends = self.result, self.group.sample, ends_of(self.level)
+        if result.status == "not_detected" and result.comparison is None:
+            # A non-detect may be as low as zero, and so under a range that starts above that.
+            if sample.values.max() > (ends[0] if ends[0] > 0 else ends[-1]):
+                return "limit_too_high", message("limit_too_high")
+            if self.group.skipped:
+                return "inconclusive", message("skipped_rows", count=self.group.skipped)
+            return "not_detected", message("nothing_detected")
+        good, fewest = good_position(result, self.question, self.level), self.question.min_values
+        by_rule = self.by_rule(result.best)
+        position, grounds = by_rule or self.by_interval()
+        # Few values guard against a false all-clear. They must not hide what is shown to be bad.
+        if position not in (good or "below", "inconclusive"):
+            return position, grounds
+        if min(side.size for side in self.group.samples) < fewest:
+            return "too_few", message("too_few_to_judge", fewest=fewest)
+        if by_rule:
+            return by_rule
+        if result.status == "too_few":
+            return "too_few", grounds
+        if grounds.code == "percentile_unbounded" and result.n - result.nondetects < 2:
+            return "too_few", message("too_few_detects")  # as for a mean
+        if position in ("below", "within") and sample.detected is not None:
+            # Such a non-detect may hide an exceedance, and adds nothing to the estimate.
+            blind = ~sample.detected & (sample.values > max(ends[-1], result.summary.max))
+            if result.n - sample.count(blind) < fewest:
+                return "too_few", message("too_few_to_judge", fewest=fewest, blind=True)
+        return position, grounds
+
+    def by_rule(self, interval: Interval | None) -> tuple[Position, Message] | None:
+        """Place the one number that `judge` names, where there is such a number."""
+        result, judge, level = self.result, self.question.judge, self.level
+        if judge in ("lower", "upper") and isinstance(level, tuple):
+            return _range_by_limits(interval, judge, level)
+        if judge == "estimate" and result.estimate_range:  # censoring leaves it open
+            low, high = Interval(*result.estimate_range).bounds
+        elif (number := getattr(result if judge == "estimate" else interval, judge, None)) is None:
+            return None  # as for "interval"
+        else:
+            low = high = number
+        good = good_position(result, self.question, level)
+        if (position := position_of(low, level, good)) != position_of(high, level, good):
+            return "inconclusive", message("estimate_open")
+        number = low if low == high else None
+        return position, message("rule", judge=judge, position=position, number=number)
+
+    def by_interval(self) -> tuple[Position, Message]:
+        """Say on which side of the level the truth is shown to lie."""
+        result, level = self.result, self.level
+        if result.best is None:
+            return "inconclusive", message("no_limits", obstacle=result.notes[0])
+        if _is_near(result.best, level):
+            return "inconclusive", message("too_close")
+        position = _side(result.best.bounds, level)
+        grounds = message("limits", position=position, ranged=isinstance(level, tuple))
+        if position == "inconclusive":
+            return position, grounds
+        if result.has_note("unstable_ratio"):
+            return "inconclusive", message("denominator_may_be_zero")
+        # To lie within a range is to lie above its low end and below its high end.
+        claims = ["above", "below"] if position == "within" else [position]
+        if any(map(self._rests_on_extrapolation, claims)):
+            return "inconclusive", message("percentile_unbounded")
+        if self.group.skipped and any(self._at_worst(claim) != position for claim in claims):
+            return "inconclusive", message("skipped_rows", count=self.group.skipped)
+        return position, grounds
+
+    def dissenting(self) -> tuple[str, ...]:
+        """List the sound methods that disagree. A conservative one counts only if it was named."""
+
+        def position(interval: Interval) -> Position:
+            by_rule = self.by_rule(interval)
+            return by_rule[0] if by_rule else _side(interval.bounds, self.level)
+
+        return tuple(
+            name
+            for name, interval in self.result.intervals.items()
+            if interval.sound
+            and (self.question.methods or not METHODS[name].conservative)
+            and None not in (interval.lower, interval.upper)
+            and position(interval) != position(self.result.best or interval)
+        )
+
+    def _rests_on_extrapolation(self, claim: str) -> bool:
+        result, probability = self.result, self.question.statistic.probability
+        if probability is None or METHODS[str(result.recommended)].assumes:
+            return False
+        if result.chosen_for and result.chosen_for.code == "heavier_than_family":
+            return False  # it lies beyond the limit of a family that fits
+        beyond_all = (probability if claim == "below" else 1 - probability) ** result.n
+        return bool(beyond_all > self.question.tail)
+
+    def _at_worst(self, claim: str) -> Position | None:
+        """Return the position if the skipped rows held the value least favourable to a claim."""
+        statistic, group, values = self.question.statistic, self.group, self.group.sample.values
+        if group.baseline or statistic.paired or not (statistic.locates or statistic.binary):
+            return None  # no one value is that
+        far = _FAR * max(float(np.abs(values).max()), *map(abs, ends_of(self.level)))
+        if statistic.binary:
+            worst = float(claim == "below")
+        elif claim == "below":
+            worst = far
+        elif statistic.logarithmic:
+            worst = float(values.min()) / _FAR
+        else:
+            worst = -far if values.min() < 0 or may_cross_zero(group) else 0.0
+        best = self.analyse(replace(group, sample=group.sample.extended(worst, group.skipped))).best
+        return _side(best.bounds, self.level) if best else None
 
 
-def _decision(threshold: Threshold, question: Question, grounds: Message) -> Decision:
-    return Decision(threshold.value, source=threshold.source, judge=question.judge, grounds=grounds)
+def _range_by_limits(
+    interval: Interval | None, judge: str, level: tuple[float, float]
+) -> tuple[Position, Message] | None:
+    """Hold the limit that is named against a range's high end, and the other against its low."""
+    other = "lower" if judge == "upper" else "upper"
+    high, low = getattr(interval, judge, None), getattr(interval, other, None)
+    if high is None or low is None:
+        return None
+    if high > level[1]:
+        return "above", message("rule", judge=judge, position="above", number=high)
+    if low < level[0]:
+        return "below", message("rule", judge=other, position="below", number=low)
+    return "within", message("range_kept")
 
 
 def _with_single_values(decision: Decision, sample: Sample) -> Decision:
@@ -122,105 +239,6 @@ def _with_single_values(decision: Decision, sample: Sample) -> Decision:
     )
 
 
-def _verdict(
-    result: Result, group: Group, question: Question, level: Level, analyse: Analysis
-) -> tuple[Verdict, Message]:
-    sample, fewest, ends = group.sample, question.min_values, ends_of(level)
-    if result.status == "not_detected" and result.comparison is None:
-        # A non-detect may be as low as zero, and so under a range that starts above that.
-        if sample.values.max() > (ends[0] if ends[0] > 0 else ends[-1]):
-            return "limit_too_high", message("limit_too_high")
-        if group.skipped:
-            return "inconclusive", message("skipped_rows", count=group.skipped)
-        return "not_detected", message("nothing_detected")
-    good = good_position(result, question, level)
-    by_rule = _by_rule(result, result.best, question, level)
-    position, grounds = by_rule or _by_interval(result, group, question, level, analyse)
-    # Few values guard against a false all-clear. They must not hide what is shown to be bad.
-    if position not in (good or "below", "inconclusive"):
-        return position, grounds
-    if min(side.size for side in group.samples) < fewest:
-        return "too_few", message("too_few_to_judge", fewest=fewest)
-    if by_rule:
-        return by_rule
-    if result.status == "too_few":
-        return "too_few", grounds
-    if grounds.code == "percentile_unbounded" and result.n - result.nondetects < 2:
-        return "too_few", message("too_few_detects")  # as for a mean
-    if position in ("below", "within") and sample.detected is not None:
-        # Such a non-detect may hide an exceedance, and adds nothing to the estimate.
-        blind = ~sample.detected & (sample.values > max(ends[-1], result.summary.max))
-        if result.n - sample.count(blind) < fewest:
-            return "too_few", message("too_few_to_judge", fewest=fewest, blind=True)
-    return position, grounds
-
-
-def _by_rule(
-    result: Result, interval: Interval | None, question: Question, level: Level
-) -> tuple[Position, Message] | None:
-    """Place the one number that the user's rule names, where there is such a number."""
-    if question.judge == "interval":
-        return None
-    if question.judge != "estimate" and isinstance(level, tuple):
-        return _range_by_limits(interval, question.judge, level) if interval else None
-    if question.judge != "estimate":
-        number = getattr(interval, question.judge, None)
-        span = None if number is None else (number, number)
-    elif ends := result.estimate_range:  # values known only by a limit leave it open
-        span = Interval(*ends).bounds
-    else:
-        span = None if result.estimate is None else (result.estimate, result.estimate)
-    if span is None:
-        return None
-    good = good_position(result, question, level)
-    low, high = (position_of(end, level, good) for end in span)
-    if low != high:
-        return "inconclusive", message("estimate_open")
-    number = span[0] if span[0] == span[1] else None
-    return low, message("rule", judge=question.judge, position=low, number=number)
-
-
-def _range_by_limits(
-    interval: Interval, judge: Judge, level: tuple[float, float]
-) -> tuple[Position, Message] | None:
-    """The rule holds at a range's high end, and its mirror image at the low end."""
-    mirror = "lower" if judge == "upper" else "upper"
-    high, low = getattr(interval, judge), getattr(interval, mirror)
-    if high is None or low is None:
-        return None
-    if high > level[1] or low < level[0]:
-        position: Position = "above" if high > level[1] else "below"
-        side, number = (judge, high) if position == "above" else (mirror, low)
-        return position, message("rule", judge=side, position=position, number=number)
-    return "within", message("range_kept")
-
-
-def _by_interval(
-    result: Result, group: Group, question: Question, level: Level, analyse: Analysis
-) -> tuple[Position, Message]:
-    """Say on which side of a level the truth is shown to lie, and on what grounds."""
-    if result.best is None:
-        return "inconclusive", message("no_limits", obstacle=result.notes[0])
-    position = _side(result.best.bounds, level)
-    if _is_near(result.best, level):
-        return "inconclusive", message("too_close")
-    grounds = message("limits", position=position, ranged=isinstance(level, tuple))
-    if position == "inconclusive":
-        return position, grounds
-    if result.has_note("unstable_ratio"):
-        return "inconclusive", message("denominator_may_be_zero")
-    # To lie within a range is to lie above its low end and below its high end.
-    claims: list[Position] = ["above", "below"] if position == "within" else [position]
-    if any(_rests_on_extrapolation(claim, result, question) for claim in claims):
-        return "inconclusive", message("percentile_unbounded")
-    for claim in claims if group.skipped else ():
-        refilled = _with_skipped_rows(claim, group, question, level)
-        best = refilled and analyse(refilled, question).best
-        if not best or _side(best.bounds, level) != position:
-            return "inconclusive", message("skipped_rows", count=group.skipped)
-    return position, grounds
-
-
 def _side(bounds: tuple[float, float], level: Level) -> Position:
     (lower, upper), ends = bounds, ends_of(level)
     if upper < ends[0]:
@@ -231,7 +249,7 @@ def _side(bounds: tuple[float, float], level: Level) -> Position:
 
 
 def _is_near(interval: Interval | None, level: Level, limits: tuple[int, ...] = (0, 1)) -> bool:
-    """A limit that no resample moves, or that ties with the level, does not depend on the seed."""
+    """Say whether a limit is within a few of its Monte Carlo errors of the level."""
     if interval is None:
         return False
     errors = interval.lower_mc_error or 0, interval.upper_mc_error or 0
@@ -239,53 +257,4 @@ def _is_near(interval: Interval | None, level: Level, limits: tuple[int, ...] = 
         abs(interval.bounds[at] - end) < _BORDERLINE * errors[at]
         for at in limits
         for end in ends_of(level)
-    )
-
-
-def _rests_on_extrapolation(claim: Position, result: Result, question: Question) -> bool:
-    probability = question.statistic.probability
-    if probability is None or METHODS[str(result.recommended)].assumes:
-        return False
-    if result.chosen_for and result.chosen_for.code == "heavier_than_family":
-        return False  # it lies beyond the limit of a family that fits
-    beyond_all = (probability if claim == "below" else 1 - probability) ** result.n
-    return bool(beyond_all > question.tail)
-
-
-def _with_skipped_rows(
-    claim: Position, group: Group, question: Question, level: Level
-) -> Group | None:
-    """Put the skipped rows back with the least favourable value, if any one value is that."""
-    statistic, sample = question.statistic, group.sample
-    if question.contrast or statistic.paired or not (statistic.locates or statistic.binary):
-        return None
-    far = _FAR * max(float(np.abs(sample.values).max()), *map(abs, ends_of(level)))
-    if statistic.binary:
-        worst = float(claim == "below")
-    elif claim == "below":
-        worst = far
-    elif statistic.logarithmic:
-        worst = float(sample.values.min()) / _FAR
-    else:
-        worst = 0.0 if sample.values.min() >= 0 else -far
-    return replace(group, sample=sample.extended(worst, group.skipped))
-
-
-def _dissenting(result: Result, question: Question, level: Level) -> tuple[str, ...]:
-    """A method that is conservative by design counts only where it was asked for."""
-
-    def position(interval: Interval) -> Position:
-        by_rule = _by_rule(result, interval, question, level)
-        return by_rule[0] if by_rule else _side(interval.bounds, level)
-
-    if result.best is None:
-        return ()
-    own = position(result.best)
-    return tuple(
-        name
-        for name, interval in result.intervals.items()
-        if interval.sound
-        and (question.methods or not METHODS[name].conservative)
-        and None not in (interval.lower, interval.upper)
-        and position(interval) != own
     )

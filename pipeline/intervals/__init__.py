@@ -1,1 +1,1 @@
-"""Interval methods, their coverage, the recommendation and the verdict."""
+"""The interval methods, their catalogue, and the two checks that compare them."""

@@ -1,167 +1,295 @@
-"""Every interval method by name, and the step from its limits to a reported interval."""
+"""Every interval method by name, in the order in which they are shown."""
 
-import math
-from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import partial
 
-import numpy as np
-
-from ..model.messages import Message, message
-from ..model.numerics import finite
-from ..model.results import Fit, Interval
-from ..model.samples import Bools, Floats
-from ..statistics.question import Question
-from . import (
-    adjusted,
-    binomial,
-    censored,
-    classical,
-    guarded,
-    order,
-    relations,
-    resampled,
-    sen,
-    spread,
-    tolerance,
+from ..model.results import Family
+from ..statistics.adjusted import ADJUSTED_DIFFERENCE
+from ..summarize.checks import FAMILIES
+from . import binomial, classical, order, relations, resampled
+from .censored_ranges import median_bound
+from .guarded import guarded_t
+from .method import (
+    ADJUSTED,
+    ERROR_FORMULA,
+    INDEPENDENCE,
+    NO_OVERRANGE,
+    ONE_SAMPLE,
+    POSITIVE_VALUES,
+    RESAMPLES,
+    Method,
+    Need,
+    Setting,
 )
-from .evidence import Evidence
-from .method import Method, Setting
+from .spread import bonett
+from .trend_line import sen
 
-_BROKEN_DOWN = 4  # times Chebyshev's reach
+# Best first, by true coverage and width over many populations (docs/coverage.md).
+RANKING = (
+    *("sen", "bonett_price", "clopper_pearson", "wilson", "adjusted_wilson"),
+    *("interpolated", "order_statistic"),
+    *("lognormal_tolerance", "gamma_tolerance", "normal_tolerance"),
+    *("bonett", "fisher_z", "adjusted_t", "robust_t"),
+    *("expanded_percentile", "guarded_t", "expanded_bca", "bootstrap_t"),
+    *("land", "gamma_adjusted", "student_t", "bca", "gamma"),
+    *("percentile", "chebyshev", "normal", "clt", "basic", "median_bound"),
+)
 
-# In the order in which they are shown.
-METHODS: dict[str, Method] = {
-    method.name: method
-    for module in (
-        resampled,
-        guarded,
-        adjusted,
-        classical,
-        spread,
-        relations,
-        order,
-        tolerance,
-        censored,
-        binomial,
-        sen,
+# What ProUCL's rules choose among, for a mean and for a percentile, with our own choice last.
+PROUCL_METHODS = (
+    ("student_t", "gamma", "gamma_adjusted", "land", "bootstrap_t", "guarded_t"),
+    (*(f"{family}_tolerance" for family in FAMILIES), "order_statistic", "interpolated"),
+)
+
+_DAVISON = "Davison and Hinkley (1997), Bootstrap Methods and their Application, chapter 5"
+_HESTERBERG = "Hesterberg (2015), The American Statistician 69"
+_PROUCL = "US EPA (2022), ProUCL 5.2 Technical Guide, EPA/600/R-22/190"
+_GUIDANCE = "US EPA (2009), Unified Guidance, EPA 530/R-09-007, chapter 17"
+
+_PLAIN_AND_POSITIVE = (NO_OVERRANGE, ONE_SAMPLE, INDEPENDENCE, POSITIVE_VALUES)
+_NO_EFFECT_SIZE = Need(lambda each: not (each.contrast and callable(each.contrast.estimator)))
+
+# Kinds of method, by what they share.
+_bootstrap = partial(Method, needs=(RESAMPLES,), adjusts=True)
+_symmetric = partial(
+    Method,
+    suits=lambda statistic: statistic.is_mean or statistic.summed,
+    needs=(ERROR_FORMULA, _NO_EFFECT_SIZE),
+)
+_gamma = partial(
+    Method,
+    suits=lambda statistic: statistic.is_plain_mean,
+    needs=_PLAIN_AND_POSITIVE,
+    assumes="gamma",
+)
+_first_choice = partial(Method, may_be_unbounded=True, serial=True)
+
+
+def _tolerance(family: Family, scale: str, reference: str) -> Method:
+    return Method(
+        f"{family.capitalize()} tolerance",
+        f"Noncentral t limits for a percentile, from the mean and the sd of the {scale}.",
+        reference,
+        partial(classical.tolerance, family=family),
+        suits=lambda statistic: statistic.probability is not None,
+        needs=(ONE_SAMPLE, INDEPENDENCE, *([] if family == "normal" else [POSITIVE_VALUES])),
+        merit=f"It suits data that follow a {family} distribution.",
+        assumes=family,
     )
-    for method in module.METHODS
+
+
+METHODS: dict[str, Method] = {
+    "percentile": _bootstrap(
+        "Percentile", "The central part of the resampled estimates.", _DAVISON, resampled.percentile
+    ),
+    "basic": _bootstrap(
+        "Basic", "The percentile interval, reflected about the estimate.", _DAVISON, resampled.basic
+    ),
+    "normal": _bootstrap(
+        "Normal",
+        "The estimate plus or minus a normal quantile times the bootstrap standard error.",
+        _DAVISON,
+        resampled.normal,
+    ),
+    "bca": _bootstrap(
+        "BCa",
+        "The percentile interval, corrected for bias and for skewness.",
+        _DAVISON,
+        resampled.bca,
+    ),
+    "expanded_bca": Method(
+        "Expanded BCa",
+        "BCa, widened because resampling understates the spread of a small sample.",
+        f"BCa, with the expansion of {_HESTERBERG}",
+        resampled.expanded_bca,
+        needs=(RESAMPLES, Need(lambda setting: not setting.has_error)),
+        merit="It corrects for lopsided data and for the size of the sample.",
+        serial=True,
+    ),
+    "expanded_percentile": Method(
+        "Expanded percentile",
+        "The percentile interval, widened because resampling understates a small sample's spread.",
+        _HESTERBERG,
+        resampled.expanded_percentile,
+        suits=lambda statistic: statistic.robust,
+        needs=(RESAMPLES,),
+        merit="It suits a statistic that outliers do not sway, and allows for the sample's size.",
+        serial=True,
+    ),
+    "bootstrap_t": Method(
+        "Bootstrap-t",
+        "Resamples the estimate's error, measured in its own standard errors.",
+        _DAVISON,
+        resampled.bootstrap_t,
+        suits=lambda statistic: statistic.error_formula is not None,
+        needs=(RESAMPLES, ERROR_FORMULA),
+    ),
+    "guarded_t": _first_choice(
+        "Guarded t",
+        "Bootstrap-t, widened to what the skewness of the data calls for, and kept finite.",
+        "bootreport's own variant of bootstrap-t, set out under Methods in its manual",
+        guarded_t,
+        suits=lambda statistic: statistic.error_formula is not None,
+        needs=(RESAMPLES, ERROR_FORMULA),
+        merit="It allows for lopsided data and for extreme values that a sample can miss.",
+    ),
+    "adjusted_t": _first_choice(
+        "Adjusted t",
+        "Robust t, moved for the skewness that groups of unequal size leave in a difference.",
+        "Robust t, with the term of Johnson (1978), JASA 73",
+        relations.adjusted_t,
+        suits=lambda statistic: statistic.is_mean,
+        needs=(ADJUSTED, RESAMPLES),
+        merit="It allows for groups of unequal size and scatter, and for lopsided data.",
+        adjusts=True,
+    ),
+    "adjusted_wilson": _first_choice(
+        "Adjusted Wilson",
+        "Wilson's limits for the plain difference, scaled as the adjustment scales its error.",
+        "bootreport's own variant of Wilson, set out under Methods in its manual",
+        relations.adjusted_wilson,
+        suits=lambda statistic: statistic.binary,
+        needs=(ADJUSTED, RESAMPLES),
+        merit="It starts from the counts themselves, so it holds even for rare events.",
+        adjusts=True,
+    ),
+    "student_t": _symmetric(
+        "Student t",
+        "The estimate plus or minus a t quantile times the standard error.",
+        _PROUCL,
+        classical.student_t,
+        assumes="normal",
+    ),
+    "clt": _symmetric(
+        "Central limit",
+        "The estimate plus or minus a normal quantile times the standard error.",
+        _PROUCL,
+        classical.clt,
+    ),
+    "land": Method(
+        "Land",
+        "Exact for the mean of a lognormal population.",
+        "Land (1971), Annals of Mathematical Statistics 42",
+        classical.land,
+        suits=lambda statistic: statistic.is_plain_mean or statistic.assumes == "lognormal",
+        needs=_PLAIN_AND_POSITIVE,
+        assumes="lognormal",
+    ),
+    "gamma": _gamma(
+        "Gamma", "Chi-square limits for the mean of a gamma population.", _PROUCL, classical.gamma
+    ),
+    "gamma_adjusted": _gamma(
+        "Adjusted gamma",
+        "The gamma limits, at a level adjusted for the shape being estimated.",
+        f"Grice and Bain (1980), JASA 75; {_PROUCL}",
+        partial(classical.gamma, adjusted=True),
+    ),
+    "chebyshev": Method(
+        "Chebyshev",
+        "A cautious bound from Chebyshev's inequality and the estimated standard error.",
+        _PROUCL,
+        classical.chebyshev,
+        suits=lambda statistic: statistic.is_plain_mean,
+        needs=(ONE_SAMPLE, INDEPENDENCE, ERROR_FORMULA),
+        conservative=True,
+    ),
+    "bonett": _first_choice(
+        "Bonett",
+        "Limits for the logarithm of the variance, whose error follows from the kurtosis.",
+        "Bonett (2006), Computational Statistics and Data Analysis 50",
+        bonett,
+        suits=lambda statistic: statistic.is_spread,
+        merit="It allows for longer tails than a normal distribution has.",
+    ),
+    "fisher_z": Method(
+        "Fisher z",
+        "Limits on Fisher's scale, from the larger of the normal and the jackknife's error.",
+        "Fisher (1921), Metron 1; Hinkley (1978), Biometrika 65",
+        relations.fisher_z,
+        suits=lambda statistic: statistic.is_correlation,
+        needs=(RESAMPLES,),
+        merit="It is all but exact for normal pairs, and widens for data that vary more.",
+        serial=True,
+    ),
+    "robust_t": _first_choice(
+        "Robust t",
+        "The estimate plus or minus a t quantile times an error that allows for uneven scatter.",
+        "Bell and McCaffrey (2002), Survey Methodology 28",
+        relations.robust_t,
+        suits=lambda statistic: statistic.is_slope or ADJUSTED_DIFFERENCE.suits(statistic),
+        needs=(Need(lambda each: each.statistic.is_slope or ADJUSTED.met(each)), RESAMPLES),
+        merit="It holds where the scatter about the fit varies, or a few points have most say.",
+        adjusts=True,
+    ),
+    "order_statistic": Method(
+        "Order statistic",
+        "Two of the sorted values, chosen so that the level holds for any population.",
+        "Hahn and Meeker (1991), Statistical Intervals",
+        order.order_statistic,
+        suits=lambda statistic: statistic.probability is not None,
+        serial=True,
+    ),
+    "interpolated": _first_choice(
+        "Interpolated",
+        "Points between the sorted values, placed so as to meet the level and not exceed it.",
+        "Nyblom (1992), Statistics and Probability Letters 14",
+        order.interpolated,
+        suits=lambda statistic: statistic.probability is not None,
+        merit="It rests on the order of the values, not on the shape of their distribution.",
+    ),
+    "normal_tolerance": _tolerance("normal", "values", _GUIDANCE),
+    "lognormal_tolerance": _tolerance("lognormal", "logarithms", _GUIDANCE),
+    "gamma_tolerance": _tolerance(
+        "gamma", "cube roots", "Krishnamoorthy, Mathew and Mukherjee (2008), Technometrics 50"
+    ),
+    "median_bound": _first_choice(
+        "Median bound",
+        "Limits that follow from those of the median, where almost no value was measured.",
+        "bootreport's own use of order statistics, set out under Methods in its manual",
+        median_bound,
+        suits=lambda each: each.censorable and (each.is_mean or each.logarithmic),
+        needs=(Need(lambda setting: not setting.resampled),),
+        merit="Too few values were measured for any other method; this one needs only their order.",
+    ),
+    "clopper_pearson": Method(
+        "Clopper-Pearson",
+        "Exact binomial limits, which hold at least as often as the level says.",
+        "Clopper and Pearson (1934), Biometrika 26",
+        binomial.clopper_pearson,
+        suits=lambda statistic: statistic.binary,
+        needs=(ONE_SAMPLE,),
+        merit="It is worked out from the count itself, so it holds even for rare events.",
+        serial=True,
+    ),
+    "wilson": _first_choice(
+        "Wilson",
+        "Binomial score limits; for two groups, those of each are combined.",
+        "Wilson (1927), JASA 22; Newcombe (1998), Statistics in Medicine 17",
+        binomial.wilson,
+        suits=lambda statistic: statistic.binary,
+        merit="It is worked out from the counts themselves, so it holds even for rare events.",
+    ),
+    "bonett_price": _first_choice(
+        "Bonett-Price",
+        "Limits for paired yes/no outcomes, from the numbers of pairs that disagree.",
+        "Bonett and Price (2012), Journal of Educational and Behavioral Statistics 37;"
+        " (2006), Statistics in Medicine 25",
+        binomial.bonett_price,
+        suits=lambda statistic: statistic.compares_pairs or statistic.binary,
+        needs=(Need(lambda setting: setting.paired_outcomes),),
+        merit="It holds even when few of the pairs disagree.",
+    ),
+    "sen": _first_choice(
+        "Sen",
+        "Two of the sorted slopes between pairs of values, widened for dependence in time.",
+        "Sen (1968), JASA 63; Akritas, Murphy and LaValley (1995), JASA 90",
+        sen,
+        suits=lambda statistic: statistic.timed,
+        merit="It rests on the order of the values, so skewness, outliers and non-detects do not"
+        " mislead it.",
+    ),
 }
 
 
 def applicable(setting: Setting) -> list[str]:
-    return [name for name, method in METHODS.items() if method.applies(setting)]
-
-
-def by_rank(names: Iterable[str]) -> list[str]:
-    return sorted(names, key=lambda name: METHODS[name].rank)
-
-
-def answers(name: str, interval: Interval, side: str) -> bool:
-    """Say whether an interval can be the headline for the side that was asked for."""
-    if METHODS[name].may_be_unbounded and interval.computed:
-        return True
-    return (side == "upper" or interval.lower is not None) and (
-        side == "lower" or interval.upper is not None
-    )
-
-
-def intervals_of(evidence: Evidence, fits: Sequence[tuple[Fit, ...]]) -> list[dict[str, Interval]]:
-    """For each sample, compute the methods asked for and, if none answers, the best that does."""
-    question, setting = evidence.question, Setting.of(evidence)
-    named = (*(question.methods or applicable(setting)), question.recommend)
-    short = bool(setting.resampled and question.statistic.probability and order.shortfall(evidence))
-    column_of = cache(lambda name: _intervals(METHODS[name], evidence, fits, short))
-    columns = {}
-    for name, method in METHODS.items():
-        if name not in named or not method.suits(question.statistic):
-            continue
-        if (need := method.unmet(setting)) is None:
-            columns[name] = column_of(name)
-        elif need.code:
-            columns[name] = [_no_interval(message(need.code))] * len(fits)
-    rows = [{name: column[row] for name, column in columns.items()} for row in range(len(fits))]
-    for row, intervals in enumerate(rows):
-        if any(answers(name, found, question.side) for name, found in intervals.items()):
-            continue
-        for name in by_rank(applicable(setting)):
-            found = column_of(name)[row]
-            if answers(name, found, question.side) and not found.rejected:
-                intervals[name] = found
-                break
-    return rows
-
-
-def _intervals(
-    method: Method, evidence: Evidence, fits: Sequence[tuple[Fit, ...]], short: bool
-) -> list[Interval]:
-    """Compute both limits, whichever side was asked for, and say what is amiss with them.
-
-    The samples are `short` if they have too few values to bound the percentile.
-    """
-    question, limits = evidence.question, censored.open_ended(evidence, method.limits(evidence))
-    errors = np.full(limits.values.shape, np.nan) if limits.errors is None else limits.errors
-    rounding = np.zeros(len(fits)) if evidence.resampled is None else evidence.resampled.rounding
-    table = np.column_stack([limits.values, errors, rounding]).tolist()
-    broken = _has_broken_down(method, evidence, limits.values).tolist()
-    unfit = []  # objections that hold for the whole stack
-    if method.resampled and short:
-        unfit.append(message("resamples_stop_short"))
-    if evidence.dependent and not method.serial:
-        unfit.append(message("dependence_ignored"))
-    intervals = []
-    for row, numbers in enumerate(table):
-        objections = unfit
-        if method.assumes and any(
-            fit.rejected for fit in fits[row] if fit.family == method.assumes
-        ):
-            objections = [message("family_rejected", family=method.assumes), *unfit]
-        elif broken[row]:
-            objections = [message("broken_down"), *unfit]
-        intervals.append(_interval(question, numbers, limits.flaw_of(row), objections))
-    return intervals
-
-
-def _interval(
-    question: Question, numbers: list[float], flaw: Message | None, objections: list[Message]
-) -> Interval:
-    lower, upper, lower_error, upper_error, rounding = numbers
-    flaws = [flaw] if flaw else []
-    if upper - lower <= rounding:
-        if question.statistic.probability is None:
-            return _no_interval(message("too_little_variation"))
-        lower, upper = sorted((lower, upper))
-        flaws = [message("tied_limits")]
-    asked = [(lower, upper)[index] for index in question.limit_indices]
-    low, high = question.bounds
-    if not all(map(math.isfinite, asked)):
-        flaws = flaws or [message("unbounded")]
-    elif min(asked) < low - rounding or max(asked) > high + rounding:
-        flaws.append(message("outside_range"))
-    return Interval(
-        finite(lower),
-        finite(upper),
-        finite(lower_error) if math.isfinite(lower) else None,
-        finite(upper_error) if math.isfinite(upper) else None,
-        rejected=bool(objections),
-        flaws=(*flaws, *objections),
-        computed=not any(map(math.isnan, asked)),
-    )
-
-
-def _has_broken_down(method: Method, evidence: Evidence, limits: Floats) -> Bools:
-    """Say whether a limit is many times further out than one that assumes nothing."""
-    resampled, statistic = evidence.resampled, evidence.question.statistic
-    exempt = (
-        method.may_be_unbounded
-        or method.conservative
-        or not (statistic.is_mean or statistic.assumes)
-    )
-    if exempt or resampled is None or resampled.original.errors is None:
-        return np.zeros(len(limits), bool)
-    reach = np.abs(limits - resampled.estimate) / resampled.cautious_error
-    return np.asarray((np.isfinite(limits) & (reach > _BROKEN_DOWN * evidence.chebyshev)).any(-1))
-
-
-def _no_interval(reason: Message) -> Interval:
-    return Interval(None, None, flaws=(reason,), computed=False)
+    """Return the names of the methods that apply, the best first."""
+    return [name for name in RANKING if METHODS[name].applies(setting)]

@@ -1,171 +1,138 @@
-"""Intervals for a mean from a formula."""
+"""Limits from a formula, as in the ProUCL 5.2 Technical Guide (US EPA, 2022, chapters 2 to 4)."""
 
-from functools import lru_cache
+import math
+from functools import cache, lru_cache
 
 import numpy as np
 import scipy
 
-from ..summarize.censored import kaplan_meier, moments
+from ..model.messages import message
+from ..model.numerics import frequencies, mean_and_sd, relative_logs
+from ..model.results import Family
+from ..model.samples import Floats
+from ..summarize.censored import moments
 from ..summarize.fits import gamma_shape
 from .evidence import OUTWARD, Evidence, Limits
-from .land import land_limits
-from .method import ERROR_FORMULA, INDEPENDENCE, ONE_SAMPLE, POSITIVE_VALUES, Method, Need
 
-PROUCL = "proucl"  # to recommend by its rules
-# What they choose among, for a mean and for a percentile; and last, bootreport's own choice.
-PROUCL_METHODS = (
-    ("student_t", "gamma", "gamma_adjusted", "land", "bootstrap_t", "guarded_t"),
-    (
-        "normal_tolerance",
-        "gamma_tolerance",
-        "lognormal_tolerance",
-        "order_statistic",
-        "interpolated",
-    ),
-)
-
-_PROUCL = "US EPA (2022), ProUCL 5.2 Technical Guide, EPA/600/R-22/190"
-# A contrast that divides by the spread is no mean, and has no such limits.
-_FORMULA = (
-    ERROR_FORMULA,
-    Need(lambda setting: not (setting.contrast and callable(setting.contrast.estimator)), None),
-)
-_PLAIN_AND_POSITIVE = (
-    Need(lambda setting: not setting.overrange, "needs_measured_values"),
-    ONE_SAMPLE,
-    INDEPENDENCE,
-    POSITIVE_VALUES,
-)
-_TABULATED_SIZES = np.array([5, 10, 20, 40])
+_TABULATED_SIZES = np.array([5, 10, 20, 40])  # in Grice and Bain's table
+_SMOOTH_FROM = 20  # values; Land's density is then near enough to normal for half the nodes
 
 
 def student_t(evidence: Evidence) -> Limits:
-    return Limits(evidence.distribution.estimate + OUTWARD * evidence.t * evidence.error)
+    return _symmetric(evidence, evidence.t_for(evidence.distribution.freedom))
 
 
 def clt(evidence: Evidence) -> Limits:
-    return Limits(evidence.distribution.estimate + OUTWARD * evidence.z * evidence.error)
+    return _symmetric(evidence, evidence.z)
 
 
 def chebyshev(evidence: Evidence) -> Limits:
-    reach = np.sqrt(1 / evidence.tail - 1)
-    return Limits(evidence.distribution.estimate + OUTWARD * reach * evidence.error)
+    return _symmetric(evidence, math.sqrt(1 / evidence.tail - 1))
 
 
-def land(evidence: Evidence) -> Limits:
-    return Limits(land_limits(evidence))
+def _symmetric(evidence: Evidence, critical: Floats | float) -> Limits:
+    return Limits(evidence.estimate + OUTWARD * critical * evidence.distribution.error)
 
 
-def gamma(evidence: Evidence) -> Limits:
-    return _gamma(evidence, evidence.tail)
-
-
-def gamma_adjusted(evidence: Evidence) -> Limits:
-    return _gamma(evidence, adjusted_tail(evidence.tail, evidence.samples[0].size))
+def gamma(evidence: Evidence, adjusted: bool = False) -> Limits:
+    """Return the mean times 2nk / χ²(2nk), for the gamma shape k."""
+    size, counts = evidence.sample.size, evidence.sample.counts
+    tail = adjusted_tail(evidence.tail, size) if adjusted else evidence.tail
+    if evidence.censored:  # from the Kaplan-Meier mean and variance
+        curve = evidence.kaplan_meier
+        mean, sd = moments(np.atleast_2d(curve.values), curve.masses)
+        shape = size * (mean / sd) ** 2
+    else:  # by maximum likelihood, less its bias
+        shape = (size - 3) * gamma_shape(evidence.values, counts)[:, None] + 2 / 3
+    quantiles = scipy.special.gammainccinv(shape, tail), scipy.special.gammaincinv(shape, tail)
+    return Limits(evidence.estimate * (shape / np.hstack(quantiles)))
 
 
 @lru_cache(maxsize=256)
 def adjusted_tail(tail: float, size: int) -> float:
-    """Give Grice and Bain's adjusted level, read from their table as ProUCL reads it.
+    """Return Grice and Bain's adjusted level, read from their table as ProUCL reads it.
 
-    The table holds, to four places, the normal tail beyond t * sqrt(n / (n - 1)).
+    The table holds, to four places, the normal tail beyond t √(n / (n - 1)).
     """
     sizes = np.append(_TABULATED_SIZES, size)
-    *exact, own = scipy.special.ndtr(
-        scipy.special.stdtrit(sizes - 1, tail) * np.sqrt(sizes / (sizes - 1))
-    )
-    table = np.where(np.array(exact) > 0.0009, np.round(exact, 4), exact)
+    t = scipy.special.stdtrit(sizes - 1, tail)
+    exact = scipy.special.ndtr(t * np.sqrt(sizes / (sizes - 1)))
+    table = np.where(exact > 0.0009, exact.round(4), exact)[:-1]
     if size < _TABULATED_SIZES[0]:
-        return float(own)
+        return float(exact[-1])
     if size > _TABULATED_SIZES[-1]:
         return float(tail - (tail - table[-1]) * _TABULATED_SIZES[-1] / size)
     return float(np.interp(size, _TABULATED_SIZES, table))
 
 
-def _gamma(evidence: Evidence, tail: float) -> Limits:
-    values, size, counts = evidence.values, evidence.samples[0].size, evidence.samples[0].counts
-    if evidence.censored:  # from the Kaplan-Meier mean and variance, as ProUCL does
-        curve = kaplan_meier(evidence.samples[0])
-        mean, sd = moments(np.atleast_2d(curve.values), curve.masses)
-        shape = size * (mean / sd) ** 2
+def tolerance(evidence: Evidence, family: Family) -> Limits:
+    """Return the noncentral t limits of a family's percentile, which are exact if uncensored."""
+    fit, size = evidence.family_fits[family], evidence.sample.size
+    score = scipy.special.ndtri(evidence.question.statistic.probability)
+    root, freedom = np.sqrt(size), np.asarray(size - 1.0)
+    if evidence.censored:  # from the observed information
+        score = score + fit.normal.tilt
+        root, freedom = np.sqrt(fit.normal.size_for_mean), fit.freedom
+    shares = [evidence.tail, 1 - evidence.tail]
+    factors = scipy.special.nctdtrit(freedom, score * root, shares) / root
+    limits = fit.back(fit.anchor + factors * fit.sd)
+    return Limits(limits, flaws=[(np.isnan(limits), message("too_few_measured"))])
+
+
+def land(evidence: Evidence) -> Limits:
+    """Return Land's (1971) exact limits for a lognormal mean, from Kaplan-Meier's if censored."""
+    size, counts = evidence.sample.size, frequencies(None, evidence.sample.counts)
+    if evidence.censored:
+        centre, logs = relative_logs(np.atleast_2d(evidence.kaplan_meier.values))
+        mean, sd = moments(logs, evidence.kaplan_meier.masses)
     else:
-        shape = ((size - 3) * gamma_shape(values, counts) + 2 / 3)[:, None]  # of the sum, unbiased
-    cuts = np.hstack(
-        [scipy.special.gammainccinv(shape, tail), scipy.special.gammaincinv(shape, tail)]
-    )
-    return Limits(evidence.distribution.estimate * (shape / cuts))
+        centre, logs = relative_logs(evidence.values)
+        mean, sd = (each[:, None] for each in mean_and_sd(logs, counts))
+    wanted = -OUTWARD * _nearly_normal(-scipy.special.logit(evidence.tail))
+    step = 1 / math.sqrt(size - 1)
+
+    # The secant method. Each limit stops on its own, so that a stack changes no digit.
+    angle = -np.arcsinh(sd / 2) - OUTWARD * evidence.z * step
+    miss = _land_score(angle, sd, size) - wanted
+    change = -miss * step
+    for _ in range(30):
+        angle += change
+        if not (unfinished := np.abs(miss) > 1e-5).any():
+            break
+        before, miss = miss, np.where(unfinished, _land_score(angle, sd, size) - wanted, 0)
+        change = np.where(unfinished, change * miss / (before - miss), 0)
+    return Limits(centre * np.exp(mean - sd * np.sinh(angle) * math.sqrt((size - 1) / size)))
 
 
-METHODS = (
-    Method(
-        "student_t",
-        "Student t",
-        "The estimate plus or minus a t quantile times the standard error.",
-        merit="It is exact for normal data.",
-        reference=_PROUCL,
-        rank=10,
-        limits=student_t,
-        suits=lambda statistic: statistic.is_mean or statistic.summed,
-        needs=_FORMULA,
-        assumes="normal",
-    ),
-    Method(
-        "clt",
-        "Central limit",
-        "The estimate plus or minus a normal quantile times the standard error.",
-        merit="It needs only the standard error.",
-        reference=_PROUCL,
-        rank=16,
-        limits=clt,
-        suits=lambda statistic: statistic.is_mean or statistic.summed,
-        needs=_FORMULA,
-    ),
-    Method(
-        "land",
-        "Land",
-        "Exact for the mean of a lognormal population.",
-        merit="It is exact for lognormal data.",
-        reference="Land (1971), Annals of Mathematical Statistics 42",
-        rank=8,
-        limits=land,
-        suits=lambda statistic: statistic.is_plain_mean or statistic.assumes == "lognormal",
-        needs=_PLAIN_AND_POSITIVE,
-        assumes="lognormal",
-    ),
-    Method(
-        "gamma",
-        "Gamma",
-        "Chi-square limits for the mean of a gamma population.",
-        merit="It suits data that follow a gamma distribution.",
-        reference=_PROUCL,
-        rank=12,
-        limits=gamma,
-        suits=lambda statistic: statistic.is_plain_mean,
-        needs=_PLAIN_AND_POSITIVE,
-        assumes="gamma",
-    ),
-    Method(
-        "gamma_adjusted",
-        "Adjusted gamma",
-        "The gamma limits, at a level adjusted for the shape being estimated.",
-        merit="It suits data that follow a gamma distribution.",
-        reference=f"Grice and Bain (1980), JASA 75; {_PROUCL}",
-        rank=9,
-        limits=gamma_adjusted,
-        suits=lambda statistic: statistic.is_plain_mean,
-        needs=_PLAIN_AND_POSITIVE,
-        assumes="gamma",
-    ),
-    Method(
-        "chebyshev",
-        "Chebyshev",
-        "A cautious bound from Chebyshev's inequality and the estimated standard error.",
-        merit="It errs on the side of caution.",
-        reference=_PROUCL,
-        rank=14,
-        limits=chebyshev,
-        suits=lambda statistic: statistic.is_plain_mean,
-        needs=(ONE_SAMPLE, INDEPENDENCE, ERROR_FORMULA),
-        conservative=True,
-    ),
-)
+def _land_score(angle: Floats, sd: Floats, size: int) -> Floats:
+    """Return roughly the normal score of w = `angle` in Land's conditional distribution.
+
+    Let the logs have mean m and sd s, and write a trial value of the log of the population mean as
+    m - s sinh(w) √((n - 1) / n). Given the logs' sum of squares about that value, w has a density
+    proportional to sech(w)^(n - 1) exp(-k tanh w), where k = s cosh(w) √(n (n - 1)) / 2 at the w
+    observed. A limit is the trial value that leaves the observed w at the edge of a tail.
+    """
+    freedom = size - 1
+    nodes, weights = _gauss_legendre(48 if size < _SMOOTH_FROM else 24)
+    twice_k = sd * np.cosh(angle) * math.sqrt(size * freedom)
+    mode = -np.arcsinh(twice_k / freedom) / 2
+    # How far the density extends under the angle and over it.
+    spans = np.maximum(OUTWARD * (mode - angle)[..., None], 0) + 8 / freedom**0.5 + 20 / freedom
+    w = angle[..., None, None] + (OUTWARD * spans)[..., None] * nodes
+    q = 1 + np.exp(-2 * w)  # cosh w is q exp(w) / 2, and 1 + tanh w is 2 / q
+    logs = -freedom * (w + np.log(q)) - twice_k[..., None, None] / q
+    density = np.exp(logs - logs.max(axis=(-2, -1), keepdims=True))
+    masses = spans * (density * weights).sum(axis=-1)
+    return _nearly_normal(np.log(masses[..., 0] / masses[..., 1]))
+
+
+def _nearly_normal(log_odds: Floats) -> Floats:
+    """Approximate a normal score, on which secants converge faster than on the log odds."""
+    return np.asarray(log_odds / np.sqrt(2.5 + np.abs(log_odds) / 2))
+
+
+@cache
+def _gauss_legendre(count: int) -> tuple[Floats, Floats]:
+    """Return the nodes on [0, 1], and their weights."""
+    nodes, weights = np.polynomial.legendre.leggauss(count)
+    return (nodes + 1) / 2, weights

@@ -1,33 +1,59 @@
-"""How many independent values a sample is worth for a share (Korn and Graubard, 1998)."""
-
-from __future__ import annotations
+"""How many independent values a sample is worth under its design."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from ..bootstrap.distribution import Distribution
+from ..bootstrap.estimator import MOST_LEFT_OUT
 from ..bootstrap.formula import mean_formula
 from ..bootstrap.moments import from_moments
 from ..bootstrap.resampling import Resampler
 from ..bootstrap.streams import Stream
-from ..model.numerics import frequencies, kish_size, magnitude
+from ..model.numerics import Ranking, finite, kish_size, magnitude, relative_weights
 from ..model.samples import Floats, Sample
 from ..statistics.contrasts import DIFFERENCE
+from ..summarize.series import rank_scores
 from .evidence import Evidence
 
 _MEAN = Resampler(from_moments(mean_formula), DIFFERENCE.estimator, studentized=True)
 
 
-def mean_of(evidence: Evidence, scores: Floats) -> Floats:
-    """Average a score for each row of one sample, with its weights and counts."""
-    sample = evidence.samples[0]
-    weights = frequencies(sample.weights, sample.counts)
-    return np.asarray(np.average(np.atleast_2d(scores), -1, weights, keepdims=True))
+def influences(evidence: Evidence, sample: Sample) -> Floats:
+    """Return a score for each row, before its weight, whose mean varies as the estimate does."""
+    statistic, contrast = evidence.question.statistic, evidence.question.contrast
+    values = sample.values
+    if evidence.censored or (statistic.user_defined and len(values) > MOST_LEFT_OUT):
+        return rank_scores(sample)  # in place of influences that are unknown
+    if statistic.probabilities:
+        ranking = Ranking.of(values[None], sample.weights, sample.counts)
+        cuts = ranking.quantiles(np.array(statistic.probabilities), sample.size)
+        return np.asarray(np.sign(values - cuts.T).prod(axis=0))
+    if statistic.logarithmic:
+        return np.log(values)
+    if statistic.locates or statistic.binary or statistic.summed:
+        relative = contrast and contrast.relative and values.any()
+        return values / np.average(np.abs(values), weights=sample.counts) if relative else values
+    if statistic.of_ranks:
+        return rank_scores(sample) * rank_scores(replace(sample, values=sample.second))
+    scores: Floats = evidence.resampler.bind(sample).jackknife().influences()[0] * sample.size
+    if sample.weights is None:
+        return scores
+    return scores / relative_weights(sample.weights, sample.counts)
+
+
+def effective_n(evidence: Evidence) -> float | None:
+    """Return n over the design effect of one sample's estimate (Kish, 1965)."""
+    (design,), scores = evidence.designs, influences(evidence, evidence.sample)
+    scores = scores / magnitude(scores)
+    errors = _MEAN.bind(_scored(evidence.sample, scores), design).estimate().errors
+    assert errors is not None
+    variance = _variance(evidence, scores) * design.size / (design.size - 1)
+    return finite((variance / (errors**2 * design.inflation)).item())
 
 
 def effective_size(evidence: Evidence, scores: Floats) -> Floats:
-    """Give the size of an independent sample whose mean score would be as precise, at most n.
+    """Return Korn and Graubard's (1998) size for a mean score: at most n, and less with few units.
 
     A unit counts as one value where the scores are all equal, and without weights as no less.
     """
@@ -35,8 +61,8 @@ def effective_size(evidence: Evidence, scores: Floats) -> Floats:
     penalty = (evidence.t_for(design.size - 1) / evidence.t_for(design.effective_freedom)) ** 2
     if design.independent:
         return np.full((len(evidence.values), 1), design.size * penalty / design.inflation)
-    variance = mean_of(evidence, (scores - mean_of(evidence, scores)) ** 2)
-    of_mean = _unresampled(evidence, [scores]).cautious_error ** 2 / design.inflation
+    variance = _variance(evidence, scores)
+    of_mean = _error_of_mean(evidence, [scores]) ** 2 / design.inflation
     size = np.minimum(variance / of_mean, design.size)
     units = (design.effective_freedom + 1) * design.units / (design.freedom + 1)
     if design.weights is None:
@@ -48,42 +74,30 @@ def effective_size(evidence: Evidence, scores: Floats) -> Floats:
     return np.asarray(np.where(varied, size, units) / design.inflation)
 
 
-def equivalent_size(evidence: Evidence, scores: Floats) -> Floats:
-    """Divide n by the design effect of the mean score, with no margin for doubt about it."""
-    (design,), scores = evidence.designs, scores / magnitude(scores)
-    variance = mean_of(evidence, (scores - mean_of(evidence, scores)) ** 2)
-    errors = _MEAN.bind(_scored(evidence, [scores])[0], design).estimate().errors
-    assert errors is not None
-    of_mean = errors**2 * design.inflation
-    return np.asarray(variance * design.size / (design.size - 1) / of_mean)
-
-
 def correlation_between(evidence: Evidence, scores: Sequence[Floats]) -> Floats | float:
-    """Give the correlation of two groups' mean scores, which shared clusters bring about.
+    """Return the correlation of two groups' mean scores, which shared clusters bring about.
 
     The groups are taken to disagree in at least two rows, so that it is never perfect.
     """
     if not evidence.shared:
         return 0.0
-    first, second = (
-        _unresampled(side, [own]).cautious_error
-        for side, own in zip(evidence.sides, scores, strict=True)
-    )
-    least = 2 / (evidence.samples[0].size * evidence.samples[1].size)
+    first, second = (_error_of_mean(evidence.sides[at], [scores[at]]) for at in (0, 1))
     apart = first**2 + second**2
-    shared = apart - np.maximum(
-        _unresampled(evidence, scores).cautious_error ** 2, np.minimum(least, apart)
-    )
-    return np.asarray(np.nan_to_num(shared / (2 * first * second), posinf=0, neginf=0).clip(-1, 1))
+    least = np.minimum(2 / (evidence.samples[0].size * evidence.samples[1].size), apart)
+    together = np.maximum(_error_of_mean(evidence, scores) ** 2, least)
+    correlation = (apart - together) / (2 * first * second)
+    return np.asarray(np.nan_to_num(correlation, posinf=0, neginf=0).clip(-1, 1))
 
 
-def _unresampled(evidence: Evidence, scores: Sequence[Floats]) -> Distribution:
-    samples = _scored(evidence, scores)
-    return _MEAN.bootstrap(samples, evidence.designs, Stream(0), 0, threads=1)
+def _variance(evidence: Evidence, scores: Floats) -> Floats:
+    return evidence.average((scores - evidence.average(scores)) ** 2)
 
 
-def _scored(evidence: Evidence, scores: Sequence[Floats]) -> list[Sample]:
-    return [
-        Sample(own, weights=sample.weights, counts=sample.counts)
-        for own, sample in zip(scores, evidence.samples, strict=True)
-    ]
+def _error_of_mean(evidence: Evidence, scores: Sequence[Floats]) -> Floats:
+    """Return the standard error of a mean score, or of the difference of two, by the design."""
+    samples = list(map(_scored, evidence.samples, scores))
+    return _MEAN.bootstrap(samples, evidence.designs, Stream(0), 0, threads=1).cautious_error
+
+
+def _scored(sample: Sample, scores: Floats) -> Sample:
+    return Sample(scores, weights=sample.weights, counts=sample.counts)

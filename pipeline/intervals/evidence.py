@@ -1,4 +1,4 @@
-"""What a method works from and what it returns, for one sample or for a stack of them."""
+"""What an interval method works from and what it returns, for one sample or a stack of them."""
 
 from __future__ import annotations
 
@@ -17,34 +17,48 @@ from ..bootstrap.streams import Stream
 from ..bootstrap.two_groups import joined
 from ..model.counts import cheapest_form
 from ..model.messages import Message
+from ..model.numerics import frequencies
 from ..model.results import Family
 from ..model.samples import Bools, Floats, Group, Sample
 from ..statistics import STATISTICS, Contrast
 from ..statistics.definitions import BINARY
 from ..statistics.question import Question
+from ..summarize.censored import Curve, kaplan_meier
 from ..summarize.checks import FAMILIES
 from ..summarize.fits import MOST_TESTED
-from .families import FamilyFit, fit_family, lognormal_mean_limit
-from .lognormal import lognormal_limit
+from .families import FamilyFit, censored_lognormal_limit, fit_family, lognormal_limit
 
-OUTWARD = np.array([-1.0, 1.0])
+OUTWARD = np.array([-1.0, 1.0])  # the direction from an estimate to its lower and upper limit
 
 
 class Limits(NamedTuple):
     """A row for each sample: lower, then upper. Infinite is unbounded, and NaN undefined."""
 
     values: Floats
-    errors: Floats | None = None  # Monte Carlo
-    flaws: Sequence[Message | None] | None = None  # at most one for each sample
-
-    def flaw_of(self, row: int) -> Message | None:
-        return None if self.flaws is None else self.flaws[row]
+    mc_errors: Floats | None = None  # the Monte Carlo error, or the sd over seeds
+    # Each flaw with the rows that have it. Only a row's first is reported.
+    flaws: Sequence[tuple[Bools, Message]] = ()
 
 
-def first_flaws(*flaws: tuple[Bools, Message]) -> list[Message | None]:
-    """Give each sample the first flaw whose condition holds anywhere in its row."""
-    found = [rows.any(axis=-1).tolist() for rows, _ in flaws]
-    return [flaws[row.index(True)][1] if any(row) else None for row in zip(*found, strict=True)]
+def widest(first: Floats, second: Floats) -> Floats:
+    """Return the lower of two lower limits, and the higher of two upper limits."""
+    return np.asarray(OUTWARD * np.maximum(OUTWARD * first, OUTWARD * second))
+
+
+def may_cross_zero(group: Group) -> bool:
+    """Say whether a sample of one sign may come from a quantity that takes the other too.
+
+    It is otherwise taken to keep its sign, as a concentration does. But a threshold at or across
+    zero, or a baseline across it, shows that it is more like a profit or a temperature.
+    """
+    sample, across = group.sample, group.baseline
+    if across is not None:
+        values = np.append(sample.values, across.values)
+        return bool(values.min() < 0 < values.max())
+    ends = [end for threshold in group.thresholds for end in threshold.ends]
+    if not ends or sample.detected is not None:
+        return False
+    return bool(min(ends) <= 0 < sample.values.max() or sample.values.min() < 0 <= max(ends))
 
 
 @dataclass(frozen=True)
@@ -53,57 +67,55 @@ class Evidence:
     samples: tuple[Sample, ...]  # one, or a group and its baseline
     designs: tuple[Design, ...]  # one for each sample, or one for both
     resampled: Distribution | None = None
-    unpaired: Evidence | None = None  # the two matched groups, where these are their pairs
     paired_outcomes: bool = False  # the statistic compares two columns of zeros and ones
     dependent: bool = False  # the values clearly depend on each other in time
-    within: Contrast | None = None  # of which this is one side
+    may_cross_zero: bool = False
+    side_of: Contrast | None = None  # the contrast that this sample is one side of
 
     @staticmethod
-    def of(question: Question, samples: tuple[Sample, ...]) -> Evidence:
-        return Evidence(question, samples, tuple(designs_for(samples, question.block)))
-
-    @staticmethod
-    def of_group(question: Question, group: Group) -> Evidence:
-        statistic = question.statistic
-        by_row = bool(question.block or statistic.timed or statistic.user_defined)
-        samples = question.prepared(group)
-        samples = _as_surveyed(samples, statistic.summed)
-        samples = tuple(cheapest_form(own, expand=by_row or group.matched) for own in samples)
-        if group.matched and question.contrast:
-            return _of_matched(question, samples)
+    def of(question: Question, group: Group) -> Evidence:
+        """Prepare a group's samples, and choose the designs by which they are resampled."""
+        statistic, contrast = question.statistic, question.contrast
+        by_row = group.matched or question.block or statistic.timed or statistic.user_defined
+        samples = _with_survey_columns(question.prepared(group), statistic.summed)
+        samples = tuple(cheapest_form(sample, expand=bool(by_row)) for sample in samples)
+        if group.matched and contrast:
+            measured = not any(sample.censored for sample in samples)
+            # Two matched means are one statistic of pairs.
+            if contrast.of_pairs and measured and (statistic.is_mean or statistic.binary):
+                paired = replace(question, statistic=STATISTICS[contrast.of_pairs], contrast=None)
+                return Evidence.of(paired, Group(replace(samples[0], paired=samples[1].values)))
+            samples, designs = _subjects_as_clusters(samples, question)
+        else:
+            designs = tuple(designs_for(samples, question.block, statistic.summed))
         outcomes = (
             statistic.compares_pairs
-            and not (question.contrast and callable(question.contrast.estimator))
-            and all(BINARY.admits(np.array([s.values, s.second])).all() for s in group.samples)
+            and not (contrast and (group.matched or callable(contrast.estimator)))
+            and all(BINARY.admits(np.array(sample.variables)).all() for sample in group.samples)
         )
-        designs = tuple(designs_for(samples, question.block, statistic.summed))
-        return Evidence(question, samples, designs, paired_outcomes=outcomes)
+        crosses = may_cross_zero(group)
+        return Evidence(question, samples, designs, None, outcomes, may_cross_zero=crosses)
 
-    def bootstrapped(self, stream: Stream, studentized: bool, threads: int | None) -> Evidence:
+    def bootstrapped(self, stream: Stream, studentized: bool, threads: int | None = 1) -> Evidence:
         resampler = replace(self.resampler, studentized=studentized)
         resamples = self.question.resamples
         found = resampler.bootstrap(self.samples, self.designs, stream, resamples, threads)
         return replace(self, resampled=found)
 
-    @property
-    def compared(self) -> Evidence:
-        """Give the evidence whose two samples are the group and its baseline."""
-        return self.unpaired or self
-
     @cached_property
     def sides(self) -> tuple[Evidence, ...]:
-        """Give the evidence of each sample on its own, for both of its limits."""
+        """The evidence of each sample on its own."""
         if not (contrast := self.question.contrast):
             return (self,)
-        question = replace(self.question, contrast=None)
+        side = replace(self, question=replace(self.question, contrast=None), side_of=contrast)
         designs = self.designs
         if self.shared:
             inflation = designs[0].inflation
-            designs = tuple(replace(design_of(own), inflation=inflation) for own in self.samples)
-        resampled = (self.resampled and self.resampled.sides) or (None, None)
+            designs = tuple(replace(design_of(each), inflation=inflation) for each in self.samples)
+        distributions = (self.resampled and self.resampled.sides) or (None, None)
         return tuple(
-            Evidence(question, (sample,), (design,), own, dependent=self.dependent, within=contrast)
-            for sample, design, own in zip(self.samples, designs, resampled, strict=True)
+            replace(side, samples=(sample,), designs=(design,), resampled=resampled)
+            for sample, design, resampled in zip(self.samples, designs, distributions, strict=True)
         )
 
     @property
@@ -112,127 +124,127 @@ class Evidence:
         return len(self.designs) < len(self.samples)
 
     @property
-    def resampler(self) -> Resampler:
-        contrast = self.question.contrast
-        return Resampler(
-            self.question.statistic.estimator, contrast.estimator if contrast else None
-        )
-
-    @property
-    def distribution(self) -> Distribution:
-        assert self.resampled is not None
-        return self.resampled
-
-    @property
     def independent(self) -> bool:
+        """Whether the values are drawn one by one, and all weigh the same."""
         return all(design.independent for design in self.designs)
+
+    @property
+    def serial(self) -> bool:
+        """Whether the limits are widened for dependence in time."""
+        return self.designs[0].summary.serial
 
     @property
     def counted(self) -> bool:
         """Whether a row may stand for several values."""
         return any(design.counts is not None for design in self.designs)
 
-    @cached_property
+    @property
     def censored(self) -> bool:
         return any(sample.censored for sample in self.samples)
 
     @property
+    def sample(self) -> Sample:
+        return self.samples[0]
+
+    @property
     def values(self) -> Floats:
-        return np.atleast_2d(self.samples[0].values)
+        return np.atleast_2d(self.sample.values)
+
+    def average(self, scores: Floats) -> Floats:
+        """Average a score over the rows of one sample, with its weights and counts."""
+        weights = frequencies(self.sample.weights, self.sample.counts)
+        return np.asarray(np.average(np.atleast_2d(scores), -1, weights, keepdims=True))
+
+    @cached_property
+    def kaplan_meier(self) -> Curve:
+        return kaplan_meier(self.sample)
 
     @cached_property
     def family_fits(self) -> dict[Family, FamilyFit]:
-        return {family: fit_family(self.samples[0], family) for family in FAMILIES}
+        return {family: fit_family(self.sample, family) for family in FAMILIES}
 
     @cached_property
     def lognormal_limit(self) -> Floats:
-        """Give how far from zero one sample's statistic may be, if it may be lognormal; or NaN."""
-        statistic, large = self.question.statistic, self.samples[0].size > MOST_TESTED
-        if statistic.lognormal is None or self.question.contrast or large:
+        """The outer limit of the statistic's size where the values may be lognormal, or NaN."""
+        statistic = self.question.statistic
+        if statistic.lognormal is None or self.question.contrast or self.sample.size > MOST_TESTED:
             return np.full((len(self.values), 1), np.nan)
-        if self.censored:  # only a mean gets this far
-            return lognormal_mean_limit(self.family_fits, self.tail)
-        return lognormal_limit(self.values, statistic, self.tail, compared=bool(self.within))
+        if self.censored:
+            return censored_lognormal_limit(self.family_fits, self.tail)
+        return lognormal_limit(self.values, statistic, self.tail, compared=bool(self.side_of))
 
     @property
-    def error(self) -> Floats:
-        """Give the standard error by the statistic's formula."""
-        assert self.distribution.original.errors is not None
-        return self.distribution.original.errors
+    def resampler(self) -> Resampler:
+        statistic, contrast = self.question.statistic, self.question.contrast
+        return Resampler(statistic.estimator, contrast.estimator if contrast else None)
+
+    @property
+    def distribution(self) -> Distribution:
+        assert self.resampled is not None
+        return self.resampled
+
+    @cached_property
+    def estimate(self) -> Floats:
+        return self.resampled.estimate if self.resampled else self.resampler.estimate(self.samples)
+
+    @property
+    def has_error(self) -> bool:
+        """Whether a formula gives the standard error."""
+        return self.resampled is not None and self.resampled.original.errors is not None
 
     @property
     def tail(self) -> float:
         return self.question.tail
 
-    @cached_property
+    @property
     def z(self) -> float:
         return float(-scipy.special.ndtri(self.tail))
 
     @cached_property
     def t(self) -> Floats:
-        return self.t_for(self.distribution.freedom)
-
-    @cached_property
-    def effective_t(self) -> Floats:
+        """Student's quantile at the design's effective degrees of freedom."""
         return self.t_for(self.distribution.effective_freedom)
+
+    def t_for(self, freedom: Floats | float) -> Floats:
+        return np.asarray(-scipy.special.stdtrit(freedom, self.tail))
 
     @property
     def jackknife_t(self) -> Floats:
-        """Give the estimate less and plus t cautious standard errors."""
-        distribution = self.distribution
-        reach = OUTWARD * self.effective_t * distribution.cautious_error
-        return np.asarray(distribution.estimate + reach)
-
-    @property
-    def chebyshev(self) -> Floats:
-        """Give Chebyshev's number of standard errors, or Student's where that is more."""
-        return np.asarray(np.maximum(np.sqrt(1 / self.tail - 1), self.effective_t))
-
-    def t_for(self, freedom: Floats | float) -> Floats:
-        quantile: Floats = -scipy.special.stdtrit(freedom, self.tail)
-        return quantile
+        """The estimate minus and plus t times the larger of two standard errors."""
+        return np.asarray(self.estimate + OUTWARD * self.t * self.distribution.cautious_error)
 
 
-def _as_surveyed(samples: tuple[Sample, ...], summed: bool) -> tuple[Sample, ...]:
-    """A total is always of a survey's domain, and any other statistic only in a stratified one."""
+def _with_survey_columns(samples: tuple[Sample, ...], summed: bool) -> tuple[Sample, ...]:
+    """Make a total always of a survey's domain, and another statistic only where that matters."""
     first = samples[0]
     if summed and first.stratum_sizes is None:  # its own rows are then all that were drawn
         return tuple(replace(s, stratum_sizes=np.zeros(len(s.values), np.int64)) for s in samples)
     if summed:
         return samples
     if first.stratum_sizes is not None and not first.is_survey:
-        samples = tuple(replace(own, stratum_sizes=None) for own in samples)
+        samples = tuple(replace(sample, stratum_sizes=None) for sample in samples)
     weighed = (joined(samples, apart=False),) if first.adjustable else samples
-    if all(map(_weighs_the_same, weighed)):
-        return tuple(replace(own, weights=None, stratum_sizes=None) for own in samples)
+    if all(map(_has_idle_weights, weighed)):
+        return tuple(replace(sample, weights=None, stratum_sizes=None) for sample in samples)
     return samples
 
 
-def _weighs_the_same(sample: Sample) -> bool:
-    """Equal weights say nothing, unless that the rows are a survey's domain."""
+def _has_idle_weights(sample: Sample) -> bool:
+    """Say whether the weights are all equal, and do not mark the rows as a survey's domain."""
     if sample.weights is None or sample.weights.min() < sample.weights.max():
         return False
     return sample.stratum_sizes is None or not design_of(sample).absent.any()
 
 
-def _of_matched(question: Question, samples: tuple[Sample, ...]) -> Evidence:
-    """Two matched means are a statistic of pairs. Otherwise each subject is a shared cluster."""
-    statistic, (group, baseline) = question.statistic, samples
-    assert question.contrast is not None
-    of_pairs = question.contrast.of_pairs
-    if (
-        of_pairs
-        and (statistic.is_mean or statistic.binary)
-        and not any(s.censored for s in samples)
-    ):
-        paired = replace(question, statistic=STATISTICS[of_pairs], contrast=None)
-        pairs = Evidence.of_group(paired, Group(replace(group, paired=baseline.values)))
-        return replace(pairs, unpaired=Evidence(question, samples, ()))
-    (own,) = designs_for(samples[:1], question.block)
-    # Blocks of subjects are then laid end to end.
-    subjects = np.arange(own.rows) // (own.summary.block_length or 1)
-    clusters = subjects if group.clusters is None else group.clusters
-    samples = tuple(replace(side, clusters=clusters, strata=group.strata) for side in samples)
+def _subjects_as_clusters(
+    samples: tuple[Sample, ...], question: Question
+) -> tuple[tuple[Sample, ...], tuple[Design, ...]]:
+    """Make each matched subject, or each block of them, a cluster that both samples share."""
+    first = samples[0]
+    (alone,) = designs_for([first], question.block)
+    subjects = np.arange(alone.rows) // (alone.summary.block_length or 1)
+    clusters = subjects if first.clusters is None else first.clusters
+    samples = tuple(replace(side, clusters=clusters, strata=first.strata) for side in samples)
     (both,) = designs_for(samples, None)
-    both = replace(both, summary=replace(own.summary, shared=bool(own.summary.clusters)))
-    return Evidence(question, samples, (replace(both, inflation=own.inflation),))
+    summary = replace(alone.summary, shared=bool(alone.summary.clusters))
+    return samples, (replace(both, summary=summary, inflation=alone.inflation),)

@@ -1,41 +1,39 @@
-"""The guarded t interval: bootstrap-t with a floor and a ceiling.
+"""The guarded t interval: bootstrap-t, with its critical values between a floor and a ceiling.
 
-Resampling cannot see a tail that the sample missed, and is then too short; with ties or very few
-values it is erratic or unbounded. docs/methods.md gives the formulas.
+Resampling cannot see a tail that the sample missed, and is then too short. With ties or very few
+values it is erratic or unbounded. docs/methods.md lists the steps.
 """
-
-from __future__ import annotations
 
 from dataclasses import replace
 
 import numpy as np
 import scipy
 
-from ..bootstrap.distribution import Distribution
 from ..bootstrap.streams import Stream
-from ..model.samples import Bools, Floats, Ints, Sample
+from ..model.samples import Floats, Ints, Sample
 from ..statistics.contrasts import DIFFERENCE
 from ..statistics.definitions import LINEAR, LOG, Scale
 from ..summarize.fits import l_skewness
-from .censored import allow_for_censoring
+from .censored_ranges import allow_for_censoring
 from .evidence import OUTWARD, Evidence, Limits
-from .method import ERROR_FORMULA, RESAMPLES, Method
-from .mover import Estimated, as_in_welch, mover, quotient
-from .resampled import FEWEST_TO_RESAMPLE, pivot_reach
+from .mover import Term, at_welch_freedom, mover, quotient
+from .resampled import FEWEST_TO_RESAMPLE, critical_values
 from .spread import pooled_sd
 
-_RESAMPLED_CEILING = 2  # times the skewed t reach
-_FREEDOM_PAST_CHEBYSHEV = 15  # from here to twice as many, the ceiling grows to twice Chebyshev's
-_LEAST_CEILING = 39**0.5  # Chebyshev's at 97.5%: a lower level does not shorten an unseen tail
-_CEILING_AFTER_SCALING = 16  # times Student's reach, back on the statistic's own scale
-_SKEWNESS_GAIN = 4
+# These have no published source. They were chosen by simulation, on the grid of docs/coverage.md.
+_SKEWNESS_PER_L_SKEWNESS = 4
+_MOST_OVER_SKEWED_T = 2  # the bootstrap's critical value, as a multiple of the skewed t's
+_FREEDOM_PER_CHEBYSHEV = 15  # with 15 to 30, the ceiling is from one to two times Chebyshev's
+_TRANSFORMED_CEILING = 16  # times Student's t, for a statistic on a log or Fisher scale
+
+_CHEBYSHEV_AT_95 = 39**0.5  # two-sided; a lower level does not shorten an unseen tail
 
 
 def guarded_t(evidence: Evidence) -> Limits:
     if (contrast := evidence.question.contrast) and callable(contrast.estimator):
-        return _standardised_difference(evidence)
+        return _effect_size(evidence)
     if contrast and evidence.distribution.sides:
-        sides = [as_in_welch(evidence, side, _guarded(side)) for side in evidence.sides]
+        sides = [at_welch_freedom(evidence, side, _guarded(side)) for side in evidence.sides]
         limits = mover(evidence, sides)
         if evidence.question.statistic.is_mean and not contrast.relative:
             limits = _towards_welch(evidence, limits)
@@ -45,92 +43,63 @@ def guarded_t(evidence: Evidence) -> Limits:
 
 
 def _towards_welch(evidence: Evidence, limits: Limits) -> Limits:
-    """The skews of two means cancel in their difference, as far as the groups are alike."""
-    distribution = evidence.distribution
-    group, baseline = distribution.sides
-    by_variance = np.abs(2 * (group.error / distribution.error) ** 2 - 1)
-    sizes = group.effective_freedom + 1, baseline.effective_freedom + 1
-    unlike = np.maximum(by_variance, np.abs(sizes[0] - sizes[1]) / (sizes[0] + sizes[1]))
+    """Go from Welch's limits towards MOVER's only as far as the groups differ in variance or size.
+
+    The skews of two like means cancel in their difference.
+    """
+    group, baseline = evidence.distribution.sides
+    by_variance = 2 * (group.error / evidence.distribution.error) ** 2 - 1
+    first, second = group.effective_freedom + 1, baseline.effective_freedom + 1
+    imbalance = np.maximum(np.abs(by_variance), np.abs(first - second) / (first + second))
     welch = evidence.jackknife_t
-    assert limits.errors is not None
-    return Limits(welch + unlike * (limits.values - welch), unlike * limits.errors)
+    assert limits.mc_errors is not None
+    return Limits(welch + imbalance * (limits.values - welch), imbalance * limits.mc_errors)
 
 
-def _standardised_difference(evidence: Evidence) -> Limits:
+def _effect_size(evidence: Evidence) -> Limits:
     """Divide the difference's limits by the pooled sd's, so that both exclude zero or neither."""
     question = replace(evidence.question, contrast=DIFFERENCE)
     difference = replace(evidence, question=question).bootstrapped(
-        Stream.named(question.seed), True, threads=1
+        Stream.named(question.seed), True
     )
-    numerator = Estimated(difference.distribution.estimate, guarded_t(difference))
-    return quotient(numerator, pooled_sd(difference))
+    return quotient(Term(difference.estimate, guarded_t(difference)), pooled_sd(difference))
 
 
 def _guarded(evidence: Evidence) -> Limits:
-    """Distances from the estimate are in cautious standard errors, on the working scale."""
-    distribution, t = evidence.distribution, evidence.effective_t
-    estimate, freedom = distribution.estimate, distribution.freedom
-    scale = _scale(evidence)
-    centre, error = (
-        scale.forward(estimate),
-        distribution.cautious_error * scale.derivative(estimate),
-    )
-    resampled, noise, _ = pivot_reach(evidence, _pivots(distribution, scale))
-    assert noise is not None
-    # A pivot is in the formula's standard errors.
-    of_formula = evidence.error * np.sqrt(distribution.inflation) / distribution.cautious_error
+    """Return the limits of one statistic. Critical values count the larger standard error."""
+    distribution, statistic, t = evidence.distribution, evidence.question.statistic, evidence.t
+    estimate, error = evidence.estimate, distribution.cautious_error
+    scale = _working_scale(evidence)
+    # Pivots and the lognormal limit count the formula's standard error, which may be smaller.
+    formula_share = distribution.error * np.sqrt(distribution.inflation) / error
 
-    skewness = OUTWARD * _skewness(evidence)
-    skewed = t * scipy.special.exprel(_SKEWNESS_GAIN * skewness * evidence.z)
-    statistic = evidence.question.statistic
-    floor = np.fmax(skewed, _lognormal_reach(evidence, scale) * of_formula)
+    skewed_t = t * scipy.special.exprel(OUTWARD * _skewness(evidence) * evidence.z)
+    least = np.fmax(skewed_t, _lognormal_critical_value(evidence, scale) * formula_share)
     one_column = len(evidence.samples) == 1 and not statistic.paired
-    plain = evidence.independent and not evidence.designs[0].summary.serial
-    if not (statistic.locates and one_column and plain):
-        floor = np.maximum(floor, t)  # here the skewness seen can mislead, so it only widens
-    trusted = np.where(freedom < FEWEST_TO_RESAMPLE, 1, _RESAMPLED_CEILING) * np.maximum(skewed, t)
-    farthest = OUTWARD * estimate + _ceiling(evidence) * distribution.cautious_error
-    in_ratio = bool(evidence.within and evidence.within.relative)
-    possible = _range(evidence, in_ratio | (freedom >= FEWEST_TO_RESAMPLE))
+    if evidence.serial or not (statistic.locates and one_column and evidence.independent):
+        least = np.maximum(least, t)  # here the skewness seen can mislead, so it only widens
+    few = distribution.freedom < FEWEST_TO_RESAMPLE
+    most = np.where(few, 1, _MOST_OVER_SKEWED_T) * np.maximum(skewed_t, t)
+    ceiling = OUTWARD * estimate + _ceiling(evidence) * error
+    bounds = _bounds(evidence)
 
-    def limits(pivot: Floats) -> Floats:
-        reach = np.fmax(np.minimum(pivot * of_formula, trusted), floor)
-        outward = OUTWARD * scale.back(centre + OUTWARD * reach * error)
-        return np.asarray(np.clip(OUTWARD * np.minimum(outward, farthest), *possible))
+    def limits_at(resampled: Floats) -> Floats:
+        critical = np.fmax(np.minimum(resampled * formula_share, most), least)
+        shift = OUTWARD * critical * error * scale.derivative(estimate)
+        outward = OUTWARD * scale.back(scale.forward(estimate) + shift)
+        return np.asarray(np.clip(OUTWARD * np.minimum(outward, ceiling), *bounds))
 
-    noise = np.where(np.isfinite(noise), noise, 0)
-    moved = np.abs(limits(resampled + noise) - limits(resampled - noise)) / 2
-    return Limits(limits(resampled), moved)
-
-
-def _pivots(distribution: Distribution, scale: Scale) -> Floats:
-    if scale is LINEAR:
-        return distribution.pivots  # which bootstrap-t sorts too
-    values, errors = distribution.replicates
-    assert errors is not None
-    shifts = scale.forward(values) - scale.forward(distribution.estimate)
-    return distribution.pivots_from(shifts, errors * scale.derivative(values))
+    critical, mc_error = critical_values(evidence, _pivots(evidence, scale))
+    mc_error = np.where(np.isfinite(mc_error), mc_error, 0)
+    moved = limits_at(critical + mc_error) - limits_at(critical - mc_error)
+    return Limits(limits_at(critical), np.abs(moved) / 2)
 
 
-def _ceiling(evidence: Evidence) -> Floats:
-    """Give the most standard errors between the estimate and a limit, on the estimate's scale."""
-    if evidence.question.scale is not LINEAR:
-        return _CEILING_AFTER_SCALING * evidence.effective_t
-    freedom = evidence.distribution.freedom
-    least = np.where(freedom < FEWEST_TO_RESAMPLE, 0, _LEAST_CEILING)
-    return np.asarray(
-        np.clip(freedom / _FREEDOM_PAST_CHEBYSHEV, 1, 2) * np.maximum(evidence.chebyshev, least)
-    )
-
-
-def _scale(evidence: Evidence) -> Scale:
-    """Take logarithms only of a sample whose estimate and replicates are positive."""
-    distribution, scale = evidence.distribution, evidence.question.scale
-    if scale is not LOG:
+def _working_scale(evidence: Evidence) -> Scale:
+    """Return the statistic's scale. Logarithms need a positive estimate and replicates."""
+    if (scale := evidence.question.scale) is not LOG:
         return scale
-    positive = (distribution.estimate > 0) & (distribution.ordered[:, :1] >= 0)
-    if positive.all():
-        return LOG
+    positive = (evidence.estimate > 0) & (evidence.distribution.ordered[:, :1] >= 0)
     return Scale(
         lambda x: np.where(positive, np.log(x), x),
         lambda x: np.where(positive, 1 / x, 1.0),
@@ -138,25 +107,29 @@ def _scale(evidence: Evidence) -> Scale:
     )
 
 
-def _skewness(evidence: Evidence) -> Floats:
-    """Give the L-skewness of the units' influence over the root of their number.
+def _pivots(evidence: Evidence, scale: Scale) -> Floats:
+    if scale is LINEAR:
+        return evidence.distribution.pivots  # which bootstrap-t sorts too
+    values, errors = evidence.distribution.replicates
+    assert errors is not None
+    shifts = scale.forward(values) - scale.forward(evidence.estimate)
+    return evidence.distribution.pivots_from(shifts, errors * scale.derivative(values))
 
-    It is shrunk for very few units, among which it is mostly noise.
+
+def _skewness(evidence: Evidence) -> Floats:
+    """Estimate the skewness of the estimate from the L-skewness of the units' influences.
+
+    It falls as 1 / √n, and is shrunk by (n - 2) / n, since among very few units it is mostly noise.
     """
     distribution = evidence.distribution
-    parts = list(zip(distribution.jackknives, distribution.influences, strict=True))
-    variances = [jackknife.total(own * own) for jackknife, own in parts]
-    skewness = sum(
-        l_skewness(-jackknife.values if jackknife.in_twos else own, jackknife.counts)[:, None]
-        * ((jackknife.size - 2) / jackknife.size**1.5)
-        * (variance / sum(variances)) ** 1.5
-        for (jackknife, own), variance in zip(parts, variances, strict=True)
-    )
-    return np.asarray(np.nan_to_num(skewness) * np.sqrt(distribution.inflation))
+    (jackknife,), (influences,) = distribution.jackknives, distribution.influences
+    shape = l_skewness(-jackknife.values if jackknife.in_twos else influences, jackknife.counts)
+    factor = _SKEWNESS_PER_L_SKEWNESS * (jackknife.size - 2) / jackknife.size**1.5
+    return np.asarray(np.nan_to_num(shape)[:, None] * factor * np.sqrt(distribution.inflation))
 
 
-def _lognormal_reach(evidence: Evidence, scale: Scale) -> Floats | float:
-    """Under a design, reach as many standard errors as independent values would call for."""
+def _lognormal_critical_value(evidence: Evidence, scale: Scale) -> Floats | float:
+    """Count the standard errors out to the lognormal limit, as if the values were independent."""
     if np.isnan(limit := evidence.lognormal_limit).all():
         return np.nan
     estimate, error = evidence.distribution.original
@@ -165,61 +138,53 @@ def _lognormal_reach(evidence: Evidence, scale: Scale) -> Floats | float:
         estimate, error = resampler.bind(Sample(evidence.values)).estimate()
     assert error is not None
     shift = scale.forward(np.copysign(limit, estimate)) - scale.forward(estimate)
-    reach = OUTWARD * shift / (error * scale.derivative(estimate))
-    gain = evidence.effective_t / evidence.t_for(evidence.values.shape[-1] - 1)
-    return np.where(OUTWARD * estimate > 0, reach * gain, np.nan)
+    critical = OUTWARD * shift / (error * scale.derivative(estimate))
+    for_design = evidence.t / evidence.t_for(evidence.values.shape[-1] - 1)
+    return np.where(OUTWARD * estimate > 0, critical * for_design, np.nan)
 
 
-def _range(evidence: Evidence, enough: Bools | bool) -> tuple[Floats | float, Floats | float]:
-    """Values of one sign can have only so long a tail towards zero, whatever their skewness.
+def _ceiling(evidence: Evidence) -> Floats:
+    """Return the most standard errors between the estimate and a limit, on the estimate's scale."""
+    if evidence.question.scale is not LINEAR:
+        return _TRANSFORMED_CEILING * evidence.t
+    freedom = evidence.distribution.freedom
+    chebyshev = np.maximum(np.sqrt(1 / evidence.tail - 1), evidence.t)
+    chebyshev = np.maximum(chebyshev, np.where(freedom < FEWEST_TO_RESAMPLE, 0, _CHEBYSHEV_AT_95))
+    return np.asarray(np.clip(freedom / _FREEDOM_PER_CHEBYSHEV, 1, 2) * chebyshev)
 
-    It takes `enough` of them to show that the population has one sign too.
-    """
-    question, sample, design = evidence.question, evidence.samples[0], evidence.designs[0]
-    if not (question.statistic.is_plain_mean or question.statistic.summed) or question.contrast:
+
+def _bounds(evidence: Evidence) -> tuple[Floats | float, Floats | float]:
+    """Return the range of the limits. A mean or a total of values of one sign keeps that sign."""
+    question, sample, design = evidence.question, evidence.sample, evidence.designs[0]
+    if question.contrast or not (question.statistic.is_plain_mean or question.statistic.summed):
+        return question.bounds
+    # Eight values of one sign show that the population has that sign. Fewer only suggest it.
+    if evidence.may_cross_zero and np.min(design.effective_freedom) < FEWEST_TO_RESAMPLE:
         return question.bounds
     values = evidence.values
     if sample.detected is not None:
         values = np.where(sample.detected, values, np.where(values < 0, -np.inf, 0))
-    wanted = np.full((len(values), 1), design.independent) & enough
-    worth = np.broadcast_to(np.maximum(sample.size / design.inflation, 1), wanted.shape)[:, 0]
-    lower, upper = (
-        _least_mean(sign * values, design.counts, np.where(wanted[:, 0], worth, 0), evidence.tail)
-        for sign in (1, -1)
-    )
+    in_ratio = evidence.side_of and evidence.side_of.relative
+    size = None
+    if design.independent and (in_ratio or design.freedom >= FEWEST_TO_RESAMPLE):
+        size = max(sample.size / float(design.inflation), 1)
+    lower, upper = (_least_mean(x, design.counts, size, evidence.tail) for x in (values, -values))
     return lower, -upper
 
 
-def _least_mean(values: Floats, counts: Ints | None, sizes: Floats, tail: float) -> Floats:
-    """Give zero for values that are not negative or, with an effective size, Gaffke's bound (2005).
+def _least_mean(values: Floats, counts: Ints | None, size: float | None, tail: float) -> Floats:
+    """Bound the mean where no value is negative: by zero or, given a size, as Gaffke (2005) does.
 
-    That bound needs no other assumption. It is a quantile of the mean of the values and one zero
-    under flat Dirichlet weights, here read from the beta distribution with the same two moments.
+    His bound is a quantile of the mean of the values and one zero under flat Dirichlet weights,
+    here read from the beta distribution with the same two moments.
     """
-    least = np.where(values.min(axis=-1) >= 0, 0.0, -np.inf)
-    if (rows := (sizes > 0) & (least == 0)).any():
+    rows = values.min(axis=-1) >= 0
+    least = np.where(rows, 0.0, -np.inf)
+    if size and rows.any():
         largest = values[rows].max(axis=-1)
         shares = values[rows] / largest[:, None]
-        size = sizes[rows]
         mean, square = (np.average(x, -1, counts) * size / (size + 1) for x in (shares, shares**2))
         weight = (size + 2) * mean * (1 - mean) / (square - mean**2) - 1
         bound = largest * scipy.special.betaincinv(mean * weight, (1 - mean) * weight, tail)
         least[rows] = np.fmax(bound, 0)
     return least[:, None]
-
-
-METHODS = (
-    Method(
-        "guarded_t",
-        "Guarded t",
-        "Bootstrap-t, widened to what the skewness of the data calls for, and kept finite.",
-        merit="It allows for lopsided data and for extreme values that a sample can miss.",
-        reference="bootreport's own variant of bootstrap-t, set out under Methods in its manual",
-        rank=5,
-        limits=guarded_t,
-        suits=lambda statistic: statistic.error_formula is not None,
-        needs=(RESAMPLES, ERROR_FORMULA),
-        may_be_unbounded=True,
-        serial=True,
-    ),
-)

@@ -1,6 +1,4 @@
-"""What an interval method must say about itself, and the conditions that it can set."""
-
-from __future__ import annotations
+"""What an interval method says about itself, and the conditions under which it applies."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,93 +9,78 @@ from ..statistics import Contrast, Statistic
 from ..statistics.adjusted import ADJUSTED_DIFFERENCE
 from .evidence import Evidence, Limits
 
+PROUCL = "proucl"  # stands for the method that ProUCL's rules choose
 
-@dataclass(frozen=True)
-class Setting:
+
+class Setting(NamedTuple):
     """What decides where a method applies. Before the data are read, the defaults hope the best."""
 
     statistic: Statistic
     contrast: Contrast | None
     independent: bool
     has_error: bool  # by a formula
+    paired_outcomes: bool
     resampled: bool = True
-    censored: bool = False
     overrange: bool = False
     positive: bool = True
-    paired_outcomes: bool = False
-
-    @property
-    def adjusted(self) -> bool:
-        return self.contrast is ADJUSTED_DIFFERENCE
 
     @staticmethod
-    def planned(statistic: Statistic, contrast: Contrast | None, independent: bool) -> Setting:
-        has_error = statistic.error_formula is not None and (
-            independent or statistic.error_formula == "any design"
-        )
-        outcomes = statistic.paired or contrast is not None
-        return Setting(statistic, contrast, independent, has_error, paired_outcomes=outcomes)
+    def planned(statistic: Statistic, contrast: Contrast | None, independent: bool) -> "Setting":
+        formula = statistic.error_formula
+        has_error = formula == "any design" or (formula is not None and independent)
+        paired_outcomes = statistic.paired or contrast is not None
+        return Setting(statistic, contrast, independent, has_error, paired_outcomes)
 
     @staticmethod
-    def of(evidence: Evidence) -> Setting:
-        resampled = evidence.resampled
+    def of(evidence: Evidence) -> "Setting":
         return Setting(
             evidence.question.statistic,
             evidence.question.contrast,
             evidence.independent,
-            has_error=resampled is not None and resampled.original.errors is not None,
-            resampled=resampled is not None,
-            censored=evidence.censored,
-            overrange=any(sample.overrange is not None for sample in evidence.samples),
+            evidence.has_error,
+            evidence.paired_outcomes,
+            resampled=evidence.resampled is not None,
+            overrange=evidence.sample.overrange is not None,
             positive=bool(evidence.values.min() > 0),
-            paired_outcomes=evidence.paired_outcomes,
         )
 
 
 class Need(NamedTuple):
     met: Callable[[Setting], bool]
-    code: str | None  # of the message where it is not; with none, the method is simply not listed
+    code: str | None = None  # of the message where it is not met; with none, no row is shown
 
 
 RESAMPLES = Need(lambda setting: setting.resampled, "needs_measured_values")
+NO_OVERRANGE = Need(lambda setting: not setting.overrange, "needs_measured_values")
 ERROR_FORMULA = Need(lambda setting: setting.has_error, "needs_error_formula")
 ONE_SAMPLE = Need(lambda setting: setting.contrast is None, "needs_one_sample")
 INDEPENDENCE = Need(lambda setting: setting.independent, "needs_independent_values")
-ADJUSTED = Need(lambda setting: setting.adjusted, None)
-_UNADJUSTED = Need(lambda setting: not setting.adjusted, None)
 POSITIVE_VALUES = Need(lambda setting: setting.positive, "needs_positive_values")
+ADJUSTED = Need(lambda setting: setting.contrast is ADJUSTED_DIFFERENCE)
+_UNADJUSTED = Need(lambda setting: not ADJUSTED.met(setting))
 
 
 @dataclass(frozen=True, eq=False)
 class Method:
-    name: str
     label: str  # as it stands at the head of a table column
     description: str
-    merit: str  # why it is recommended, where it is
     reference: str
-    rank: float  # lowest first, by true coverage over many populations (docs/coverage.md)
     limits: Callable[[Evidence], Limits]
     suits: Callable[[Statistic], bool] = lambda statistic: not statistic.timed
     needs: tuple[Need, ...] = ()
+    merit: str = "Of the methods that were asked for and suit the data, it does best in simulation."
     assumes: Family | None = None
     may_be_unbounded: bool = False  # an infinite limit is its answer, and no failure
-    serial: bool = False  # its limits allow for the design's inflation
-    adjusts: bool = False  # it holds for an adjusted difference, as any does that only resamples
+    serial: bool = False  # its limits allow for dependence in time
+    adjusts: bool = False  # it holds for an adjusted difference
     conservative: bool = False  # far wider than its level by design
 
     @property
     def resampled(self) -> bool:
         return RESAMPLES in self.needs
 
-    @property
-    def studentized(self) -> bool:
-        """Whether it may read the standard error formula."""
-        return ERROR_FORMULA in self.needs or not self.resampled
-
     def unmet(self, setting: Setting) -> Need | None:
-        needs = (
-            self.needs if self.adjusts or self.needs == (RESAMPLES,) else (_UNADJUSTED, *self.needs)
-        )
+        needs = self.needs if self.adjusts else (_UNADJUSTED, *self.needs)
         return next((need for need in needs if not need.met(setting)), None)
 
     def applies(self, setting: Setting) -> bool:

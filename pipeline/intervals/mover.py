@@ -1,10 +1,9 @@
-"""Limits for a contrast from each group's own: the method of variance estimates recovery.
+"""Limits for a contrast from those of each group: the method of variance estimates recovery.
 
 Each limit of the contrast takes from each group the distance to the limit that works against it
 (Newcombe, 1998; Zou and Donner, 2008). So it keeps their skewness, and is unbounded where they are.
+Below, a and b are the estimates, da and db the distances to their limits, and r their correlation.
 """
-
-from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -15,80 +14,71 @@ from ..model.samples import Floats
 from .evidence import OUTWARD, Evidence, Limits
 
 
-class Estimated(NamedTuple):
-    """One group's part. Its estimate may be a range, where values are known only by a limit."""
+class Term(NamedTuple):
+    """One side of a difference or a ratio."""
 
-    estimate: Floats
+    estimate: Floats  # a range, where values are known only by a limit
     limits: Limits
 
 
-def as_in_welch(contrast: Evidence, side: Evidence, limits: Limits) -> Estimated:
+def at_welch_freedom(contrast: Evidence, side: Evidence, limits: Limits) -> Term:
     """Shorten one group's limits: two groups' errors are known better than either one's."""
-    estimate, gain = side.distribution.estimate, contrast.effective_t / side.effective_t
-    gain = np.minimum(gain, 1)
-    # A group whose values are all equal has no reach.
-    reach = np.where(np.isnan(limits.values), 0, limits.values - estimate)
-    errors = None if limits.errors is None else gain * limits.errors
-    return Estimated(estimate, Limits(estimate + gain * reach, errors))
+    factor = np.minimum(contrast.t / side.t, 1)
+    distances = np.where(np.isnan(limits.values), 0, limits.values - side.estimate)  # if constant
+    errors = None if limits.mc_errors is None else factor * limits.mc_errors
+    return Term(side.estimate, Limits(side.estimate + factor * distances, errors))
 
 
-def mover(
-    evidence: Evidence, sides: Sequence[Estimated], correlation: Floats | float = 0
-) -> Limits:
-    """Combine two groups' limits; one sample's are returned as they are."""
+def mover(evidence: Evidence, sides: Sequence[Term], r: Floats | float = 0) -> Limits:
+    """Combine two groups' limits. One sample's are returned as they are."""
     if (contrast := evidence.question.contrast) is None:
         return sides[0].limits
-    return _combined(_ratio if contrast.relative else _difference, sides, correlation)
+    return _combined(_ratio if contrast.relative else _difference, sides, r)
 
 
-def quotient(numerator: Estimated, denominator: Estimated) -> Limits:
+def quotient(numerator: Term, denominator: Term) -> Limits:
     return _combined(_ratio, (numerator, denominator), 0)
 
 
-def _combined(
-    combine: Callable[..., Floats], sides: Sequence[Estimated], correlation: Floats | float
-) -> Limits:
-    (first, own), (second, other) = sides
+def _combined(formula: Callable[..., Floats], sides: Sequence[Term], r: Floats | float) -> Limits:
+    (_, first), (_, second) = sides
+    a, b = (np.broadcast_to(estimate, limits.values.shape) for estimate, limits in sides)
 
-    def limits(own: Floats, other: Floats) -> Floats:
-        a, b = np.broadcast_to(first, own.shape), np.broadcast_to(second, other.shape)
-        found = combine(a, np.abs(own - a), b, np.abs(other - b), correlation)
+    def limits_from(of_a: Floats, of_b: Floats) -> Floats:
+        found = formula(a, np.abs(of_a - a), b, np.abs(of_b - b), r)
         return np.where(np.isfinite(a) & np.isfinite(b[:, ::-1]), found, OUTWARD * np.inf)
 
-    found = limits(own.values, other.values)
-    if own.errors is None or other.errors is None:
+    found = limits_from(first.values, second.values)
+    if first.mc_errors is None or second.mc_errors is None:
         return Limits(found)
-    by_own = limits(own.values - OUTWARD * own.errors, other.values) - found
-    by_other = limits(own.values, other.values - OUTWARD * other.errors) - found
-    return Limits(found, np.hypot(by_own, by_other))
+    by_first = limits_from(first.values - OUTWARD * first.mc_errors, second.values) - found
+    by_second = limits_from(first.values, second.values - OUTWARD * second.mc_errors) - found
+    return Limits(found, np.hypot(by_first, by_second))
 
 
-def _difference(a: Floats, own: Floats, b: Floats, other: Floats, r: Floats | float) -> Floats:
-    b, other = b[:, ::-1], other[:, ::-1]
-    reach = np.hypot(own - r * other, np.sqrt(1 - r * r) * other)
-    return np.asarray(a - b + OUTWARD * np.where(np.isinf(own + other), np.inf, reach))
+def _difference(a: Floats, da: Floats, b: Floats, db: Floats, r: Floats | float) -> Floats:
+    """Return a - b ± √(da² + db² - 2 r da db)."""
+    b, db = b[:, ::-1], db[:, ::-1]
+    distance = np.hypot(da - r * db, np.sqrt(1 - r * r) * db)
+    return np.asarray(a - b + OUTWARD * np.where(np.isinf(da + db), np.inf, distance))
 
 
-def _ratio(a: Floats, own: Floats, b: Floats, other: Floats, r: Floats | float) -> Floats:
-    """Find each ratio R at which a limit of a - Rb is zero (Donner and Zou, 2012)."""
+def _ratio(a: Floats, da: Floats, b: Floats, db: Floats, r: Floats | float) -> Floats:
+    """Return each ratio R at which a limit of a - Rb is zero (Donner and Zou, 2012)."""
     negative = b[:, :1] < 0
     a, b = (np.where(negative, -each[:, ::-1], each) for each in (a, b))
-    own, other = (np.where(negative, each[:, ::-1], each) for each in (own, other))
-    # The lower limit is the upper limit for -a, negated.
-    return np.asarray(OUTWARD * _upper_ratio(OUTWARD * a, own, b, other, r))
-
-
-def _upper_ratio(a: Floats, own: Floats, b: Floats, other: Floats, r: Floats | float) -> Floats:
-    positive = a + own > 0  # then a smaller b raises the ratio, and otherwise a larger one
-    crosses_zero = b[:, :1] < other[:, :1]
-    b, other = (np.where(positive, each[:, :1], each[:, 1:]) for each in (b, other))
-    unit = np.where(b > 0, b, other)  # keeps the squares in range
-    a, own, b, other = a / unit, own / unit, b / unit, other / unit
-    first, second = (a + own) * (a - own), (b + other) * (b - other)
+    da, db = (np.where(negative, each[:, ::-1], each) for each in (da, db))
+    a = OUTWARD * a  # the lower limit is the upper limit for -a, negated
+    positive = a + da > 0  # then a smaller b raises the ratio, and otherwise a larger one
+    crosses_zero = b[:, :1] < db[:, :1]
+    b, db = (np.where(positive, each[:, :1], each[:, 1:]) for each in (b, db))
     r = r * np.where(positive, 1, -1) * OUTWARD
-    middle = a * b - r * own * other
-    # The root of middle² - first × second, without its cancellation.
-    root = np.sqrt(np.maximum((b * own - r * a * other) ** 2 + (1 - r * r) * first * other**2, 0))
-    found = np.where(middle > 0, (middle + root) / second, first / (middle - root))
-    unbounded = crosses_zero | positive & ((second <= 0) | np.isinf(own))
-    return np.where(unbounded, np.inf, np.nan_to_num(found))
+    unit = np.where(b > 0, b, db)  # keeps the squares in range
+    a, da, b, db = a / unit, da / unit, b / unit, db / unit
+
+    # R solves square R² - 2 linear R + constant = 0, written here so that nothing cancels.
+    square, linear, constant = (b + db) * (b - db), a * b - r * da * db, (a + da) * (a - da)
+    root = np.sqrt(np.maximum((b * da - r * a * db) ** 2 + (1 - r * r) * constant * db**2, 0))
+    found = np.where(linear > 0, (linear + root) / square, constant / (linear - root))
+    unbounded = crosses_zero | positive & ((square <= 0) | np.isinf(da))
+    return np.asarray(OUTWARD * np.where(unbounded, np.inf, np.nan_to_num(found)))

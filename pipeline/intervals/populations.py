@@ -6,7 +6,6 @@ table is exactly the truth that an interval should hold.
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import scipy
@@ -17,62 +16,52 @@ from ..statistics import Statistic
 from ..summarize.censored import imputed_by_regression
 from ..summarize.checks import check_fits
 from ..summarize.fits import gamma_shape, normal_scores
+from ..summarize.series import rank_scores
 from .order import tail_length
-
-Shape: TypeAlias = Callable[[Floats, Floats], Floats]  # from the data and normal scores to values
 
 _SIZE = 8192
 
 
-class Population(NamedTuple):
-    code: str
-    tables: tuple[Sample, ...]  # one for each sample that was fitted
-
-
-def fit_populations(samples: Sequence[Sample], statistic: Statistic) -> list[Population]:
-    """Fit each family that no column of the data contradicts, and the data's own shape."""
+def fit_populations(samples: Sequence[Sample], statistic: Statistic) -> dict[str, list[Sample]]:
+    """Return a table for each sample, for each family that fits and for the data's own shape."""
     if statistic.binary:
-        tables = tuple(Sample(_events(sample.values)) for sample in samples)
-        return [Population("outcomes", tables)]
-    filled = [_without_nondetects(sample) for sample in samples]
-    columns = [column for sample in filled for column in sample.variables]
-    plausible = set.intersection(
-        *({fit.family for fit in check_fits(column)[0] if not fit.rejected} for column in columns)
-    )
+        shares = [(sample.values.sum() + 0.5) / (sample.size + 1) for sample in samples]
+        return {"outcomes": [Sample(1.0 * (np.arange(_SIZE) < p * _SIZE)) for p in shares]}
+    filled = [imputed_by_regression(each) if each.censored else each for each in samples]
     # A normal population would put values under zero that the data, or their logs, rule out.
-    clearance = 4 if statistic.logarithmic or samples[0].detected is not None else 2
-    for column in columns:
+    sds_to_zero = 4 if statistic.logarithmic or samples[0].detected is not None else 2
+    plausible = set(_SHAPES)
+    for column in (column for sample in filled for column in sample.variables):
+        plausible &= {"empirical", *(f.family for f in check_fits(column)[0] if not f.rejected)}
         mean, sd = mean_and_sd(column)
-        if column.min() >= 0 and mean < clearance * sd:
+        if column.min() >= 0 and mean < sds_to_zero * sd:
             plausible.discard("normal")
-    return [
-        Population(family, tuple(_table(shape, sample) for sample in filled))
-        for family, shape in _SHAPES.items()
-        if family in plausible or family == "own"
-    ]
+    shapes = {name: shape for name, shape in _SHAPES.items() if name in plausible}
+    return {name: [_table(shape, sample) for sample in filled] for name, shape in shapes.items()}
 
 
 def draw(table: Sample, like: Sample, count: int, generator: np.random.Generator) -> Sample:
     """Draw a stack of samples of the size of `like`, with non-detects at its limits."""
-    rows = generator.integers(_SIZE, size=(count, len(like.values)))
-    values = table.values[rows]
+    drawn = table.take(generator.integers(_SIZE, size=(count, like.size)))
     if like.detected is None:
-        return Sample(values, paired=None if table.paired is None else table.paired[rows])
+        return drawn
+    values = drawn.values
     limits, seen = np.unique(like.values[~like.detected], return_counts=True)
     # A limit shows only when a value is under it, so it applies more often than it is seen.
-    chances = seen / len(like.values) / np.maximum(table.values.searchsorted(limits) / _SIZE, 1e-3)
+    chances = seen / like.size / np.maximum(table.values.searchsorted(limits) / _SIZE, 1e-3)
     chances = np.append(chances, max(0, 1 - chances.sum()))
     applied = generator.choice(np.append(limits, 0), values.shape, p=chances / chances.sum())
     return Sample(np.maximum(values, applied), detected=values >= applied)
 
 
-def _table(shape: Shape, sample: Sample) -> Sample:
-    scores, independent = _scores()
+def _table(shape: Callable[[Floats, Floats], Floats], sample: Sample) -> Sample:
+    """Turn normal scores into values. Pairs are joined by a normal copula of their ranks."""
+    scores, shuffled = _scores()
     if sample.paired is None:
         return Sample(shape(sample.values, scores))
-    # Pairs are joined by a normal copula with the data's own rank correlation.
-    link = np.corrcoef(_rank_scores(sample.values), _rank_scores(sample.paired))[0, 1]
-    partners = np.clip(link * scores + np.sqrt(1 - link**2) * independent, scores[0], scores[-1])
+    ranks = np.array([rank_scores(Sample(column)) for column in sample.variables])
+    link = np.corrcoef(scipy.special.ndtri(0.5 + ranks * sample.size / (sample.size + 1)))[0, 1]
+    partners = np.clip(link * scores + np.sqrt(1 - link**2) * shuffled, scores[0], scores[-1])
     return Sample(shape(sample.values, scores), paired=shape(sample.paired, partners))
 
 
@@ -87,14 +76,13 @@ def _lognormal(values: Floats, scores: Floats) -> Floats:
 
 
 def _gamma(values: Floats, scores: Floats) -> Floats:
-    shape, nodes = gamma_shape(values), np.linspace(-4, 4, 65)
-    logs = np.log(
-        np.maximum(scipy.special.gammaincinv(shape, scipy.special.ndtr(nodes)) / shape, 1e-100)
-    )
-    return np.asarray(mean_and_sd(values)[0] * np.exp(np.interp(scores, nodes, logs)))
+    shape, nodes = gamma_shape(values), np.linspace(-4, 4, 65)  # each quantile is slow
+    quantiles = scipy.special.gammaincinv(shape, scipy.special.ndtr(nodes)) / shape
+    logs = np.interp(scores, nodes, np.log(np.maximum(quantiles, 1e-100)))
+    return np.asarray(mean_and_sd(values)[0] * np.exp(logs))
 
 
-def _own(values: Floats, scores: Floats) -> Floats:
+def _empirical(values: Floats, scores: Floats) -> Floats:
     """Join the sorted values, and continue each end as an exponential tail."""
     ordered, known = np.sort(values), normal_scores(len(values))
     table = np.interp(scores, known, ordered)
@@ -102,38 +90,15 @@ def _own(values: Floats, scores: Floats) -> Floats:
     for sign, outermost in ((-1, ordered[: count + 1]), (1, ordered[: -count - 2 : -1])):
         beyond = sign * scores > known[-1]
         depth = scipy.special.log_ndtr(-known[-1]) - scipy.special.log_ndtr(-sign * scores[beyond])
-        reach = depth * np.abs(outermost[:-1] - outermost[-1]).mean()
+        excess = depth * np.abs(outermost[:-1] - outermost[-1]).mean()
         if sign * outermost[0] <= 0:  # towards zero, which is approached but not crossed
-            table[beyond] *= np.exp(-reach / max(abs(outermost[-1]), np.finfo(float).tiny))
+            table[beyond] *= np.exp(-excess / max(abs(outermost[-1]), np.finfo(float).tiny))
         else:
-            table[beyond] += sign * reach
+            table[beyond] += sign * excess
     return table
 
 
-_SHAPES: dict[str, Shape] = {
-    "normal": _normal,
-    "gamma": _gamma,
-    "lognormal": _lognormal,
-    "own": _own,
-}
-
-
-def _events(values: Floats) -> Floats:
-    share = (values.sum() + 0.5) / (len(values) + 1)
-    return np.asarray((np.arange(_SIZE) < share * _SIZE).astype(float))
-
-
-def _without_nondetects(sample: Sample) -> Sample:
-    if sample.detected is None:
-        return sample
-    return imputed_by_regression(sample)
-
-
-def _rank_scores(values: Floats) -> Floats:
-    ordered = np.sort(values)
-    ranks = ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right") + 1
-    scores: Floats = scipy.special.ndtri(ranks / (2 * len(values) + 2))
-    return scores
+_SHAPES = {"normal": _normal, "gamma": _gamma, "lognormal": _lognormal, "empirical": _empirical}
 
 
 @cache

@@ -1,119 +1,117 @@
-"""Intervals for a correlation and for a slope, which assume neither normal nor even scatter."""
-
-from __future__ import annotations
+"""Intervals for a correlation, a slope and an adjusted difference. None assumes even scatter."""
 
 from collections.abc import Callable
-from functools import partial
+from dataclasses import replace
 
 import numpy as np
 
-from ..model.numerics import dot, standardise
-from ..model.samples import Floats
-from ..statistics.adjusted import ADJUSTED_DIFFERENCE
+from ..bootstrap.least_squares import LeastSquares
+from ..bootstrap.streams import Stream
+from ..bootstrap.two_groups import joined
+from ..model.numerics import dot
+from ..model.samples import Floats, Sample
+from ..statistics.contrasts import DIFFERENCE
 from ..statistics.definitions import FISHER, LOG
-from ..summarize.censored import row_weights
-from .effective_size import mean_of
-from .evidence import OUTWARD, Evidence, Limits
+from ..statistics.slope import robust_error
+from ..summarize.fits import skewness
+from .binomial import wilson
+from .evidence import OUTWARD, Evidence, Limits, widest
 from .guarded import guarded_t
-from .method import RESAMPLES, Method, Need
-from .mover import as_in_welch, mover
+from .mover import at_welch_freedom, mover
 
 
-def _by_sides(limits: Callable[[Evidence], Floats], evidence: Evidence) -> Limits:
-    """Groups that are drawn together make one statistic, which has only the jackknife."""
+def fisher_z(evidence: Evidence) -> Limits:
+    return _by_sides(evidence, _of_correlation)
+
+
+def robust_t(evidence: Evidence) -> Limits:
+    """Return Bell and McCaffrey's limits: HC2, with Satterthwaite's degrees of freedom."""
+    if evidence.question.statistic.is_slope:
+        return _by_sides(evidence, _of_slope)
+    return Limits(evidence.estimate + OUTWARD * _of_adjusted(evidence))
+
+
+def adjusted_t(evidence: Evidence) -> Limits:
+    """Move robust t by Johnson's (1978) γ(2z² + 1)/6 errors: in full outwards, by half inwards."""
+    skew = _skewness_of_coefficient(joined(evidence.samples, apart=False))
+    shift = OUTWARD * skew * (2 * evidence.z**2 + 1) / 6 / evidence.t
+    stretch = 1 + np.where(shift > 0, shift, np.fmax(shift, -1) / 2)
+    return Limits(evidence.estimate + OUTWARD * stretch * _of_adjusted(evidence))
+
+
+def adjusted_wilson(evidence: Evidence) -> Limits:
+    """Scale the unadjusted score limits as the adjustment scales the robust t limits."""
+    question = replace(evidence.question, contrast=DIFFERENCE, resamples=0)
+    samples = tuple(replace(each, values=each.columns["observed"]) for each in evidence.samples)
+    plain = replace(evidence, question=question, samples=samples).bootstrapped(Stream(0), True)
+    by_score = np.abs(wilson(plain).values - plain.estimate)
+    by_t = np.abs(plain.jackknife_t - plain.estimate)
+    scaled = by_score * np.where(by_t > 0, _of_adjusted(evidence) / by_t, 1)
+    # Outcomes that the covariates foretell say no more than ones that are all alike.
+    all_alike = evidence.z**2 / (min(sample.size for sample in samples) + evidence.z**2)
+    distances = np.maximum(scaled, np.minimum(by_score, all_alike))
+    return Limits(np.clip(evidence.estimate + OUTWARD * distances, *evidence.question.bounds))
+
+
+def _by_sides(evidence: Evidence, limits_of: Callable[[Evidence], Floats]) -> Limits:
+    """Combine each sample's limits. Groups that are drawn together have only the jackknife."""
     if evidence.shared and evidence.question.scale is LOG:
         return guarded_t(evidence)
     if evidence.shared:
         return Limits(np.clip(evidence.jackknife_t, *evidence.question.bounds))
-    sides = [as_in_welch(evidence, side, Limits(limits(side))) for side in evidence.sides]
+    sides = [at_welch_freedom(evidence, side, Limits(limits_of(side))) for side in evidence.sides]
     return mover(evidence, sides)
 
 
-def _fisher_z(evidence: Evidence) -> Floats:
-    """Take the larger of the jackknife's reach and that of independent normal pairs."""
-    distribution, size = evidence.distribution, evidence.samples[0].size
-    centre, excess = distribution.estimate, np.zeros(1)
+def _of_correlation(evidence: Evidence) -> Floats:
+    """Go the further of z / √(n - 3) and t jackknife errors each way, on Fisher's scale."""
+    distribution, size = evidence.distribution, evidence.sample.size
+    centre, variance = evidence.estimate, distribution.inflation / np.float64(size - 3)
     if evidence.question.statistic.of_ranks:
         # Ranks in perfect order say no more than with one pair of neighbours swapped.
-        nearly = 1 - 12 / (size**3 - size)
-        centre = centre.clip(-nearly, nearly)
-        excess = centre**2 / 2  # Bonett and Wright (2000)
-    normal = evidence.z * np.sqrt(distribution.inflation * (1 + excess) / (size - 3))
-    jackknife = evidence.effective_t * distribution.cautious_error * FISHER.derivative(centre)
-    limits = FISHER.back(FISHER.forward(centre) + OUTWARD * np.fmax(normal, jackknife))
-    return np.asarray(OUTWARD * np.maximum(OUTWARD * limits, OUTWARD * distribution.estimate))
+        nearly_one = 1 - 12 / (size**3 - size)
+        centre = centre.clip(-nearly_one, nearly_one)
+        variance = variance * (1 + centre**2 / 2)  # Bonett and Wright (2000)
+    jackknife = evidence.t * distribution.cautious_error * FISHER.derivative(centre)
+    half_width = np.fmax(evidence.z * np.sqrt(variance), jackknife)
+    return widest(FISHER.back(FISHER.forward(centre) + OUTWARD * half_width), evidence.estimate)
 
 
-def _robust_t(evidence: Evidence) -> Floats:
-    """Give Bell and McCaffrey's limits: the HC2 error, with Satterthwaite's degrees of freedom."""
+def _of_slope(evidence: Evidence) -> Floats:
     if not evidence.independent:
         return evidence.jackknife_t
-    (sample,), distribution = evidence.samples, evidence.distribution
-    columns = [standardise(np.atleast_2d(column)) for column in sample.variables]
-    y, x = (small - mean_of(evidence, small) for _, _, small in columns)
-    counts = row_weights(sample)
-
-    def total(terms: Floats) -> Floats:
-        return dot(terms, counts)[:, None]
-
-    length = np.sqrt(total(x * x))
-    x /= length
-    leverage = 1 / sample.size + x * x
-    weights = x * x / (1 - leverage)
-    error = np.sqrt(total(weights * (y - total(x * y) * x) ** 2)) / length
-    freedom = 1 / (
-        total(weights**2 * (1 - 2 * leverage))
-        + (total(weights) / sample.size) ** 2
-        + 2 * total(weights * x) ** 2 / sample.size
-        + total(weights * x * x) ** 2
-    )
-    error *= columns[0][1] / columns[1][1] * np.sqrt(distribution.inflation)
-    if evidence.designs[0].summary.serial:
+    error, freedom = robust_error(evidence.sample)
+    if evidence.serial:
         freedom = np.minimum(freedom, evidence.designs[0].effective_freedom)
-    # Nothing shows the scatter of a point that alone sets the slope.
-    reach = np.where(
-        leverage.max(axis=-1, keepdims=True) < 1 - 1e-9, evidence.t_for(freedom) * error, np.inf
-    )
-    return np.asarray(distribution.estimate + OUTWARD * reach)
+    half_width = _half_width(evidence, evidence.t_for(freedom) * error)
+    return np.asarray(evidence.estimate + OUTWARD * half_width)
 
 
-def robust_t(evidence: Evidence) -> Limits:
-    """An adjusted difference brings that error and those degrees of freedom with it."""
-    if evidence.question.statistic.is_slope:
-        return _by_sides(_robust_t, evidence)
-    distribution = evidence.distribution
-    reach = evidence.effective_t * evidence.error * np.sqrt(distribution.inflation)
-    return Limits(distribution.estimate + OUTWARD * np.where(np.isnan(reach), np.inf, reach))
+def _of_adjusted(evidence: Evidence) -> Floats:
+    """Return an adjusted difference's half width. Its estimator gives HC2 and the freedom."""
+    return _half_width(evidence, evidence.t * evidence.distribution.error)
 
 
-METHODS = (
-    Method(
-        "fisher_z",
-        "Fisher z",
-        "Limits on Fisher's scale, from the larger of the normal and the jackknife's error.",
-        merit="It is all but exact for normal pairs, and widens for data that vary more.",
-        reference="Fisher (1921), Metron 1; Hinkley (1978), Biometrika 65",
-        rank=4.6,
-        limits=partial(_by_sides, _fisher_z),
-        suits=lambda statistic: statistic.is_correlation,
-        needs=(RESAMPLES,),
-        serial=True,
-    ),
-    Method(
-        "robust_t",
-        "Robust t",
-        "The estimate plus or minus a t quantile times an error that allows for uneven scatter.",
-        merit="It holds where the scatter about the fit varies, or a few points have most say.",
-        reference="Bell and McCaffrey (2002), Survey Methodology 28",
-        rank=4.7,
-        limits=robust_t,
-        suits=lambda statistic: statistic.is_slope or ADJUSTED_DIFFERENCE.suits(statistic),
-        needs=(
-            Need(lambda setting: setting.statistic.is_slope or setting.adjusted, None),
-            RESAMPLES,
-        ),
-        adjusts=True,
-        may_be_unbounded=True,
-        serial=True,
-    ),
-)
+def _half_width(evidence: Evidence, if_independent: Floats) -> Floats:
+    """Widen for time. Nothing shows the scatter of a unit that alone sets the estimate."""
+    half_width = if_independent * np.sqrt(evidence.distribution.inflation)
+    return np.where(np.isnan(half_width), np.inf, half_width)
+
+
+def _skewness_of_coefficient(both: Sample) -> float:
+    """Return γ if all units' errors have one shape, as a small group cannot show its own.
+
+    It cancels between groups of one size, and within a cluster that holds both.
+    """
+    fit = LeastSquares(both)
+    counts = np.ones(len(fit.shares)) if both.counts is None else both.counts.astype(float)
+    parts, errors = fit.shares * fit.basis[-1] / counts, fit.residuals
+    variance = dot(counts, parts**2)
+    if both.clusters is not None:
+        nested = both.clusters + len(counts) * both.columns.get("strata", 0)
+        units = np.unique(nested, return_inverse=True)[1]
+        errors = np.bincount(units, fit.shares * errors) / np.bincount(units, fit.shares)
+        parts, counts = np.bincount(units, counts * parts), np.ones(len(errors))
+        variance = max(variance, dot(parts, parts))
+    found = skewness(errors[None], counts).item() * dot(counts, parts**3) / variance**1.5
+    return float(np.nan_to_num(found).clip(-1, 1))

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from ..errors import did_you_mean
-from ..intervals.catalogue import METHODS, applicable
-from ..intervals.classical import PROUCL, PROUCL_METHODS
-from ..intervals.method import Setting
+from ..intervals.catalogue import METHODS, PROUCL_METHODS, applicable
+from ..intervals.method import PROUCL, Setting
 from ..statistics.question import Question
 
 

@@ -253,7 +253,7 @@ def test_unknown_outcomes_count_against_each_limit():
 @np.errstate(all="ignore")
 def limits_of(name, sample, method="guarded_t", side="two-sided"):
     question = Question(statistic_named(name), side=side, resamples=199)
-    evidence = Evidence.of(question, (sample,)).bootstrapped(Stream(1), True, threads=1)
+    evidence = Evidence.of(question, Group(sample)).bootstrapped(Stream(1), True, threads=1)
     return METHODS[method].limits(evidence).values
 
 

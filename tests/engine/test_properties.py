@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 from bootreport import analyze, stages
-from bootreport.intervals.catalogue import METHODS
+from bootreport.intervals.catalogue import METHODS, RANKING
 from bootreport.model.samples import Group, Sample, Threshold
 from bootreport.render.wording.messages import worded
 from bootreport.statistics import CONTRASTS, statistic_named
@@ -28,7 +28,7 @@ def limits(result, leaving=()):
 
 
 def test_no_two_methods_share_a_rank():
-    assert len({method.rank for method in METHODS.values()}) == len(METHODS)
+    assert sorted(RANKING) == sorted(METHODS)
 
 
 @pytest.mark.parametrize("scale", [1e-110, 1e-7, 1e110])

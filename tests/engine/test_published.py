@@ -7,7 +7,7 @@ from scipy import stats
 
 from bootreport import analyze
 from bootreport.bootstrap.streams import Stream
-from bootreport.intervals.catalogue import METHODS, applicable, by_rank
+from bootreport.intervals.catalogue import METHODS, applicable
 from bootreport.intervals.evidence import Evidence
 from bootreport.intervals.method import Setting
 from bootreport.model.samples import Group, Sample
@@ -23,10 +23,10 @@ STACK_LOSS = [42, 37, 37, 28, 18, 18, 19, 20, 15, 14, 14, 13, 11, 12, 8, 7, 8, 8
 def best_ranked(name, sample, baseline=None, contrast=None):
     """Give the recommended limits of each sample of a stack."""
     question = Question(STATISTICS[name], contrast and CONTRASTS[contrast], resamples=199)
-    evidence = Evidence.of_group(question, Group(sample, baseline=baseline))
+    evidence = Evidence.of(question, Group(sample, baseline=baseline))
     with np.errstate(all="ignore"):
         evidence = evidence.bootstrapped(Stream(1), True, threads=1)
-        return METHODS[by_rank(applicable(Setting.of(evidence)))[0]].limits(evidence).values.T
+        return METHODS[applicable(Setting.of(evidence))[0]].limits(evidence).values.T
 
 
 def held(limits, truth):

@@ -6,8 +6,8 @@ from scipy import signal, stats
 
 import bootreport
 from bootreport import analyze
-from bootreport.decide.dependence import trend_in
-from bootreport.intervals import pair_slopes, sen
+from bootreport.decide.trend import trend_in
+from bootreport.intervals import sen_slope, trend_line
 from bootreport.model.samples import Group, Sample, Threshold
 from bootreport.render.wording.messages import worded
 from bootreport.stages import analyse
@@ -54,7 +54,7 @@ def all_ends(times, values, sides):
 @pytest.mark.parametrize("n", [7, 30, 401, 1500])
 @pytest.mark.parametrize("kind", ["uneven", "tied times", "rounded"])
 def test_slope_and_limits_are_scipys(n, kind, monkeypatch):
-    monkeypatch.setattr(sen, "dependence_of", lambda *_: serial.Dependence())
+    monkeypatch.setattr(trend_line, "dependence_of", lambda *_: serial.Dependence())
     rng = np.random.default_rng(n)
     times = rng.permutation(n) // 2.0 if kind == "tied times" else rng.random(n) * n
     values = 5 * times / n + rng.lognormal(size=n)
@@ -74,12 +74,12 @@ def test_ends_with_limits_on_both_sides_are_those_of_every_pair(n, rounded):
     expected = all_ends(times, values, sides)
     for shares in ([0.48, 0.5, 0.53], [0.01, 0.3, 0.99]):
         ranks = (np.array(shares) * len(expected)).astype(int)
-        found = pair_slopes.ends_at(pair_slopes.Series.of(sample), ranks)
+        found = sen_slope.ends_at(sen_slope.Series.of(sample), ranks)
         assert found == pytest.approx(expected[ranks], rel=1e-12)
 
 
 def test_a_selection_of_the_pairs_comes_within_a_sliver_of_the_interval(monkeypatch):
-    monkeypatch.setattr(pair_slopes, "_MOST_LISTED", 20_000)
+    monkeypatch.setattr(sen_slope, "_MOST_LISTED", 20_000)
     rng = np.random.default_rng(1)
     times, values = np.arange(2000), rng.normal(size=2000)
     expected = stats.theilslopes(values, times)

@@ -6,8 +6,8 @@ from pytest import approx
 from scipy import stats
 
 from bootreport import analyze, stages
+from bootreport.intervals.classical import tolerance
 from bootreport.intervals.evidence import Evidence
-from bootreport.intervals.tolerance import tolerance, tolerance_factors
 from bootreport.model.samples import Group, Sample
 from bootreport.statistics import statistic_named
 from bootreport.statistics.question import Question
@@ -49,8 +49,9 @@ def test_both_limits_against_the_noncentral_t(family, there, back, percent):
 
 @pytest.mark.parametrize("size", [2002, 50_000])
 def test_the_factor_of_a_large_sample(size):
-    found = tolerance_factors(stats.norm.ppf(0.95), np.array(size), np.array(size - 1), 0.05)
-    assert found == approx(factor(size, level=np.array([0.05, 0.95])), rel=2e-4)
+    x = stats.zscore(np.random.default_rng(0).normal(size=size), ddof=1)
+    found = analyze(x, "p95", 0.9, resamples=999, methods="normal_tolerance").best.bounds
+    assert found == approx(factor(size, level=np.array([0.05, 0.95])))
 
 
 @pytest.mark.parametrize(("low", "high"), [(0.8, np.inf), (0.5, 4)])
@@ -58,7 +59,7 @@ def test_the_factor_of_a_large_sample(size):
 def test_the_level_holds_under_censoring(low, high):
     x = np.random.default_rng(0).lognormal(size=(1500, 15))
     sample = Sample(x.clip(low, high), detected=x >= low, overrange=x > high)
-    lower, upper = tolerance("lognormal", Evidence.of(P95, (sample,))).values.T
+    lower, upper = tolerance(Evidence.of(P95, Group(sample)), "lognormal").values.T
     truth = np.exp(stats.norm.ppf(0.95))
     assert 0.015 < (lower > truth).mean() < 0.075 and 0.015 < (upper < truth).mean() < 0.06
 

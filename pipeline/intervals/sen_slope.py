@@ -1,4 +1,4 @@
-"""Order statistics of the slopes between all pairs of rows, in time n log n.
+"""Sen's slope and its limits: order statistics of the slopes between all pairs, in time n log n.
 
 Two rows change places, in the order of their residuals from a line, just as the line's slope
 passes theirs. So a merge sort counts the pairs under one slope, and lists those between two
@@ -9,19 +9,19 @@ A pair with a value known only by a limit has a range of slopes. Each pair there
 ends is the slope of Akritas, Theil and Sen.
 """
 
-from __future__ import annotations
-
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from ..bootstrap.compiled import Kernel
 from ..model.counts import run_starts
+from ..model.numerics import dot
 from ..model.samples import Floats, Ints, Sample
 from ..summarize.censored import sides_of
-from ..summarize.series import elapsed, times_of
+from ..summarize.series import elapsed, shares_beaten, times_of
 
-_FEW_ROWS = 400
+_FEW_ROWS = 400  # of which all pairs are listed
 _MOST_LISTED = 2**23  # pairs; of more, an evenly spaced selection is listed
 _MOST_IN_PILOT = 2**21
 _PILOT_ERRORS = 6  # by which a bracket is widened; it misses less than once in 100 million
@@ -35,7 +35,7 @@ class Series(NamedTuple):
     sides: Floats  # -1 where the truth is under the value, 1 where it is over, else 0
 
     @staticmethod
-    def of(sample: Sample) -> Series:
+    def of(sample: Sample) -> "Series":
         times = elapsed(times_of(sample), times_of(sample).min())
         series = Series(times, sample.values, sides_of(sample))
         if (times[1:] > times[:-1]).all():
@@ -43,30 +43,50 @@ class Series(NamedTuple):
         order = sample.values.argsort()
         return series.take(order[times[order].argsort(kind="stable")])
 
-    def take(self, rows: np.ndarray | slice) -> Series:
+    def take(self, rows: np.ndarray | slice) -> "Series":
         return Series(*(column[rows] for column in self))
 
     @property
     def runs(self) -> Ints:
-        """Give the row at which each distinct time starts."""
+        """The row at which each distinct time starts."""
         return run_starts(self.times)
 
     @property
     def pairs(self) -> int:
-        """Count the pairs of rows whose times differ."""
+        """The number of pairs of rows whose times differ."""
         runs = self.runs
         return int((np.diff(runs, append=len(self.times)) * runs).sum())
 
-    def sample(self, slope: float = 0.0) -> Sample:
-        """Give the residuals from a slope."""
+    def residuals(self, slope: float) -> Sample:
         values = self.values - slope * self.times
         if not self.sides.any():
             return Sample(values)
         return Sample(values, detected=self.sides >= 0, overrange=self.sides > 0).take(slice(None))
 
 
+def sen_slope(series: Series, z: float) -> Floats:
+    """Return the lower limit, the slope and the upper limit, for independent values (Sen, 1968)."""
+    pairs = math.ceil(z * math.sqrt(_variance_of_kendall(series)))
+    ranks = series.pairs + np.array([-pairs - 1, -1, 0, pairs])
+    lower, under, over, upper = ends_at(series, ranks).tolist()
+    return np.array([lower, under / 2 + over / 2, upper])
+
+
+def _variance_of_kendall(series: Series) -> float:
+    """Return the variance of Kendall's S over all orders of the values, with ties or censoring."""
+    size = len(series.values)
+    under, over = shares_beaten(series.residuals(0))
+    value_pairs = size * float((under + over).sum())
+    value_triples = size**2 * float(dot(under - over, under - over)) - value_pairs
+    earlier = series.runs.astype(float)
+    counts, time_pairs = np.diff(earlier, append=size), 2.0 * series.pairs
+    time_triples = float(dot(counts, (2 * earlier + counts - size) ** 2)) - time_pairs
+    pairs = size * (size - 1)
+    return (value_triples * time_triples / max(size - 2, 1) + value_pairs * time_pairs / 2) / pairs
+
+
 def ends_at(series: Series, ranks: Ints) -> Floats:
-    """Give the ends at these ranks, from zero. There are twice as many ends as pairs."""
+    """Return the ends at these ranks, from zero. There are twice as many ends as pairs."""
     floors, ceilings = (_bounded_pairs(series, side) for side in (-1, 1))
     ranks, finite = ranks - (series.pairs - floors), floors + ceilings
     found = np.where(ranks < 0, -np.inf, np.inf)
@@ -85,7 +105,7 @@ def _bounded_pairs(series: Series, side: int) -> int:
 
 
 def _listed(series: Series, ranks: Ints, finite: int) -> tuple[Floats, Ints]:
-    """Give finite ends around the ranks wanted, and those ranks' places among them."""
+    """Return finite ends around the ranks wanted, and those ranks' places among them."""
     size = len(series.values)
     if size <= _FEW_ROWS:
         return _finite_ends(series, *np.tri(size, k=-1, dtype=bool).nonzero()), ranks

@@ -1,0 +1,161 @@
+"""Sen's line through a series, and confidence limits for its slope and its level.
+
+Three numbers together are a lower limit, an estimate and an upper limit.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import scipy
+
+from ..model.samples import Floats
+from ..summarize.censored import kaplan_meier
+from ..summarize.serial import Batches, Dependence, dependence_of
+from ..summarize.series import rank_scores
+from .evidence import Evidence, Limits
+from .sen_slope import Series, sen_slope
+
+_FEWEST_IN_A_HALF = 5  # times
+_LIKELIER, _FAR_LIKELIER = 0.5, 2  # in log likelihood
+
+
+def sen(evidence: Evidence) -> Limits:
+    return Limits(fit_trend(evidence)[1][None, ::2])
+
+
+def fit_trend(evidence: Evidence) -> tuple["TrendLine", Floats]:
+    """Return the line or curve that fits, and the three numbers of its last level or its slope."""
+    series = Series.of(evidence.sample)
+    floor = -np.inf if evidence.may_cross_zero or series.values.min() < 0 else 0
+    straight = TrendLine(series, evidence.tail, floor)
+    line = straight.or_curve()
+    if evidence.question.statistic.locates:
+        return line, line.at(series.times[-1:])[:, 0]
+    # About a straight line, the bend of a curve would pass for dependence.
+    return line, straight.widened(straight.slope, line.dependence)
+
+
+@dataclass(frozen=True)
+class TrendLine:
+    series: Series
+    tail: float
+    floor: float  # under which the line is not followed
+    logarithmic: bool = False  # the series holds logarithms, and the line is a curve
+    rival: "TrendLine | None" = None  # a curve that may be the truth, and outgrow the line
+
+    @cached_property
+    def slope(self) -> Floats:
+        """The slope, with limits for independent values."""
+        return sen_slope(self.series, -scipy.special.ndtri(self.tail))
+
+    @cached_property
+    def intercept(self) -> Floats:
+        """The median residual, with limits for independent values."""
+        residuals, sides = self.series.residuals(self.slope[1]), self.series.sides
+        outward = np.array([0.5, 0, -0.5]) * scipy.special.ndtri(self.tail)
+        if not residuals.censored:
+            shares = (0.5 + outward / math.sqrt(len(sides))).clip(0, 1)
+            return np.asarray(np.quantile(np.sort(residuals.values), shares, method="weibull"))
+        # Kaplan-Meier allows for one open side. Values open on the rarer side count as extreme.
+        sign = 1 if sides.sum() <= 0 else -1
+        detected = sign * sides >= 0
+        values = np.where(sign * sides > 0, np.inf, sign * residuals.values)
+        curve = kaplan_meier(replace(residuals, values=values, detected=detected, overrange=None))
+        informative = detected | (values <= curve.values[curve.shares >= 0.5][0])
+        shares = 0.5 + outward / math.sqrt(informative.sum())
+        # Where a share is met exactly, the two values beside it have an equal claim.
+        rows = curve.shares[:-1].searchsorted(shares + np.array([[-1e-12], [1e-12]]))
+        found = (curve.values[rows] / 2).sum(axis=0)
+        if not curve.detected[rows[0, 0]]:
+            found[0] = -np.inf
+        return np.asarray(sign * found[::sign])
+
+    @cached_property
+    def dependence(self) -> Dependence:
+        """The dependence in time among the ranks of the residuals."""
+        scores = rank_scores(self.series.residuals(self.slope[1]))
+        ranks = Batches.of(self.series.times, scores)[0].about_line()
+        return dependence_of(ranks, ranks)
+
+    def widened(self, found: Floats, dependence: Dependence) -> Floats:
+        if dependence.inflation == 1:
+            return found
+        freedoms = dependence.freedom, len(self.series.times) - 2
+        ratio_of_t = np.divide(*scipy.special.stdtrit(freedoms, self.tail))
+        factor: float = math.sqrt(dependence.inflation) * ratio_of_t
+        return np.asarray(found[1] + (found - found[1]) * factor)
+
+    def or_curve(self) -> "TrendLine":
+        """Return the line through the logarithms, where positive values clearly decay or grow so.
+
+        The straight line must change more than twofold. It must then end under its floor, or be
+        less likely on both scales: by far, unless the scatter grows with the level.
+        """
+        times, values, sides = self.series
+        if values.min() <= 0 or not math.isfinite(self.slope[1]):
+            return self
+        line, logs = self._fitted(times), np.log(values)
+        curve = TrendLine(self.series._replace(values=logs), self.tail, -np.inf, logarithmic=True)
+        if not (line.max() > 2 * line.min() and math.isfinite(curve.slope[1])):
+            return self
+        fits = np.array([np.exp(curve._fitted(times)), line.clip(values.min())])
+        measured = sides == 0
+        # Laplace's log likelihoods of curve and line: with even, then with proportional scatter.
+        misfits = np.array([fits - values, np.log(fits) - logs])[..., measured]
+        likelihoods = -measured.sum() * np.log(np.abs(misfits).mean(axis=-1))
+        likelihoods[1] -= logs[measured].sum()
+        advantage = (likelihoods[:, 0] - likelihoods[:, 1]).min()
+        proportional = likelihoods[1].max() > likelihoods[0].max()
+        if line[-1] <= self.floor or advantage > (_LIKELIER if proportional else _FAR_LIKELIER):
+            return curve
+        return replace(self, rival=curve) if advantage > -_FAR_LIKELIER else self
+
+    def at(self, times: Floats) -> Floats:
+        """Return the three numbers of the level, in a column for each time."""
+        found = np.exp(self._level(times)) if self.logarithmic else self._level(times)
+        if self.rival and self.rival.slope[1] > 0:
+            found[2] = np.maximum(found[2], self.rival.at(times)[2])
+        return found
+
+    def _level(self, times: Floats) -> Floats:
+        """Return the level on the scale of the series.
+
+        A straight line can end far from a series that bends. So where the later half's own line
+        lies outside the limits for independent values, these take in that line's limits too.
+        """
+        found = self._band(times, self.dependence)
+        if (half := self._later_half) is not None:
+            later, (least, _, most) = half._fitted(times), self._band(times, Dependence())
+            astray = (times >= half.series.times[0]) & ((later < least) | (later > most))
+            if astray.any():
+                lower, _, upper = half._level(times[astray])
+                found[0, astray] = np.minimum(found[0, astray], lower)
+                found[2, astray] = np.maximum(found[2, astray], upper)
+        # The line is not relied on under a detection limit or its floor, nor over an upper limit.
+        _, values, sides = self.series
+        unseen = (sides.min() < 0) | (found[1] < self.floor)
+        found[2] = np.where(unseen, found[2].clip(values.min()), found[2])
+        if sides.max() > 0:
+            found[0] = found[0].clip(None, values.max())
+        return found.clip(self.floor)
+
+    def _band(self, times: Floats, dependence: Dependence) -> Floats:
+        """Join the limits of the level and of the slope, whose errors are independent mid-way."""
+        level, slope = (self.widened(x, dependence)[:, None] for x in (self.intercept, self.slope))
+        lever = times - self.series.times[self.series.sides == 0].mean()
+        swing = np.where(lever < 0, slope[::-1], slope) - slope[1]
+        # An unbounded slope times no distance in time is no distance.
+        distances = np.nan_to_num(np.hypot(level - level[1], swing * lever), posinf=np.inf)
+        return np.asarray(self._fitted(times) + np.array([[-1], [0], [1]]) * distances)
+
+    def _fitted(self, times: Floats) -> Floats:
+        return np.asarray(self.intercept[1] + self.slope[1] * times)
+
+    @cached_property
+    def _later_half(self) -> "TrendLine | None":
+        if len(runs := self.series.runs) < 2 * _FEWEST_IN_A_HALF:
+            return None
+        half = replace(self, series=self.series.take(slice(runs[len(runs) // 2], None)))
+        return half if math.isfinite(half.slope[1]) else None
