@@ -1,5 +1,10 @@
 // Sorts and filters the long tables, and opens the row that a link names. Pages work without it.
 const split = text => text.toLowerCase().split(/[\s,;·()]+/).filter(Boolean);
+// The first number of a cell, such as "≥−1,250.5 × 10⁻⁷ mg/L"; NaN if it has none.
+const numberIn = text => {
+  const [, sign, digits, power = "⁰"] = text.match(/(−?)[$£€¥₹]?(\d[\d,.]*)(?:\s×\s10([⁻⁰¹²³⁴-⁹]+))?/) ?? [];
+  return Number(`${sign ? "-" : ""}${digits?.replaceAll(",", "")}e${power.normalize("NFKC").replace("−", "-")}`);
+};
 const long = [...document.querySelectorAll("table.groups:not(.grid, .excerpt)")].filter(table => table.rows.length > 8);
 const filters = long.map((table, place) => {
   const body = table.tBodies[0], all = [...body.rows], headings = [...table.tHead.rows[0].cells];
@@ -24,7 +29,7 @@ const filters = long.map((table, place) => {
   table.before(box, count);
   const collator = new Intl.Collator("en", {numeric: true});
   headings.forEach((th, at) => {
-    if (th.matches(".plot") && !rows.some(row => row.cells[at].dataset.order)) return;
+    if (th.matches(".plot")) return;
     const button = document.createElement("button");
     button.append(...th.childNodes);
     th.append(button);
@@ -33,8 +38,8 @@ const filters = long.map((table, place) => {
       for (const other of headings) other.ariaSort = other === th ? sort : null;
       const sign = sort === "ascending" ? 1 : -1;
       const compare = ({cells: {[at]: a}}, {cells: {[at]: b}}) => {
-        const [x, y] = [a.dataset.order, b.dataset.order];
-        return x && y ? sign * (x - y) : !x - !y || sign * collator.compare(shown(a), shown(b));
+        const [x, y] = [a, b].map(cell => th.matches(".number, .marked") ? numberIn(cell.textContent) : NaN);
+        return sign * (x - y) || isNaN(x) - isNaN(y) || sign * collator.compare(shown(a), shown(b));
       };
       body.append(...(sort ? [...rows].sort(compare) : all));
       filter();

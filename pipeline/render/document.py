@@ -5,8 +5,8 @@ Every string here is finished, unescaped text. `kind` names the macro that write
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, Literal, TypeAlias
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .figures.figure import Figure
 
 Tone = Literal["bad", "unsure", "good", "neutral", "quiet", ""]
-Block: TypeAlias = "Paragraph | Steps | PageTable | Figure | Beside | Section | Values | Opening"
+Block: TypeAlias = "Paragraph | PageTable | Figure | Beside | Section | Values | Opening"
 
 
 @dataclass(frozen=True)
@@ -27,13 +27,6 @@ class Paragraph:
     style: str = ""
 
     kind: ClassVar = "paragraph"
-
-
-@dataclass(frozen=True)
-class Steps:
-    items: Sequence[str]
-
-    kind: ClassVar = "steps"
 
 
 @dataclass(frozen=True)
@@ -81,7 +74,6 @@ class Tile:
 class Opening:
     """The box that opens a report, or a group's pages."""
 
-    question: str
     paragraphs: Sequence[str]
     tiles: Sequence[Tile]
     remarks: Sequence[Paragraph]
@@ -100,13 +92,22 @@ class Opening:
 @dataclass(frozen=True)
 class Column:
     heading: str
-    cells: Sequence[str | Picture]
-    order: Sequence[float | None] = ()  # what a browser sorts by, where not by the text
+    cells: Sequence[str | Picture] = ()
     style: Literal["label", "number", "marked", "text", "verdict", "plot"] = "number"
+    key: str = ""  # how to read it
     tones: Sequence[Tone] = ()
     links: Sequence[str] = ()  # the anchor that each cell leads to, or none
     ruler: Callable[[float], Picture] | None = None  # its heading as a scale, from its width
-    key: str = ""  # how to read it
+
+
+Cells = dict[str | Column, str]  # of one row, by their heading or by a column without cells
+
+
+def columns_of(rows: Iterable[Cells]) -> list[Column]:
+    rows = list(rows)
+    heads = dict.fromkeys(head for row in rows for head in row)
+    cells = {head: [row.get(head, "") for row in rows] for head in heads}
+    return [replace(Column(x) if isinstance(x, str) else x, cells=cells[x]) for x in heads]
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,7 @@ def test_the_opening_names_what_needs_attention(make, results):
         "up to 22.34 mg/kg) and Unsure (4.22 mg/kg, below 5 mg/kg) met",
         "(a) Unsure. Another sound way",
         "on a scale of its multiples",
-        "no verdict, for Free",
+        "No threshold",
     ):
         assert words in brief
 

@@ -49,7 +49,10 @@ def test_many_are_counted_by_their_own_noun_and_the_worst_are_named(answer, colu
 def test_a_rule_shows_the_number_that_decided(answer, make):
     keys = {"judge": "upper", "recommend": "student_t", "threshold": 10.2}
     upper = 10 + 1.8331 * np.std(SWING, ddof=1) / np.sqrt(10)  # Student's t on 9, from tables
-    assert f"is what is judged, is {upper:.2f}." in answer({"x": 10 + SWING}, **keys)
+    assert answer({"x": 10 + SWING}, **keys).startswith(
+        "The 95% upper limit of the average of “x” misses the threshold of 10.2. That limit is"
+        f" {upper:.2f}."
+    )
     said = answer(groups(A=10, B=5), by="depot", **keys)
     assert said.startswith(f"A (95% upper limit {upper:.2f}) missed")
     assert "The 95% upper confidence limit is held" in make.told({"x": SWING}, **keys).brief
@@ -105,6 +108,18 @@ def test_a_group_of_blanks_is_named_where_groups_are_judged(answer):
     assert "B" not in answer(table, by="depot")
 
 
+def test_a_group_without_a_threshold_is_named(make):
+    page = make.told(groups(A=5, B=6), column="x", by="depot", threshold={"A": 9})
+    assert 'There is no threshold, so no verdict, for "B".' in page.brief
+
+
+def test_a_threshold_is_given_even_where_the_first_finding_has_no_place_for_it(answer):
+    table = {name: column[:13] for name, column in groups(A=5, B=6).items()}
+    said = answer(table, by="depot", **LOWER)
+    assert "too few values to judge B (average 5.83, below 24)" in said
+    assert "A (average 5.00) met the threshold of 24" in said
+
+
 def test_a_range_in_a_comparison_is_equivalence(answer):
     said = answer(
         groups(Old=5, Same=5, Other=9), compare="depot", baseline="Old", threshold=[-2, 2]
@@ -124,7 +139,7 @@ def test_of_many_arms_the_best_are_named_and_all_that_can_be_adopted(answer):
 def test_the_answer_keeps_the_trend_that_could_reverse_it(answer):
     table = {"x": np.linspace(0, 36, 40) + np.tile(SWING, 4), "day": np.arange(40)}
     said = answer(table, time="day", judge="estimate", **LOWER)
-    assert said.endswith("the values have a trend, so this may not hold for the present.")
+    assert "the values have a trend, so this may not hold for the present." in said
 
 
 def test_a_limit_that_falls_short_of_the_level_gives_its_own_confidence(answer):

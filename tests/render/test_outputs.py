@@ -130,5 +130,6 @@ def test_the_index_leads_with_attention_counts_results_and_names_a_far_value(mak
     first, _, rest = make.page(index).text.partition("The other reports")
     assert "Needs attention" in first
     assert "Missed: 12 Not settled: 2" in first
-    assert "the largest is 22.34 mg/kg, 56 times the threshold" in first
+    assert "against 0.4 mg/kg. Reason for too_few. 1 of the 55 values is over" in first
+    assert "the largest is 22.34 mg/kg" in first
     assert "calm" in rest

@@ -102,7 +102,7 @@ def test_a_reviewer_gets_a_summary_references_and_every_value(make):
     page = make.told(LABORATORY, column="result", sample="sample", side="upper", list_data=True)
     assert any(row[1:5] == ["8 of 10", "2.5 to 48", "1 to 2", "S10"] for row in page.rows)
     head = next(row for row in page.rows if "95% UCL" in row)
-    assert head[3:7] == ["95% UCL", "Maximum", "Method", "Normal fit"]
+    assert head[4:8] == ["95% UCL", "Maximum", "Method", "Normal fit"]
     assert any(row[1::2] == ["<1", "<2", "2.5"] and "S1" in row[0] for row in page.rows)
     assert "References" in page.text
 

@@ -118,7 +118,7 @@ def test_an_unbounded_limit_comes_with_its_reason(make):
     page = make.html(make.result(intervals=intervals, undefined_replicates=12))
     assert ["Bootstrap-t", "3.10", "unbounded"] in [row[:3] for row in page.rows]
     assert "Bootstrap-t: No spread." in page.text
-    assert ["Resamples without a value", "12 of 9,999"] in page.rows
+    assert ["Undefined resamples", "12 of 9,999"] in page.rows
 
 
 def test_every_method_has_a_row(make):
@@ -248,7 +248,7 @@ def test_many_statistics_share_one_table_that_hides_no_exceedance(make):
         for name in ("mean", "median", "p90", "p95")
     ]
     page = make.html(*results)
-    assert ["Median", "mg/kg", "4.22", "3.23 to 5.83", "5", "Too few"] in page.rows
+    assert ["Median", "55", "4.22", "3.23 to 5.83", "5", "22.34", "9", "Too few"] in page.rows
     assert page.text.count("9 of the 55 values are over") == 1
     assert page.text.index("9 of the 55") < page.text.index("The data Summary")
 

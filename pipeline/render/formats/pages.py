@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import math
 import traceback
 import unicodedata
 from functools import lru_cache
@@ -98,7 +97,6 @@ def _environment(templates: tuple[tuple[str, str], ...], medium: str) -> jinja2.
     environment.filters.update(
         formula=_formula, figures=numbers.figures, percent=numbers.percent, fingerprint=_fingerprint
     )
-    environment.tests["finite"] = lambda number: number is not None and math.isfinite(number)
     # Every template calls its macros through `show`, so a house's own are used throughout.
     show = SimpleNamespace()
     environment.globals.update(show=show, medium=medium)

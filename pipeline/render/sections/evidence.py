@@ -6,22 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ..document import Beside, Block, Column, PageTable, Paragraph, Section, Steps
+from ..document import Beside, Block, Column, PageTable, Paragraph, Section, columns_of
 from ..figures import selection
 from ..figures.distributions import replicates_histogram
 from ..figures.figure import Figure
 from ..views import ResultView, Views
 from ..wording import numbers
-from ..wording.text import (
-    capital,
-    counted,
-    quoted,
-    sentences,
-    shortened,
-    some_of,
-    titled,
-    with_unit,
-)
+from ..wording.text import capital, counted, sentences, shortened, some_of, titled, with_unit
 from . import cautions, data_columns, method_table, one_result, value_lists
 from .opening import opening
 from .provenance import PROUCL_CAVEATS
@@ -126,7 +117,13 @@ class GroupPages:
         ]
         if result.proucl:
             steps = [step.text for step in result.proucl.path if step.code not in PROUCL_CAVEATS]
-            blocks.append(Section("How ProUCL’s rules chose", [Steps(steps)], "minor"))
+            blocks.append(
+                Section(
+                    "How ProUCL’s rules chose",
+                    [Paragraph(f"{at}.", text) for at, text in enumerate(steps, 1)],
+                    "minor steps",
+                )
+            )
         return Section(f"The {view.quantity.statistic} in detail", blocks, "statistic")
 
     def _unsaid(self, paragraphs: Iterable[Paragraph]) -> list[Paragraph]:
@@ -160,7 +157,7 @@ def _summary(views: Views) -> PageTable:
         labels = [first.quantity.variable, first.quantity.second][: len(rows)]
     cells = [shortened(label, 40) for label in labels]
     stub = Column(titled("Summary", first.result.unit), cells, style="label")
-    return PageTable("", [stub, *data_columns.summaries(rows)], "numbers")
+    return PageTable("", [stub, *columns_of(map(data_columns.summary, rows))], "numbers")
 
 
 def _censoring(view: ResultView) -> str:
@@ -207,7 +204,7 @@ def _shape(view: ResultView) -> Iterable[Paragraph]:
     result, checks = view.result, view.result.checks
     if checks is None or view.quantity.of_outcomes:
         return
-    of = f" of {quoted(view.quantity.variable)}" if view.definition.paired else ""
+    of = f" of “{view.quantity.variable}”" if view.definition.paired else ""
     if result.shapes and result.shapes.differences:
         of = " of the differences"
     elif result.comparison:
@@ -255,9 +252,7 @@ def _estimates(view: ResultView) -> PageTable:
     if result.geometric_sd:
         rows["Geometric SD of the data"] = numbers.figures(result.geometric_sd)
     if result.undefined_replicates:
-        rows["Resamples without a value"] = (
-            f"{result.undefined_replicates:,} of {result.resamples:,}"
-        )
+        rows["Undefined resamples"] = f"{result.undefined_replicates:,} of {result.resamples:,}"
     columns = [Column("", list(rows), style="label"), Column("", list(rows.values()))]
     return PageTable("", columns, "estimates", widths=[170, 120])
 

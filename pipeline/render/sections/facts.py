@@ -4,7 +4,7 @@ from ...model.names import ANSWER, MEASURE, PERIOD
 from ...model.origins import Timespan
 from ...model.samples import Rows, Source
 from ..document import Paragraph
-from ..views import ResultView, Views, label_order, split, varies
+from ..views import ResultView, Views, varies
 from ..wording import numbers, text
 from ..wording.findings import RULES
 from ..wording.text import counted, first_few, listed, quoted, sentences
@@ -38,8 +38,7 @@ def sample_in_words(views: Views) -> str:
     if measures > 1:
         words = f"{counted(first.source.rows.used, 'row')} of {measures:,} measures"
     if groups > 1:
-        nouns = text.noun_of(by[0]) if len(by) == 1 else None
-        words += f" for {groups:,} {nouns[1] if nouns else 'groups'}"
+        words += f" for {groups:,} {text.plural_of(by)}"
     if periods:
         words += f" over {counted(periods, str(first.dataset.period))}"
     unknown = "unknown outcome" if first.definition.binary else "non-detect"
@@ -93,32 +92,14 @@ def _rule(views: Views) -> str:
 
 
 def _thresholds(views: Views) -> str:
-    """Name the thresholds' sources, and the groups that have no threshold where others do."""
-    if not (judged := [view for view in views if view.thresholds]):
-        return ""
-    series = {view.group.series for view in judged}
-    lacking = [v for v in views if v.group.series not in series and v.finding == "estimated"]
-    parts = split(judged, lambda view: view.result.decision and view.result.decision.source)
-    sources = [
-        decision.source.rstrip(".") + (f" ({_whose(same, judged, 3)})" if len(parts) > 1 else "")
-        for same in parts
-        if (decision := same[0].result.decision) and decision.source
-    ]
-    none = _whose(lacking, judged + lacking, 6) if lacking else ""
-    return sentences(
-        f"From {first_few(sources)}." if sources else "",
-        none and f"There is none, and so no verdict, for {none}.",
-    )
-
-
-def _whose(some: Views, among: Views, most: int) -> str:
-    """Name groups by one label alone, such as the analyte, where that tells them from the rest."""
-    some, rest = sorted(some, key=label_order), set(among) - set(some)
-    for column in some[0].group.spoken:
-        names = dict.fromkeys(view.group.spoken.get(column, "") for view in some)
-        if all(names) and not any(view.group.spoken.get(column) in names for view in rest):
-            return first_few(list(names), most)
-    return first_few(list(dict.fromkeys(view.group.without() for view in some)), most)
+    """Name the thresholds' sources, and the groups that have no threshold."""
+    sources: dict[str, dict[str, None]] = {}
+    for view in views:
+        if view.result.decision and (source := view.result.decision.source):
+            sources.setdefault(source.rstrip("."), {})[view.text.threshold] = None
+    named = [f"{source} ({first_few(list(levels), 3)})" for source, levels in sources.items()]
+    lacking = (note.text for note in views[0].source.notes if note.code == "no_threshold")
+    return sentences(f"From {first_few(named)}." if named else "", *lacking)
 
 
 def _selected(view: ResultView) -> str:

@@ -1,7 +1,7 @@
 """Every method's interval side by side with the others and with SciPy's, and what that shows."""
 
 from ...intervals.catalogue import METHODS
-from ..document import Column, PageTable, Paragraph, Row
+from ..document import Cells, Column, PageTable, Paragraph, Row, columns_of
 from ..views import ResultView, split
 from ..wording import numbers
 from ..wording.messages.methods import method_label
@@ -9,13 +9,9 @@ from ..wording.text import listed, sentences
 
 
 def side_by_side(view: ResultView) -> PageTable:
-    result = view.result
-    rows = [_cells(view, name) for name in result.intervals]
-    ticks = ("\xa0✓" if name == result.recommended else "" for name in result.intervals)
-    labels = [_label(view, name) + tick for name, tick in zip(result.intervals, ticks, strict=True)]
-    columns = [Column(heading, [row[heading] for row in rows]) for heading in rows[0]]
-    shading = [Row(shaded=name == result.recommended) for name in result.intervals]
-    return PageTable("", [Column("Method", labels, style="label"), *columns], "numbers", shading)
+    methods, best = view.result.intervals, view.result.recommended
+    columns = columns_of(_cells(view, name) for name in methods)
+    return PageTable("", columns, "numbers", [Row(shaded=name == best) for name in methods])
 
 
 def _label(view: ResultView, method: str) -> str:
@@ -24,15 +20,15 @@ def _label(view: ResultView, method: str) -> str:
     return method_label(view.result, method) + ("\xa0†" if rejected else "")
 
 
-def _cells(view: ResultView, method: str) -> dict[str, str]:
+def _cells(view: ResultView, method: str) -> Cells:
     result, digits, interval = view.result, view.text.digits, view.result.intervals[method]
     sides = ("lower", "upper") if result.side == "two-sided" else (result.side,)
     limits = [getattr(interval, side) for side in sides]
     absent = "unbounded" if interval.computed else "not available"
-    cells = {
-        side.capitalize(): absent if limit is None else digits(limit)
-        for side, limit in zip(sides, limits, strict=True)
-    }
+    tick = "\xa0✓" if method == result.recommended else ""
+    cells: Cells = {Column("Method", style="label"): _label(view, method) + tick}
+    for side, limit in zip(sides, limits, strict=True):
+        cells[side.capitalize()] = absent if limit is None else digits(limit)
     one, other = [*limits, result.estimate][:2]
     width = None if one is None or other is None else abs(other - one)
     cells["Width" if len(sides) == 2 else "Width from estimate"] = digits.loose(width)

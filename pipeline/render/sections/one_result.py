@@ -1,6 +1,5 @@
 """What is said of one result: its verdict, its estimate, its limits and what stands beside them."""
 
-import math
 from collections.abc import Iterator
 
 from ...decide.verdict import position_of
@@ -30,13 +29,12 @@ def answer(view: ResultView) -> str:
     verdict, place = (_verdict(view, place), "") if result.decision else ("", place)
     if result.status == "not_detected" and not result.comparison:
         values = f"{counted(result.n, 'value')} of {quoted(view.quantity.variable)}{place}"
-        highest = f"The highest detection limit is {view.text.datum(result.summary.max)}."
-        return sentences(verdict, f"Nothing was detected in the {values}.", highest)
+        return sentences(verdict, f"Nothing was detected in the {values}, {_up_to_limit(view)}.")
     estimate = _estimate(view, place)
-    if view.deciding_limit is not None:
-        limit = f"Its {_limit_name(view)}, which is what is judged, is"
-        limit += f" {view.text.amount(view.deciding_limit)}."
-        return sentences(verdict, limit, estimate, grounds(view))
+    if (limit := view.deciding_limit) is not None:
+        return sentences(
+            verdict, f"That limit is {view.text.amount(limit)}.", estimate, grounds(view)
+        )
     if result.best is None:
         return sentences(verdict, estimate, result.notes[0].text)
     return sentences(verdict, estimate, _confidence(view), grounds(view), _effect(view))
@@ -44,31 +42,23 @@ def answer(view: ResultView) -> str:
 
 def _subject(view: ResultView) -> str:
     """Name what is estimated and, of a contrast, also which way round that is."""
-    quantity, contrast = view.quantity, view.contrast
-    if contrast is None:
-        return quantity.name
+    if (contrast := view.contrast) is None:
+        return view.quantity.name
     sides = f"{view.group.compared} {contrast.link} {view.group.baseline}"
-    return (
-        f"{quantity.short_name} ({sides}) {'of' if contrast.relative else 'in'} the {quantity.name}"
-    )
+    link = "of" if contrast.relative else "in"
+    return f"{view.quantity.short_name} ({sides}) {link} the {view.quantity.name}"
 
 
 def _verdict(view: ResultView, place: str) -> str:
-    subject = _subject(view) + place
-    if view.deciding_limit is not None and view.finding in ("above", "below"):
-        subject = f"{_limit_name(view)} of the {subject}"  # only the limit is shown to be so
-    threshold = f"the {view.threshold_noun} of {view.text.threshold}"
+    limit = "" if view.deciding_limit is None else f"{deciding_number(view)[0]} of the "
     verdict = phrases_for(view.finding).one.format(
-        subject=subject, threshold=threshold, word=view.finding
+        subject=limit + _subject(view) + place,
+        threshold=f"the {view.threshold_noun} of {view.text.threshold}",
+        word=view.finding,
     )
     if view.contrast and len(view.thresholds) > 1 and view.finding in EQUIVALENCE:
         return f"{verdict} So the two are {EQUIVALENCE[view.finding]}."
     return verdict
-
-
-def _limit_name(view: ResultView) -> str:
-    decision = view.result.decision
-    return f"{view.text.confidence} {decision and decision.judge} limit"
 
 
 def _estimate(view: ResultView, place: str) -> str:
@@ -77,7 +67,7 @@ def _estimate(view: ResultView, place: str) -> str:
         return ""
     words = with_unit(text.signed(text.estimate) if view.contrast else text.estimate, quantity.unit)
     if not view.contrast and (events := text.events(result.estimate)):
-        words += f" ({events})"
+        words += f" ({events} of {result.n:,})"
     if result.design.strata and not view.dataset.weights:
         words += f" in a population with this sample’s mix of “{view.dataset.strata}”"
     said = view.finding in ("above", "below") or view.deciding_limit is not None
@@ -86,8 +76,6 @@ def _estimate(view: ResultView, place: str) -> str:
     if result.comparison and result.comparison.group_estimate is not None:
         name = ("adjusted " if result.comparison.adjusted_for else "") + quantity.name + place
         return f"The {name} is {_both_sides(view)}. The {quantity.short_name} is {words}."
-    if result.decision and result.decision.judge == "estimate":
-        return f"The estimate itself is judged. It is {words}."
     return f"The {'estimate' if result.decision else _subject(view) + place} is {words}."
 
 
@@ -97,40 +85,37 @@ def _both_sides(view: ResultView) -> str:
     for side, name in zip(view.sides, (view.group.compared, view.group.baseline), strict=True):
         estimate, n = side.result.estimate, side.result.n
         amount = "known only by a limit" if estimate is None else side.text.amount(estimate)
-        parts.append(
-            f"{amount} for {name} ({events_of(side, view) or counted(n, view.sample_noun)})"
-        )
+        events = events_of(side, view)
+        size = f"{events} of {n:,}" if events else counted(n, view.sample_noun)
+        parts.append(f"{amount} for {name} ({size})")
     return " and ".join(parts)
 
 
 def events_of(side: ResultView, view: ResultView) -> str:
-    """Give "12 of 40" for one side of a comparison of shares. An adjusted share is no count."""
+    """Count the events on one side of a comparison of shares. An adjusted share is no count."""
     adjusted = view.result.comparison and view.result.comparison.adjusted_for
     return "" if adjusted else side.text.events(side.result.estimate)
 
 
 def _confidence(view: ResultView) -> str:
     result, text, noun = view.result, view.text, view.quantity.short_name
-    lower, upper = view.finite_bounds
+    limits = _limits_that_count(view)
+    lower, upper = limits.get("lower"), limits.get("upper")
+    open_sides = " or ".join(side for side, limit in limits.items() if limit is None)
     if lower is None and upper is None:
-        which = "limits" if result.side == "two-sided" else f"{result.side} limit"
-        return f"These data set no {which} on the true {noun}."
-    least, most = f"at least {text.amount(lower)}", f"at most {text.amount(upper)}"
-    if lower is None or upper is None:
-        claim, open_side = (most, "lower") if lower is None else (least, "upper")
-        if result.side in ("two-sided", open_side):
-            claim += f"; the data set no {open_side} limit"
-    elif result.side != "two-sided":
-        alike = lower and text.confidence == text.level
-        both = f"{most}; with the same confidence, it is {least}" if alike else most
-        claim = {"above": least, "below": most}.get(str(result.verdict), both)
-    elif lower < upper:
-        claim = f"between {text.digits(lower)} and {text.digits(upper)}"
-        claim = with_unit(claim, view.quantity.unit)
-    else:
-        claim = f"{text.amount(lower)}, as closely as the data tell"
+        return f"These data set no {open_sides} limit on the true {noun}."
+    claim = with_unit(text.digits.span(lower, upper, "between {} and {}"), view.quantity.unit)
+    claim += f"; the data set no {open_sides} limit" if open_sides else ""
     together = f" in all {result.family:,} intervals at once" if result.family > 1 else ""
     return f"With {text.confidence} confidence{together}, the true {noun} is {claim}."
+
+
+def _limits_that_count(view: ResultView) -> dict[str, float | None]:
+    """Give the limits that were asked for; or the other one-sided one, if that one decided."""
+    limits = dict(zip(("lower", "upper"), view.finite_bounds, strict=True))
+    by_verdict = {"above": "lower", "below": "upper"} if view.dataset.judge == "interval" else {}
+    side = by_verdict.get(str(view.result.verdict), view.result.side)
+    return limits if view.result.side == "two-sided" else {side: limits[side]}
 
 
 def _effect(view: ResultView) -> str:
@@ -171,49 +156,37 @@ def side_of_threshold(view: ResultView) -> str:
 
 
 def headline(view: ResultView) -> str:
-    """Give the estimate in a line, with the limits that were asked for or the one that decided."""
-    result, text, name, unit = view.result, view.text, view.quantity.statistic, view.quantity.unit
-    estimate = text.estimate and with_unit(text.estimate, unit)
-    if result.best is None:
-        why = nothing_detected(view) or NO_INTERVAL[result.status]
-        return (
-            f"{capital(name)} {estimate} (no interval: {why})" if estimate else f"No {name}: {why}"
-        )
-    limits = text.limits or "no limit"
-    if _other_limit_decided(view):
-        lower, upper = view.finite_bounds
-        ends = (lower, None) if result.verdict == "above" else (None, upper)
-        limits = text.digits.span(*ends)
-    limits = with_unit(limits, unit if len(unit) == 1 and not unit.isalpha() else "")
-    return sentences(capital(name), estimate, f"({text.confidence} confidence: {limits})")
+    """Give the estimate and its limits in one line."""
+    text, name, unit = view.text, view.quantity.statistic, view.quantity.unit
+    estimate = text.estimate and f"{capital(name)} {with_unit(text.estimate, unit)}"
+    if view.result.best is None:
+        why = nothing_detected(view) or NO_INTERVAL[view.result.status]
+        return f"{estimate} (no interval: {why})" if estimate else f"No {name}: {why}"
+    ends = _limits_that_count(view)
+    limits = text.digits.span(ends.get("lower"), ends.get("upper")) or "no limit"
+    return f"{estimate or capital(name)} ({text.confidence} confidence: {limits})"
 
 
 def nothing_detected(view: ResultView) -> str:
-    if view.result.status != "not_detected":
-        return ""
-    return f"nothing detected, with limits up to {view.text.datum(view.result.summary.max)}"
+    return f"nothing detected, {_up_to_limit(view)}" if view.result.status == "not_detected" else ""
 
 
-def _other_limit_decided(view: ResultView) -> bool:
-    """Whether the verdict rests on the one-sided limit that was not asked for."""
-    result = view.result
-    judged = result.decision is not None and result.decision.judge == "interval"
-    return judged and (result.side, result.verdict) in (("upper", "above"), ("lower", "below"))
+def _up_to_limit(view: ResultView) -> str:
+    return f"with limits up to {view.text.datum(view.result.summary.max)}"
 
 
 def deciding_number(view: ResultView) -> tuple[str, str]:
     """Give the name of the number that is judged, or else of the estimate, and that number."""
-    if view.deciding_limit is None:
-        return view.quantity.short_name, view.text.signed(view.text.estimate)
-    return _limit_name(view), view.text.signed(view.text.digits(view.deciding_limit))
+    text, decision = view.text, view.result.decision
+    if decision is None or view.deciding_limit is None:
+        return view.quantity.short_name, text.signed(text.estimate)
+    return f"{text.confidence} {decision.judge} limit", text.signed(text.digits(decision.judged))
 
 
 def deciding_amount(view: ResultView) -> str:
     """Give that number with its unit."""
-    number, is_ratio = deciding_number(view)[1], view.quantity.no_effect == 1
-    return number and with_unit(number, view.quantity.short_unit) + (
-        "\xa0times" if is_ratio else ""
-    )
+    unit = "times" if view.quantity.no_effect == 1 else view.quantity.short_unit
+    return (number := deciding_number(view)[1]) and with_unit(number, unit)
 
 
 def change(view: ResultView) -> str:
@@ -247,12 +220,10 @@ def remarks(view: ResultView) -> Iterator[Paragraph]:
         limits = with_unit(text.digits.span(ours.lower, ours.upper), view.quantity.unit)
         words = f"ProUCL’s rules chose this limit ({view.method}). bootreport’s says {limits}."
         yield Paragraph("Second opinion.", words)
-    if (chance := result.beyond_margin) is not None and view.dataset.margin is not None:
-        margin = with_unit(
-            numbers.stated(view.dataset.margin, text.digits.shift), view.quantity.unit
-        )
+    if (chance := result.beyond_margin) is not None and (margin := view.dataset.margin):
+        amount = with_unit(numbers.stated(margin, view.quantity.shift), view.quantity.unit)
         odds = {0: "under 1%", 100: "over 99%"}.get(round(100 * chance), f"about {chance:.0%}")
-        yield Paragraph("Margin.", f"The chance of being off by more than {margin} is {odds}.")
+        yield Paragraph("Margin.", f"The chance of being off by more than {amount} is {odds}.")
 
 
 def _beside(view: ResultView) -> str:
@@ -269,8 +240,6 @@ def single_values(view: ResultView) -> str:
     result, decision, noun = view.result, view.result.decision, view.threshold_noun
     if decision is None or decision.exceedances is None or result.status == "not_detected":
         return ""
-    if result.n == 1:
-        return f"There is only one value, {_extreme(view, low=False)}."
     is_range, parts = len(view.thresholds) > 1, []
     if is_range or result.better == "higher":
         some = some_of(decision.shortfalls or 0, result.n, "value")
@@ -278,8 +247,7 @@ def single_values(view: ResultView) -> str:
     if is_range or result.better != "higher":
         detected = "detected value" if result.nondetects else "value"
         some = some_of(decision.exceedances, result.n - result.nondetects, detected)
-        largest = _extreme(view, low=False) + ("" if is_range else _times_over(view))
-        parts.append(f"{some} over the {noun}; the largest is {largest}.")
+        parts.append(f"{some} over the {noun}; the largest is {_extreme(view, low=False)}.")
     if decision.limits_over:
         count = counted(decision.limits_over, "non-detect")
         parts.append(f"For {count}, the detection limit is itself over the {noun}.")
@@ -298,15 +266,6 @@ def _extreme(view: ResultView, low: bool) -> str:
     return {"<": "under ", ">": "over ", "": ""}[sign] + view.text.datum(value)
 
 
-def _times_over(view: ResultView) -> str:
-    """Say how many times the threshold the largest value is, if at least twice."""
-    (largest, sign), (threshold,) = view.extreme(low=False), view.thresholds
-    if threshold <= 0 or sign == "<" or not 2 <= (times := largest / threshold) < math.inf:
-        return ""
-    number = numbers.figures(times, 2, down=bool(sign))
-    return f", {'at least ' if sign else ''}{number} times the threshold"
-
-
 def tiles(view: ResultView) -> Iterator[Tile]:
     """Set the verdict, the estimate and the limits of a result that stands alone in large type."""
     result, text = view.result, view.text
@@ -314,7 +273,7 @@ def tiles(view: ResultView) -> Iterator[Tile]:
         yield Tile(view.word, f"{capital(view.threshold_noun)}: {text.threshold}", tone=view.tone)
     elif result.best is None:
         yield Tile("No interval", capital(NO_INTERVAL[result.status]), tone=view.tone)
-    elif result.effect and (view.contrast or result.better):
+    elif view.word:
         yield Tile(view.word, "Finding", tone=view.tone)
     if text.estimate:
         relative = text.relative_change and f"; a change of {text.relative_change}"
@@ -323,11 +282,8 @@ def tiles(view: ResultView) -> Iterator[Tile]:
         yield tile(view, text.limits, text.interval_name)
         return
     for side, limit in zip(("lower", "upper"), view.finite_bounds, strict=True):
-        is_wanted = result.side in (side, "two-sided")
-        if limit is not None and (is_wanted or _other_limit_decided(view)):
+        if limit is not None and side in (result.side, *_limits_that_count(view)):
             yield tile(view, text.digits(limit), f"{text.confidence} {side} limit")
-        elif result.best and is_wanted:
-            yield Tile(f"No {side} limit", f"At {text.confidence} confidence", tone="quiet")
 
 
 def tile(view: ResultView, number: str, label: str, tone: Tone = "") -> Tile:

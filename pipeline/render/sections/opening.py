@@ -1,7 +1,7 @@
 """The answer: the few sentences that open a report. What was missed comes first."""
 
 from collections.abc import Iterator
-from itertools import filterfalse
+from itertools import chain, filterfalse
 
 from ..document import Opening, Tile
 from ..views import (
@@ -22,6 +22,7 @@ from ..wording.text import capital, date, first_few, sentences
 from . import estimates, one_result, trial_design, verdicts
 from .one_result import deciding_amount
 
+MOST_STATISTICS = 3  # of one group, that each get a paragraph
 _SHORT_TABLE = 40  # results, whose table the reader sees together with the opening
 _MOST_TILES = 4
 
@@ -30,50 +31,42 @@ def opening(views: Views, whole: bool = True) -> Opening:
     """Open a `whole` report, or else one group's page, which decides nothing about its arm."""
     shown = by_urgency(current(views))
     if varies(views, lambda view: view.group.series) or (shown[0].contrast and len(shown) > 1):
+        periods = split(shown, lambda view: view.group.period)
         if len(shown) <= _SHORT_TABLE:
-            periods = split(shown, lambda view: view.group.period)
-            shown = by_urgency(view for same in periods for view in with_shared_digits(same))
-        names = Names(shown)
-        question = f"What do the data say about each {names.nouns[0]}?"
-        paragraphs, tiles, remarks = _on_several(names, whole), _tiles(names), []
+            periods = list(map(with_shared_digits, periods))
+        names = Names(by_urgency(chain(*periods)))
+        parts = [_on_several(same, names, whole) for same in periods]
+        # Of several periods, each is one paragraph, unless its arms have theirs.
+        by_period = len(periods) > 1 and not shown[0].contrast
+        paragraphs = [sentences(*said) for said in parts] if by_period else [*chain(*parts)]
+        closing, remarked = list(_changes(names)), []
     else:
-        in_order = [*filter(stands_out, shown), *filterfalse(stands_out, current(views))]
-        names, question = Names(shown), one_result.question(in_order[0])
-        paragraphs = _on_one_series(in_order, names, whole)
-        tiles = _tiles(names) if len(shown) > 1 else list(one_result.tiles(shown[0]))
+        names, others = Names(shown), list(filterfalse(stands_out, current(views)))
+        told = [*filter(stands_out, shown), *others]
+        if len(told) > MOST_STATISTICS:  # they have their table
+            told = [*filter(stands_out, shown)] or others[:1]
+        paragraphs = list(map(one_result.answer, told))
+        paragraphs[0] = sentences(paragraphs[0], verdicts.adoption(shown) if whole else "")
+        latest = max(shown, key=lambda view: (not view.empty, view.group.period or ""))
+        closing = [one_result.change(latest), *_incomplete(shown)]
         remarked = shown[:1] if is_many(views) else shown
-        remarks = list(dict.fromkeys(x for view in remarked for x in one_result.remarks(view)))
-    said = trial_design.mismatches(views, whole), *paragraphs, trial_design.adjusted_for(shown)
-    return Opening(question, list(filter(None, said)), tiles, remarks)
-
-
-def _on_one_series(views: Views, names: Names, whole: bool) -> list[str]:
-    """Give a paragraph for each statistic or period of one group."""
-    first, *others = views
-    if len(others) > 2:  # they have their table
-        others = list(filter(stands_out, others))
-    latest = max(names.views, key=lambda view: (not view.empty, view.group.period or ""))
-    return [
-        sentences(one_result.answer(first), verdicts.adoption(views) if whole else ""),
-        *map(one_result.answer, others),
-        sentences(*_caveats(names), one_result.change(latest), *_incomplete(views)),
+    said = [
+        trial_design.mismatches(views, whole),
+        *paragraphs,
+        sentences(*_caveats(names), *closing),
+        trial_design.adjusted_for(shown),
     ]
+    is_alone = len(shown) == 1 and remarked
+    tiles = list(one_result.tiles(shown[0])) if is_alone else _tiles(names)
+    remarks = dict.fromkeys(remark for view in remarked for remark in one_result.remarks(view))
+    return Opening(list(filter(None, said)), tiles, list(remarks))
 
 
-def _on_several(names: Names, whole: bool) -> list[str]:
-    """Give a paragraph for each arm, for each of several periods, or else for each finding."""
-    first, paragraphs = names.views[0], list[str]()
-    periods = split(names.views, lambda view: view.group.period)
-    for views in periods:
-        said = verdicts.by_arm(views, names, whole)
-        if not said:
-            said = [*_by_level(views, names), verdicts.adoptable(views) if whole else ""]
-        said += _incomplete(views)
-        paragraphs += [sentences(*said)] if len(periods) > 1 and not first.contrast else said
-    rule = ""
-    if first.dataset.judge != "interval" and any(view.thresholds for view in names.views):
-        rule = RULES[first.dataset.judge].format(level=first.text.level)
-    return [*paragraphs, sentences(*_caveats(names), *_changes(names), rule)]
+def _on_several(views: Views, names: Names, whole: bool) -> list[str]:
+    """Give a sentence for each arm, or else for each finding, among the results of one period."""
+    said = verdicts.by_arm(views, names, whole)
+    said = said or [*_by_level(views, names), verdicts.adoptable(views) if whole else ""]
+    return [*said, *_incomplete(views)]
 
 
 def _by_level(views: Views, names: Names) -> Iterator[str]:
@@ -124,6 +117,8 @@ def _caveats(names: Names) -> Iterator[str]:
         if plain.finding != view.finding
     ]:
         yield f"The plain average, which assumes no shape, says otherwise for {first_few(others)}."
+    if judged and judged[0].dataset.judge == "estimate":
+        yield RULES["estimate"]
 
 
 def _changes(names: Names) -> Iterator[str]:

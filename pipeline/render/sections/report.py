@@ -11,11 +11,12 @@ from ..figures import selection, svg
 from ..figures.figure import Figure
 from ..figures.span import is_bar
 from ..theme import Theme
-from ..views import Views, by_urgency, current, is_many, split, stands_out, varies
-from ..wording.text import capital
-from . import cautions, facts, provenance, result_columns, value_lists
+from ..views import Views, current, is_many, shared_unit, split, stands_out, varies
+from ..wording.text import titled
+from . import cautions, facts, provenance, value_lists
 from .evidence import GroupPages
-from .opening import opening
+from .opening import MOST_STATISTICS, opening
+from .result_columns import of_results
 from .result_tables import Tables
 from .two_way_table import two_way_tables
 
@@ -40,15 +41,21 @@ def variables(views: Views, theme: Theme) -> dict[str, Any]:
     if many:
         chart, whole, evidence = _overview(views, tables, most, colour)
         # The other cautions stand under the whole table, which has their letters.
-        others = (replace(each, style="note") for each in warnings[cautions.MOST_ON_FIRST_PAGE :])
-        (evidence if whole[0] in evidence else chart).extend(others)
+        notes = (replace(each, style="note") for each in warnings[cautions.MOST_ON_FIRST_PAGE :])
+        (evidence if whole[0] in evidence else chart).extend(notes)
         warnings = warnings[: cautions.MOST_ON_FIRST_PAGE] + cautions.multiplicity(shown)
         # A group's page starts on a new one, so short tables before it would have one each.
         limits, pages = tables.of_upper_limits(most), [group.page for group in groups]
         evidence += [*limits, *pages] if evidence else [*pages, *limits]
         evidence += tables.of_data("The data of each group", _MOST_SUMMARIES)
     else:
-        whole, chart = [], [*_statistics_table(views), *_in_pairs(groups[0].charts)]
+        whole, chart = [], _in_pairs(groups[0].charts)
+        if len(views) > MOST_STATISTICS:
+            names, *others = (x for x in of_results(views, colour) if x.style != "plot")
+            columns = [replace(names, style="label"), *others]
+            chart.insert(
+                0, PageTable(titled("Results", shared_unit(views)), columns, "groups roomy")
+            )
         evidence += tables.of_upper_limits(most)
         if first.result.nondetects and first.quantity.judges_values:
             evidence += tables.of_data("Detects", 1)
@@ -79,18 +86,17 @@ def _overview(
     views: Views, tables: Tables, most: int | None, colour: str
 ) -> tuple[list[Block], list[PageTable], list[Block]]:
     """Give the first page's tables and pictures, the whole tables, and what follows that page."""
-    shown = by_urgency(current(views))
+    shown, first = tables.current, tables.current[0]
     series = list({id(tables.histories[view]): tables.histories[view] for view in shown}.values())
-    if shown[0].group.period and not varies(views, lambda view: view.group.series):
-        whole, pictures = (
-            tables.of_periods(most),
-            _in_pairs(selection.for_periods(series[:2], colour)),
-        )
-        fits = len(views) <= _EXCERPT
+    if first.group.period and not varies(views, lambda view: view.group.series):
+        pictures = _in_pairs(selection.for_periods(series[:2], colour))
+        whole, fits = tables.of_periods(most), len(views) <= _EXCERPT
         return ([*pictures, *whole], whole, []) if fits else (pictures, whole, [*whole])
     whole = tables.of_current(most)
     periods = tables.of_periods(most) if len(shown) < len(views) else []
-    two_way = two_way_tables(shown, colour) if len(shown) <= MOST_ROWS else []
+    two_way = (
+        two_way_tables(split(shown, tables.part)[0], colour) if len(shown) <= MOST_ROWS else []
+    )
     more = _MORE_BARS if any(map(is_bar, shown)) else 0
     if len(shown) > _WHOLE_TABLE + more:
         if 0 < sum(len(part.lines) + 2 for part in two_way) <= _WHOLE_TABLE + more:
@@ -98,32 +104,13 @@ def _overview(
             return [*two_way, *tables.of_current(count, excerpt=True)], whole, [*whole, *periods]
         excerpt = tables.of_current(_EXCERPT + more, excerpt=True)
         return [*excerpt], whole, [*two_way, *whole, *periods]
-    figures = []
+    figures, few = [], len(shown) <= _PICTURES
     share_no_scale = len({(view.scale_key, view.group.measure) for view in shown}) == len(shown)
-    if shown[0].group.period and len(shown) <= 2 * _PICTURES:
-        figures = selection.for_periods(
-            series[: _PICTURES if len(shown) <= _PICTURES else 2], colour
-        )
-    elif len(shown) <= _PICTURES and share_no_scale and not shown[0].contrast:
+    if first.group.period and len(shown) <= 2 * _PICTURES:
+        figures = selection.for_periods(series[: _PICTURES if few else 2], colour)
+    elif few and share_no_scale and not first.contrast:
         figures = selection.for_few_groups(split(shown, lambda view: view.key), colour)
     return [*whole, *_in_pairs(figures)], whole, [*two_way, *periods]
-
-
-def _statistics_table(views: Views) -> list[PageTable]:
-    """List the statistics of one group, where they are too many for the opening."""
-    if len(views) < 4:
-        return []
-    columns = [
-        result_columns.column(
-            views, "Statistic", lambda v: capital(v.quantity.statistic), style="label"
-        ),
-        result_columns.column(views, "Unit", lambda view: view.quantity.unit, style="text"),
-        result_columns.estimates(views),
-        *result_columns.limits(views),
-        result_columns.thresholds(views),
-        result_columns.findings(views),
-    ]
-    return [PageTable("", columns, "groups roomy")]
 
 
 def _in_pairs(figures: Sequence[Figure]) -> list[Block]:

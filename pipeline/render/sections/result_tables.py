@@ -5,23 +5,12 @@ from dataclasses import replace
 from functools import partial
 
 from ...model.names import MEASURE, PERIOD
-from ..document import Block, Column, PageTable, Paragraph, Row
-from ..views import (
-    Names,
-    ResultView,
-    Views,
-    by_urgency,
-    current,
-    has_several_statistics,
-    histories,
-    label_order,
-    split,
-    varies,
-    with_shared_digits,
-)
+from .. import views as lists
+from ..document import Block, Column, PageTable, Paragraph, Row, columns_of
+from ..views import ResultView, Views, label_order, split, varies, with_shared_digits
 from ..wording.text import capital, first_few, heading, in_words, listed, sentences, titled
-from . import cautions, data_columns, one_result, result_columns, value_lists
-from .result_columns import column
+from . import cautions, data_columns, one_result, value_lists
+from .result_columns import of_results, where_varied
 
 _FEW = 8  # rows, which can be larger
 
@@ -31,141 +20,134 @@ class Tables:
 
     def __init__(self, views: Views, pages: set[tuple[str, ...]], colour: str) -> None:
         self._views, self._pages, self._colour = views, pages, colour
-        self._current = by_urgency(current(views))
-        self.histories = {view: history for history in histories(views) for view in history}
+        self.current = lists.by_urgency(lists.current(views))
+        self.histories = {view: each for each in lists.histories(views) for view in each}
         # A comparison is one table, whatever it measures. So are measures with a statistic each.
-        self._by_statistic = not views[0].contrast and has_several_statistics(views)
-        self._letters = cautions.letters(current(views))
+        self._by_statistic = not views[0].contrast and lists.has_several_statistics(views)
+        self._letters = cautions.letters(lists.current(views))
         self._anchored: set[tuple[str, ...]] = set()  # the groups that have a row to link to
+
+    def part(self, view: ResultView) -> object:
+        """Current results that agree in this share a table."""
+        return view.group.period, self._by_statistic and view.quantity.noun
 
     def of_current(self, most: int | None, excerpt: bool = False) -> list[PageTable]:
         """Give a table for each period and statistic, of the `most` most pressing results."""
-
-        def part(view: ResultView) -> object:
-            return view.group.period, self._by_statistic and view.quantity.noun
-
-        totals = Counter(map(part, self._current))
-        parts = split(self._current[:most], part)
-        return [self._of_part(same, totals[part(same[0])] - len(same), excerpt) for same in parts]
-
-    def _of_part(self, views: Views, left_out: int, excerpt: bool) -> PageTable:
-        first = views[0]
-        banded = any(view.thresholds for view in views) and not first.contrast
-        if first.contrast:
-            title = f"Comparison with {first.group.baseline}"
-            arms = split(views, lambda view: view.group.compared_cell)
-            judged = any(view.result.standing for view in views)
-            views = [v for arm in arms for v in arm] if judged else sorted(views, key=label_order)
-            columns = result_columns.of_comparisons(views, self._colour)
-        else:
+        totals, tables = Counter(map(self.part, self.current)), []
+        for views in split(self.current[:most], self.part):
+            first, left_out = views[0], totals[self.part(views[0])] - len(views)
             by = [in_words(name) for name in _label_columns(views) if name in first.group.spoken]
             title = _statistic(views) + (f" by {listed(by)}" if by else "")
-            if not excerpt:
-                groups_first = sorted(views, key=lambda view: len(view.group.pooled))
-                bands = split(groups_first, _band_key) if banded else [views]
-                views = [view for same in bands for view in sorted(same, key=label_order)]
-            past = [self.histories[view] for view in views if view.group.period]
-            columns = result_columns.of_estimates(views, self._colour, past)
-        title += "" if first.dataset.compare == PERIOD else first.group.when
-        title += ", not complete" if first.result.has_note("incomplete_period") else ""
-        title += ": the most pressing" if excerpt and left_out else ""
-        return self._of_results(title, views, columns, left_out, banded, excerpt)
+            title = f"Comparison with {first.group.baseline}" if first.contrast else title
+            title += "" if first.dataset.compare == PERIOD else first.group.when
+            title += ": the most pressing" if excerpt and left_out else ""
+            bands = _in_bands(views, excerpt, counted=not left_out)
+            past = [self.histories[v] for v in bands if v.group.period and not v.contrast]
+            columns = of_results(list(bands), self._colour, past)
+            tables.append(self._with_rows(title, bands, columns, left_out, excerpt))
+        return tables
 
     def of_periods(self, most: int | None) -> list[PageTable]:
         """Give each group's periods in order, the latest last."""
         tables = []
         for part in split(self._views, lambda view: self._by_statistic and view.quantity.noun):
             latest = sorted(part, key=lambda view: view.group.period or "")[-(most or 0) :]
-            views = sorted(latest, key=label_order)
-            of = result_columns.of_comparisons if part[0].contrast else result_columns.of_estimates
-            title, columns = (
-                f"{_statistic(part)} by {part[0].dataset.period}",
-                of(views, self._colour),
-            )
-            tables.append(self._of_results(title, views, columns, len(part) - len(views)))
+            views, left_out = sorted(latest, key=label_order), len(part) - len(latest)
+            title = f"{_statistic(part)} by {part[0].dataset.period}"
+            columns = of_results(views, self._colour)
+            tables.append(self._with_rows(title, dict.fromkeys(views), columns, left_out))
         return tables
 
     def of_upper_limits(self, most: int | None) -> list[PageTable]:
         """Give the table to submit with an upper limit, for each statistic."""
-        wanted = (v for v in self._current if v.result.side == "upper" and v.quantity.judges_values)
+        wanted = (v for v in self.current if v.result.side == "upper" and v.quantity.judges_values)
         tables = []
         for part in split(wanted, lambda view: view.quantity.noun):
-            views = sorted(part[:most], key=label_order)
+            views = with_shared_digits(sorted(part[:most], key=label_order))
+            columns = where_varied(views, "Unit", lambda view: view.quantity.unit)
+            columns += columns_of(map(data_columns.upper_limit, views))
             title = f"Upper confidence limits of the {part[0].quantity.statistic}"
-            tables.append(self._of_evidence(title, views, data_columns.upper_limits(views)))
+            tables.append(self._table(titled(title, lists.shared_unit(views)), views, columns))
         return tables
 
     def of_data(self, title: str, most: int) -> list[PageTable]:
         """Say what each group's values are like, and by which methods it got its limits."""
-        given = (view for view in self._current if not (view.empty or view.result.of_answer))
+        given = (view for view in self.current if not (view.empty or view.result.of_answer))
         groups = split(given, lambda view: view.key)
         if not (shown := sorted((same[0] for same in groups[:most]), key=label_order)):
             return []
         # A baseline has a row too, before the first group that is held against it.
-        views = list({side.key: side for view in shown for side in view.sides[::-1]}.values())
-        if any(view.result.nondetects and view.quantity.judges_values for view in shown):
-            columns = data_columns.detects(views)
-        else:
-            columns = data_columns.summaries(
-                with_shared_digits(views, lambda v: v.text.data_digits)
-            )
+        sides = {side.key: side for view in shown for side in reversed(view.sides)}
+        views = with_shared_digits(list(sides.values()), lambda view: view.text.data_digits)
+        columns = where_varied(views, "Unit", lambda view: view.result.unit or "")
+        title = titled(title, "" if columns else views[0].result.unit)
+        censored = any(view.result.nondetects and view.quantity.judges_values for view in shown)
+        cells = data_columns.detects if censored else data_columns.summary
+        columns += columns_of(map(cells, views))
         if shown[0].result.side != "upper" or shown[0].contrast:  # or the table of limits has them
-            methods = {same[0].key: [v.method for v in same if v.method] for same in groups[:most]}
-            cells = [listed(dict.fromkeys(methods.get(view.key) or [""])) for view in views]
-            columns.append(Column("Method", cells, style="text"))
-        units = result_columns.units(views, lambda view: view.result.unit or "")
-        table = self._of_evidence(title, views, [units, *columns])
-        note = f"These are the {most:,} most pressing of {len(groups):,}."
-        return [replace(table, note=note) if len(groups) > most else table]
+            methods = {same[0].key: dict.fromkeys(v.method for v in same) for same in groups[:most]}
+            names = [", ".join(filter(None, methods.get(view.key, ()))) for view in views]
+            columns.append(Column("Method", names, "text"))
+        note = f"These are the {most:,} most pressing of {len(groups):,}." if groups[most:] else ""
+        return [replace(self._table(title, views, columns), note=note)]
 
-    def _of_evidence(self, title: str, views: Views, columns: list[Column]) -> PageTable:
-        unit = "" if varies(views, lambda view: view.result.unit) else views[0].result.unit
-        return PageTable(titled(title, unit), [*self._labels(views), *columns], "groups")
-
-    def _of_results(
+    def _with_rows(
         self,
         title: str,
-        views: Views,
+        bands: dict[ResultView, Paragraph | None],
         columns: list[Column],
         left_out: int,
-        banded: bool = False,
         excerpt: bool = False,
     ) -> PageTable:
-        first, rows = views[0], []
-        for same in split(views, lambda view: banded and _band_key(view)):
-            band = _band(same, counted=not left_out) if banded and len(views) > 1 else None
-            rows += [self._row(view, band if view is same[0] else None, excerpt) for view in same]
-        if not first.contrast:
-            if first.group.measure and not varies(views, lambda view: view.group.measure):
-                title = f"{first.group.cells[MEASURE]}: {title}"
-            units = {view.quantity.unit for view in views if not view.empty}
-            title = titled(title, units.pop() if len(units) == 1 else None)
-        notes = [] if banded else _obstacles(views)
-        if left_out:
-            where = "follow in the full table" if excerpt else "are in the spreadsheet and the JSON"
-            notes.append(f"{left_out:,} more, none more pressing, {where}.")
-        style = (
-            "groups" + (" roomy" if len(views) <= _FEW else "") + (" excerpt" if excerpt else "")
-        )
-        return PageTable(title, [*self._labels(views), *columns], style, rows, sentences(*notes))
+        """Make a table of results, whose rows have anchors and cautions, and can be opened."""
+        views, rows = list(bands), []
+        letters = list(self._letters.items())[: cautions.MOST_ON_FIRST_PAGE if excerpt else None]
+        for view, band in bands.items():
+            anchor = ""
+            if not excerpt and view.key not in self._anchored:
+                self._anchored.add(view.key)
+                anchor = ("row-" if view.key in self._pages else "") + view.group.anchor
+            codes = cautions.on_row(view) if view.result.current else {}
+            found = ",".join(letter for code, letter in letters if letter and code in codes)
+            rows.append(Row(anchor, found, band, partial(_more, view), bool(view.group.pooled)))
+        where = "follow in the full table" if excerpt else "are in the spreadsheet and the JSON"
+        rest = f"{left_out:,} more, none more pressing, {where}." if left_out else ""
+        unit = None if views[0].contrast else lists.shared_unit(views)
+        table = self._table(titled(title, unit), views, columns)
+        table.style += (" roomy" if len(views) <= _FEW else "") + (" excerpt" if excerpt else "")
+        return replace(table, rows=rows, note=sentences(*_obstacles(views), rest))
 
-    def _labels(self, views: Views) -> list[Column]:
-        *others, last = [
-            Column(heading(name), [view.group.cells[name] for view in views], style="label")
-            for name in _label_columns(views)
-        ] or [column(views, "Measure", lambda view: view.quantity.variable, style="label")]
+    def _table(self, title: str, views: Views, columns: list[Column]) -> PageTable:
+        """Put the labels before the columns. A measure that all rows share joins the title."""
+        names, group = _label_columns(views), views[0].group
+        labels = [Column(heading(at), [v.group.cells[at] for v in views], "label") for at in names]
+        labels = labels or [Column("Measure", [v.quantity.variable for v in views], "label")]
         links = [view.group.anchor if view.key in self._pages else "" for view in views]
-        return [*others, replace(last, links=links)]
+        if group.measure and MEASURE not in names:
+            title = f"{group.cells[MEASURE]}: {title}"
+        return PageTable(
+            title, [*labels[:-1], replace(labels[-1], links=links), *columns], "groups"
+        )
 
-    def _row(self, view: ResultView, band: Paragraph | None, excerpt: bool) -> Row:
-        anchor = ""
-        if not excerpt and view.key not in self._anchored:
-            self._anchored.add(view.key)
-            anchor = ("row-" if view.key in self._pages else "") + view.group.anchor
-        explained = list(self._letters.items())[: cautions.MOST_ON_FIRST_PAGE if excerpt else None]
-        codes = cautions.on_row(view) if view.result.current else {}
-        letters = ",".join(letter for code, letter in explained if letter and code in codes)
-        return Row(anchor, letters, band, partial(_more, view), shaded=bool(view.group.pooled))
+
+def _in_bands(views: Views, excerpt: bool, counted: bool) -> dict[ResultView, Paragraph | None]:
+    """Order a table's rows by arm or by verdict, and give the first of each verdict a heading."""
+    if views[0].contrast and any(view.result.standing for view in views):
+        return dict.fromkeys(
+            v for arm in split(views, lambda v: v.group.compared_cell) for v in arm
+        )
+    judged = any(view.thresholds for view in views) and not views[0].contrast
+    # An overall result is not counted among the groups, and comes last.
+    bands = split(views, lambda view: judged and (len(view.group.pooled), view.finding))
+    rows = dict[ResultView, Paragraph | None]()
+    for band in sorted(bands, key=lambda band: len(band[0].group.pooled)):
+        first, *others = band if excerpt else sorted(band, key=label_order)
+        word = first.word or "No threshold"
+        word = f"Overall: {word.lower()}" if first.group.pooled else word
+        word += f" ({len(band):,})" if counted and others else ""
+        rows |= {first: Paragraph(word, "", first.tone) if judged and views[1:] else None}
+        rows |= dict.fromkeys(others)
+    return rows
 
 
 def _more(view: ResultView) -> list[Block]:
@@ -182,61 +164,31 @@ def _more(view: ResultView) -> list[Block]:
 
 
 def _statistic(views: Views) -> str:
-    first = views[0]
-    name = first.quantity.statistic if first.contrast else first.quantity.noun
+    name = views[0].quantity.statistic if views[0].contrast else views[0].quantity.noun
     return "Results" if varies(views, lambda view: view.quantity.noun) else capital(name)
 
 
 def _label_columns(views: Views) -> list[str]:
     """Leave out a period or a measure that all rows share, since the title names it."""
-    group, is_comparison = views[0].group, bool(views[0].contrast)
-    in_title = (PERIOD if group.period else None, None if is_comparison else MEASURE)
-    names = [
-        name
-        for name in group.labels
-        if name not in in_title or len({view.group.labels[name] for view in views}) > 1
-    ]
-    if is_comparison and len(names) > 1 and names[-1] in group.spoken:
+    group = views[0].group
+    in_title = [PERIOD, MEASURE] if group.period else [MEASURE]
+    shared = [at for at in in_title if len({view.group.labels.get(at) for view in views}) == 1]
+    names = [name for name in group.labels if name not in shared] or list(group.labels)
+    if views[0].contrast and names and names[-1] in group.spoken:
         names.insert(0, names.pop())  # the arm leads
-    return names or list(group.labels)
+    return names
 
 
 def _obstacles(views: Views) -> list[str]:
-    """Say why rows have no interval, or no verdict in spite of theirs."""
+    """Say why rows have no interval, or a verdict that their numbers do not explain."""
 
-    def obstacle(view: ResultView) -> str:
-        if view.result.best is None:
-            return "" if view.empty else view.result.notes[0].text
-        return one_result.grounds(view) if view.result.verdict == "inconclusive" else ""
+    def why(view: ResultView) -> str:
+        if view.empty or view.finding == "met":
+            return ""
+        has_reason = view.result.best or view.result.decision
+        return one_result.grounds(view) if has_reason else view.result.notes[0].text
 
     return [
-        f"{first_few([view.group.heading for view in same], 3)}: {obstacle(same[0])}"
-        for same in split(filter(obstacle, views), obstacle)[:4]
+        f"{first_few([view.group.heading for view in same[:3]], 3, len(same))}: {why(same[0])}"
+        for same in split(filter(why, views), why)[:4]
     ]
-
-
-def _band_key(view: ResultView) -> tuple[str, int]:
-    """An overall result is not counted among the groups."""
-    return view.finding, len(view.group.pooled)
-
-
-def _band(views: Views, counted: bool) -> Paragraph:
-    """Head the rows of one finding with its reason, or with each of a few."""
-
-    def reason(view: ResultView) -> str:
-        if view.empty:
-            withheld = view.finding == "withheld"
-            return (
-                "A fault in the data leaves no result." if withheld else view.result.notes[0].text
-            )
-        return view.result.decision.reason if view.result.decision else "There is no threshold."
-
-    first, parts = views[0], split(views, reason)
-    text = reason(first) if len(parts) == 1 else ""
-    if 1 < len(parts) <= 3 and first.finding not in ("met", "missed"):
-        name = Names(views).in_table
-        text = " ".join(f"{first_few([*map(name, same)], 3)}: {reason(same[0])}" for same in parts)
-    word = first.word or "Not judged"
-    word = f"Overall: {word.lower()}" if first.group.pooled else word
-    count = f" ({len(views):,})" if counted and len(views) > 1 else ""
-    return Paragraph(f"{word}{count}.", text, first.tone)

@@ -43,7 +43,6 @@ def intervals(views: Views, colour: str) -> Column:
     if len(kinds) == len(views) > 1 and no_effect is None and not thresholds:
         kinds = []  # each would fill a scale of its own, and so say nothing
     cells: dict[ResultView, Picture] = {}
-    order: dict[ResultView, float | None] = {}
     scale = AxisScale(0, 1)
     for same in kinds:
         spans = {view: _span(view, colour, relative) for view in same}
@@ -58,7 +57,6 @@ def intervals(views: Views, colour: str) -> Column:
         for view, span in spans.items():
             upright = None if relative else view.quantity.no_effect
             cells[view] = Picture(strips.strip(span, scale, lines[view], upright), headline(view))
-            order[view] = span.estimate if relative else None
 
     key = [f"{'Bar' if has_bars else 'Dot'}: estimate", "line: limits"]
     if thresholds and first.quantity.judges_values:
@@ -75,8 +73,8 @@ def intervals(views: Views, colour: str) -> Column:
             return Picture(strips.strip(Span(), scale, (), None), "Intervals")
         return Picture(strips.ruler(scale, pixels, "×" if relative else ""), "The intervals’ scale")
 
-    drawn, words = [cells.get(view, "") for view in views], "; ".join(key) + "."
-    return Column("", drawn, list(map(order.get, views)), "plot", ruler=ruler, key=words)
+    drawn = [cells.get(view, "") for view in views]
+    return Column("", drawn, "plot", "; ".join(key) + ".", ruler=ruler)
 
 
 def scale_of_bars(views: Views) -> AxisScale:

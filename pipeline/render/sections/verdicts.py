@@ -53,7 +53,7 @@ def by_finding(views: Views, names: Names) -> Iterator[str]:
             if first.result.standing and names.one_quantity:
                 threshold += f" for {quoted(first.quantity.variable)}"
         some = "all" if len(same) == len(views) else f"{len(same):,} of the"
-        count = f"{some} {len(views):,} {names.nouns[1]}"
+        count = f"{some} {len(views):,} {names.plural}"
         slots = _slots(same, names, sentence, against=unsaid or not shared)
         # This changes no label, since one in small letters is quoted.
         yield capital(lead + sentence.format(threshold=threshold, count=count, **slots))
@@ -136,12 +136,9 @@ def by_arm(views: Views, names: Names, whole: bool) -> list[str]:
     if not first.contrast or first.dataset.compare not in first.group.spoken:
         return []
     for arm in arms if len(arms) <= _MOST_ARMS else ():
-        overall_first = sorted(arm, key=lambda view: not view.group.pooled)
-        main, *groups = split(overall_first, lambda view: not view.group.pooled)
-        group = arm[0].group
-        said = [f"Against {group.baseline}{group.when}, {group.compared} {_clauses(main, names)}."]
-        said += [f"Group by group, it {_clauses(each, names)}." for each in groups]
-        paragraphs.append(sentences(*said, adoption(arm) if whole else ""))
+        group, clauses = arm[0].group, _clauses(arm, names)
+        said = f"Against {group.baseline}{group.when}, {group.compared} {clauses}."
+        paragraphs.append(sentences(said, adoption(arm) if whole else ""))
     return paragraphs
 
 
@@ -154,7 +151,7 @@ def _clauses(views: Views, names: Names) -> str:
     """Complete "the arm ..." with a clause for each finding."""
     # One is better on a measure, and for a group.
     link = "for" if names.one_quantity and views[0].dataset.by else "on"
-    clauses, ordered = [], sorted(views, key=lambda view: not is_clear(view))
+    clauses, ordered = [], sorted(views, key=lambda v: (not v.group.pooled, not is_clear(v)))
     for same in split(ordered, _predicate):
         items = [
             names.in_sentence(view, without=view.dataset.compare) + _numbers(view, against=True)

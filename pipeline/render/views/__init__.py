@@ -14,7 +14,7 @@ from ...model.samples import Source
 from ..wording import numbers
 from ..wording.messages import worded, worded_source
 from ..wording.order import in_order
-from ..wording.text import noun_of, quoted
+from ..wording.text import plural_of, quoted
 from .group import DOT, GroupName
 from .view import ResultView
 
@@ -92,6 +92,12 @@ def varies(views: Views, aspect: Callable[[ResultView], object]) -> bool:
     return len(set(map(aspect, views))) > 1
 
 
+def shared_unit(views: Views) -> str | None:
+    """Give the unit of the results, or None if they differ in it."""
+    units = {view.quantity.unit for view in views if not view.empty}
+    return units.pop() if len(units) == 1 else None
+
+
 def histories(views: Views) -> list[list[ResultView]]:
     """Give each statistic of each group, period by period."""
     series = split(views, lambda view: (view.group.series, view.result.statistic))
@@ -126,15 +132,11 @@ class Names:
         self._by_statistic = has_several_statistics(views)
 
     @cached_property
-    def nouns(self) -> tuple[str, str]:
-        """Their noun and its plural, where one column tells them apart: "depot", "depots"."""
-        views = self.views
-        columns = [
-            at for at in views[0].group.spoken if len({v.group.labels[at] for v in views}) > 1
-        ]
-        if len(columns) != 1 or self._by_statistic:
-            return "result", "results"
-        return noun_of(columns[0]) or ("group", "groups")
+    def plural(self) -> str:
+        """What they are called together: "depots", where that one column tells them apart."""
+        labels = [view.group.labels for view in self.views]
+        columns = [at for at in self.views[0].group.spoken if len({x[at] for x in labels}) > 1]
+        return plural_of(columns) if len(columns) == 1 and not self._by_statistic else "results"
 
     def in_sentence(self, view: ResultView, without: str | None = None) -> str:
         """Such as "“Waiting time” for Brook". The sentence may have one column's label already."""

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ...model.results import Result
 from ..wording import numbers
-from ..wording.text import is_money, span, with_unit
+from ..wording.text import is_money, with_unit
 from .quantity import Quantity
 
 
@@ -27,12 +27,8 @@ class ResultText:
     @cached_property
     def estimate(self) -> str:
         """Without its unit. Values known only by a limit may leave it open: "at least 456"."""
-        if ends := self._result.estimate_range:
-            low, high = ends
-            return span(
-                None if low is None else self.digits.down(low),
-                None if high is None else self.digits.up(high),
-            )
+        if ends := self._result.estimate_range:  # rounding inwards would claim more than is known
+            return self.digits.span(*ends, outwards=True)
         return "" if self._result.estimate is None else self.digits(self._result.estimate)
 
     @property
@@ -83,12 +79,12 @@ class ResultText:
         return with_unit(number + "0" if is_money(unit) and number[-2:-1] == "." else number, unit)
 
     def events(self, share: float | None) -> str:
-        """Write a share of its values as "12 of 40", if it is one that was counted."""
+        """Give the count behind a share of its values, if it is one that was counted."""
         result = self._result
         weighted = result.shapes and result.shapes.listed.sample.weights is not None
         if not self._quantity.definition.binary or share is None or weighted or result.nondetects:
             return ""
-        return f"{round(share * result.n):,} of {result.n:,}"
+        return f"{round(share * result.n):,}"
 
     @property
     def relative_change(self) -> str:

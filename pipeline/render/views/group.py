@@ -10,7 +10,7 @@ from urllib.parse import quote_plus
 from ...model.names import ANSWER, MEASURE, PERIOD
 from ...model.origins import Timespan
 from ...model.results import Result
-from ..wording.text import date, dates, is_number, noun_of, quoted, readable, shortened
+from ..wording.text import date, dates, is_number, plural_of, quoted, readable, shortened
 
 if TYPE_CHECKING:
     from ...manifest import Dataset
@@ -82,8 +82,7 @@ class GroupName:
         if column == self._period_column:
             return self.period_name(cell)
         if column in self.pooled:
-            nouns = noun_of(column) if len(self.pooled) == 1 else None
-            return f"all {nouns[1] if nouns else 'groups'} together"
+            return f"all {plural_of(self.pooled)} together"
         if (tag := _tag(column, cell)) != cell:
             return tag
         is_name = cell[0].isupper() and not re.search(r"[,;:]| (and|or|for) ", cell)

@@ -63,19 +63,13 @@ class ResultView:
         """The change from the period before."""
         return self.of(self.result.change) if self.result.change else None
 
-    @cached_property
+    @property
     def sides(self) -> list[ResultView]:
         """Each of its samples on its own: of a comparison, the group and then its baseline."""
         result, both = self.result, self.result.comparison
         if both is None or self.contrast is None:
             return [self]
-        group = replace(
-            result,
-            estimate=both.group_estimate,
-            estimate_range=None,
-            comparison=None,
-            decision=None,
-        )
+        group = replace(result, estimate=both.group_estimate, comparison=None, decision=None)
         baseline = replace(
             group,
             group=result.group | dict.fromkeys(list(result.group)[-1:], both.baseline),

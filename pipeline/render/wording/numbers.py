@@ -7,7 +7,6 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
 from statistics import median_high
 
 from ...model.results import Result
-from .text import span
 
 MISSING = "–"
 _EXACT = Context(prec=800, rounding=ROUND_HALF_UP)  # room for any float at any place
@@ -27,7 +26,7 @@ class Digits:
     def __call__(self, value: float | None, rounding: str = ROUND_HALF_UP) -> str:
         if value is None or not math.isfinite(value):
             return MISSING
-        number = Decimal(str(value))
+        number = Decimal(str(value)) if rounding == ROUND_HALF_UP else _decimal(value)
         near = Decimal(1).scaleb(self.place - 4)
         lines = [Decimal(str(line)) for line in self.thresholds]
         lines += [x for x in map(_decimal, self.landmarks) if not 0 < abs(number - x) < near]
@@ -41,15 +40,15 @@ class Digits:
                 return _write(rounded.scaleb(self.shift, _EXACT), power)
             place -= 1
 
-    def down(self, bound: float | None) -> str:
-        """For what a value is known to reach: rounding up would claim more than is known."""
-        return self(bound and float(_decimal(bound)), ROUND_FLOOR)
-
-    def up(self, bound: float | None) -> str:
-        return self(bound and float(_decimal(bound)), ROUND_CEILING)
-
-    def span(self, lower: float | None, upper: float | None) -> str:
-        return span(*(None if end is None else self(end) for end in (lower, upper)))
+    def span(
+        self, low: float | None, high: float | None, both: str = "{} to {}", outwards: bool = False
+    ) -> str:
+        """Write two limits, either of which may be missing: "3.2 to 5.8", "at most 5.8"."""
+        lower = self(low, ROUND_FLOOR if outwards else ROUND_HALF_UP)
+        upper = self(high, ROUND_CEILING if outwards else ROUND_HALF_UP)
+        if low is None:
+            return "" if high is None else f"at most {upper}"
+        return f"at least {lower}" if high is None else both.format(lower, upper)
 
     @property
     def _power(self) -> int:

@@ -53,13 +53,6 @@ def with_unit(number: str, unit: str | None) -> str:
     return number + unit if unit[0] == "%" or unit == "°" else f"{number}\xa0{unit}"
 
 
-def span(lower: str | None, upper: str | None) -> str:
-    """Write two limits, either of which may be missing: "3.2 to 5.8", "at most 5.8"."""
-    if lower and upper:
-        return f"{lower} to {upper}"
-    return f"at most {upper}" if upper else f"at least {lower}" if lower else ""
-
-
 def titled(name: str, unit: str | None) -> str:
     if not unit:
         return name
@@ -121,18 +114,22 @@ def heading(title: str) -> str:
     return capital(words) if words.partition(" ")[0].islower() else words
 
 
-def noun_of(title: str) -> tuple[str, str] | None:
-    """Give a column's title as a noun and its plural, if it ends in a known one: "depot_id"."""
-    words = re.sub(r" (id|identifier|name|code|no|number)$", "", readable(title).lower())
-    if words.rpartition(" ")[2] not in _NOUNS or not re.fullmatch("[a-z]+( [a-z]+)?", words):
-        return None
-    stem = re.sub("(?<=[^aeiou])y$", "ie", words)
-    return words, stem + ("es" if words.endswith(("s", "x", "ch")) else "s")
-
-
 def in_words(title: str) -> str:
-    """Give a column's title as it stands inside a heading."""
-    return (noun_of(title) or [readable(title)])[0]
+    """Give a column's title as it stands inside a heading: "depot" for "Depot_ID"."""
+    return _noun(title) or readable(title)
+
+
+def plural_of(titles: Sequence[str]) -> str:
+    """Name the groups of these columns: "depots", if there is one and it is a known noun."""
+    if len(titles) != 1 or not (noun := _noun(titles[0])):
+        return "groups"
+    return re.sub("(?<=[^aeiou])y$", "ie", noun) + ("es" if noun.endswith(("s", "ch")) else "s")
+
+
+def _noun(title: str) -> str:
+    words = re.sub(r" (id|identifier|name|code|no|number)$", "", readable(title).lower())
+    is_known = words.rpartition(" ")[2] in _NOUNS and re.fullmatch("[a-z]+( [a-z]+)?", words)
+    return words if is_known else ""
 
 
 def dates(first: str, last: str) -> str:

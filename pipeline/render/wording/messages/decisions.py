@@ -145,7 +145,9 @@ SENTENCES: dict[str, Entry] = {
     "estimate_open": "Values known only by a limit leave the estimate on either side of the"
     " threshold.",
     "no_baseline_data": lambda last_time: (
-        f"The baseline has no value {f'after {date(last_time)}' if last_time else 'to use'}."
+        f"The baseline's latest value is from {date(last_time)}."
+        if last_time
+        else "The baseline has no value to use."
     ),
     "no_data": lambda last_time: (
         f"The latest value is from {date(last_time)}." if last_time else "There is no value to use."

@@ -111,7 +111,7 @@ SENTENCES: dict[str, Entry] = {
         advice="To keep pooled results apart, add their column to `by`.",
     ),
     # Thresholds and units.
-    "no_threshold": lambda names: f"There is no threshold, so no verdict, for {listed(names, 40)}.",
+    "no_threshold": "There is no threshold, so no verdict, for {names:labels}.",
     "unused_threshold": "The thresholds for {names:labels} were not used: the file has no such"
     " group.",
     "threshold_near_miss": Wording(
