@@ -3,11 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .errors import BootreportError, DataError, ManifestError
+from .errors import BootreportError, DataError, ManifestError, OutputError
 
 if TYPE_CHECKING:
     from .api import Analysis, Report, analyze, report
-    from .batch import Outcome, OutputError, run
+    from .batch import Outcome, run
 
 __version__ = "0.3.0"
 __all__ = [
@@ -23,14 +23,11 @@ __all__ = [
     "run",
 ]
 
-_HOMES = dict.fromkeys(("analyze", "report", "Analysis", "Report"), ".api") | dict.fromkeys(
-    ("run", "Outcome", "OutputError"), ".batch"
-)
-
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `--help` and a rerun with nothing to do stay quick.
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    globals()[name] = getattr(import_module(_HOMES[name], __name__), name)
+    home = ".batch" if name in ("run", "Outcome") else ".api"
+    globals()[name] = getattr(import_module(home, __name__), name)
     return globals()[name]

@@ -1,7 +1,7 @@
 """The command line: options in, exit status out."""
 
 import argparse
-import gc
+import atexit
 import os
 import signal
 import sys
@@ -9,15 +9,15 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 from types import FrameType
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from . import __version__
-from .batch import ExitStatus, OutputError, run
+from .batch import ExitStatus, run
 from .batch.console import Console, complain, labelled, say, withheld_lines
 from .batch.executors.environment import limit_thread_pools, spare_the_collector
 from .batch.outcome import failure_of
 from .batch.runner import FLAGS, WAIT
-from .errors import BootreportError
+from .errors import BootreportError, OutputError
 from .render.wording.text import counted
 
 if TYPE_CHECKING:
@@ -38,10 +38,12 @@ def main() -> NoReturn:
     signal.signal(signal.SIGTERM, _stop)
     limit_thread_pools()
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"  # or it reads every installed package's metadata
-    spare_the_collector(300_000)  # more than the imports make, which saves `check` 0.03 s of 0.55
+    spare_the_collector()
+    status: int | None = None
+    # The first handler runs last. Ending there saves 0.02 s of taking apart what the imports made.
+    atexit.register(lambda: status is None or os._exit(status))
     try:
         status = execute(sys.argv[1:])
-        gc.freeze()  # or the exit would search all that the imports made for garbage
         sys.exit(status)
     except KeyboardInterrupt as stop:
         complain("Stopped. Finished reports are kept, and the next run builds the rest.")
@@ -57,8 +59,8 @@ def main() -> NoReturn:
 def execute(arguments: Sequence[str]) -> int:
     """Carry out one command and return its exit status."""
     try:
-        options = _parser().parse_args(arguments)
-        return int(options.command(options))
+        options = vars(_parser().parse_args(arguments))
+        return int(options.pop("command")(**options))
     except BootreportError as error:
         complain(f"bootreport: {error}")
         return ExitStatus.OUTPUT if isinstance(error, OutputError) else ExitStatus.USAGE
@@ -69,37 +71,26 @@ def execute(arguments: Sequence[str]) -> int:
         return ExitStatus.BUG
 
 
-def _run(options: argparse.Namespace) -> ExitStatus:
-    console = Console(options.quiet)
+def _run(quiet: bool = False, **options: Any) -> ExitStatus:
+    console = Console(quiet)
     try:
-        outcome = run(
-            options.manifest,
-            options.out,
-            only=options.only,
-            formats=options.format or ("html", "pdf"),
-            jobs=options.jobs,
-            force=options.force,
-            scheduler=options.scheduler,
-            fail_on=options.fail_on,
-            wait=options.wait,
-            watcher=console,
-        )
+        outcome = run(**options, watcher=console)
     finally:
         console.clear()
     console.conclude(outcome)
     return outcome.exit_status
 
 
-def _check(options: argparse.Namespace) -> ExitStatus:
+def _check(manifest: str) -> ExitStatus:
     from .load import load_dataset
     from .manifest import read_manifest
     from .render import read_theme
     from .render.wording.description import describe, reasons_withheld
 
-    manifest = read_manifest(options.manifest)
-    read_theme(manifest.report)
+    _, report, datasets = read_manifest(manifest)
+    read_theme(report)
     failed = 0
-    for dataset in manifest.datasets:
+    for dataset in datasets:
         try:
             loaded = load_dataset(dataset, _read_while_importing(dataset))
             lines, withheld = describe(loaded), reasons_withheld(loaded.groups)
@@ -111,7 +102,7 @@ def _check(options: argparse.Namespace) -> ExitStatus:
             if withheld:
                 failed += 1
                 complain(withheld_lines(dataset.id, withheld))
-    say(f"{counted(len(manifest.datasets), 'dataset')} checked, {failed} failed.")
+    say(f"{counted(len(datasets), 'dataset')} checked, {failed} failed.")
     return ExitStatus.FAILED if failed else ExitStatus.OK
 
 
@@ -127,19 +118,19 @@ def _read_while_importing(dataset: "Dataset") -> "DataFile":
         return read_source(dataset)
 
 
-def _init(options: argparse.Namespace) -> ExitStatus:
+def _init(files: list[Path]) -> ExitStatus:
     from .load.infer.starter import write_starter
 
-    for path in write_starter(options.files, Path()):
+    for path in write_starter(files, Path()):
         say(labelled("wrote", str(path)))
     say("Next: bootreport run")
     return ExitStatus.OK
 
 
-def _clean(options: argparse.Namespace) -> ExitStatus:
+def _clean(out: str) -> ExitStatus:
     from .batch.folder import Folder
 
-    folder = Folder(options.out)
+    folder = Folder(out)
     removed = folder.clean(WAIT, lambda: Console(quiet=False).waiting(folder.path))
     say(f"Removed {counted(removed, 'file')} from {folder.path}")
     return ExitStatus.OK
@@ -164,69 +155,42 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"bootreport {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
-    def command(
-        name: str, function: object, text: str, epilog: str = ""
-    ) -> argparse.ArgumentParser:
+    def command(name: str, function: object, text: str) -> argparse.ArgumentParser:
         added = commands.add_parser(
             name,
             help=text,
             description=f"{text[0].upper()}{text[1:]}.",
-            epilog=epilog,
             formatter_class=argparse.RawDescriptionHelpFormatter,
+            argument_default=argparse.SUPPRESS,  # so that the function's own defaults hold
             allow_abbrev=False,
         )
         added.set_defaults(command=function)
         return added
 
-    build = command("run", _run, "build every report that is not up to date", _EXIT_STATUSES)
+    build = command("run", _run, "build every report that is not up to date")
     check = command("check", _check, "read the manifest and its data, and say what was understood")
     init = command("init", _init, "write a manifest.toml for your files, or an example")
     clean = command("clean", _clean, "delete the files that bootreport wrote, and no others")
+    build.epilog = _EXIT_STATUSES
 
-    for reader in (build, check):
-        reader.add_argument(
-            "manifest",
-            nargs="?",
-            type=Path,
-            default=Path("manifest.toml"),
-            metavar="MANIFEST",
-            help="the list of datasets (default: %(default)s)",
-        )
-    for writer in (build, clean):
-        writer.add_argument(
-            "--out",
-            default="outputs",
-            metavar="DIR",
-            help="the folder of reports (default: %(default)s)",
-        )
-    init.add_argument("files", nargs="*", type=Path, metavar="FILE", help="a data file")
+    init.add_argument("files", nargs="*", type=Path, default=[], metavar="FILE", help="a data file")
+    for add in (build.add_argument, check.add_argument):
+        text = "the list of datasets (default: %(default)s)"
+        add("manifest", nargs="?", default="manifest.toml", metavar="MANIFEST", help=text)
+    for add in (build.add_argument, clean.add_argument):
+        text = "the folder of reports (default: %(default)s)"
+        add("--out", default="outputs", metavar="DIR", help=text)
 
-    option = build.add_argument
-    option(
-        "--only", action="append", default=[], metavar="ID", help="build this dataset; repeatable"
-    )
-    option(
-        "--format",
-        action="append",
-        metavar="LIST",
-        help="html, pdf or json (default: html,pdf); JSON is always written",
-    )
-    option("--jobs", "-j", type=int, metavar="N", help="use N cores (default: all)")
-    option("--force", action="store_true", help="rebuild even what is up to date")
-    option("--scheduler", metavar="ADDRESS", help="work on the Dask cluster at this address")
-    option(
-        "--fail-on",
-        action="append",
-        default=[],
-        metavar="VERDICT",
-        help=f"exit with status 3 on this verdict; repeatable: {', '.join(FLAGS)}",
-    )
-    option(
-        "--wait",
-        type=float,
-        default=WAIT,
-        metavar="SECONDS",
-        help="wait so long for a busy folder, or for a cluster's workers (default: %(default)d)",
-    )
-    option("--quiet", "-q", action="store_true", help="print only what went wrong")
+    add = build.add_argument
+    add("--only", action="append", metavar="ID", help="build this dataset; repeatable")
+    text = "html, pdf or json (default: html,pdf); JSON is always written"
+    add("--format", dest="formats", action="append", metavar="LIST", help=text)
+    add("--jobs", "-j", type=int, metavar="N", help="use N cores (default: all)")
+    add("--force", action="store_true", help="rebuild even what is up to date")
+    add("--scheduler", metavar="ADDRESS", help="work on the Dask cluster at this address")
+    text = f"exit with status 3 on this verdict; repeatable: {', '.join(FLAGS)}"
+    add("--fail-on", action="append", metavar="VERDICT", help=text)
+    text = f"wait so long for a busy folder, or for a cluster's workers (default: {WAIT:g})"
+    add("--wait", type=float, metavar="SECONDS", help=text)
+    add("--quiet", "-q", action="store_true", help="print only what went wrong")
     return parser

@@ -16,6 +16,10 @@ class DataError(BootreportError):
     """One dataset cannot be built; the others can."""
 
 
+class OutputError(BootreportError):
+    """The output folder is busy, or cannot be written."""
+
+
 def did_you_mean(name: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     """Return a sentence, with a leading space, that offers the nearest names; or nothing."""
     by_folded = {option.casefold(): option for option in known}

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 from .. import stages
 from ..decide.questions import question_for
 from ..figure_data import shapes_of
-from ..manifest import AnalysisKeys, Dataset
+from ..manifest import Dataset
 from ..model.results import Result
 from ..model.samples import Floats, Group, Source
+from ..render import display
 from ..render.views.view import UNNAMED
 from ..render.wording.messages import worded
 from ..statistics import statistic_named
@@ -21,26 +22,20 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
+NO_DATASET = Dataset.model_construct(id="analysis")
+
 
 class Analysis(Result):
     """One statistic of one group. It keeps its data, to redraw the resamples on demand."""
 
     _data: Group | None = None  # None after `dataclasses.replace`
-    _keys: AnalysisKeys = AnalysisKeys.model_construct()
+    _dataset: Dataset = NO_DATASET
     _source: Source = UNNAMED
-    _second: str | None = None  # the name of `paired_with`, where the keys are no dataset's
 
     @classmethod
-    def of(
-        cls,
-        result: Result,
-        data: Group,
-        keys: AnalysisKeys,
-        source: Source,
-        second: str | None = None,
-    ) -> Analysis:
+    def of(cls, result: Result, data: Group, dataset: Dataset, source: Source) -> Analysis:
         analysis = cls(**vars(worded(result, source.parts)))
-        vars(analysis).update(_data=data, _keys=keys, _source=source, _second=second)
+        vars(analysis).update(_data=data, _dataset=dataset, _source=source)
         if result.replicates is None:
             del vars(analysis)["replicates"]
         return analysis
@@ -50,8 +45,8 @@ class Analysis(Result):
         """The sorted replicates. A report on many groups would run out of memory keeping them."""
         if self._data is None or self.status != "ok":
             return None
-        statistic = statistic_named(self.statistic, self._keys.trim)
-        question = question_for(self._data, self._keys, statistic, False, cross_check=False)
+        statistic = statistic_named(self.statistic, self._dataset.trim)
+        question = question_for(self._data, self._dataset, statistic, False, cross_check=False)
         question = replace(question, resamples=self.resamples)
         return stages.estimate([self._data], question, None)[0].result.replicates
 
@@ -61,30 +56,19 @@ class Analysis(Result):
 
     def plot(self) -> Figure:
         """Draw the data and the bootstrap distribution, with the estimate and its limits."""
-        from ..render.display import result_figure
-
-        return result_figure(self._shown(full=True), self._dataset, self._source)
+        return display.result_figure(self._shown(full=True), self._dataset, self._source)
 
     def __repr__(self) -> str:
-        from ..render.display import result_text
-
-        return result_text(self._shown(), self._dataset, self._source)
+        return display.result_text(self._shown(), self._dataset, self._source)
 
     def _repr_html_(self) -> str:
-        from ..render.display import result_html
-
-        return result_html(self._shown(), self._dataset, self._source)
+        return display.result_html(self._shown(), self._dataset, self._source)
 
     def _shown(self, full: bool = False) -> Result:
         result = replace(plain(self), replicates=self.replicates if full else None)
         if self._data is None:
             return result
         return replace(result, shapes=shapes_of(self._data, result, full))
-
-    @property
-    def _dataset(self) -> Dataset:
-        keys = {"paired_with": self._second} | vars(self._keys)
-        return Dataset.model_construct(id="analysis").model_copy(update=keys)
 
 
 def plain(analysis: Analysis) -> Result:

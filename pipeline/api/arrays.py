@@ -21,8 +21,10 @@ from ..model.samples import Group, Threshold
 from ..render.views.view import UNNAMED
 from ..statistics import CONTRASTS
 from ..statistics.user_function import name_functions
-from .analysis import Analysis
+from .analysis import NO_DATASET, Analysis
 from .inputs import dates_in_index, sample_from
+
+_COLUMNS = ("paired_with", "cluster", "strata", "detected", "weights", "count", "time")
 
 
 def analyze(
@@ -129,37 +131,14 @@ def analyze(
     DataError
         If the values cannot be analysed.
     """
-    settings = {
-        "statistics": name_functions([statistic], paired_with is not None),
-        "level": level,
-        "side": side,
-        "resamples": resamples,
-        "seed": seed,
-        "methods": methods,
-        "recommend": recommend,
-        "margin": margin,
-        "trim": trim,
-        "contrast": contrast,
-        "block": block,
-        "cross_check": cross_check,
-        "better": better,
-        "judge": judge,
-        "min_values": min_values,
-    }
-    columns = {
-        "paired_with": paired_with,
-        "cluster": cluster,
-        "strata": strata,
-        "detected": detected,
-        "weights": weights,
-        "count": count,
-        "time": time,
-    }
+    arguments = locals() | {"statistics": name_functions([statistic], paired_with is not None)}
+    columns = {name: arguments[name] for name in _COLUMNS}
     given = [name for name, column in columns.items() if column is not None]
     if baseline is not None and given:
         raise ManifestError(
             f"baseline cannot go with {given[0]} here: use bootreport.report with compare."
         )
+    settings = {key: arguments.get(key) for key in AnalysisKeys.model_fields}
     keys = validated(AnalysisKeys, keys_from_python(settings))
     if conflicts := list(analysis_conflicts(keys, given if baseline is None else ["compare"])):
         raise ManifestError("\n".join(conflicts))
@@ -186,7 +165,8 @@ def analyze(
     name, second = _name_of(values), None
     if paired_with is not None:
         name, second = name or "values", _name_of(paired_with) or "paired_with"
-    return Analysis.of(result, group, keys, replace(UNNAMED, column=name), second)
+    dataset = NO_DATASET.model_copy(update=vars(keys) | {"paired_with": second})
+    return Analysis.of(result, group, dataset, replace(UNNAMED, column=name))
 
 
 def _name_of(column: object) -> str:

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .. import stages
-from ..errors import ManifestError
+from ..errors import ManifestError, OutputError
 from ..load import read_source, source_paths
 from ..manifest import Dataset, read_keys
 from ..manifest.ids import id_from
 from ..model.results import Result
 from ..model.samples import Loaded, Source
 from ..parts import parts_of
-from ..render import Theme, read_theme, render_report
+from ..render import Theme, display, read_theme, render_report
 from ..render.sections.trial_design import mismatches_in
 from ..render.wording.messages import worded_source
 from ..statistics.user_function import name_functions
@@ -43,9 +43,7 @@ class Report:
     @property
     def answer(self) -> str:
         """The few sentences that open the report."""
-        from ..render.display import report_answer
-
-        return report_answer(self.dataset, self.source, self._plain)
+        return display.report_answer(self.dataset, self.source, self._plain)
 
     def to_frame(self) -> pd.DataFrame:
         """Give a row for each result: labels, statistic, n, estimate, lower, upper, verdict."""
@@ -53,9 +51,7 @@ class Report:
 
     def plot(self) -> Figure:
         """Draw the picture of the report's first page."""
-        from ..render.display import report_figure
-
-        return report_figure(self.dataset, self.source, self._plain)
+        return display.report_figure(self.dataset, self.source, self._plain)
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write the report, and return its path.
@@ -67,7 +63,6 @@ class Report:
             those that the report was made from. With `split`, each part is written beside it, with
             its label added to the name.
         """
-        from ..batch import OutputError
         from ..render.formats.spreadsheet import report_xlsx
 
         path = Path(path).expanduser()
@@ -87,14 +82,10 @@ class Report:
         return path
 
     def __repr__(self) -> str:
-        from ..render.display import report_text
-
-        return report_text(self.dataset, self.source, self._plain)
+        return display.report_text(self.dataset, self.source, self._plain)
 
     def _repr_html_(self) -> str:
-        from ..render.display import report_html
-
-        return report_html(self.dataset, self.source, self._plain)
+        return display.report_html(self.dataset, self.source, self._plain)
 
     @property
     def _plain(self) -> list[Result]:
@@ -143,7 +134,7 @@ def report(
     elif frame is not None and frame.shape[1] == 1 and "measure" not in given:
         given.setdefault("column", frame.columns[0])  # whatever numbers its index holds
     given = {key: _as_in_manifest(key, value, frame) for key, value in given.items()}
-    dataset, look = read_keys({"id": "report"} | _with_own_names(given), Path.cwd())
+    dataset, look = read_keys({"id": "report"} | _with_named_functions(given), Path.cwd())
     theme, inputs = read_theme(look), [*source_paths(dataset), *look.files]
     loaded = stages.load(dataset, read_source(dataset, frame))
     if not given.keys() & {"id", "title", "label"}:
@@ -214,28 +205,18 @@ def _flattened(value: Any, columns: pd.Index[Any]) -> Any:
     return value
 
 
-def _holds_function(value: Any) -> bool:
-    return any(map(_holds_function, value.values())) if isinstance(value, dict) else callable(value)
-
-
-def _with_own_names(keys: dict[str, Any], paired: bool = False) -> dict[str, Any]:
+def _with_named_functions(keys: dict[str, Any], paired: bool = False) -> dict[str, Any]:
     """Name each of the user's functions, in the dataset and in its measures."""
     keys, paired = dict(keys), paired or "paired_with" in keys
     statistics = keys.get("statistics")
     statistics = [statistics] if callable(statistics) else statistics
-    for key, value in keys.items():
-        if key not in ("statistics", "measure") and _holds_function(value):
-            raise ManifestError(
-                f"`{key}` takes no function. A condition is a label, a list of labels, or a table"
-                ' such as {"above": 50}.'
-            )
     inherited = {}
     if isinstance(statistics, list | tuple) and any(map(callable, statistics)):
         keys["statistics"] = name_functions(statistics, paired)
         inherited = {"statistics": statistics}  # a function of pairs, where a measure has them
     if isinstance(keys.get("measure"), list | tuple):
         keys["measure"] = [
-            _with_own_names(inherited | each if "paired_with" in each else each, paired)
+            _with_named_functions(inherited | each if "paired_with" in each else each, paired)
             if isinstance(each, dict)
             else each
             for each in keys["measure"]

@@ -5,7 +5,8 @@ back. Of the numerical and drawing libraries it imports NumPy alone, so a run wi
 quick and no crash in the others can end a run.
 """
 
-from .outcome import DatasetOutcome, ExitStatus, Outcome, OutputError
+from ..errors import OutputError
+from .outcome import DatasetOutcome, ExitStatus, Outcome
 from .runner import run
 
 __all__ = ["DatasetOutcome", "ExitStatus", "Outcome", "OutputError", "run"]

@@ -9,6 +9,7 @@ from ..load import DataFile
 from ..parts import parts_of
 from ..render import Rendered, with_numbers
 from ..render.wording.description import reasons_withheld
+from . import index
 from .executors import Executor
 from .outcome import DatasetOutcome, Failure, failure_of
 from .plan import Job, Plan
@@ -55,7 +56,9 @@ class _Build:
         try:
             # They are read in order, so the error shown does not depend on timing.
             values = [future.result() for future in self._futures]
-            self._futures = self._executor.submit(self._steps.send(values))
+            self._futures = self._executor.submit(tasks := self._steps.send(values))
+            if any(task.stage == stages.Stage.RENDER for task in tasks):
+                index.warm_up()  # a single report leaves a core idle now
             return True
         except StopIteration:
             return False

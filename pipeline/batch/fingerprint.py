@@ -24,19 +24,13 @@ def digest_of(*parts: object) -> str:
 @cache
 def program_digest() -> str:
     """Cover bootreport's own code and templates, and the versions of the libraries it names."""
-    code = Path(__file__).parents[1]
-    templates = Path(str(files(f"{package}.templates")))
-    own = {
-        path.relative_to(code).as_posix(): path.read_bytes()
-        for path in code.rglob("*.py")
-        if not path.is_relative_to(templates)
-    }
-    own |= {
-        f"templates/{path.relative_to(templates).as_posix()}": path.read_bytes()
-        for path in templates.rglob("*")
+    code, templates = Path(__file__).parents[1], Path(str(files(f"{package}.templates")))
+    contents = {
+        (path.name, path.read_bytes())
+        for path in (*code.rglob("*.py"), *templates.rglob("*"))
         if path.is_file() and "__pycache__" not in path.parts
     }
-    return digest_of(sorted(own.items()), sorted(_library_versions()))
+    return digest_of(sorted(contents), sorted(_library_versions()))
 
 
 def _library_versions() -> Iterator[tuple[str, str]]:

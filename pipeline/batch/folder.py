@@ -11,10 +11,10 @@ from typing import Any, Self
 import filelock
 import orjson
 
-from ..errors import ManifestError
+from ..errors import ManifestError, OutputError
 from ..manifest.ids import id_key
 from ..manifest.paths import check_path, with_home
-from .outcome import FORMATS, OutputError
+from .outcome import FORMATS
 from .records import BuildRecord, FileRecord, decode, encode
 
 INDEX = "index"  # names the record of the files that cover all datasets; no dataset has this id

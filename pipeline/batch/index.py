@@ -4,20 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
-from ..errors import DataError
+from ..errors import DataError, OutputError
 from ..render import IndexEntry, Theme, render_index, render_index_pdf
 from .fingerprint import digest_of, program_digest
 from .folder import INDEX, INDEX_FILES, Folder
-from .outcome import VANISHED, DatasetOutcome, Failure, OutputError
+from .outcome import VANISHED, DatasetOutcome, Failure
 
 if TYPE_CHECKING:
     from .executors import Executor
 
 # People give these names to their own copies of the other two files, which are then left alone.
 _YIELDING = _WORKBOOK, _BOUND = "results.xlsx", "index.pdf"
+
+
+def _tables(entries: list[IndexEntry], theme: Theme) -> dict[str, bytes]:
+    from ..render.formats.spreadsheet import results_xlsx
+
+    return render_index(entries, theme) | {_WORKBOOK: results_xlsx(entries)}
+
+
+@cache
+def warm_up() -> None:
+    """Load the libraries and templates of the index, so that the end of the run need not."""
+    _tables([IndexEntry("any", "failed")], Theme())
 
 
 class Index:
@@ -53,18 +65,15 @@ class Index:
         return OutputError("\n".join(dict.fromkeys(self._errors))) if self._errors else None
 
     def _write_tables(self) -> None:
-        from ..render.formats.spreadsheet import results_xlsx
-
         try:
-            files, fingerprint = render_index(self._entries, self._theme), self._fingerprint
+            files, fingerprint = _tables(self._entries, self._theme), self._fingerprint
         except DataError as error:
             # An old index must not stay behind, so the standard one stands in.
-            files, fingerprint = render_index(self._entries, Theme()), ""
+            files, fingerprint = _tables(self._entries, Theme()), ""
             self._errors.append(f"The index has the standard look. {error}")
         for name, content in files.items():
-            self._put(name, content, fingerprint)
-        if _WORKBOOK in self._names:
-            self._put(_WORKBOOK, results_xlsx(self._entries), self._fingerprint)
+            if name in self._names:
+                self._put(name, content, fingerprint)
 
     def _bound(self, executor: Executor, meanwhile: Callable[[], None]) -> bytes | None:
         """Have a worker make index.pdf."""

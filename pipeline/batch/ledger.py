@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
+from ..errors import OutputError
 from ..render import stamped, with_notice
 from .folder import Folder
-from .outcome import VANISHED, DatasetOutcome, Failure, OutputError, Watcher
+from .outcome import VANISHED, DatasetOutcome, Failure, Watcher
 
 _FAILED = "The latest run failed, so the numbers below are from an earlier one.\n{}"
 _CHANGED = "Its data or its settings have changed, and it has not been built again."

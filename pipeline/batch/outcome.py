@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from .. import __version__
-from ..errors import BootreportError
+from ..errors import BootreportError, OutputError
 
 FORMATS = ("html", "pdf", "json")
 VANISHED = "No row has its label any more."
@@ -23,10 +23,6 @@ class ExitStatus(IntEnum):
     INCOMPLETE = 4
     OUTPUT = 5
     BUG = 6
-
-
-class OutputError(BootreportError):
-    """The output folder is busy, or cannot be written."""
 
 
 @dataclass(eq=False)

@@ -11,9 +11,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
-from ..errors import ManifestError, did_you_mean
+from ..errors import ManifestError, OutputError, did_you_mean
 from ..model.results import Verdict
-from .outcome import FORMATS, Outcome, OutputError, Watcher
+from .outcome import FORMATS, Outcome, Watcher
 
 if TYPE_CHECKING:
     from ..manifest import Manifest

@@ -58,6 +58,11 @@ def keys_from_python(given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _as_in_toml(value: Any) -> Any:
+    if callable(value):
+        raise ManifestError(
+            "A key other than `statistics` takes no function. A condition is a label, a list of"
+            ' labels, or a table such as {"above": 50}.'
+        )
     if isinstance(value, Mapping):
         return {label_of(key): _as_in_toml(item) for key, item in value.items()}
     if isinstance(value, set | frozenset):

@@ -212,7 +212,8 @@ class Suggestion:
     own_verdict: Verdict | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+# The four parts are never made alone, so no start of the program need compile methods for them.
+@dataclass(frozen=True, kw_only=True, init=False, repr=False, eq=False)
 class Described:
     """Which statistic of which group, and what its data look like."""
 
@@ -236,7 +237,7 @@ class Described:
         return tuple(self.group.values())
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, init=False, repr=False, eq=False)
 class Estimated(Described):
     """The estimate, its intervals, and the cautions that go with them."""
 
@@ -271,7 +272,7 @@ class Estimated(Described):
         return any(note.code == code for note in self.notes)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, init=False, repr=False, eq=False)
 class Judged(Estimated):
     """What the estimate means, against a threshold or against no effect."""
 
@@ -284,7 +285,7 @@ class Judged(Estimated):
     attention: bool | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, init=False, repr=False, eq=False)
 class Checked:
     """Tests of the assumptions, and second opinions on the intervals."""
 

@@ -180,7 +180,15 @@ def test_the_module_is_the_command():
 @pytest.mark.parametrize("option", ["--quiet", "--help"])
 def test_help_and_an_idle_rerun_import_nothing_heavy(project, option):
     project.run()
-    spy = "import atexit; atexit.register(lambda: print(*sys.modules, file=sys.stderr))"
+    spy = """
+        import atexit
+        from bootreport import cli
+        real = cli.execute
+        def execute(arguments):
+            atexit.register(lambda: print(*sys.modules, file=sys.stderr, flush=True))
+            return real(arguments)
+        cli.execute = execute
+    """
     done = project.finish(option, before=spy)
     assert done.returncode == 0
     imported = set(done.stderr.split())

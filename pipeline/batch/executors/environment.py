@@ -27,9 +27,10 @@ def prepare_environment(cores: int = 1) -> None:
         os.environ["MPLCONFIGDIR"] = str(caches / "matplotlib")
 
 
-def spare_the_collector(objects: int = 100_000) -> None:
-    """Imports and page layout make many objects that live on, so look for garbage less often."""
-    gc.set_threshold(objects, 5, 5)
+def spare_the_collector() -> None:
+    """Look for garbage rarely, and never among what exists now: most of what imports make lives."""
+    gc.freeze()
+    gc.set_threshold(250_000, 3, 3)
 
 
 def _cache_home() -> Path:

@@ -17,7 +17,7 @@ from ..outcome import Failure
 from . import TICK, Executor
 from .worker import Worker
 
-_IMPORT_SECONDS = 0.8  # about what it costs a worker to take up another stage
+_IMPORT_SECONDS = 1.0  # about what it costs a worker to take up another stage
 
 
 class LocalExecutor(Executor):
@@ -70,6 +70,8 @@ class LocalExecutor(Executor):
         self._queue.sort(key=lambda task: (task.stage, -task.seconds))
         while sum(each.threads for each in self._workers) < self.cores and (pair := self._match()):
             task, worker = pair
+            imports = 0 if task.stage in worker.stages else _IMPORT_SECONDS
+            worker.since = time.monotonic() + imports
             worker.start(task, self._threads_for(task))
             self._queue = [other for other in self._queue if other is not task]
             self._warm_ups = [other for other in self._warm_ups if other.stage != task.stage]
@@ -96,7 +98,7 @@ class LocalExecutor(Executor):
         backlog = sum(task.seconds for task in self._queue if task.stage == stage) / len(able)
         # A task that has run long may well run as long again.
         now = time.monotonic()
-        return backlog + min(now - each.since if each.task in self._futures else 0 for each in able)
+        return backlog + max(0, min(now - each.since if each.task else 0 for each in able))
 
     def _spare(self, idle: list[Worker], stage: Stage) -> Worker:
         """Return an idle worker or a new one. While there is room, rendering keeps to its own."""

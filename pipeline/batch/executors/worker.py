@@ -32,10 +32,10 @@ class Worker:
         self.stages: set[Stage] = set()  # those whose libraries it has imported
         self.task: Task | None = None
         self.threads = 0  # that its task may use
-        self.since = 0.0
+        self.since = 0.0  # when its task began, not counting imports
 
     def start(self, task: Task, threads: int) -> None:
-        self.task, self.threads, self.since = task, threads, time.monotonic()
+        self.task, self.threads = task, threads
         self.stages.add(task.stage)
         with suppress(OSError):  # a dead worker is noticed when its answer is read
             self.pipe.send((task, threads))
