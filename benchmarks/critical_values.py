@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bootreport.summarize.fits import gamma_scores
 from bootreport.summarize.goodness_of_fit import (
     SHAPES,
     SIZES,
@@ -12,6 +11,7 @@ from bootreport.summarize.goodness_of_fit import (
     largest_distance,
     standard_scores,
 )
+from bootreport.summarize.shape import gamma_scores
 
 VALUES = 600_000  # in each cell
 FEWEST_SAMPLES = 10_000

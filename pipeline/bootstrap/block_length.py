@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
-from ..model.numerics import dot, standardise
+from ..model.numerics import standardise
 from ..model.samples import Floats, Sample
+from ..summarize.serial import lag_one_correlation
 
 _LONGEST_STRETCH = 1_000_000
 _FEWEST_BLOCKS = 5
@@ -22,18 +23,11 @@ def block_length(sample: Sample) -> int:
 
 def block_inflation(sample: Sample, length: int) -> Floats:
     """Return the variance of a long mean over the one that blocks show, were the series AR(1)."""
-    r = np.maximum.reduce([lag_one_correlation(values) for values in sample.variables])
+    size = sample.values.shape[-1]
+    seen = [lag_one_correlation(standardise(np.atleast_2d(x))[2]) for x in sample.variables]
+    r = np.nan_to_num(seen, nan=-1).max(axis=0)[:, None]
+    r = np.clip((size * r + 1) / max(size - 4, 1), 0, _STRONGEST_CORRELATION)  # less its bias
     return np.asarray(1 / (1 - 2 * r * (1 - r**length) / (length * (1 - r * r))))
-
-
-def lag_one_correlation(values: Floats) -> Floats:
-    """Correlate neighbours, without the bias of a short series. Give a row for each sample."""
-    size = values.shape[-1]
-    series = standardise(np.atleast_2d(values))[2]
-    series -= series.mean(axis=-1, keepdims=True)
-    seen = np.nan_to_num(dot(series[:, 1:], series[:, :-1]) / dot(series, series), nan=-1)
-    unbiased: Floats = (size * seen[:, None] + 1) / max(size - 4, 1)
-    return unbiased.clip(0, _STRONGEST_CORRELATION)
 
 
 def _optimal_length(values: Floats) -> float:

@@ -10,8 +10,9 @@ from ..intervals.stacks import Stack
 from ..model.numerics import dot, finite, frequencies
 from ..model.results import Checks, Fit, Influence
 from ..model.samples import Sample
-from ..summarize.checks import FAMILIES, autocorrelation, check_fits
-from ..summarize.fits import skewness
+from ..summarize.goodness_of_fit import FAMILIES, check_fits
+from ..summarize.serial import autocorrelation
+from ..summarize.shape import skewness
 
 _DRIVING_SHARE = 0.75  # of the estimate's variance
 _FEWEST_TO_JUDGE = 8

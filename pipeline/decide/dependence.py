@@ -11,8 +11,8 @@ from ..model.messages import note
 from ..model.numerics import dot, frequencies, relative_weights
 from ..model.results import Result
 from ..model.samples import Floats, Group, Sample
-from ..summarize.serial import MOST_BATCHES, Batches, Dependence, dependence_of, is_steep
-from ..summarize.series import rank_scores, times_of
+from ..summarize.censored import rank_scores
+from ..summarize.serial import MOST_BATCHES, Batches, Dependence, dependence_of, is_steep, times_of
 
 
 def allowing_for_time(result: Result, evidence: Evidence, group: Group) -> tuple[Result, Evidence]:

@@ -17,9 +17,8 @@ from ..model.samples import Group, Sample
 from ..model.shapes import Band
 from ..statistics.question import Question
 from ..statistics.trend import LATEST
-from ..summarize.censored import sides_of
-from ..summarize.serial import Batches, Trend, trend_of
-from ..summarize.series import elapsed, rank_scores, times_of
+from ..summarize.censored import rank_scores, sides_of
+from ..summarize.serial import Batches, Trend, elapsed, times_of, trend_of
 from .cautions import about_censoring
 from .dependence import with_dependence
 from .verdict import position_of

@@ -13,7 +13,7 @@ from ..bootstrap.streams import Stream
 from ..model.numerics import Ranking, finite, kish_size, magnitude, relative_weights
 from ..model.samples import Floats, Sample
 from ..statistics.contrasts import DIFFERENCE
-from ..summarize.series import rank_scores
+from ..summarize.censored import rank_scores
 from .evidence import Evidence
 
 _MEAN = Resampler(from_moments(mean_formula), DIFFERENCE.estimator, studentized=True)

@@ -24,9 +24,8 @@ from ..statistics import STATISTICS, Contrast
 from ..statistics.definitions import BINARY
 from ..statistics.question import Question
 from ..summarize.censored import Curve, kaplan_meier
-from ..summarize.checks import FAMILIES
-from ..summarize.fits import MOST_TESTED
-from .families import FamilyFit, censored_lognormal_limit, fit_family, lognormal_limit
+from ..summarize.goodness_of_fit import MOST_TESTED
+from .families import FamilyFit, censored_lognormal_limit, fit_families, lognormal_limit
 
 OUTWARD = np.array([-1.0, 1.0])  # the direction from an estimate to its lower and upper limit
 
@@ -161,7 +160,7 @@ class Evidence:
 
     @cached_property
     def family_fits(self) -> dict[Family, FamilyFit]:
-        return {family: fit_family(self.sample, family) for family in FAMILIES}
+        return fit_families(self.sample)
 
     @cached_property
     def lognormal_limit(self) -> Floats:

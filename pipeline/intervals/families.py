@@ -18,9 +18,9 @@ from ..model.results import Family, Fit
 from ..model.samples import Bools, Floats, Ints, Sample
 from ..statistics import Statistic
 from ..summarize.censored import row_weights, sides_of
-from ..summarize.checks import REJECTED_UNDER
-from ..summarize.fits import lognormal_advantage, rows_to_test, shapiro_wilk
+from ..summarize.goodness_of_fit import FAMILIES, REJECTED_UNDER, rows_to_test, shapiro_wilk
 from ..summarize.normal_fit import NormalFit, censored_normal
+from ..summarize.shape import lognormal_advantage
 
 _POWERS = {"gamma": 1 / 3, "lognormal": 0.0}
 _GOLDEN = (math.sqrt(5) - 1) / 2  # any run of its multiples is evenly spread between whole numbers
@@ -70,8 +70,26 @@ class FamilyFit:
         return scores
 
 
-def fit_family(sample: Sample, family: Family) -> FamilyFit:
+def fit_families(sample: Sample) -> dict[Family, FamilyFit]:
     values, sides = np.atleast_2d(sample.values, sides_of(sample))
+    measured = (sides == 0) * row_weights(sample)
+    scores, jacobians, backs = zip(
+        *(_scale(values, measured, each) for each in FAMILIES), strict=True
+    )
+    fits = np.split(np.array(censored_normal(np.vstack(scores), sample)), len(FAMILIES), axis=1)
+    tested = rows_to_test(sample.size, sample.counts)
+    return {
+        family: FamilyFit(
+            scores[at], sides, fit, backs[at], fit.log_likelihood + jacobians[at], tested
+        )
+        for at, (family, fit) in enumerate(zip(FAMILIES, map(NormalFit._make, fits), strict=True))
+    }
+
+
+def _scale(
+    values: Floats, measured: Floats, family: Family
+) -> tuple[Floats, Floats, Callable[[Floats], Floats]]:
+    """Return the values on a family's scale, the log Jacobian of that, and the way back."""
     if (power := _POWERS.get(family)) is None:
         centre, scale, scores = standardise(values)
         log_slopes = np.broadcast_to(-np.log(scale), scores.shape)
@@ -86,10 +104,7 @@ def fit_family(sample: Sample, family: Family) -> FamilyFit:
         logs = np.log1p(np.maximum(power * scores, -1)) / power if power else scores
         return centre * np.exp(logs)
 
-    fit = censored_normal(scores, sample)
-    jacobian = dot(log_slopes, (sides == 0) * row_weights(sample))[:, None]
-    tested = rows_to_test(sample.size, sample.counts)
-    return FamilyFit(scores, sides, fit, back, fit.log_likelihood + jacobian, tested)
+    return scores, dot(log_slopes, measured)[:, None], back
 
 
 def is_likely(fits: dict[Family, FamilyFit], family: Family, within: float = 1) -> Bools:

@@ -13,7 +13,7 @@ from ..bootstrap.streams import Stream
 from ..model.samples import Floats, Ints, Sample
 from ..statistics.contrasts import DIFFERENCE
 from ..statistics.definitions import LINEAR, LOG, Scale
-from ..summarize.fits import l_skewness
+from ..summarize.shape import l_skewness
 from .censored_ranges import allow_for_censoring
 from .evidence import OUTWARD, Evidence, Limits
 from .mover import Term, at_welch_freedom, mover, quotient

@@ -13,10 +13,9 @@ import scipy
 from ..model.numerics import mean_and_sd, relative_logs
 from ..model.samples import Floats, Sample
 from ..statistics import Statistic
-from ..summarize.censored import imputed_by_regression
-from ..summarize.checks import check_fits
-from ..summarize.fits import gamma_shape, normal_scores
-from ..summarize.series import rank_scores
+from ..summarize.censored import imputed_by_regression, rank_scores
+from ..summarize.goodness_of_fit import check_fits
+from ..summarize.shape import gamma_shape, normal_scores
 from .order import tail_length
 
 _SIZE = 8192

@@ -13,7 +13,7 @@ from ..model.samples import Floats, Sample
 from ..statistics.contrasts import DIFFERENCE
 from ..statistics.definitions import FISHER, LOG
 from ..statistics.slope import robust_error
-from ..summarize.fits import skewness
+from ..summarize.shape import skewness
 from .binomial import wilson
 from .evidence import OUTWARD, Evidence, Limits, widest
 from .guarded import guarded_t

@@ -18,8 +18,8 @@ from ..bootstrap.compiled import Kernel
 from ..model.counts import run_starts
 from ..model.numerics import dot
 from ..model.samples import Floats, Ints, Sample
-from ..summarize.censored import sides_of
-from ..summarize.series import elapsed, shares_beaten, times_of
+from ..summarize.censored import shares_beaten, sides_of
+from ..summarize.serial import elapsed, times_of
 
 _FEW_ROWS = 400  # of which all pairs are listed
 _MOST_LISTED = 2**23  # pairs; of more, an evenly spaced selection is listed

@@ -11,9 +11,8 @@ import numpy as np
 import scipy
 
 from ..model.samples import Floats
-from ..summarize.censored import kaplan_meier
+from ..summarize.censored import kaplan_meier, rank_scores
 from ..summarize.serial import Batches, Dependence, dependence_of
-from ..summarize.series import rank_scores
 from .evidence import Evidence, Limits
 from .sen_slope import Series, sen_slope
 

@@ -1,4 +1,4 @@
-"""Distributions estimated from values of which some are known only by a limit."""
+"""Distributions and ranks of values of which some are known only by a limit."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -14,6 +14,8 @@ from ..model.results import Summary
 from ..model.samples import Bools, Floats, Ints, Sample
 
 _MOST_COPIES = 1000  # of a counted row, which share its count, where each value needs a rank
+_COMPARISONS = 2**32  # for ranks: up to 65,536 values, each is held against all the others
+_FEWEST_RIVALS = 1024
 
 
 def sides_of(sample: Sample) -> Floats:
@@ -54,18 +56,14 @@ class Curve(NamedTuple):
 
 def kaplan_meier(sample: Sample) -> Curve:
     sides = sides_of(sample)
-    # A non-detect lies under its limit, and so before a detect of that same value. Two sorts, the
-    # second of nearly sorted keys, take a quarter of the time of `lexsort`.
-    order = sample.values.argsort()
-    values = np.take_along_axis(sample.values, order, axis=-1)
-    ranks = (np.diff(values, prepend=values[..., :1]) > 0).cumsum(axis=-1)
-    keys = 3 * ranks + np.take_along_axis(sides, order, axis=-1)
-    order = np.take_along_axis(order, keys.argsort(kind="stable"), axis=-1)
+    order = np.lexsort((sides, sample.values))  # a non-detect before a detect of the same value
     detected, weights = np.take_along_axis(sides, order, axis=-1) >= 0, row_weights(sample)[order]
     passing = 1 - detected * weights / weights.cumsum(axis=-1)
     shares = np.ones(order.shape)
     shares[..., :-1] = passing[..., :0:-1].cumprod(axis=-1)[..., ::-1]
-    return Curve(order, values, detected, weights, shares)
+    return Curve(
+        order, np.take_along_axis(sample.values, order, axis=-1), detected, weights, shares
+    )
 
 
 def moments(values: Floats, masses: Floats) -> tuple[Floats, Floats]:
@@ -93,7 +91,7 @@ def percentile_ranges(
 def _from_curve(
     curve: Curve, sides: Floats, probability: float, most: float
 ) -> tuple[float, float]:
-    """Where detection limits lie among the detects, the ranks are unknown and are estimated."""
+    """Read a percentile from the curve, since limits among the detects leave the ranks unknown."""
     rows = curve.shares[:-1].searchsorted([probability - 1e-12, probability + 1e-12])
     first_detect = int(curve.detected.argmax())
     if rows[0] < first_detect:
@@ -103,6 +101,7 @@ def _from_curve(
 
 
 def censored_summary(sample: Sample, percentiles: dict[str, float]) -> Summary:
+    """Summarize the values, and say which figures are only bounds."""
     curve, sides = kaplan_meier(sample), sides_of(sample)
     mean, sd = (each.item() for each in moments(curve.values, curve.masses))
     lowest, highest, open_above = curve.values.item(0), curve.values.item(-1), sides.max() > 0
@@ -160,3 +159,33 @@ def imputed_by_regression(sample: Sample) -> Sample:
     fitted = centre * np.exp(dot(shares, logs) + slope * scores)
     values = np.where(detected, curve.values, fitted)
     return Sample(values, weights=None if sample.weights is None else weights)
+
+
+def shares_beaten(sample: Sample) -> tuple[Floats, Floats]:
+    """Return the share of the values that is surely under each one, and the share surely over it.
+
+    Their difference is Gehan's score, a rank whose mean is zero whatever a row's detection limit.
+    """
+    least = most = values = sample.values
+    if sample.detected is not None:
+        least = np.where(sample.detected, least, -np.inf)
+        most = np.where(sample.detected, most, np.nextafter(values, -np.inf))
+    if sample.overrange is not None:
+        least = np.where(sample.overrange, np.nextafter(values, np.inf), least)
+        most = np.where(sample.overrange, np.inf, most)
+    counts = np.ones(len(values), np.int64) if sample.counts is None else sample.counts
+    rivals = max(_COMPARISONS // len(values), _FEWEST_RIVALS)
+    step = 1 if sample.size > len(values) else -(-len(values) // rivals)
+
+    def share_under(ends: Floats, points: Floats) -> Floats:
+        order = ends[::step].argsort()
+        running = np.append(0, counts[::step][order].cumsum())
+        return np.asarray(running[ends[::step][order].searchsorted(points)] / running[-1])
+
+    return share_under(most, least), share_under(-least, -most)
+
+
+def rank_scores(sample: Sample) -> Floats:
+    """Return each value's rank, on a scale from -½ to ½."""
+    under, over = shares_beaten(sample)
+    return (under - over) / 2

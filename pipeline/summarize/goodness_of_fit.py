@@ -1,13 +1,28 @@
-"""Tests of fit on the distribution function, with the parameters estimated from the same values."""
+"""Tests of fit to the usual families, with the parameters estimated from the same values."""
 
 import math
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 import numpy as np
 import scipy
+from numpy.polynomial.polynomial import polyval
 
-from ..model.numerics import mean_and_sd
-from ..model.samples import Floats
-from .fits import gamma_scores
+from ..model.messages import message
+from ..model.numerics import dot, mean_and_sd, relative_logs, standardise
+from ..model.results import Family, Fit
+from ..model.samples import Floats, Ints
+from .shape import gamma_scores, normal_scores
+
+# What is normal, if the values come from each family.
+_SCORES: dict[Family, Callable[[Floats], Floats]] = {
+    "normal": lambda values: values,
+    "lognormal": lambda values: relative_logs(values)[1],
+    "gamma": gamma_scores,
+}
+FAMILIES = tuple(_SCORES)
+REJECTED_UNDER = 0.05
+MOST_TESTED = 5000  # the range of Royston's approximation
 
 # Critical values, simulated by benchmarks/critical_values.py: a column for each size and, for the
 # gamma family at 5%, a row for each shape. Distances are multiplied by the root of the size.
@@ -39,6 +54,71 @@ _GAMMA_DISTANCES = (
     (0.723, 0.792, 0.801, 0.826, 0.847, 0.868, 0.886, 0.902),
     (0.722, 0.789, 0.798, 0.825, 0.841, 0.865, 0.891, 0.898),
 )
+
+
+def check_fits(
+    values: Floats, families: Iterable[Family] = FAMILIES, counts: Ints | None = None
+) -> list[tuple[Fit, ...]]:
+    """Test each family that the values could come from, for each sample of a stack."""
+    values = np.atleast_2d(values)
+    positive = values.min() > 0
+    size = values.shape[-1] if counts is None else int(counts.sum())
+    drawn = MOST_TESTED if size > MOST_TESTED else None
+    values = values[:, rows_to_test(size, counts)]
+    fits: list[list[Fit]] = [[] for _ in values]
+    for family in families:
+        if positive or family == "normal":
+            test = message("shapiro_wilk", family=family, drawn=drawn)
+            for found, p in zip(fits, shapiro_wilk(_SCORES[family](values)).tolist(), strict=True):
+                if math.isfinite(p):
+                    found.append(Fit(family, "", p, p < REJECTED_UNDER, test))
+    return list(map(tuple, fits))
+
+
+def rows_to_test(size: int, counts: Ints | None = None) -> Ints | slice:
+    """Pick at most `MOST_TESTED` of `size` values at random, and return their rows."""
+    if size <= MOST_TESTED:
+        return slice(None)
+    picked = np.random.default_rng(0).choice(size, MOST_TESTED, replace=False)
+    return picked if counts is None else counts.cumsum().searchsorted(picked, "right")
+
+
+def shapiro_wilk(values: Floats) -> Floats:
+    """Return the p-value by Royston's method (1995), for many samples at once."""
+    size = values.shape[-1]
+    ordered = np.sort(standardise(values)[2])
+    ordered -= ordered.mean(axis=-1, keepdims=True)
+    w = np.minimum(dot(ordered, _shapiro_weights(size)) ** 2 / dot(ordered, ordered), 1)
+    if size == 3:
+        return np.maximum(6 / np.pi * (np.arcsin(np.sqrt(w)) - np.pi / 3), 0)
+    if size < 12:
+        y = -np.log(np.maximum(0.459 * size - 2.273 - np.log1p(-w), 1e-300))
+        mean = polyval(size, [0.544, -0.39978, 0.025054, -6.714e-4])
+        log_sd = polyval(size, [1.3822, -0.77857, 0.062767, -0.0020322])
+    else:
+        y = np.log1p(-w)
+        mean = polyval(np.log(size), [-1.5861, -0.31082, -0.083751, 0.0038915])
+        log_sd = polyval(np.log(size), [-0.4803, -0.082676, 0.0030302])
+    p_value: Floats = scipy.special.ndtr((mean - y) / np.exp(log_sd))
+    return p_value
+
+
+@lru_cache(maxsize=64)
+def _shapiro_weights(size: int) -> Floats:
+    if size == 3:
+        return np.asarray(np.sqrt(0.5) * np.array([-1.0, 0, 1]))
+    scores = normal_scores(size)
+    corrections = [
+        [0, 0.221157, -0.147981, -2.07119, 4.434685, -2.706056],
+        [0, 0.042981, -0.293762, -1.752461, 5.682633, -3.582633],
+    ][: 1 + (size > 5)]
+    length = np.sqrt(dot(scores, scores))
+    ends = np.array(
+        [scores[-1 - i] / length + polyval(size**-0.5, c) for i, c in enumerate(corrections)]
+    )
+    inner = scores[len(ends) : -len(ends)]
+    inner *= np.sqrt((1 - 2 * dot(ends, ends)) / dot(inner, inner))
+    return np.concatenate([-ends, inner, ends[::-1]])
 
 
 def largest_distance(scores: Floats) -> Floats:

@@ -6,7 +6,6 @@ import numpy as np
 import scipy
 
 from ..model.counts import run_starts
-from ..model.numerics import dot
 from ..model.samples import Floats, Sample
 from .censored import row_weights, sides_of
 
@@ -26,22 +25,25 @@ class NormalFit(NamedTuple):
 
 
 def censored_normal(values: Floats, like: Sample) -> NormalFit:
-    """Fit values of moderate size that are censored and weighted as the sample's are.
+    """Fit each row of values of moderate size, censored and weighted as the sample is.
+
+    The rows may be the samples of a stack several times over, as on different scales.
 
     This is Newton's method in Olsen's parameters, mean / sd and 1 / sd, where the likelihood is
     concave. The measured values enter only through their number, mean and sum of squares.
     """
-    values, sides = np.atleast_2d(values, sides_of(like))
-    weights, measured = row_weights(like), sides == 0
-    count = dot(measured * 1.0, weights)
-    centre = dot(measured * values, weights) / count
+    values, weights = np.atleast_2d(values), row_weights(like)
+    sides = np.resize(sides_of(like).astype(np.int8), values.shape)
+    measured = sides == 0
+    count = np.einsum("si,i->s", measured, weights)
+    centre = np.einsum("si,si,i->s", values, measured, weights) / count
     deviations = values - centre[:, None]
-    unit = np.sqrt(dot(deviations**2, weights) / weights.sum())
-    squares = dot(measured * deviations**2, weights) / unit**2
+    unit = np.sqrt(np.einsum("si,si,i->s", deviations, deviations, weights) / weights.sum())
+    squares = np.einsum("si,si,si,i->s", deviations, deviations, measured, weights) / unit**2
 
     # The censored rows of all samples, in one list. Neighbours with one limit make one entry.
-    sample, row = np.nonzero(~measured)
-    limit, side = deviations[sample, row] / unit[sample], sides[sample, row]
+    sample, row = np.nonzero(sides)
+    limit, side = deviations[sample, row] / unit[sample], 1.0 * sides[sample, row]
     starts = run_starts(sample, limit, side)[: len(row)]
     weight = np.add.reduceat(weights[row], starts)
     sample, limit, side = sample[starts], limit[starts], side[starts]
@@ -49,9 +51,8 @@ def censored_normal(values: Floats, like: Sample) -> NormalFit:
     def total(terms: Floats) -> Floats:
         return np.bincount(sample, weight * terms, len(values)).astype(float)
 
-    varies = values.min(-1, where=measured, initial=np.inf) < values.max(
-        -1, where=measured, initial=-np.inf
-    )
+    lowest = values.min(axis=-1, where=measured, initial=np.inf)
+    varies = lowest < values.max(axis=-1, where=measured, initial=-np.inf)
     ratio, precision = np.zeros(len(values)), np.where(varies, 1.0, np.nan)
     for _ in range(_MOST_STEPS):
         z = precision[sample] * limit - ratio[sample]

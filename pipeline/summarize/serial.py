@@ -1,4 +1,4 @@
-"""How much dependence in time adds to the variance of a level or a slope.
+"""Dependence in time, and how much it adds to the variance of a level or a slope.
 
 The variance is the mean square of the slowest terms of the series' cosine transform, with as many
 degrees of freedom as terms (Müller, 2007; Lazarus, Lewis, Stock and Watson, 2018). Their number is
@@ -14,10 +14,12 @@ import numpy as np
 import scipy
 
 from ..model.numerics import dot, magnitude
-from ..model.samples import Floats, Ints, Times
+from ..model.samples import Floats, Ints, Sample, Times
 
 MOST_BATCHES = 1024
 
+_YEAR = np.timedelta64(31_557_600, "s")  # of 365.25 days
+_SHORTEST_SERIES, _LONGEST_SERIES = 15, 200_000  # rows, for a correlation of neighbours
 _FEWEST_TERMS = 4
 _ROWS_TO_SHOW_NOISE = 3  # in a batch
 # Levels of the tests: to go on halving; to start again among slower terms, where a cycle hid their
@@ -25,6 +27,37 @@ _ROWS_TO_SHOW_NOISE = 3  # in a batch
 _SUSPECTED, _SHOWN, _CLEAR = 0.2, 0.025, 0.002
 _FEWEST_FOR_A_TREND = 5  # times; one series of four in twelve rises or falls at every step
 _TREND_LIKELY, _TREND_CLEAR = 0.01, 0.001
+
+
+def times_of(sample: Sample) -> Times:
+    assert sample.times is not None
+    return sample.times
+
+
+def elapsed(times: Times, start: np.generic) -> Floats:
+    """Count from `start`, in years where the times are dates."""
+    since = np.subtract(times, start)
+    return np.asarray(since / _YEAR if times.dtype.kind == "M" else since, float)
+
+
+def lag_one_correlation(series: Floats) -> Floats:
+    """Correlate the neighbours in each row of values of moderate size."""
+    centred = series - series.sum(axis=-1, keepdims=True) / series.shape[-1]
+    return dot(centred[:, 1:], centred[:, :-1]) / dot(centred, centred)
+
+
+def autocorrelation(values: Floats) -> Floats:
+    """Correlate neighbouring rows. NaN where they are few, or were simply sorted by value."""
+    series = np.atleast_2d(values)[:, :_LONGEST_SERIES]
+    if (size := series.shape[-1]) < _SHORTEST_SERIES:
+        return np.full(len(series), np.nan)
+    steps = series[:, 1:] - series[:, :-1]
+    in_order = (steps >= 0).all(axis=-1) | (steps <= 0).all(axis=-1)
+    # Drawing in the extremes keeps two neighbouring outliers from passing for dependence.
+    few = np.sort(series[:, :: max(1, size // 500)])
+    low, high = few[:, few.shape[-1] // 10, None], few[:, -1 - few.shape[-1] // 10, None]
+    series = np.where(low < high, np.minimum(np.maximum(series, low), high), series) - low
+    return np.where(in_order, np.nan, lag_one_correlation(series / magnitude(series)))
 
 
 class Dependence(NamedTuple):

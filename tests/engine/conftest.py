@@ -25,7 +25,7 @@ PLAIN = {
     "mean_difference": lambda x, y: (x - y).mean(-1),
     "ratio_of_means": lambda x, y: x.mean(-1) / y.mean(-1),
     "correlation": lambda x, y: stats.pearsonr(x, y, axis=-1).statistic,
-    "slope": lambda x, y: stats.linregress(y, x, axis=-1).slope,
+    "slope": lambda x, y: ((x * y).mean(-1) - x.mean(-1) * y.mean(-1)) / y.var(-1),
     "spearman": lambda x, y: PLAIN["correlation"](*stats.rankdata([x, y], axis=-1)),
 }
 

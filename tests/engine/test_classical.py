@@ -7,7 +7,8 @@ from scipy import integrate, stats
 
 from bootreport import analyze
 from bootreport.intervals.classical import adjusted_tail
-from bootreport.summarize.fits import gamma_shape, l_skewness, shapiro_wilk
+from bootreport.summarize.goodness_of_fit import shapiro_wilk
+from bootreport.summarize.shape import gamma_shape, l_skewness
 
 
 @pytest.mark.parametrize("size", [3, 4, 5, 6, 11, 12, 55, 3000])

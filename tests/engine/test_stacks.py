@@ -7,6 +7,7 @@ from bootreport import stages
 from bootreport.manifest import Dataset
 from bootreport.model.samples import Group, Sample, Threshold
 from bootreport.statistics import STATISTICS
+from bootreport.summarize.normal_fit import censored_normal
 
 
 def samples(rng, size, statistic):
@@ -55,3 +56,15 @@ def test_the_usual_number_of_resamples_and_sizes_that_differ():
     ]
     alone = [each for group in groups for each in stages.analyse_groups([group], dataset)]
     assert stages.analyse_groups(groups, dataset) == alone
+
+
+@pytest.mark.parametrize("size", [7, 37, 299])
+def test_a_normal_fit_has_the_same_digits_in_a_stack(size):
+    values = np.random.default_rng(size).normal(size=(400, size))
+    stack = Sample(values.clip(-0.5), detected=values > -0.5)
+    with np.errstate(all="ignore"):
+        together = np.array(censored_normal(stack.values, stack))
+        for row in range(0, 400, 9):
+            one = Sample(stack.values[row], detected=stack.detected[row])
+            alone = np.array(censored_normal(one.values, one))
+            assert np.array_equal(alone[:, 0], together[:, row], equal_nan=True)

@@ -1,15 +1,10 @@
-"""The shape of a sample, and how the usual families fit it. Samples run along the last axis."""
-
-from functools import lru_cache
+"""The shape of a sample: its skewness, and its gamma fit. Samples run along the last axis."""
 
 import numpy as np
 import scipy
-from numpy.polynomial.polynomial import polyval
 
 from ..model.numerics import dot, mean_and_sd, relative_logs, standardise
 from ..model.samples import Floats, Ints
-
-MOST_TESTED = 5000  # the range of Royston's approximation
 
 
 def skewness(values: Floats, frequencies: Floats | None = None) -> Floats:
@@ -73,56 +68,10 @@ def gamma_scores(values: Floats) -> Floats:
     return np.where(shape > 1e5, np.cbrt(ratio), np.where(below < above, scores, -scores))
 
 
-def rows_to_test(size: int, counts: Ints | None = None) -> Ints | slice:
-    """Pick at most `MOST_TESTED` of `size` values at random, and return their rows."""
-    if size <= MOST_TESTED:
-        return slice(None)
-    picked = np.random.default_rng(0).choice(size, MOST_TESTED, replace=False)
-    return picked if counts is None else counts.cumsum().searchsorted(picked, "right")
-
-
-def shapiro_wilk(values: Floats) -> Floats:
-    """Return the p-value by Royston's method (1995), for many samples at once."""
-    size = values.shape[-1]
-    ordered = np.sort(standardise(values)[2])
-    ordered -= ordered.mean(axis=-1, keepdims=True)
-    w = np.minimum(dot(ordered, _shapiro_weights(size)) ** 2 / dot(ordered, ordered), 1)
-    if size == 3:
-        return np.maximum(6 / np.pi * (np.arcsin(np.sqrt(w)) - np.pi / 3), 0)
-    if size < 12:
-        y = -np.log(np.maximum(0.459 * size - 2.273 - np.log1p(-w), 1e-300))
-        mean = polyval(size, [0.544, -0.39978, 0.025054, -6.714e-4])
-        log_sd = polyval(size, [1.3822, -0.77857, 0.062767, -0.0020322])
-    else:
-        y = np.log1p(-w)
-        mean = polyval(np.log(size), [-1.5861, -0.31082, -0.083751, 0.0038915])
-        log_sd = polyval(np.log(size), [-0.4803, -0.082676, 0.0030302])
-    p_value: Floats = scipy.special.ndtr((mean - y) / np.exp(log_sd))
-    return p_value
-
-
 def normal_scores(size: int) -> Floats:
     """Return Blom's positions of a sorted normal sample."""
     scores: Floats = scipy.special.ndtri((np.arange(size) + 0.625) / (size + 0.25))
     return scores
-
-
-@lru_cache(maxsize=64)
-def _shapiro_weights(size: int) -> Floats:
-    if size == 3:
-        return np.asarray(np.sqrt(0.5) * np.array([-1.0, 0, 1]))
-    scores = normal_scores(size)
-    corrections = [
-        [0, 0.221157, -0.147981, -2.07119, 4.434685, -2.706056],
-        [0, 0.042981, -0.293762, -1.752461, 5.682633, -3.582633],
-    ][: 1 + (size > 5)]
-    length = np.sqrt(dot(scores, scores))
-    ends = np.array(
-        [scores[-1 - i] / length + polyval(size**-0.5, c) for i, c in enumerate(corrections)]
-    )
-    inner = scores[len(ends) : -len(ends)]
-    inner *= np.sqrt((1 - 2 * dot(ends, ends)) / dot(inner, inner))
-    return np.concatenate([-ends, inner, ends[::-1]])
 
 
 def _log_gap(logs: Floats, counts: Ints | None = None) -> Floats:
