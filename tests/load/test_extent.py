@@ -64,6 +64,7 @@ def test_uneven_rows_are_judged_like_the_others(load, refusal):
     content = "site,day,x\na,1\nb,2,2.5\nc,3,4\nd,4,1,5\n"
     assert 'row 2 ("a,1"), row 5 ("d,4,1,5")' in refusal(content, column="x")
     assert contents(load(content, column="x", rows="3:4")) == [(2.5, 4)]
+    assert "row 2" in refusal("site,day,x\n,mg/L\na,1,1.5\nb,2,2.5\n", column="x")
 
 
 def test_rows_choose_among_stacked_tables(load, values):

@@ -64,22 +64,25 @@ def data_rows(table: Table, header: Header, spec: TableSpec) -> Table:
     """Take out and account for every row that is no data."""
     measured, span = spec.measured(table.header), spec.extent.rows
     with_comments, table = table.rows, _without_comments(table)
-    top = table.records(slice(2 * _EDGE_ROWS)) if any(table.header) else []
-    count = _count_headings(top, measured)
-    count = min(count, int(table.rows.searchsorted(span.first))) if span else count
+    first = zip(
+        table.rows[: 2 * _EDGE_ROWS].tolist(), table.records(slice(2 * _EDGE_ROWS)), strict=True
+    )
+    top = {row: record for row, record in first if row not in table.ragged and any(table.header)}
+    rows = [*top][: _count_headings([*top.values()], measured)]
+    headings = {row: top.pop(row) for row in rows if not span or row < span.first}
     above = header.above[:-1]
     if span:  # what stands over a gap may be another table's
         above = list(takewhile(filled, reversed(above)))[::-1]
-    table = _with_units(table, above, top[:count], measured)
+    table = _with_units(table, above, [*headings.values()], measured)
     if not spec.extent.header:
-        table = check_header(table, header.above, top[:count], spec.others)
+        table = check_header(table, header.above, headings, spec.others)
     if span:
         table = table.within(span)
     else:
-        table = table.without(table.rows <= table.rows[:count].max(initial=0), _HEADING)
-        table = check_start(table, top[count:], under_headings=count > 0)
+        table = table.without(np.isin(table.rows, [*headings]), _HEADING)
+        table = check_start(table, top, under_headings=bool(headings))
     before = len(table.rows)
-    for line in [header.above[-1], *top[:count]] if top else []:
+    for line in [header.above[-1], *headings.values()] if any(table.header) else []:
         texts = [label_of(cell).strip() for cell in line] + [""] * len(table.header)
         table = table.without(table.rows_like(texts[: len(table.header)]), "a repeated header")
     repeats_header, table = len(table.rows) < before, _without_footer(table, measured)

@@ -24,7 +24,7 @@ from .arrow import arrow_input
 
 _PIECE = 2**17
 _LARGE = 2**23  # bytes
-_THREADED_BLOCK = 2**20  # small, so that memory is used again and the cores share evenly
+_BLOCK = 2**20  # small, so that memory is used again and the cores share evenly
 
 
 def count_lines(content: bytes, every: int = 1) -> int:
@@ -111,15 +111,12 @@ def _parse(
     # Threads and types take a fifth off a large clean file, but cannot number an uneven row.
     if len(content) > _LARGE:
         with suppress(pa.ArrowInvalid):
-            parsed = parse(
-                numeric, None, skip_rows_after_names=first - 1, block_size=_THREADED_BLOCK
-            )
+            parsed = parse(numeric, None, skip_rows_after_names=first - 1, block_size=_BLOCK)
             pa.default_memory_pool().release_unused()  # twice as much as the table holds
             return parsed, consecutive(first, len(parsed)), {}
     try:
-        parsed = parse(
-            [], set_aside, use_threads=False, block_size=min(MAX_ROW_BYTES, len(content))
-        )
+        longest = min(MAX_ROW_BYTES, len(content))
+        parsed = parse([], set_aside, use_threads=False, block_size=longest)
     except pa.ArrowInvalid:
         raise DataError(
             f"A row is longer than the limit of {MAX_ROW_BYTES:,} bytes. Look for a quote"

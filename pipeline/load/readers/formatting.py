@@ -111,9 +111,8 @@ def _read_xlsx_cells(xml: bytes, formats: dict[str, str], stale: bool, sheet: Fo
         if element.get("hidden") in ("1", "true"):
             sheet.hidden.add(row)
         for cell in element:
-            column = (
-                _column(cell.attrib["r"].rstrip("0123456789")) if "r" in cell.attrib else column + 1
-            )
+            letters = cell.get("r", "").rstrip("0123456789")
+            column = _column(letters) if letters else column + 1
             if len(cell):
                 bottom, right = max(bottom, row), max(right, column)
                 if code := formats.get(cell.get("s", "0")):

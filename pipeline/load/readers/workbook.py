@@ -59,12 +59,12 @@ class Workbook:
     def table(self, spec: TableSpec, sheet: str) -> Table:
         grid, formatting = self.grid(sheet), self._formatting[sheet]
         if start := spec.extent.crosstab:
+            # A merged cell labels all the results that it lies over or beside.
             over = [r for r in formatting.merged if r.bottom < start.row and r.left >= start.column]
             beside = [r for r in formatting.merged if r.top >= start.row]
-            beside = [r for r in beside if r.left == r.right < start.column]
-            table = unpivot(
-                _unmerged(grid, [r._replace(bottom=r.top) for r in over] + beside), spec
-            )
+            ranges = [r for r in beside if r.left == r.right < start.column]
+            ranges += [r._replace(bottom=r.top) for r in over]
+            table = unpivot(_unmerged(grid, ranges), spec)
         elif header := find_header(grid[: spec.depth], spec):
             table = data_rows(_under(header, spec, grid, formatting), header, spec)
         else:

@@ -5,7 +5,7 @@ Each check returns the table that is likely meant, with an ambiguity if it is no
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 
 import numpy as np
 import pyarrow.compute as pc
@@ -27,12 +27,12 @@ _SMALL_TABLE = 100_000  # rows; in a larger one, a second header is known by the
 
 
 def check_header(
-    table: Table, above: Sequence[Record], under: Sequence[Record], names: Sequence[str]
+    table: Table, above: Sequence[Record], under: dict[int, Record], names: Sequence[str]
 ) -> Table:
     """Ask about names that stand in a row next to the header, which is the last `above`."""
-    near = dict([*enumerate(above, 1)][-3:]) | dict(zip(table.rows[:3], under, strict=False))
+    near = dict([*enumerate(above, 1)][-3:]) | under
     for name in names:
-        rows = [int(row) for row, record in near.items() if columns_named(record, name)]
+        rows = [row for row, record in near.items() if columns_named(record, name)]
         if rows and not columns_named(table.header, name):
             finding = f"{quoted(name)} stands in row {rows[-1]}, and other titles in {len(above)}."
             answers = {"To join them": {"header": sorted([rows[-1], len(above)])}}
@@ -40,14 +40,15 @@ def check_header(
     return table
 
 
-def check_start(table: Table, top: Sequence[Record], under_headings: bool) -> Table:
-    """Ask about first rows that are unlike the rest."""
+def check_start(table: Table, by_row: dict[int, Record], under_headings: bool) -> Table:
+    """Ask about the first of these rows, if they are unlike the rest."""
+    rows, top = list(by_row), list(by_row.values())
     most, count = _FEW_ROWS - 1 if len(top) > _FEW_ROWS else int(len(top) > 2), 0
     while count < most and _is_unlike(top[count:], top[most:], under_headings or count > 0):
         count += 1
     if not count:
         return table
-    first, after = table.rows[[0, count]].tolist()
+    first, after = rows[0], rows[count]
     shown = quoted(table.as_line(top[0]))
     finding = f"The data may start under row {first} ({shown}), which is unlike the others."
     answers = {"If they do": {"rows": f"{after}:"}, "If all are data": {"rows": f"{first}:"}}
@@ -61,7 +62,8 @@ def check_end(table: Table, in_use: Ints, measured: Sequence[int], repeats_heade
     has_gaps = in_use[-1] - in_use[0] >= len(in_use)
     after_gaps = in_use[1:][np.diff(in_use) > 1] if has_gaps else in_use[:0]
     starts = np.unique(table.rows.searchsorted(after_gaps))
-    starts = starts[(starts > 0) & (starts < len(table.rows))][:_ROWS_CONSULTED]
+    end = len(table.rows) - len([*takewhile(table.ragged.get, reversed(table.rows))])
+    starts = starts[(starts > 0) & (starts < end)][:_ROWS_CONSULTED]
     headers = list(islice(_second_headers(table, measured), 1))
     opening = (at for at in starts if _opens_another(table, starts[starts <= at]))
     if (at := min([*headers, *islice(opening, 1)], default=None)) is None:
@@ -124,6 +126,7 @@ def _second_headers(table: Table, measured: Sequence[int]) -> Iterator[int]:
             is_sparse = 2 * len(filled(record)) <= len(record)
             is_odd = is_apart or (len(numeric) > 1 and (is_sparse or len(words) == len(numeric)))
             is_wordy = record[column] in words and not any(map(is_datum, record))
+            is_wordy = is_wordy and table.rows[at] not in table.ragged
             if at and ((is_odd and is_wordy) or record[column] == title):
                 yield at
 
@@ -134,7 +137,8 @@ def _opens_another(table: Table, starts: Ints) -> bool:
     That counts for a title, for other dates after the first gap, and for a few last rows.
     """
     at, left = starts[-1], len(table.rows) - starts[-1]
-    record = table.record(at)[:_COLUMNS_CONSULTED]
+    width = min(len(table.header), _COLUMNS_CONSULTED)
+    record = (table.ragged.get(table.rows[at]) or table.record(at))[:width]
     if not (cells := filled(record)) or is_comment(cells[0]):
         return False
     is_title = all(read_cell(cell).kind == Kind.TEXT and not is_datum(cell) for cell in cells)
