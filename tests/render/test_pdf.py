@@ -178,6 +178,12 @@ def test_nobodys_matplotlib_settings_change_a_report(make):
         assert matplotlib.rcParams["font.weight"] == "bold"
 
 
+def test_a_unit_does_not_break_at_its_slash(make):
+    introduction = " ".join(f"{'i' * (at % 7)} milligrams/kilogram" for at in range(60))
+    text = make.pdf(introduction=introduction).pages[0].extract_text()
+    assert text.count("milligrams/kilogram") == 60
+
+
 def test_a_brief_that_overruns_its_page_is_scaled_down_to_it(make):
     pages = make.pdf(introduction="\n\n".join(["A line of introduction."] * 24)).pages
     assert "Left out" in pages[0].extract_text()

@@ -95,15 +95,19 @@ def _brief_on_one_page(html: str, document: Any, sheets: list[Any], fonts: Any) 
 
 
 def _with_breaks(html: str) -> str:
-    """Let very long words break: left to find a place for itself, WeasyPrint tries them all."""
+    """Keep a unit whole at its slash, and let very long words break.
+
+    Left to find a place in such a word for itself, WeasyPrint tries them all.
+    """
 
     def broken(word: re.Match[str]) -> str:
         return re.sub(r"(?:&#?\w+;|.){1,8}", "\\g<0>\u200b", word[0])
 
     def text(found: re.Match[str]) -> str:
-        return found[0] if found[1] else re.sub(r"[^ \n<>]{100,}", broken, found[0])
+        return found[1] or re.sub(r"[^ \n<>]{100,}", broken, found[0]).replace("/", "/\u2060")
 
-    return re.sub(r"(?s)(<style.*?</style>|<title.*?</title>|<[^>]*>)|[^<]{100,}", text, html)
+    tag = r"(<style.*?</style>|<title.*?</title>|<[^>]*>)"
+    return re.sub(rf"(?s){tag}|[^<]+", text, html)
 
 
 def _parts(html: str) -> list[str]:
