@@ -17,7 +17,7 @@ from bootreport import stages
 from bootreport.intervals.catalogue import METHODS
 from bootreport.model.samples import Group, Sample
 from bootreport.statistics import STATISTICS
-from bootreport.statistics.adjusted import ADJUSTED_DIFFERENCE
+from bootreport.statistics.contrasts import ADJUSTED_DIFFERENCE
 from bootreport.statistics.question import Question
 
 

@@ -3,7 +3,7 @@
 from functools import partial
 
 from ..model.results import Family
-from ..statistics.adjusted import ADJUSTED_DIFFERENCE
+from ..statistics.contrasts import ADJUSTED_DIFFERENCE
 from ..summarize.goodness_of_fit import FAMILIES
 from . import binomial, classical, order, relations, resampled
 from .censored_ranges import median_bound

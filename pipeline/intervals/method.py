@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from ..model.results import Family
 from ..statistics import Contrast, Statistic
-from ..statistics.adjusted import ADJUSTED_DIFFERENCE
 from .evidence import Evidence, Limits
 
 PROUCL = "proucl"  # stands for the method that ProUCL's rules choose
@@ -56,7 +55,7 @@ ERROR_FORMULA = Need(lambda setting: setting.has_error, "needs_error_formula")
 ONE_SAMPLE = Need(lambda setting: setting.contrast is None, "needs_one_sample")
 INDEPENDENCE = Need(lambda setting: setting.independent, "needs_independent_values")
 POSITIVE_VALUES = Need(lambda setting: setting.positive, "needs_positive_values")
-ADJUSTED = Need(lambda setting: setting.contrast is ADJUSTED_DIFFERENCE)
+ADJUSTED = Need(lambda setting: bool(setting.contrast and setting.contrast.adjusted))
 _UNADJUSTED = Need(lambda setting: not ADJUSTED.met(setting))
 
 

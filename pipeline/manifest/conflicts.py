@@ -6,9 +6,7 @@ from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
 from ..model.names import MEASURE, PERIOD
-from ..statistics import STATISTICS
-from ..statistics.adjusted import ADJUSTED_DIFFERENCE
-from ..statistics.contrasts import DIFFERENCE
+from ..statistics import CONTRASTS, STATISTICS
 from ..statistics.question import Question
 from .analysis_keys import AnalysisKeys, fewest_resamples
 from .values import EVERY_ANSWER
@@ -82,7 +80,7 @@ def analysis_conflicts(keys: AnalysisKeys, given: Collection[str]) -> Iterator[s
         )
     if keys.block and grouped:
         yield "`block` cannot go with `cluster` or `strata`: it resamples one series. Keep one."
-    if keys.contrast != DIFFERENCE.name and not compared:
+    if keys.contrast != AnalysisKeys.model_fields["contrast"].default and not compared:
         yield "contrast needs groups to compare: add compare and baseline."
     for question in questions:
         yield from _statistic_conflicts(question, given)
@@ -110,7 +108,7 @@ def _statistic_conflicts(question: Question, given: Collection[str]) -> Iterator
             f'"{name}" describes one series, so it cannot go with compare, cluster or strata.'
             " Use by for a trend in each group."
         )
-    if contrast is ADJUSTED_DIFFERENCE and not contrast.suits(statistic):
+    if contrast and contrast.adjusted and not contrast.suits(statistic):
         yield (
             f'"{name}" cannot be adjusted: `adjust` is for a mean or a share.'
             " Remove one of them, or give it a [[dataset.measure]] with adjust = []."
@@ -160,5 +158,5 @@ def _adjustment_conflicts(keys: Dataset) -> Iterator[str]:
         yield f'`adjust` names "{keys.column}", which is what is measured. Take it out.'
     if keys.period and PERIOD in keys.adjust:
         yield '`adjust` names "period", but each period has a result of its own. Take it out.'
-    if keys.contrast != DIFFERENCE.name:
+    if not CONTRASTS[keys.contrast].adjustable:
         yield f'"{keys.contrast}" cannot be adjusted: `adjust` is for a difference. Remove one.'

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from ..model.names import MEASURE, PERIOD
 from ..statistics import Statistic
-from ..statistics.adjusted import ADJUSTED_DIFFERENCE
+from ..statistics.contrasts import ADJUSTED_DIFFERENCE
 from ..statistics.question import Question
 from .analysis_keys import AnalysisKeys
 from .column_keys import EVERY_COLUMN, ColumnKeys, Measure, Measures

@@ -1,9 +1,11 @@
 """A group's estimate minus, or over, its baseline's."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
+from ..bootstrap.regression import Regression
 from ..bootstrap.two_groups import Operation
 from .definitions import LOG, Contrast
 
@@ -19,6 +21,7 @@ DIFFERENCE = Contrast(
     bounds=lambda bounds: (bounds[0] - bounds[1], bounds[1] - bounds[0]),
     keeps_unit=True,
     of_pairs="mean_difference",
+    adjustable=True,
 )
 
 RATIO = Contrast(
@@ -34,6 +37,21 @@ RATIO = Contrast(
     scale=LOG,
     of_pairs="ratio_of_means",
     suits=lambda statistic: not statistic.is_correlation,
+)
+
+# The difference between rows that are alike in other columns. The key `adjust` selects it, so it
+# is not in the catalogue.
+ADJUSTED_DIFFERENCE = replace(
+    DIFFERENCE,
+    label="adjusted difference in {statistics}",
+    subject="adjusted difference in the {subject}",
+    formula="the coefficient of {group}, against {baseline}, in least squares on the group and the"
+    " columns adjusted for, refitted in each resample",
+    estimator=Regression,
+    suits=lambda statistic: statistic.is_mean or statistic.binary,
+    takes_blocks=False,
+    of_pairs=None,
+    adjusted=True,
 )
 
 DEFINITIONS = (DIFFERENCE, RATIO)

@@ -129,6 +129,8 @@ class Contrast:
     suits: Callable[[Statistic], bool] = lambda statistic: True
     takes_blocks: bool = True
     of_pairs: str | None = None  # the statistic that is this contrast of two matched means
+    adjustable: bool = False  # the key `adjust` can turn it into the adjusted difference
+    adjusted: bool = False  # it allows for covariates
 
     @property
     def relative(self) -> bool:

@@ -1,4 +1,4 @@
-"""Means of the values, of their logarithms, of outcomes and of pairs."""
+"""Means of the values, of their logarithms, of outcomes and of pairs; and the total."""
 
 from dataclasses import replace
 
@@ -15,7 +15,7 @@ from ..bootstrap.formula import (
     variance_from,
 )
 from ..bootstrap.moments import Moments, from_moments
-from ..model.numerics import relative_logs, standardise
+from ..model.numerics import magnitude, relative_logs, standardise
 from ..model.samples import Floats, Sample
 from .definitions import BINARY, LOG, NON_NEGATIVE, POSITIVE, Statistic
 from .nondetects import kaplan_meier_mean, mean_pseudo_values, pseudo_logs
@@ -58,6 +58,19 @@ def _ratio_of_means(sample: Sample) -> Formula:
             (x_centre + x_scale * means[0]) / exact_sum(y_centre, y_scale * means[1])
         ),
         gradient,
+    )
+
+
+def _total(sample: Sample) -> Formula:
+    """Sum the values, each times its weight (Horvitz and Thompson, 1952)."""
+    scale = magnitude(sample.values)
+    # A design's weights have a mean of one.
+    weight = 1.0 if sample.weights is None else np.average(sample.weights, weights=sample.counts)
+    return Formula(
+        lambda rows: [sample.values[:, rows] / scale],
+        lambda sums, size: weight * scale * sums[0],
+        lambda sums, value: (weight * scale, [1.0]),
+        summed=True,
     )
 
 
@@ -151,5 +164,15 @@ DEFINITIONS = (
         scale=LOG,
         compares_pairs=True,
         denominator=lambda pairs: pairs.second,
+    ),
+    Statistic(
+        "total",
+        "total",
+        "Σxᵢ",
+        from_moments(_total),
+        np.sum,
+        weighable=True,
+        summed=True,
+        lognormal=log_of_mean,
     ),
 )

@@ -56,13 +56,29 @@ def test_hedges_g_is_of_means_alone():
 
 def test_no_code_tests_the_name_of_a_statistic_or_contrast():
     names = {*STATISTICS, *CONTRASTS}
+    constants = {name.upper() for name in names} | {
+        "ADJUSTED_DIFFERENCE",
+        "STATISTICS",
+        "CONTRASTS",
+    }
+
+    def names_one(comparison):
+        parts = list(ast.walk(comparison))
+        by_definition = any(getattr(part, "id", "") in constants for part in parts)
+        by_text = any(isinstance(part, ast.Constant) and part.value in names for part in parts)
+        field = getattr(comparison.left, "attr", "")
+        return (by_definition or by_text) and field in (
+            "name",
+            "statistic",
+            "statistics",
+            "contrast",
+        )
+
     tests = [
         f"{path}:{node.lineno}"
         for path, tree in MODULES.items()
         for node in ast.walk(tree)
-        if isinstance(node, ast.Compare)
-        and getattr(node.left, "attr", "") in ("name", "statistic", "statistics", "contrast")
-        and any(isinstance(part, ast.Constant) and part.value in names for part in ast.walk(node))
+        if isinstance(node, ast.Compare) and names_one(node)
     ]
     assert tests == []
 

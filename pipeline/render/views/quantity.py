@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ...model.results import Result
 from ...model.samples import Source
 from ...statistics import CONTRASTS, Contrast, statistic_named
-from ...statistics.adjusted import ADJUSTED_DIFFERENCE
+from ...statistics.contrasts import ADJUSTED_DIFFERENCE
 from ..wording.text import quoted, shortened
 
 if TYPE_CHECKING:
