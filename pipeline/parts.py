@@ -10,7 +10,7 @@ from .manifest import Dataset
 from .manifest.ids import id_from, id_key
 from .model.messages import note
 from .model.names import ANSWER, MEASURE
-from .model.samples import Group, Loaded, Sample, Source
+from .model.samples import Group, Loaded, Source
 
 
 class Part(NamedTuple):
@@ -20,51 +20,53 @@ class Part(NamedTuple):
 
 
 def parts_of(dataset: Dataset, loaded: Loaded) -> list[Part]:
-    """Give the parts in order, or raise DataError where two would write the same files."""
+    """Return the parts in order, or raise DataError where two would write the same files."""
     if not loaded.by_label:
         return []
-    title, members = next(iter(loaded.groups[0].labels)), dict[str, list[Group]]()
+    column, members = next(iter(loaded.groups[0].labels)), dict[str, list[Group]]()
     for group in loaded.groups:
-        if title in group.labels:
-            members.setdefault(group.labels[title], []).append(_without(group, title))
+        if column in group.labels:
+            members.setdefault(group.labels[column], []).append(_without(group, column))
     parts, owners = [], {id_key(dataset.id): f'the overview "{dataset.id}"'}
-    for label, every in members.items():
-        groups = _with_own_answers(every)
-        own = _dataset_for(dataset, title, label)
-        if (other := owners.setdefault(id_key(own.id), f'"{label}"')) != f'"{label}"':
+    for label, groups in members.items():
+        keys, groups = _keys_of_part(dataset, column, label), _without_unused_answers(groups)
+        if other := owners.get(id_key(keys.id)):
             raise DataError(
-                f'In "{title}", which `split` names, "{label}" and {other} would both be written as'
-                f" {own.id}. Make the labels differ by more than letter case and punctuation."
+                f'In "{column}", which `split` names, "{label}" and {other} would both be written'
+                f" as {keys.id}. Make the labels differ by more than letter case and punctuation."
             )
-        source = _source_for(loaded.by_label[label], groups)
-        parts.append(Part(label, own, Loaded(source, planned(groups, own))))
+        owners[id_key(keys.id)] = f'"{label}"'
+        source = _source_of_part(loaded.by_label[label], groups)
+        parts.append(Part(label, keys, Loaded(source, planned(groups, keys))))
     return parts
 
 
-def _dataset_for(dataset: Dataset, title: str, label: str) -> Dataset:
-    """Tables by label name the others, and the groups already have what they gave."""
-    name = f"{title} {label}" if label.replace(".", "", 1).isdigit() else label
-    tables = {key: None for key in ("threshold", "unit") if isinstance(getattr(dataset, key), dict)}
-    own = {
+def _keys_of_part(dataset: Dataset, column: str, label: str) -> Dataset:
+    name = f"{column} {label}" if label.replace(".", "", 1).isdigit() else label
+    changes = {
         "id": id_from(f"{dataset.id} {label}"),
         "title": f"{dataset.title or dataset.label or dataset.id}: {name}",
         "split": None,
         "by": dataset.by[1:],
         "where": {key: kept for key, kept in dataset.where.items() if key != dataset.split},
     }
-    return dataset.model_copy(update=own | tables)
+    # A table by label would show the other labels, and the groups have their entries already.
+    tables = [key for key in ("threshold", "unit") if isinstance(getattr(dataset, key), dict)]
+    return dataset.model_copy(update=changes | dict.fromkeys(tables))
 
 
-def _with_own_answers(groups: list[Group]) -> list[Group]:
+def _without_unused_answers(groups: list[Group]) -> list[Group]:
     """Leave out the answers that only other labels gave, unless that leaves nothing."""
-    names = [(group.labels.get(MEASURE), group.labels.get(ANSWER)) for group in groups]
-    named = list(zip(groups, names, strict=True))
-    given = {name for group, name in named if any(own.values.any() for own in group.samples)}
-    return [group for group, name in named if name in given or not group.of_answer] or groups
+
+    def answer(group: Group) -> tuple[str | None, ...]:
+        return group.labels.get(MEASURE), group.labels.get(ANSWER)
+
+    given = {answer(group) for group in groups for sample in group.samples if sample.values.any()}
+    return [group for group in groups if answer(group) in given or not group.of_answer] or groups
 
 
-def _source_for(source: Source, groups: list[Group]) -> Source:
-    """Its checksum is that of its own values, so that it changes only when they do."""
+def _source_of_part(source: Source, groups: list[Group]) -> Source:
+    """Take the checksum of the part's values, so that it changes only when they do."""
     checksum = sha256()
     for sample in (sample for group in groups for sample in group.samples):
         checksum.update(sample.values.tobytes())
@@ -72,16 +74,12 @@ def _source_for(source: Source, groups: list[Group]) -> Source:
     return replace(source, sha256=checksum.hexdigest(), is_part=True, notes=source.notes + skipped)
 
 
-def _without(group: Group, title: str) -> Group:
-    """A row's number in the file would tell how many rows of the other labels lie before it."""
-
-    def unnumbered(sample: Sample) -> Sample:
-        return replace(sample, rows=None)
-
+def _without(group: Group, column: str) -> Group:
+    """Drop a label, and the row numbers, which would tell how many rows the other labels have."""
     return replace(
         group,
-        labels={column: label for column, label in group.labels.items() if column != title},
-        sample=unnumbered(group.sample),
-        baseline=group.baseline and unnumbered(group.baseline),
-        since_previous=group.since_previous and _without(group.since_previous, title),
+        labels={name: label for name, label in group.labels.items() if name != column},
+        sample=replace(group.sample, rows=None),
+        baseline=group.baseline and replace(group.baseline, rows=None),
+        since_previous=group.since_previous and _without(group.since_previous, column),
     )

@@ -1,7 +1,7 @@
-"""The pipeline: load, summarize, bootstrap, intervals, render.
+"""The pipeline: load, summarize, bootstrap, intervals, decide, render.
 
-`loading`, `analysis` and `rendering` yield a dataset's tasks in order. The batch hands them to its
-workers, and `run` does them in turn. A task carries all that it needs, so it runs alike anywhere.
+The first functions are the stages. Below them, `loading`, `analysis` and `rendering` yield a
+dataset's work as tasks, which the batch hands to its workers and `run` does in turn.
 """
 
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -26,18 +26,82 @@ from .intervals.stacks import alike, stacks
 from .load import DataFile, load_dataset
 from .manifest import Dataset
 from .model.results import Result
-from .model.samples import Group, Loaded, Sample, Source
-from .statistics import STATISTICS
+from .model.samples import Group, Loaded, Source
 from .statistics.question import Question
 from .summarize.describe import summarize
 
 # Rough costs in seconds on one core. They steer the order of work and never change a result.
 _PER_RESULT = 0.001
-_PER_DETAILED_RESULT = 0.03
+_PER_DETAILED_RESULT = 0.1
 _PER_RESAMPLED_VALUE = 1e-9
 _PER_BYTE_READ = 5e-8
 _PER_FORMAT = {"json": 0.0, "html": 0.06, "pdf": 0.25}
 _PER_ANALYSE_TASK = 0.25
+
+
+def load(dataset: Dataset, data_file: DataFile) -> Loaded:
+    loaded = load_dataset(dataset, data_file)
+    return replace(loaded, groups=questions.planned(loaded.groups, dataset, loaded.source.span))
+
+
+@np.errstate(all="ignore")  # what is undefined shows as NaN, and is reported in words
+def estimate(groups: Sequence[Group], question: Question, threads: int | None) -> list[Draft]:
+    """Summarize, bootstrap, intervals: for one group, or for several that are alike."""
+    descriptions = summarize(groups)
+    drafts = [findings.screened(*each, question) for each in zip(groups, descriptions, strict=True)]
+
+    for stack in stacks({at: draft.evidence for at, draft in enumerate(drafts) if draft.evidence}):
+        if can_resample(stack.whole):
+            stack = stack.bootstrapped(questions.needs_errors(question), threads)
+
+        obstacles = {at: obstacle_in_replicates(evidence) for at, evidence in stack.rows.items()}
+        if not all(obstacles.values()):
+            checks = check_assumptions(stack)
+            intervals = intervals_of(stack.whole, [each.fits for each in checks])
+
+        for row, (at, evidence) in enumerate(stack.rows.items()):
+            result = drafts[at].result
+            if obstacle := obstacles[at]:
+                drafts[at] = findings.without_interval(result, evidence, obstacle)
+            else:
+                drafts[at] = findings.with_intervals(result, evidence, intervals[row], checks[row])
+    return drafts
+
+
+@np.errstate(all="ignore")
+def decide(draft: Draft, group: Group, question: Question, threads: int | None) -> Result:
+    """Judge a draft. That may take more resamples, or the estimate of a related question."""
+
+    def estimate_one(other_group: Group, other_question: Question) -> Draft:
+        return estimate([other_group], other_question, threads)[0]
+
+    return conclude(draft, group, question, estimate_one)
+
+
+def analyse(group: Group, question: Question, threads: int | None = None) -> Result:
+    return decide(estimate([group], question, threads)[0], group, question, threads)
+
+
+def analyse_groups(
+    groups: Sequence[Group],
+    dataset: Dataset,
+    threads: int | None = None,
+    *,
+    detailed: bool = False,
+    pictures: bool = True,
+) -> list[Result]:
+    """Return a result for each group and statistic. It keeps its figures' data, not replicates."""
+    pairs = questions.questions_for(groups, dataset, detailed)
+    results = {}
+    for places in alike(pairs):
+        together, question = [pairs[at][0] for at in places], pairs[places[0]][1]
+        drafts = estimate(together, question, threads)
+        for at, group, draft in zip(places, together, drafts, strict=True):
+            result, shapes = decide(draft, group, question, threads), None
+            if pictures:
+                shapes = shapes_of(group, result, question.detailed, dataset.list_data)
+            results[at] = replace(result, replicates=None, shapes=shapes)
+    return [results[at] for at in range(len(pairs))]
 
 
 class Stage(IntEnum):
@@ -50,6 +114,8 @@ class Stage(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Task:
+    """It carries all that it needs, so it runs alike here and on a cluster."""
+
     stage: Stage
     call: Callable[..., Any]
     seconds: float = 0.25  # a rough cost on one core
@@ -105,70 +171,6 @@ def rendering(
     return cast(render.Rendered, pages)
 
 
-def load(dataset: Dataset, data_file: DataFile) -> Loaded:
-    loaded = load_dataset(dataset, data_file)
-    return replace(loaded, groups=questions.planned(loaded.groups, dataset, loaded.source.span))
-
-
-@np.errstate(all="ignore")  # what is undefined shows as NaN, and is reported in words
-def estimate(groups: Sequence[Group], question: Question, threads: int | None) -> list[Draft]:
-    """Summarize, bootstrap, intervals: for one group, or for several that are alike."""
-    descriptions = summarize(groups)
-    found = [findings.screened(*each, question) for each in zip(groups, descriptions, strict=True)]
-
-    for stack in stacks({at: own for at, (_, own) in enumerate(found) if own}):
-        if can_resample(stack.whole):
-            stack = stack.bootstrapped(questions.needs_errors(question), threads)
-
-        obstacles = {at: obstacle_in_replicates(own) for at, own in stack.rows.items()}
-        if not all(obstacles.values()):
-            checks = check_assumptions(stack)
-            intervals = intervals_of(stack.whole, [each.fits for each in checks])
-
-        for row, (at, own) in enumerate(stack.rows.items()):
-            if obstacle := obstacles[at]:
-                found[at] = findings.without_interval(found[at].result, own, obstacle)
-            else:
-                found[at] = findings.with_intervals(
-                    found[at].result, own, intervals[row], checks[row]
-                )
-    return found
-
-
-@np.errstate(all="ignore")
-def decide(draft: Draft, group: Group, question: Question, threads: int | None) -> Result:
-    return conclude(
-        draft, group, question, lambda other, asked: estimate([other], asked, threads)[0]
-    )
-
-
-def analyse(group: Group, question: Question, threads: int | None = None) -> Result:
-    return decide(estimate([group], question, threads)[0], group, question, threads)
-
-
-def analyse_groups(
-    groups: Sequence[Group],
-    dataset: Dataset,
-    threads: int | None = None,
-    *,
-    detailed: bool = False,
-    pictures: bool = True,
-) -> list[Result]:
-    """Give a result for each group and statistic, with its figures' data for its replicates."""
-    asked = questions.questions_for(groups, dataset, detailed)
-    results = {}
-    for places in alike(asked):
-        together, question = [asked[at][0] for at in places], asked[places[0]][1]
-        found = estimate(together, question, threads)
-        for at, group, draft in zip(places, together, found, strict=True):
-            result = decide(draft, group, question, threads)
-            shapes = (
-                shapes_of(group, result, question.detailed, dataset.list_data) if pictures else None
-            )
-            results[at] = replace(result, replicates=None, shapes=shapes)
-    return [results[at] for at in range(len(asked))]
-
-
 def _analysis_tasks(
     dataset: Dataset, groups: Sequence[Group], *, detailed: bool, pictures: bool
 ) -> Iterator[Task]:
@@ -188,9 +190,8 @@ def _analysis_tasks(
 def warm_ups(formats: tuple[str, ...]) -> list[Task]:
     """Return tasks that only import the libraries of the later stages, the slowest first."""
     pages = [] if formats == ("json",) else [Task(Stage.RENDER, partial(render.warm_up, formats))]
-    return [*pages, Task(Stage.ANALYSE, _analyse_anything)]
+    return [*pages, Task(Stage.ANALYSE, _import_scipy)]
 
 
-def _analyse_anything(threads: int | None) -> None:
-    question = Question(STATISTICS["mean"], resamples=99, methods=("percentile",), thorough=False)
-    analyse(Group(Sample(np.arange(3.0))), question, threads)
+def _import_scipy(threads: int | None) -> None:
+    import scipy.special  # noqa: F401

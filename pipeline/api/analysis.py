@@ -34,7 +34,8 @@ class Analysis(Result):
 
     @classmethod
     def of(cls, result: Result, data: Group, dataset: Dataset, source: Source) -> Analysis:
-        analysis = cls(**vars(worded(result, source.parts)))
+        analysis = object.__new__(cls)
+        vars(analysis).update(vars(worded(result, source.parts)))
         vars(analysis).update(_data=data, _dataset=dataset, _source=source)
         if result.replicates is None:
             del vars(analysis)["replicates"]
@@ -51,7 +52,7 @@ class Analysis(Result):
         return stages.estimate([self._data], question, None)[0].result.replicates
 
     def to_frame(self) -> pd.DataFrame:
-        """Give a DataFrame of one row: labels, statistic, n, estimate, lower, upper, verdict."""
+        """Return a DataFrame of one row: labels, statistic, n, estimate, lower, upper, verdict."""
         return frame_of([self])
 
     def plot(self) -> Figure:
@@ -72,7 +73,7 @@ class Analysis(Result):
 
 
 def plain(analysis: Analysis) -> Result:
-    """Give the result alone. Copying an Analysis, as render does, would redraw its resamples."""
+    """Return it as a Result, because copying an Analysis would redraw its resamples."""
     return Result(**{key: value for key, value in vars(analysis).items() if key[0] != "_"})
 
 

@@ -15,7 +15,7 @@ from ..statistics import Statistic
 
 
 def sample_from(arguments: dict[str, Any], statistic: Statistic) -> tuple[Sample, tuple[Note, ...]]:
-    """`arguments` holds the caller's columns by name, the values first."""
+    """Make a sample of named columns, the values first, with a note on any rows left out."""
     first = next(iter(arguments))
     if arguments[first] is None:
         raise DataError(f"{first} holds no numbers.")
@@ -61,32 +61,31 @@ def sample_from(arguments: dict[str, Any], statistic: Statistic) -> tuple[Sample
 
 
 def dates_in_index(values: Any) -> Any:
-    """Give the index of a Series or a DataFrame, if it has a date for every row."""
-    pandas = sys.modules.get("pandas")
-    if not (pandas and isinstance(values, pandas.Series | pandas.DataFrame)):
+    """Return the index of a Series or a DataFrame, if it has a date for every row."""
+    if not _has_index(values):
         return None
     index = values.index
     dated = index.inferred_type in ("datetime64", "datetime", "date", "period")
     return index if dated and not index.hasnans else None
 
 
+def _has_index(data: object) -> bool:
+    pandas = sys.modules.get("pandas")  # a caller who has not imported it has no Series
+    return pandas is not None and isinstance(data, pandas.Series | pandas.DataFrame)
+
+
 def _aligned(arguments: dict[str, Any]) -> dict[str, Any]:
     """Match Series by their index. Only rows that share no label go by position."""
-    pandas = sys.modules.get("pandas")
-    series = {
-        name: data
-        for name, data in arguments.items()
-        if pandas and isinstance(data, pandas.Series | pandas.DataFrame)
-    }
+    series = {name: data for name, data in arguments.items() if _has_index(data)}
     first = next(iter(series), "")
     for name, data in series.items():
-        index, own = series[first].index, data.index
-        if own.equals(index) or len(own) != len(index):
+        index, other = series[first].index, data.index
+        if other.equals(index) or len(other) != len(index):
             continue
-        shared = own.isin(index)
-        if shared.all() and own.is_unique:
+        shared = other.isin(index)
+        if shared.all() and other.is_unique:
             arguments = arguments | {name: data.loc[index]}
-        elif shared.any() or not np.array_equal(own.argsort(), index.argsort()):
+        elif shared.any() or not np.array_equal(other.argsort(), index.argsort()):
             raise DataError(
                 f"{name} and {first} have different indexes, so it is not clear which rows belong"
                 " together. Give them the same index, or pass .to_numpy() to match by position."

@@ -46,7 +46,7 @@ class Report:
         return display.report_answer(self.dataset, self.source, self._plain)
 
     def to_frame(self) -> pd.DataFrame:
-        """Give a row for each result: labels, statistic, n, estimate, lower, upper, verdict."""
+        """Return a row for each result: labels, statistic, n, estimate, lower, upper, verdict."""
         return frame_of(self.results)
 
     def plot(self) -> Figure:
@@ -175,7 +175,7 @@ def _frame(data: Any) -> pd.DataFrame:
 
 
 def _as_in_manifest(key: str, value: Any, frame: pd.DataFrame | None) -> Any:
-    """Spell pandas' tables and names of columns as a manifest would."""
+    """Convert a Series of thresholds, or the tuple that names a column, to a manifest's form."""
     import pandas as pd
 
     if isinstance(value, pd.Series) and key in ("threshold", "unit"):

@@ -1,4 +1,4 @@
-"""Digests of everything that decides a report's bytes. No timestamp and no folder name is one."""
+"""Digests of everything that decides a report's bytes. Timestamps and folders play no part."""
 
 import dataclasses
 import json
@@ -23,7 +23,7 @@ def digest_of(*parts: object) -> str:
 
 @cache
 def program_digest() -> str:
-    """Cover bootreport's own code and templates, and the versions of the libraries it names."""
+    """Hash bootreport's code and templates, and the versions of the libraries that it names."""
     code, templates = Path(__file__).parents[1], Path(str(files(f"{package}.templates")))
     contents = {
         (path.name, path.read_bytes())

@@ -92,15 +92,16 @@ def run(
     flags = _choose("--fail-on", fail_on, FLAGS)
     listing = read_manifest(manifest)
     ids = [dataset.id for dataset in listing.datasets]
-    asked = [only] if isinstance(only, str) else only
-    selected = _choose("--only", [_whole_of(name, listing) for name in asked], ids) or ids
+    names = [only] if isinstance(only, str) else only
+    selected = _choose("--only", [_whole_of(name, listing) for name in names], ids) or ids
     if "attention" in flags:
         refuse_without_good_side(each for each in listing.datasets if each.id in selected)
     theme = read_theme(listing.report)
     folder = Folder(out)
     folder.refuse_clashes((f"{name}.{end}" for name in ids for end in FORMATS), _inputs(listing))
 
-    def conclude(executor: Callable[[], Executor] | None) -> Outcome:
+    def conclude(plan: Plan, executor: Callable[[], Executor] | None) -> Outcome:
+        """Write the index and run.json."""
         outcomes = {
             name: with_alerts(outcome, folder.record(name).digest, flags, began)
             for name, outcome in plan.outcomes().items()
@@ -127,14 +128,14 @@ def run(
         plan = Plan(Ledger(folder, selected, watcher), listing.datasets, theme, formats, force)
         try:
             if first := plan.next_job():
-                from .builds import build_all
+                from .builds import build_all  # which an idle rerun does not import
 
                 build_all(first, plan, executor())
-            return conclude(executor)
+            return conclude(plan, executor)
         except KeyboardInterrupt:
             plan.give_up()
             with suppress(OutputError):
-                conclude(None)
+                conclude(plan, None)
             raise
 
 

@@ -54,7 +54,7 @@ class AnalysisKeys(Keys):
     )
     seed: int = 1
     methods: Annotated[Listed[str], AfterValidator(_distinct)] | None = None
-    recommend: str | None = None
+    recommend: str | None = Field(default=None, min_length=1)
     margin: float | None = Field(default=None, gt=0)
     trim: float = Field(default=USUAL_TRIM, ge=0, lt=0.5)
     contrast: Annotated[str, AfterValidator(lambda name: contrast_named(name).name)] = (
@@ -101,7 +101,7 @@ class AnalysisKeys(Keys):
     @model_validator(mode="before")
     @classmethod
     def _implied_by_judge(cls, keys: dict[str, Any]) -> dict[str, Any]:
-        """A rule that names its own number needs that limit, and no least number of values."""
+        """Judging a limit sets `side`, and any rule but `interval` lifts `min_values`."""
         if (judge := keys.get("judge")) in (None, "interval"):
             return keys
         if judge in ("upper", "lower"):

@@ -58,6 +58,8 @@ def keys_from_python(given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _as_in_toml(value: Any) -> Any:
+    if isinstance(value, str | int):
+        return value
     if callable(value):
         raise ManifestError(
             "A key other than `statistics` takes no function. A condition is a label, a list of"

@@ -16,7 +16,7 @@ _ORIGINS = {"rows", "names", "counts"}  # columns in which equal rows may differ
 
 
 def cheapest_form(sample: Sample, expand: bool = False) -> Sample:
-    """Give a row for each value if those are few or are needed, or else one for each kind of row.
+    """Expand counts to a row for each value if those are few or needed, or else merge equal rows.
 
     Expanded rows keep a count of one, to show that their order means nothing.
     """
@@ -45,6 +45,6 @@ def _merged(sample: Sample) -> Sample:
 
 
 def run_starts(*columns: np.ndarray) -> np.ndarray:
-    """Give the rows that differ from the one before in any column, and the first."""
+    """Return the rows that differ from the one before in any column, and the first."""
     changes = np.any([column[1:] != column[:-1] for column in columns], axis=0)
     return np.flatnonzero(np.append(True, changes))

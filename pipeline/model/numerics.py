@@ -17,14 +17,14 @@ EPSILON = float(np.finfo(float).eps)
 
 
 def magnitude(values: Floats) -> Floats:
-    """Give a power of two near each sample's largest size: dividing by it loses nothing."""
+    """Return a power of two near each sample's largest size: dividing by it loses nothing."""
     largest = np.maximum(values.max(axis=-1, keepdims=True), -values.min(axis=-1, keepdims=True))
     scale: Floats = np.ldexp(0.5, np.frexp(largest)[1])
     return scale
 
 
 def middle(values: Floats) -> Floats:
-    """Pick a central value of each sample, the mirror of the one picked from its negative.
+    """Return the median of about 100 values of each sample.
 
     Unlike the mean it stays among the bulk of the values however far off an outlier is.
     """
@@ -66,7 +66,7 @@ def relative_weights(weights: Floats, counts: Ints | None = None) -> Floats:
 
 
 def frequencies(weights: Floats | None, counts: Ints | None) -> Floats | None:
-    """Give the number of values that each row is worth, or None if that is one for all."""
+    """Return the number of values that each row is worth, or None if that is one for all."""
     if weights is None:
         return None if counts is None else counts.astype(float)
     return relative_weights(weights, counts) * (1 if counts is None else counts)
@@ -89,7 +89,7 @@ def mean_and_sd(values: Floats, frequencies: Floats | None = None) -> tuple[Floa
 
 
 def finite(number: float) -> float | None:
-    """Give a number as a result holds it, and zero without its sign."""
+    """Return None for a number that is not finite, and zero without its sign."""
     return number + 0.0 if math.isfinite(number) else None
 
 
@@ -103,7 +103,7 @@ def is_constant(values: Floats, size: float = 0.0) -> bool:
 
 
 def quantile_ranks(size: Any, probability: Any) -> tuple[Any, Any, Any]:
-    """Give the two ranks, from zero, around a type 7 quantile, and the weight of the second.
+    """Return the two ranks, from zero, around a type 7 quantile, and the weight of the second.
 
     Either may be an array. Rounding keeps a whole position, such as 0.9 x 10, whole.
     """
@@ -113,7 +113,7 @@ def quantile_ranks(size: Any, probability: Any) -> tuple[Any, Any, Any]:
 
 
 def quantile(ordered: Floats, probability: float) -> float:
-    """Give the type 7 quantile of one sorted sample."""
+    """Return the type 7 quantile of one sorted sample."""
     below, above, weight = quantile_ranks(len(ordered), probability)
     return float(blend(ordered[below], ordered[above], weight))
 
@@ -124,7 +124,7 @@ def blend(low: Floats, high: Floats, weight: Floats | float) -> Floats:
 
 
 class Ranking(NamedTuple):
-    """Sorted samples, read as so many values of equal weight."""
+    """Sorted samples with their cumulative weights, from which quantiles are read."""
 
     ordered: Floats
     cumulative: Floats | None = None  # the share of the weight up to and with each value
@@ -149,7 +149,7 @@ class Ranking(NamedTuple):
         return np.asarray(self.ordered.take(cells))
 
     def quantiles(self, probabilities: Floats, size: int) -> Floats:
-        """Give the type 7 quantiles of `size` values."""
+        """Return the type 7 quantiles of `size` values."""
         below, above, weight = quantile_ranks(size, probabilities)
         both = self.at(np.concatenate([below, above]), size)
         return blend(both[:, : len(below)], both[:, len(below) :], weight)

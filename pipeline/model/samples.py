@@ -21,7 +21,7 @@ Times: TypeAlias = NDArray[np.datetime64] | Floats
 
 @dataclass(frozen=True)
 class Sample:
-    """Named columns of equal length, in file order. A column that says nothing is None."""
+    """Named columns of equal length, in file order. A column that the data lack is None."""
 
     values: Floats  # finite; a value known only by a limit stands here as that limit
     rows: Ints | None = None  # as the user's editor numbers them
@@ -43,7 +43,7 @@ class Sample:
 
     @staticmethod
     def stacked(samples: Sequence[Sample]) -> Sample:
-        """Give plain samples of one size a row each. A single one, of any kind, stays as it is."""
+        """Stack the values of samples of one size as rows. A single sample stays as it is."""
         return samples[0] if len(samples) == 1 else Sample(np.array([s.values for s in samples]))
 
     @property
@@ -53,13 +53,13 @@ class Sample:
 
     @property
     def second(self) -> Floats:
-        """Give the second column of a sample of pairs."""
+        """Return the second column of a sample of pairs."""
         assert self.paired is not None
         return self.paired
 
     @property
     def variables(self) -> tuple[Floats, ...]:
-        """Give the values and, of pairs, the second column."""
+        """Return the values and, of pairs, the second column."""
         return (self.values,) if self.paired is None else (self.values, self.paired)
 
     @property
@@ -80,11 +80,11 @@ class Sample:
         return {name: column for name, column in vars(self).items() if column is not None}
 
     def count(self, rows: Bools) -> int:
-        """Give the `size` of these rows."""
+        """Count the values in these rows, each as often as it occurred."""
         return int(rows.sum() if self.counts is None else self.counts[rows].sum())
 
     def take(self, rows: Ints | Bools | slice) -> Sample:
-        """Give these rows of every column."""
+        """Return these rows of every column."""
         columns = {name: column[..., rows] for name, column in self.columns.items()}
         if "detected" in columns and columns["detected"].all():
             del columns["detected"]
@@ -93,7 +93,7 @@ class Sample:
         return Sample(**columns)
 
     def extended(self, value: float, count: int) -> Sample:
-        """Add measured values, which take their places in the design from rows spread over it."""
+        """Add `count` detected values. Their other columns are copied from evenly spaced rows."""
         size = len(self.values)
         sample = self.take(np.append(np.arange(size), np.arange(count) * size // count))
         added = {"values": value, "detected": True, "overrange": False, "counts": 1}
@@ -185,9 +185,7 @@ class Source:
     notes: tuple[Note, ...] = ()
     parts: tuple[SourcePart, ...] = ()  # of a table combined from files or sheets
     span: Timespan | None = None
-    is_part: bool = (
-        False  # of a split dataset: it covers one label's rows, and `sha256` their values
-    )
+    is_part: bool = False  # it covers one label of `split`, and `sha256` is of that label's values
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """Who gets which task and how many threads, with workers that only take workers."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from bootreport import stages
@@ -58,6 +60,18 @@ def test_one_small_report_starts_a_worker_for_each_stage_on_a_free_core(workers,
     assert [worker.task.stage for worker in started] == [Stage.LOAD, Stage.RENDER, Stage.ANALYSE][
         :cores
     ]
+
+
+def test_a_stage_gets_help_once_its_tasks_have_waited_beside_an_idle_core(monkeypatch):
+    clock = [0.0]
+    monkeypatch.setattr(local, "Worker", Listener)
+    monkeypatch.setattr(local, "time", SimpleNamespace(monotonic=lambda: clock[-1]))
+    monkeypatch.setattr(local.connection, "wait", lambda *_: clock.append(clock[-1] + 0.5) or [])
+    executor = local.LocalExecutor(2, ("json",))
+    executor.submit(analyses(0.01, 0.01, 0.01))
+    counts = [executor.wait() or len(executor._workers) for _ in range(5)]
+    executor._scratch.cleanup()
+    assert counts == [1, 1, 1, 2, 2]  # a second for its imports, and then one of waiting
 
 
 def test_the_groups_of_one_dataset_become_several_tasks(project):

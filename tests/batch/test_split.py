@@ -9,6 +9,7 @@ import pytest
 from pypdf import PdfReader
 
 import bootreport
+from bootreport import stages
 from bootreport.load import steps as loader
 
 pytestmark = pytest.mark.usefixtures("inline")
@@ -123,6 +124,17 @@ def test_when_the_whole_fails_its_parts_say_so_without_its_error(pack, project):
     assert "A/B" not in project.read("a-North.html")
     assert built(pack(regions(), formats="html")) == []
     assert "out of date" not in project.read("a-North.html")
+
+
+def test_no_part_is_written_unless_its_overview_is(pack, project, monkeypatch):
+    real = stages.analyse_groups
+
+    def analyse_groups(groups, dataset, **options):
+        return 1 / 0 if dataset.split else real(groups, dataset, **options)
+
+    monkeypatch.setattr(stages, "analyse_groups", analyse_groups)
+    assert [dataset.status for dataset in pack(regions()).datasets.values()] == ["failed"] * 4
+    assert not list(project.out.glob("a*"))
 
 
 def test_a_part_takes_no_other_datasets_name(pack):

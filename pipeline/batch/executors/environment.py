@@ -1,4 +1,4 @@
-"""Settings of the whole process, for those that are bootreport's own."""
+"""Settings of a whole process. They are for the command and its workers, not for a caller."""
 
 import gc
 import os
@@ -34,7 +34,7 @@ def spare_the_collector() -> None:
 
 
 def _cache_home() -> Path:
-    """The user's cache folder or, under a read-only home, a private one that outlasts the run."""
+    """Return the user's cache folder or, if that is read-only, a private one that lasts."""
     import tempfile
 
     with suppress(OSError, RuntimeError):

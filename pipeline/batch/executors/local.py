@@ -29,12 +29,18 @@ class LocalExecutor(Executor):
         # without the 200 MB that loading and analysis leave behind.
         self._most_workers = self.cores + (self.cores > 1 and formats != ("json",))
         self._warm_ups = warm_ups(formats)  # for cores that would be idle; nobody waits for them
+        # For how many seconds each stage's tasks have waited beside an idle core.
+        self._delays = dict.fromkeys(Stage, 0.0)
         self._retried: set[Task] = set()
         # For the workers' temporary files, since a killed process clears none away.
         self._scratch = TemporaryDirectory(prefix="bootreport-", ignore_cleanup_errors=True)
 
     def wait(self) -> None:
+        began = time.monotonic()
         ready = connection.wait([worker.pipe for worker in self._workers], TICK)
+        if self._has_idle_core():
+            for stage in {task.stage for task in self._queue}:
+                self._delays[stage] += time.monotonic() - began
         for worker in [worker for worker in self._workers if worker.pipe in ready]:
             self._hear(worker)
         self._dispatch()
@@ -68,13 +74,16 @@ class LocalExecutor(Executor):
     def _dispatch(self) -> None:
         # Early stages first, to keep later ones fed; within a stage, long tasks first.
         self._queue.sort(key=lambda task: (task.stage, -task.seconds))
-        while sum(each.threads for each in self._workers) < self.cores and (pair := self._match()):
+        while self._has_idle_core() and (pair := self._match()):
             task, worker = pair
-            imports = 0 if task.stage in worker.stages else _IMPORT_SECONDS
-            worker.since = time.monotonic() + imports
+            if task.stage not in worker.stages:
+                self._delays[task.stage] = -_IMPORT_SECONDS  # no helper would be ready sooner
             worker.start(task, self._threads_for(task))
             self._queue = [other for other in self._queue if other is not task]
             self._warm_ups = [other for other in self._warm_ups if other.stage != task.stage]
+
+    def _has_idle_core(self) -> bool:
+        return sum(worker.threads for worker in self._workers) < self.cores
 
     def _match(self) -> tuple[Task, Worker] | None:
         """Choose a task and a worker that has its libraries or, failing that, a stage to help."""
@@ -96,9 +105,7 @@ class LocalExecutor(Executor):
         if not (able := [worker for worker in self._workers if stage in worker.stages]):
             return math.inf
         backlog = sum(task.seconds for task in self._queue if task.stage == stage) / len(able)
-        # A task that has run long may well run as long again.
-        now = time.monotonic()
-        return backlog + max(0, min(now - each.since if each.task else 0 for each in able))
+        return backlog + max(0, self._delays[stage])  # a queue that has lasted may well last
 
     def _spare(self, idle: list[Worker], stage: Stage) -> Worker:
         """Return an idle worker or a new one. While there is room, rendering keeps to its own."""
@@ -109,7 +116,7 @@ class LocalExecutor(Executor):
         return self._workers[-1]
 
     def _threads_for(self, task: Task) -> int:
-        """Give an analysis as large a share of the cores as it has of the work in hand."""
+        """Return an analysis as large a share of the cores as it has of the work in hand."""
         if task.stage != Stage.ANALYSE or task not in self._futures:
             return 1
         share = round(self.cores * task.seconds / sum(other.seconds for other in self._futures))

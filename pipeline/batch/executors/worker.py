@@ -32,7 +32,6 @@ class Worker:
         self.stages: set[Stage] = set()  # those whose libraries it has imported
         self.task: Task | None = None
         self.threads = 0  # that its task may use
-        self.since = 0.0  # when its task began, not counting imports
 
     def start(self, task: Task, threads: int) -> None:
         self.task, self.threads = task, threads
