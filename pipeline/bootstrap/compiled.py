@@ -5,22 +5,22 @@ small work with NumPy until that has taken as long. Both ways run the same sourc
 operations in the same order, and give the same digits.
 """
 
+import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from functools import cache, cached_property
+from contextlib import suppress
+from functools import cache, cached_property, lru_cache
 from pickle import UnpicklingError
-from typing import Any, Generic, TypeAlias, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
 
 from ..errors import DataError
 
 Value = TypeVar("Value")
-Mapper: TypeAlias = Callable[[Callable[[Any], Any], Sequence[Any]], Iterator[Any]]
 
-_DRAWS_WORTH_A_THREAD = 1_500_000
+_DRAWS_WORTH_A_THREAD = 300_000
 _numpy_seconds_left = 0.75
 
 
@@ -93,6 +93,18 @@ def thread_count(threads: int | None, draws: int) -> int:
     return 1 if worthwhile < 2 else min(threads or _cores(), worthwhile)
 
 
+def thread_map(function: Callable[[int], Value], items: Sequence[int], threads: int) -> list[Value]:
+    """Map on several threads. The caller takes the first item, while the others wake up."""
+    if threads == 1:
+        return list(map(function, items))
+    others = [_pool(threads, os.getpid()).submit(function, item) for item in items[1:]]
+    try:
+        return [function(items[0]), *(future.result() for future in others)]
+    finally:
+        for future in others:
+            future.cancel()
+
+
 @cache
 def _cores() -> int:
     import loky  # which knows of a container's limits
@@ -100,14 +112,7 @@ def _cores() -> int:
     return int(loky.cpu_count())
 
 
-@contextmanager
-def thread_map(count: int) -> Iterator[Mapper]:
-    """Yield an ordered `map`. Its threads end with the block, which leaves forking safe."""
-    if count == 1:
-        yield map
-        return
-    pool = ThreadPoolExecutor(count, initializer=np.seterr, initargs=("ignore",))
-    try:
-        yield pool.map
-    finally:
-        pool.shutdown(cancel_futures=True)
+@lru_cache(maxsize=4)
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+    """Keep threads between calls. A forked process inherits none, and so needs a new pool."""
+    return ThreadPoolExecutor(threads, initializer=np.seterr, initargs=("ignore",))

@@ -23,6 +23,7 @@ from .block_length import block_inflation
 # A table of this size also stays in the processor's cache.
 SEGMENT = 16_384
 MANY_UNITS = 300  # resampling so many loses only a three-hundredth of their variance
+_OF_SURVEYS = {"strata", "weights", "stratum_sizes"}  # columns
 
 
 class Pool(NamedTuple):
@@ -168,8 +169,10 @@ def design_of(sample: Sample, block: int | None = None, survey: bool | None = No
     weights = None if sample.weights is None else relative_weights(sample.weights, counts)
     if block:
         return _blocks(sample, min(block, rows), weights)
+    if {"clusters", "counts", *_OF_SURVEYS}.isdisjoint(sample.columns):
+        return Design(DesignSummary(), rows, (Pool(0, rows, rows),), rows - 1)
     if survey is None:
-        survey = not sample.columns.keys().isdisjoint(("strata", "weights", "stratum_sizes"))
+        survey = not _OF_SURVEYS.isdisjoint(sample.columns)
     summary, order, edges, bounds = DesignSummary(), None, None, np.array([0, rows])
     surveyed: Ints | int = 0 if sample.stratum_sizes is None else sample.stratum_sizes[:1]
     if labels := [codes for codes in (sample.clusters, sample.strata) if codes is not None]:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..model.samples import Floats, Ints
 from . import kernels
-from .compiled import Mapper, prefers_numpy
+from .compiled import prefers_numpy, thread_count, thread_map
 from .designs import MANY_UNITS, Design, Pool
 from .streams import Stream
 
@@ -76,12 +75,9 @@ def draws_by_segment(pool: Pool, stream: Stream, resamples: int) -> Iterator[tup
 
 
 def draw_sums(
-    columns: Floats, segment: Pool, draws: Ints, stream: Stream, workers: int, each: Mapper
+    columns: Floats, segment: Pool, draws: Ints, stream: Stream, threads: int | None
 ) -> Floats:
-    """Sum each column over the units that each resample draws from a segment.
-
-    `each` maps over the threads of so many `workers`.
-    """
+    """Sum each column over the units that each resample draws from a segment."""
     if segment.absent > segment.skipped:  # they are drawn as rows of zeros
         columns = np.pad(columns, ((0, 0), (0, segment.absent)))
     stream = stream.branch(segment.first, segment.block)
@@ -90,17 +86,17 @@ def draw_sums(
     tables, most, resamples = _in_lanes(columns), int(draws.max()), len(draws)
     sums = np.empty((len(tables), resamples, tables.shape[-1]))
     small = prefers_numpy() and draws.min() == most <= _MOST_IN_NUMPY
-    if small:
-        workers, each = -(-resamples // _NUMPY_REPLICATES), map
-
+    threads = 1 if small else thread_count(threads, most * resamples)
+    share = _NUMPY_REPLICATES if small else -(-resamples // threads)
     key, step = np.uint64(stream.key), max(1, _CACHE_BYTES // tables[0].nbytes)
 
-    def add(share: tuple[int, int]) -> None:
+    def add(first: int) -> None:
+        replicates = range(first, min(first + share, resamples))
         for at in range(0, len(tables), step):  # drawing again is cheaper than leaving the cache
-            arguments = tables[at : at + step], draws[slice(*share)], most, segment.omits, key
-            kernels.sum_draws(range(*share), *arguments, sums[at : at + step], small=small)
+            arguments = tables[at : at + step], draws[first:], most, segment.omits, key
+            kernels.sum_draws(replicates, *arguments, sums[at : at + step], small=small)
 
-    list(each(add, list(pairwise(resamples * part // workers for part in range(workers + 1)))))
+    thread_map(add, range(0, resamples, share), threads)
     return np.ascontiguousarray(sums.transpose(0, 2, 1)).reshape(-1, resamples)[: len(columns)]
 
 

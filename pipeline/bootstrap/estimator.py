@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from ..model.samples import Floats, Ints, Sample
-from .compiled import thread_count, thread_map
+from .compiled import prefers_numpy, thread_count, thread_map
 from .designs import Design
 from .draws import draw_counts
 from .jackknife import Jackknife
@@ -100,9 +100,13 @@ class Estimator(ABC):
         step = max(1, _CELLS_AT_ONCE // self.design.cells)
         if step >= total:
             return compute(0, total)
-        with thread_map(thread_count(threads, total * self.design.rows)) as each:
-            firsts = range(0, total, step)
-            parts = list(each(lambda first: compute(first, min(step, total - first)), firsts))
+        if self.design.small and prefers_numpy():
+            threads = 1  # more would only take turns at the interpreter lock
+        parts = thread_map(
+            lambda first: compute(first, min(step, total - first)),
+            range(0, total, step),
+            thread_count(threads, total * self.design.rows),
+        )
         errors = [part.errors for part in parts if part.errors is not None]
         values = np.hstack([part.values for part in parts])
         return Estimates(values, np.hstack(errors) if errors else None)

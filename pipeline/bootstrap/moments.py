@@ -11,7 +11,6 @@ import numpy as np
 
 from ..model.numerics import dot
 from ..model.samples import Floats, Ints, Sample
-from .compiled import thread_count, thread_map
 from .designs import Design, Pool
 from .draws import draw_sums, draws_by_segment
 from .estimator import Estimates, Estimator, EstimatorFactory
@@ -58,20 +57,18 @@ class Moments(Estimator):
         return self._combine(weighted_sums, held.sum(axis=-1), resampled=True)
 
     def replicates(self, stream: Stream, resamples: int, threads: int | None) -> Estimates:
-        design = self.design
-        if design.unit_counts is not None:
+        if self.design.unit_counts is not None:
             return super().replicates(stream, resamples, threads)
-        workers = thread_count(threads, resamples * design.units // len(design.strata))
 
         def drawn_sums(pool: Pool) -> Iterator[Floats]:
             for segment, draws in draws_by_segment(pool, stream, resamples):
                 columns = self._columns(segment)
-                flat = columns.reshape(-1, segment.units)
-                sums = draw_sums(flat, segment, draws, stream, workers, each)
+                sums = draw_sums(
+                    columns.reshape(-1, segment.units), segment, draws, stream, threads
+                )
                 yield sums.reshape(*columns.shape[:2], resamples)
 
-        with thread_map(workers) as each:
-            return self._combine(drawn_sums, design.size, resampled=True)
+        return self._combine(drawn_sums, self.design.size, resampled=True)
 
     def jackknife(self) -> Jackknife:
         """Take each unit from the total, a segment at a time so as to bound the memory."""

@@ -2,9 +2,11 @@ import ast
 import errno
 import importlib.util
 import inspect
+import multiprocessing
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -132,3 +134,32 @@ def test_a_kernel_runs_where_its_cache_cannot_be_written(cache, monkeypatch):
     monkeypatch.setattr("os.replace", full)
     assert Kernel(double)(2) == 4
     assert not list(cache.rglob("*.nbc"))
+
+
+def _limits():
+    return bootreport.analyze(np.arange(500.0), methods=["percentile"], threads=2).best.bounds
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*multi-threaded")
+def test_a_forked_process_can_draw_on_threads():
+    here = _limits()
+    fork = multiprocessing.get_context("fork")
+    child = fork.Process(target=lambda: sys.exit(_limits() != here), daemon=True)
+    child.start()
+    child.join(30)
+    assert child.exitcode == 0
+
+
+def test_a_failure_cancels_the_work_that_has_not_begun():
+    begun = []
+
+    def work(item):
+        begun.append(item)
+        time.sleep(0.05 * bool(item))
+        return 1 / item
+
+    with pytest.raises(ZeroDivisionError):
+        compiled.thread_map(work, range(100), threads=2)
+    time.sleep(0.2)
+    assert len(begun) < 8
