@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import DataError
-from ..manifest.patterns import expand, is_pattern, readable
+from ..manifest.paths import expand, is_pattern, readable
 from .readers.files import DataFile, database_kind, first_bytes, read_file
 
 if TYPE_CHECKING:
@@ -56,19 +56,19 @@ def read_source(dataset: Dataset, frame: pd.DataFrame | None = None) -> DataFile
     else:
         data_file = read_file(dataset.file)
     thresholds = {str(path): read_file(path) for path in dataset.threshold_files}
-    is_asked_later = dataset.query is not None and data_file.query is None
-    moment = str(time.time()) if is_asked_later and _CLOCK.search(dataset.query or "") else ""
+    runs_later = dataset.query is not None and data_file.query is None
+    moment = str(time.time()) if runs_later and _CLOCK.search(dataset.query or "") else ""
     return replace(data_file, thresholds=thresholds, moment=moment)
 
 
 def source_paths(dataset: Dataset) -> list[Path]:
     """List the files that `read_source` would read now."""
     file = dataset.file
-    own = [] if file is None else expand(file).values() if is_pattern(file) else [file]
+    paths = [] if file is None else expand(file).values() if is_pattern(file) else [file]
     url = dataset.database.get_secret_value() if dataset.database else ""
     if in_file := re.match(r"(?:sqlite|duckdb)[+\w]*:///([^?]+)", os.path.expandvars(url)):
-        own = [dataset.folder / in_file[1]]
-    return [*own, *dataset.threshold_files]
+        paths = [dataset.folder / in_file[1]]
+    return [*paths, *dataset.threshold_files]
 
 
 def load_dataset(dataset: Dataset, data_file: DataFile) -> Loaded:

@@ -1,7 +1,5 @@
 """What a tripwire found, and the lines of the manifest that settle it."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterable
@@ -10,7 +8,7 @@ from typing import Any, TypeAlias
 
 from ..errors import DataError
 from ..manifest import Dataset
-from ..manifest.conditions import Condition, read_condition
+from ..manifest.values import Condition, read_condition
 
 Keys: TypeAlias = dict[str, Any]
 
@@ -19,26 +17,28 @@ _LISTS = ("by", "ignore_columns", "missing")
 
 @dataclass(frozen=True)
 class Ambiguity:
-    """It only stops a dataset, and never changes a number."""
+    """What a tripwire found. It only stops a dataset, and never changes a number."""
 
     finding: str
     answers: dict[str, Keys]  # by the case in which they are right, such as "If they are totals"
     likely: bool = True  # the first answer, so that `init` may write it
-    measure: str | None = None  # the column of values, if the doubt is about one alone
+    measure: str | None = None  # the column of values, if it is about one alone
 
 
 class AmbiguityError(DataError):
+    """Its message lists each finding with the lines to choose from, and then any other faults."""
+
     def __init__(self, ambiguities: Iterable[Ambiguity], dataset: Dataset, *faults: str) -> None:
         self.ambiguities = list(ambiguities)
         given: Keys = {key: list(getattr(dataset, key) or ()) for key in _LISTS}
         given["where"] = dataset.conditions
         lines, together = [], given
-        for doubt in self.ambiguities:
-            lines.append(doubt.finding)
-            for case, keys in doubt.answers.items():
+        for ambiguity in self.ambiguities:
+            lines.append(ambiguity.finding)
+            for case, keys in ambiguity.answers.items():
                 lines.append(f"  {case}: {' and '.join(_lines(extended(given, keys), keys))}")
-            together = extended(together, next(iter(doubt.answers.values())))
-        if len(self.ambiguities) > 1 and all(doubt.likely for doubt in self.ambiguities):
+            together = extended(together, next(iter(ambiguity.answers.values())))
+        if len(self.ambiguities) > 1 and all(ambiguity.likely for ambiguity in self.ambiguities):
             changed = [key for key in together if together[key] != given.get(key)]
             lines.append("If the first answer is right each time, these lines settle them all:")
             lines += (f"  {line}" for line in _lines(together, changed))

@@ -7,40 +7,40 @@ import numpy as np
 import pandas as pd
 
 from ..errors import DataError
-from ..manifest import Dataset
 from ..model.results import CovariateKind
 from ..model.samples import Group, Ints, stratum_sizes
-from .account import RowAccount
 from .ambiguity import toml
 from .clean.labelling import Labels, label_cells, read_labels
 from .clean.numbers import Numbers, read_frequencies, read_numbers, refuse_unreadable
 from .notation import Kind, quoted
-from .roles.lookup import Columns
 from .selection import read_key
+from .working_table import WorkingTable
 
 _NAMES = {"clusters": "cluster_names", "strata": "stratum_names"}  # fields of Sample and of Group
 
 
-def read_design(account: RowAccount, columns: Columns) -> dict[str, Labels]:
+def read_design(data: WorkingTable) -> dict[str, Labels]:
     """Return the labels of the clusters, the strata and the subjects, where there are any."""
-    dataset = columns.dataset
-    names = {"clusters": dataset.cluster, "strata": dataset.strata, "subjects": dataset.pair_by}
-    return {f: read_key(account, columns, columns.named[name]) for f, name in names.items() if name}
+    keys, named = data.keys, data.columns.named
+    names = {"clusters": keys.cluster, "strata": keys.strata, "subjects": keys.pair_by}
+    return {field: read_key(data, named[name]) for field, name in names.items() if name}
 
 
-def design_columns(design: dict[str, Labels], columns: Columns) -> dict[str, Ints]:
+def design_columns(data: WorkingTable, design: dict[str, Labels]) -> dict[str, Ints]:
     """Return the design as columns of a Sample. A survey's units are counted in the whole table."""
-    dataset, found = columns.dataset, {f: design[f].codes for f in _NAMES if f in design}
-    if dataset.has_totals or (dataset.strata and (dataset.weights or dataset.cluster)):
-        everyone, counts = RowAccount(columns.table, skip_unusable=True), None
+    keys = data.keys
+    found = {field: design[field].codes for field in _NAMES if field in design}
+    if keys.has_totals or (keys.strata and (keys.weights or keys.cluster)):
+        whole = WorkingTable(data.table, keys.model_copy(update={"skip_unusable": True}))
+        whole.columns, counts = data.columns, None
         strata, units = (
-            read_key(everyone, columns, columns.named[name]).codes if name else None
-            for name in (dataset.strata, dataset.cluster or dataset.pair_by)
+            read_key(whole, data.columns.named[name]).codes if name else None
+            for name in (keys.strata, keys.cluster or keys.pair_by)
         )
-        for name in filter(None, {dataset.count, dataset.trials}):
-            factor = read_frequencies(everyone, columns.named[name], dataset, "count")
+        for name in filter(None, {keys.count, keys.trials}):
+            factor = read_frequencies(whole, name, "count")
             counts = factor if counts is None else counts * factor
-        found["stratum_sizes"] = stratum_sizes(strata, units, counts, everyone.kept)
+        found["stratum_sizes"] = stratum_sizes(strata, units, counts, whole.kept)
     return found
 
 
@@ -58,51 +58,50 @@ def renumbered(group: Group, design: dict[str, Labels]) -> Group:
     return group
 
 
-def read_covariates(
-    account: RowAccount, columns: Columns, keys: Dataset
-) -> tuple[dict[str, CovariateKind], dict[str, Any]]:
+def read_covariates(data: WorkingTable) -> tuple[dict[str, CovariateKind], dict[str, Any]]:
     """Return how each column of `adjust` is taken, and those columns as a Sample holds them."""
     kinds: dict[str, CovariateKind] = {}
     found: dict[str, list[Any]] = {}
+    columns, keys = data.columns, data.keys
     design = {*map(columns.find, (keys.cluster, keys.strata, keys.pair_by))}
     subjects = {keys.pair_by: "auto"} if keys.pair_by and keys.adjust else {}
     for name, kind in (subjects | keys.adjust).items():
-        title = account.table.name(column := columns.named[name])
-        numbers = read_numbers(account.table, column, keys, account.kept)
-        if kind == "auto" and (column in design or not _holds_numbers(account, numbers, keys)):
+        title = data.table.name(column := columns.named[name])
+        numbers = read_numbers(data.table, column, keys, data.kept)
+        if kind == "auto" and (column in design or not _holds_numbers(data, numbers)):
             kind = "category"
         kinds[title] = "category" if kind == "category" else "number"
         if kind == "category":
-            cells = label_cells(account, column, keys.exact_labels)
+            cells = label_cells(data, column, keys.exact_labels)
             # "None" is a label of a category, though it would be no value among numbers.
             empty = cells.where({"", "NA", "N/A", "NaN", *(keys.missing or ())}.__contains__)
         else:
-            refuse_unreadable(account, numbers)
+            refuse_unreadable(data, numbers)
             empty = numbers.are(Kind.MISSING)
             reason = f"a value in {quoted(title)} known only by a limit"
             remedy = "A column to adjust for needs measured values. Take it out of `adjust`."
-            account.refuse(~(numbers.are(Kind.NUMBER) | empty), column, reason, remedy)
+            data.refuse(~(numbers.are(Kind.NUMBER) | empty), column, reason, remedy)
             found.setdefault("covariates", []).append(numbers.values)
-        if (empty := empty & account.kept).any():
-            account.note("covariate_missing", column=title, rows=account.name(empty))
-            account.exclude(empty, f"no value in {quoted(title)} to adjust for")
+        if (empty := empty & data.kept).any():
+            data.note("covariate_missing", column=title, rows=data.name(empty))
+            data.exclude(empty, f"no value in {quoted(title)} to adjust for")
         if kind == "category":
-            labels = read_labels(account, column, cells, keys.exact_labels)
+            labels = read_labels(data, column, cells, keys.exact_labels)
             found.setdefault("categories", []).append(labels.codes)
-        account.record("adjusted for", f"{quoted(title)} as a {kinds[title]}")
+        data.record("adjusted for", f"{quoted(title)} as a {kinds[title]}")
     return kinds, {field: np.array(rows) for field, rows in found.items()}
 
 
-def _holds_numbers(account: RowAccount, numbers: Numbers, keys: Dataset) -> bool:
+def _holds_numbers(data: WorkingTable, numbers: Numbers) -> bool:
     """Tell numbers from labels. A mix is an error, since a stray word must not make a category."""
-    has_numbers = bool((numbers.are(Kind.NUMBER) & account.kept).any())
-    if has_numbers and (text := numbers.are(Kind.TEXT) & account.kept).any():
-        title = account.table.name(numbers.column)
-        word = account.table.pick(numbers.column, np.flatnonzero(text)[:1]).texts()[0]
+    has_numbers = bool((numbers.are(Kind.NUMBER) & data.kept).any())
+    if has_numbers and (text := numbers.are(Kind.TEXT) & data.kept).any():
+        title = data.table.name(numbers.column)
+        word = data.table.pick(numbers.column, np.flatnonzero(text)[:1]).texts()[0]
         raise DataError(
             f"`adjust` names {quoted(title)}, which holds both numbers and text, such as"
-            f" {quoted(word)} ({account.name(text)}). Correct those cells or, if they stand for no"
+            f" {quoted(word)} ({data.name(text)}). Correct those cells or, if they stand for no"
             f" value, set missing = {toml([word])}. If all are labels, write"
-            f" adjust = {toml(keys.adjust | {title: 'category'})}."
+            f" adjust = {toml(data.keys.adjust | {title: 'category'})}."
         )
     return has_numbers

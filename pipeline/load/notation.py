@@ -6,7 +6,7 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-from ..manifest.labels import folded, label_of
+from ..model.names import folded, label_of
 
 Cell: TypeAlias = str | float  # a float where the file itself stores a number
 
@@ -90,6 +90,7 @@ _LONGEST_NUMBER = 400
 
 @lru_cache(maxsize=2**14)
 def read_cell(cell: Cell) -> Entry:
+    """Return what a cell says, under either decimal mark."""
     if not isinstance(cell, str):
         if math.isfinite(cell):
             return Entry(Kind.NUMBER, cell, cell)

@@ -25,7 +25,6 @@ from .table import Table
 
 _T = TypeVar("_T")
 _LABEL = re.compile(r"\s*(0\d+|\d{16,})\s*")  # digits that a number would lose
-_COLUMNS_SHOWN = 30
 
 
 def queried(table: Table, query: str, dataset: Dataset, data_file: DataFile) -> Table:
@@ -49,8 +48,9 @@ def queried(table: Table, query: str, dataset: Dataset, data_file: DataFile) -> 
     except DataError:
         raise
     except Exception as error:  # DuckDB's, and Arrow's where it fails among the rows
-        kinds = (f"{quoted(field.name)} ({_kind(field.type)})" for field in data.schema)
-        shown = ", ".join(list(kinds)[:_COLUMNS_SHOWN])
+        shown = ", ".join(
+            f"{quoted(each.name)} ({_kind(each.type)})" for each in [*data.schema][:30]
+        )
         raise DataError(f"{explained(error)} The table is called data, and has {shown}.") from None
     rows = answer_file(data_file.name, answer, "DuckDB", query)
     result = read_arrow(rows.bytes)

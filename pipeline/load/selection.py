@@ -1,10 +1,12 @@
 """The rows, labels and measures that a dataset asks for."""
 
+from dataclasses import replace
+from itertools import compress
+
 import numpy as np
 
 from ..errors import DataError
 from ..model.names import MEASURE, PERIOD
-from .account import RowAccount
 from .caps import MAX_GROUPS
 from .clean.duplicates import sample_namer
 from .clean.filters import apply_where, labels_meeting
@@ -12,89 +14,93 @@ from .clean.labelling import BLANK, Labels, label_cells, read_labels
 from .clean.timeline import Timeline
 from .clean.units import target_units, unit_labels
 from .groups.partition import check_group_count
-from .notation import is_error, quoted
+from .notation import is_error
+from .roles import Role
 from .roles.codes import is_control
-from .roles.conventions import Role
-from .roles.lookup import Columns, made_labels
-from .roles.ownership import Ownership
+from .roles.lookup import made_labels
 from .table import Cells
 from .tripwires.quality_control import check_controls
+from .working_table import WorkingTable
 
 
-def select_rows(account: RowAccount, columns: Columns) -> None:
+def select_rows(data: WorkingTable) -> None:
     """Keep the rows that are samples, and that `where` asks for."""
-    account.notes += account.table.notes
-    account.sample_name = sample_namer(columns)
-    for omitted in account.table.left_out:
-        account.leave_out(omitted)
-    apply_where(account, columns)
-    if columns.portal:
-        account.reading["layout"] = "Water Quality Portal"
-    if (activity := columns.portal.get("activity")) in columns.profile.findings:
-        controls = account.table.cells(activity).where(lambda text: is_control(text, is_type=True))
-        if (account.kept & ~controls).any():  # or else they are what was asked for
-            account.exclude(controls, "a blank or other quality control, not a sample")
-    check_controls(account, columns)
+    data.notes += data.table.notes
+    data.sample_name = sample_namer(data.columns)
+    for omitted in data.table.left_out:
+        data.leave_out(omitted)
+    apply_where(data)
+    if portal := data.columns.portal:
+        data.reading["layout"] = "Water Quality Portal"
+    if (activity := portal.get("activity")) in data.columns.profile.findings:
+        controls = data.where(activity, lambda text: is_control(text, is_type=True))
+        if (data.kept & ~controls).any():  # or else they are what `where` wants
+            data.exclude(controls, "a blank or other quality control, not a sample")
+    check_controls(data)
 
 
-def select_measures(account: RowAccount, columns: Columns) -> list[str]:
+def select_measures(data: WorkingTable) -> list[str]:
     """List the measures that `where` keeps."""
-    names, dataset = list(columns.measures), columns.dataset
-    if dataset.several_measures and (condition := dataset.conditions.get(MEASURE)):
-        chosen = labels_meeting(account, "where", MEASURE, names, condition, dataset.exact_labels)
-        if not (names := [names[at] for at in np.flatnonzero(chosen)]):
-            raise DataError("`where` leaves no measure. Keep at least one.")
+    names = list(data.columns.measures)
+    if data.keys.several_measures and (condition := data.keys.conditions.get(MEASURE)):
+        names = [*compress(names, labels_meeting(data, "where", MEASURE, names, condition))]
+    if not names:
+        raise DataError("`where` leaves no measure. Keep at least one.")
     return names
 
 
-def group_labels(
-    account: RowAccount, columns: Columns, ownership: Ownership, timeline: Timeline | None
-) -> list[Labels]:
-    """Return the labels that form groups, with that of `compare` last.
+def group_labels(data: WorkingTable, timeline: Timeline | None) -> list[list[Labels]]:
+    """Return the labels of the groups and, with `overall`, of each part's result and the whole's.
 
-    The label `measure` only holds its place here, as each row has a value of every measure.
+    That of `compare` is last. `measure` only holds its place, as a row has a value of each.
     """
-    dataset, (measure, value) = columns.dataset, next(iter(columns.measures.items()))
-    names = dict.fromkeys([*dataset.by, *made_labels(dataset), *filter(None, [dataset.compare])])
-    metadata = ownership.metadata(value)
-    units = metadata.of(Role.UNIT) if len(columns.measures) == 1 else []
+    columns, keys = data.columns, data.keys
+    names = dict.fromkeys([*keys.by, *made_labels(keys), *filter(None, [keys.compare])])
+    (measure, value), *other_measures = columns.measures.items()
+    metadata = data.ownership.metadata(value)
+    units = [] if other_measures else metadata.of(Role.UNIT)
     labels: dict[str, Labels] = {}
     # Units come last, as the unit that a row is converted to may depend on its other labels.
-    for name in sorted(names, key=lambda name: columns.find(name) in units):
-        if (column := columns.find(name)) in units:
-            targets = target_units(account, dataset, measure, [*labels.values()], [measure])
-            cells = unit_labels(account.table, column, metadata, targets)
-            labels[name] = read_key(account, columns, column, cells)
-        elif column is not None:
-            labels[name] = read_key(account, columns, column)
-    if dataset.several_measures:
-        labels[MEASURE] = Labels(MEASURE, [""], np.broadcast_to(np.int64(0), len(account.kept)))
+    in_table = {name: columns.named[name] for name in names if name in columns.named}
+    for name, column in sorted(in_table.items(), key=lambda item: item[1] in units):
+        cells = None
+        if column in units:
+            targets = target_units(data, measure, [*labels.values()])
+            cells = unit_labels(data.table, column, metadata, targets)
+        key = read_key(data, column, cells)
+        is_repeated = any(key.title == other.title for other in labels.values())
+        labels[name] = replace(key, title=name) if is_repeated else key
+    if keys.several_measures:
+        labels[MEASURE] = Labels(MEASURE, [""], np.broadcast_to(np.int64(0), len(data.kept)))
     if timeline and (periods := timeline.periods):
         labels[PERIOD] = periods
-        if condition := dataset.conditions.get(PERIOD):
-            chosen = labels_meeting(account, "where", PERIOD, periods.names, condition, exact=False)
-            account.pass_over(~chosen[periods.codes], f"the period is not {condition}")
-    return [labels[name] for name in sorted(names, key=lambda name: name == dataset.compare)]
+        if condition := keys.conditions.get(PERIOD):
+            chosen = labels_meeting(data, "where", PERIOD, periods.names, condition)
+            data.pass_over(~chosen[periods.codes], f"the period is not {condition}")
+    order = sorted(names, key=lambda name: name == keys.compare)
+    levels = [order]
+    if keys.overall and (by := [name for name in keys.by if name in in_table]):
+        others = [name for name in order if name not in by]
+        levels += [[keys.split, *others], others] if keys.split and len(by) > 1 else [others]
+    return [[labels[name] for name in level] for level in levels]
 
 
-def read_key(
-    account: RowAccount, columns: Columns, column: int, cells: Cells | None = None
-) -> Labels:
+def read_key(data: WorkingTable, column: int, cells: Cells | None = None) -> Labels:
     """Read a column that places rows. An empty label makes a group, but no stratum or side."""
-    exact, title = columns.dataset.exact_labels, account.table.name(column)
-    cells = cells or label_cells(account, column, exact)
+    columns, title = data.columns, data.title(column)
+    cells = cells or label_cells(data, column, data.keys.exact_labels)
     if column in columns.grouping:
         # Ten times over, to leave room for spellings that will be merged.
-        check_group_count(np.count_nonzero(np.bincount(cells.codes[account.kept])), 10 * MAX_GROUPS)
-    reason = f"a spreadsheet error in {quoted(title)}"
-    account.unplaceable_at(cells.where(is_error), column, reason, "Repair the formula.")
-    blank = ~cells.where(bool) & account.kept
-    forms_group = column in map(columns.find, columns.dataset.by)
+        check_group_count(np.count_nonzero(np.bincount(cells.codes[data.kept])), 10 * MAX_GROUPS)
+    reason = f"a spreadsheet error in {title}"
+    data.unplaceable_at(cells.where(is_error), column, reason, "Repair the formula.")
+    blank = data.kept & ~cells.where(bool)
+    forms_group = column in map(columns.find, data.keys.by)
     # It is no news that pH has no fraction and no unit.
     is_usual = column in (*columns.portal.values(), *columns.profile.having(Role.UNIT))
     if blank.any() and not (forms_group and is_usual):
-        group = BLANK if forms_group else None
-        account.note("missing_labels", column=title, rows=account.name(blank), group=group)
+        name, group = data.table.name(column), BLANK if forms_group else None
+        data.note("missing_labels", column=name, rows=data.name(blank), group=group)
     if not forms_group:
-        account.exclude(blank, f"no label in {quoted(title)}")
-    return read_labels(account, column, cells, exact)
+        data.exclude(blank, f"no label in {title}")
+    return read_labels(data, column, cells, data.keys.exact_labels)

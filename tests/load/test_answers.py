@@ -104,3 +104,13 @@ def test_the_overall_comparison_uses_rows_whose_group_has_no_baseline(load):
     table = "site,arm,x\nA,old,1\nA,new,2\nB,new,3\n"
     loaded = load(table, column="x", by=["site"], overall=True, compare="arm", baseline="old")
     assert samples(loaded) == {("A", "new"): [2], ("new",): [2, 3]}
+
+
+def test_groups_without_data_are_listed_where_only_the_overall_comparison_has_numbers(load):
+    table = "site,arm,day,x\nA,old,2031-01-05,1\nA,new,2031-02-05,2\nB,old,2031-02-06,3\n"
+    keys = {"by": ["site"], "overall": True, "period": "month", "compare": "arm", "baseline": "old"}
+    groups = load(table, column="x", **keys).groups
+    assert [(*group.key, group.silent) for group in groups] == [
+        ("A", "2031-02", "new", True),
+        ("2031-02", "new", False),
+    ]

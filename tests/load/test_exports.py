@@ -161,3 +161,14 @@ def test_an_ignored_column_of_dates_is_no_time(load):
     loaded = load("day,x\n2031-01-05,1\n2031-02-05,2\n", column="x", ignore_columns=["day"])
     assert loaded.groups[0].sample.times is None
     assert "time" not in loaded.source.reading
+
+
+def test_two_negatives_of_the_limit_are_enough_to_ask(settled, values):
+    content = "result,MDL\n-1,1\n2,1\n3,1\n-1,1\n5,1\n"
+    assert written(settled(content, column="result")) == "<1.0 2.0 3.0 <1.0 5.0"
+    assert values(content + "-0.4,1\n", column="result") == [-1, 2, 3, -1, 5, -0.4]
+
+
+def test_a_remark_of_under_the_limit_is_not_passed_over(settled):
+    content = "result,unit,remark\n12,mg/kg,\n5,mg/kg,under the limit\n22,mg/kg,\n"
+    assert written(settled(content)) == "12.0 <5.0 22.0"

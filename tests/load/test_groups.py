@@ -222,3 +222,8 @@ def test_thresholds_from_a_file(load, refusal, tmp_path):
     assert '"mg/kg"' in refusal(WELLS, **keys)
     levels.write_text("metal,threshold\nLead,5\nZinc,high\n")
     assert "levels.csv: Row 3" in refusal(WELLS, **keys)
+
+
+def test_two_columns_with_one_title_are_two_labels(load):
+    loaded = load("site,x,site\nA,1,p\nB,2,p\n", column="x", by=["column 1", "column 3"])
+    assert contents(loaded) == [("A", "p", [1]), ("B", "p", [2])]

@@ -198,3 +198,8 @@ def test_portal_results_above_the_range_are_kept(load, refusal):
     above = "Sample-Routine,Lead,,,,Present Above Quantification Limit,9,ug/L,Final\n"
     assert written(load(WQP_HEADER + lead + above, layout="wqp")) == "1.0 >9.0"
     assert "ResultMeasureValue" in refusal("x\n1\n", layout="wqp")
+
+
+def test_the_manifest_may_give_a_limit_another_meaning(load):
+    assert written(load("x\n12 U\n7 U\n", unit="U")) == "12.0 7.0"
+    assert written(load("x\n1.5\n<0\n<2\n", missing=["<0"])) == "1.5 <2.0"

@@ -60,7 +60,7 @@ def converts(source: str, target: str) -> bool:
 
 @lru_cache(maxsize=2**10)
 def _parsed(name: str) -> Any:
-    """Give Pint's unit, or None for one that is not listed."""
+    """Return Pint's unit, or None for one that is not listed."""
     # Pint would evaluate any arithmetic in a unit, however long it takes.
     if not re.fullmatch(r"[\w°%/·. ]{1,30}(\^-?\d)?", name) or name == "MV":  # milli or mega
         return None
@@ -82,7 +82,7 @@ def _is_listed(symbol: str) -> bool:
 
 
 def _are_of_one_kind(one: Any, other: Any) -> bool:
-    """Pint takes bytes and angles for plain numbers, and so too shares of mass and of volume."""
+    """Tell units that convert. To Pint, bytes, angles and all shares are just plain numbers."""
     root = _registry().get_root_units
     if one is None or other is None or root(one)[1] != root(other)[1]:
         return False

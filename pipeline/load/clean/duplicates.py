@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ...model.samples import Bools, Ints, Sample
-from ..account import Names, RowAccount
-from ..roles import titles
-from ..roles.lookup import Columns
+from ..account import Names
+from ..roles import Columns, titles
 from ..table import Cells, Table
+from ..working_table import WorkingTable
 from .labelling import BLANK, combined_codes, read_labels
 
 
@@ -21,9 +21,8 @@ def sample_namer(columns: Columns) -> Callable[[Ints], Names] | None:
     profile, table = columns.profile, columns.table
     titled = [at for at in profile.columns if titles.names_samples(table.header[at])]
     found = [columns.portal["activity_name"]] if "activity_name" in columns.portal else titled
-    named = [columns.named[n] for n in columns.dataset.sample] or [*filter(profile.texts, found)][
-        :1
-    ]
+    named = [columns.named[name] for name in columns.dataset.sample]
+    named = named or [*filter(profile.texts, found)][:1]
 
     def names(positions: Ints) -> Names:
         parts = (_texts(table.pick(column, positions)) for column in named)
@@ -51,10 +50,10 @@ def parents_among(table: Table, columns: Sequence[int]) -> tuple[int, int] | Non
 class Duplicates:
     """Which rows are one physical sample: as `sample` says, or as a Portal export's types do."""
 
-    def __init__(self, account: RowAccount, columns: Columns, declared: Bools) -> None:
+    def __init__(self, data: WorkingTable, declared: Bools) -> None:
         """`declared` has the rows that the table itself calls duplicates."""
-        table, dataset, portal = account.table, columns.dataset, columns.portal
-        named = [columns.named[name] for name in dataset.sample]
+        table, dataset, portal = data.table, data.keys, data.columns.portal
+        named = [data.columns.named[name] for name in dataset.sample]
         self._by_convention = bool(not named and declared.any() and {"site", "date"} <= {*portal})
         if self._by_convention:
             named = [portal[role] for role in ("site", "date", "depth") if role in portal]
@@ -65,10 +64,10 @@ class Duplicates:
             names, parents = cells[pair[0]], cells.pop(pair[1])
             codes = np.where(parents.where(bool), parents.codes + len(names.distinct), names.codes)
             cells[pair[0]] = Cells([*names.distinct, *parents.distinct], codes)
-        self._labels = [read_labels(account, at, cells[at], dataset.exact_labels) for at in cells]
+        self._labels = [read_labels(data, at, cells[at], dataset.exact_labels) for at in cells]
 
     def merge(
-        self, account: RowAccount, sample: Sample, group_of: Ints
+        self, data: WorkingTable, sample: Sample, group_of: Ints
     ) -> tuple[Sample, Ints | None]:
         """Make one row of each sample's, and return also the row that each was merged into."""
         if not self._labels:
@@ -83,15 +82,15 @@ class Duplicates:
         if self._by_convention:
             alone |= np.bincount(keys, declared)[keys] == 0
         keys = pd.factorize(np.where(alone, -1 - np.arange(len(rows)), keys))[0]
-        sizes, unmatched = np.bincount(keys), np.zeros_like(account.kept)
+        sizes, unmatched = np.bincount(keys), np.zeros_like(data.kept)
         unmatched[rows] = (
             declared & (sizes[keys] == 1) & (np.bincount(groups, ~declared)[groups] > 0)
         )
         if unmatched.any():
-            account.note("duplicates_unmatched", rows=account.name(unmatched))
+            data.note("duplicates_unmatched", rows=data.name(unmatched))
         if not len(repeated := sizes[sizes > 1]):
             return sample, None
-        account.note(
+        data.note(
             "duplicates_merged",
             caution=self._by_convention,
             rows=int(repeated.sum()),
@@ -100,7 +99,7 @@ class Duplicates:
             rule=self._rule,
         )
         merged, leaders = _merged(sample, keys, self._rule)
-        merged_into = np.arange(len(account.kept))
+        merged_into = np.arange(len(data.kept))
         merged_into[rows] = rows[leaders[keys]]
         return merged, merged_into
 

@@ -10,9 +10,8 @@ import numpy as np
 from ...errors import DataError
 from ...manifest.values import Condition
 from ...model.samples import Bools, Floats
-from ..account import RowAccount
 from ..notation import Kind, listed, quoted
-from ..roles.lookup import Columns
+from ..working_table import WorkingTable
 from .labelling import LabelIndex, label_cells, unknown_label
 from .numbers import read_numbers
 
@@ -25,30 +24,27 @@ _TESTS = {
 _LABELS_CHECKED = 10  # for their spelling
 
 
-def apply_where(account: RowAccount, columns: Columns) -> None:
+def apply_where(data: WorkingTable) -> None:
     """Keep the rows that `where` asks for."""
-    dataset, exact = columns.dataset, columns.dataset.exact_labels
     # Labels first, so that a range need not read the numbers of rows that are not wanted.
-    for name, condition in sorted(dataset.conditions.items(), key=lambda c: bool(c[1].bounds)):
-        if (column := columns.find(name)) is None:
+    for name, condition in sorted(data.keys.conditions.items(), key=lambda c: bool(c[1].bounds)):
+        if (column := data.columns.find(name)) is None:
             continue
-        title = account.table.name(column)
+        title = data.table.name(column)
         if condition.one_of or condition.none_of:
-            cells = label_cells(account, column, exact)
-            chosen = labels_meeting(account, "where", title, cells.texts(), condition, exact)
-            account.pass_over(~chosen[cells.codes], _reason(title, condition))
+            cells = label_cells(data, column, data.keys.exact_labels)
+            chosen = labels_meeting(data, "where", title, cells.texts(), condition)
+            data.pass_over(~chosen[cells.codes], _reason(title, condition))
         if condition.bounds:
-            numbers = read_numbers(account.table, column, dataset, account.kept)
+            numbers = read_numbers(data.table, column, data.keys, data.kept)
             below, above = numbers.are(Kind.BELOW), numbers.are(Kind.ABOVE)
             inside, unknown = within(condition, numbers.values, below, above)
-            account.unplaceable_at(
-                unknown | numbers.are(Kind.TEXT) | numbers.clashing,
-                column,
-                f"not known to be {condition} in {quoted(title)}",
-                "Write a number or, if the text stands for no value, list it under `missing`.",
-            )
-            account.exclude(numbers.are(Kind.MISSING), f"no value in {quoted(title)}")
-            account.pass_over(~inside, _reason(title, condition))
+            unknown |= numbers.are(Kind.TEXT) | numbers.clashing
+            reason = f"not known to be {condition} in {quoted(title)}"
+            remedy = "Write a number or, if the text stands for no value, list it under `missing`."
+            data.unplaceable_at(unknown, column, reason, remedy)
+            data.exclude(numbers.are(Kind.MISSING), f"no value in {quoted(title)}")
+            data.pass_over(~inside, _reason(title, condition))
 
 
 def _reason(title: str, condition: Condition) -> str:
@@ -59,28 +55,29 @@ def _reason(title: str, condition: Condition) -> str:
     return f"{title} is not {choice}" if condition.one_of else f"{title} is {choice}"
 
 
-def rows_meeting(
-    account: RowAccount, columns: Columns, key: str, column: int, condition: Condition
-) -> Bools:
+def rows_meeting(data: WorkingTable, key: str, column: int, condition: Condition) -> Bools:
     """Return the rows that are known to meet a key's condition on a column."""
-    table, dataset, meets = account.table, columns.dataset, np.ones_like(account.kept)
+    meets = np.ones_like(data.kept)
     if condition.one_of or condition.none_of:
-        cells, title, exact = table.cells(column), table.name(column), dataset.exact_labels
-        meets = labels_meeting(account, key, title, cells.texts(), condition, exact)[cells.codes]
+        cells, title = data.table.cells(column), data.table.name(column)
+        meets = labels_meeting(data, key, title, cells.texts(), condition)[cells.codes]
     if condition.bounds:
-        numbers = read_numbers(table, column, dataset, account.kept)
+        numbers = read_numbers(data.table, column, data.keys, data.kept)
         meets &= within(condition, numbers.values, *map(numbers.are, (Kind.BELOW, Kind.ABOVE)))[0]
     return meets
 
 
 def labels_meeting(
-    account: RowAccount, key: str, title: str, texts: list[str], condition: Condition, exact: bool
+    data: WorkingTable, key: str, title: str, texts: list[str], condition: Condition
 ) -> Bools:
     """Return the texts that meet a condition's labels.
 
     A label that never occurs is an error if `where` wants it or it looks misspelt, and else a note.
     """
-    index, named = LabelIndex(texts, exact), (*condition.one_of, *condition.none_of)
+    index, named = (
+        LabelIndex(texts, data.keys.exact_labels),
+        (*condition.one_of, *condition.none_of),
+    )
     required = condition.one_of if key == "where" else ()
     if absent := [label for label in named if not index.find(label)]:
         others = [texts[at] for at in np.flatnonzero(~index.matching(named))[:5000]]
@@ -88,10 +85,10 @@ def labels_meeting(
         if wrong := [label for label in checked if label in required or _misspelt(label, others)]:
             raise DataError("\n".join(unknown_label(key, label, title, texts) for label in wrong))
         held = [text for text in texts if text][:100]
-        account.note("absent_label", key=key, column=title, labels=absent, held=held)
+        data.note("absent_label", key=key, column=title, labels=absent, held=held)
     for label in required[:_LABELS_CHECKED]:
         if len(found := sorted({texts[at] for at in np.flatnonzero(index.matching([label]))})) > 1:
-            account.note("labels_merged", caution=False, column=title, families=[found])
+            data.note("labels_merged", caution=False, column=title, families=[found])
     wanted = index.matching(condition.one_of) | (not condition.one_of)
     return wanted & ~index.matching(condition.none_of)
 

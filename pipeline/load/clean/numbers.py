@@ -7,19 +7,20 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from ...errors import DataError
 from ...manifest import Dataset
 from ...model.names import folded, label_of
 from ...model.samples import Bools, Floats
-from ..account import RowAccount
 from ..ambiguity import toml
 from ..notation import Cell, Entry, Kind, is_error, quoted, read_cell
 from ..readers.decimals import is_ambiguous, likely_mark, proven_mark
 from ..readers.statistical import CODE
 from ..roles.codes import NO, YES, flag_word
 from ..table import Table, columns_named
+from ..working_table import WorkingTable
 from .unit_names import is_unit, is_unmistakable
 
 _CELLS_CONSULTED = 1000
@@ -60,10 +61,13 @@ def read_numbers(
     if decimal is None and np.count_nonzero(wanted) > _CELLS_CONSULTED:
         decimal = likely_mark(table, column, first)  # so that the bulk need not wait for proof
 
-    # Plain numbers are converted in bulk, and each of the other distinct cells once.
-    values = table.plain_numbers(column, decimal)
+    # Each distinct cell that was not converted in bulk is read once.
+    # The manifest may give "0.5 U" or "<0.5" another meaning.
+    is_usual = dataset.unit != "U" and all(code.kind != Kind.BELOW for code in codes)
+    bare, below = _without_signs(table, column, is_usual)
+    values = bare.plain_numbers(column, decimal)
     for code in missing:
-        values[values == code] = np.nan
+        values[(values == code) & ~below] = np.nan
     others = np.flatnonzero(np.isnan(values))
     cells = table.pick(column, others)
     entries = list(map(read, cells.distinct))
@@ -89,13 +93,22 @@ def read_numbers(
         entry.has_digits and (math.isnan(number) or (entry.symbol != symbol and number != 0))
         for entry, number in zip(entries, numbers, strict=True)
     ]
-    kinds = np.zeros(len(values), np.int8)
+    kinds = below * np.int8(Kind.BELOW)
     # Among percentages, a workbook's cell that lacks the format holds a hundredth.
     clashing = values != 0 if symbol == "%" else np.zeros(len(values), np.bool_)
     values[others] = np.array(numbers, np.float64)[cells.codes]
     kinds[others] = np.array([entry.kind for entry in entries], np.int8)[cells.codes]
     clashing[others] = np.array(clashes, np.bool_)[cells.codes]
     return Numbers(column, values, kinds, clashing, decimal, symbol)
+
+
+def _without_signs(table: Table, column: int, is_usual: bool) -> tuple[Table, Bools]:
+    """Strip "<0.5" and "0.5 U" to their numbers, for conversion in bulk; and return those rows."""
+    cells = table.columns[column]
+    if not (is_usual and isinstance(cells.dtype, pd.StringDtype)):
+        return table, np.zeros(len(cells), np.bool_)
+    bare = cells.str.removeprefix("<").str.removesuffix(" U")
+    return table.with_column(column, bare), (bare != cells).to_numpy()
 
 
 def _cell_reader(dataset: Dataset, codes: set[float], measured: bool) -> Callable[[Cell], Entry]:
@@ -143,30 +156,30 @@ _UNREADABLE: dict[Callable[[str], object], tuple[str, str]] = {
 }
 
 
-def refuse_unreadable(account: RowAccount, numbers: Numbers, among: Bools | bool = True) -> None:
+def refuse_unreadable(data: WorkingTable, numbers: Numbers, among: Bools | bool = True) -> None:
     """Record a fault for each cell that is neither a measurement nor missing."""
-    table, column, name = account.table, numbers.column, account.table.name(numbers.column)
-    account.refuse(
+    table, column, name = data.table, numbers.column, data.table.name(numbers.column)
+    data.refuse(
         numbers.clashing & among,
         column,
         f"a number in {quoted(name)} written unlike the others, which are read with a decimal"
         f" {numbers.decimal_name} and {numbers.symbol or 'no symbol'}",
         "Write them all alike, or set `decimal` if the mark is wrong.",
     )
-    if not (unreadable := numbers.are(Kind.TEXT) & among & account.kept).any():
+    if not (unreadable := numbers.are(Kind.TEXT) & among & data.kept).any():
         return
     cells = table.pick(column, np.flatnonzero(unreadable))
 
     def rows_where(test: Callable[[str], object]) -> Bools:
         rows = np.zeros_like(unreadable)
         rows[unreadable] = cells.where(test)
-        return rows & account.kept
+        return rows & data.kept
 
     for test, (reason, remedy) in _UNREADABLE.items():
-        account.unusable(rows_where(test), column, f"{reason} in {quoted(name)}", remedy)
+        data.unusable(rows_where(test), column, f"{reason} in {quoted(name)}", remedy)
     # A word that recurs, or a sign, may be the file's way to write a non-detect.
     signed = rows_where(lambda text: text.startswith(("<", ">", "≤", "≥")))
-    uses = np.bincount(cells.codes, account.kept[unreadable])
+    uses = np.bincount(cells.codes, data.kept[unreadable])
     word, may_be_limit = cells.texts()[uses.argmax()], uses.max() > 1 or signed.any()
     remedy = "Correct the cell or, if it stands for no value, list its text under `missing`."
     if columns_named(table.header, name + CODE):
@@ -180,23 +193,23 @@ def refuse_unreadable(account: RowAccount, numbers: Numbers, among: Bools | bool
             f" `limit`; if it stands for no value, set missing = {toml([word])}."
         )
     reason = f"not a finite number in {quoted(name)}"
-    account.refuse(signed, column, reason, remedy)
-    account.unusable(unreadable, column, reason, remedy, offered=not may_be_limit)
+    data.refuse(signed, column, reason, remedy)
+    data.unusable(unreadable, column, reason, remedy, offered=not may_be_limit)
 
 
-def read_frequencies(account: RowAccount, column: int, dataset: Dataset, noun: str) -> Floats:
-    """Read weights, counts or trials, with 0 for a row not in use. Only weights have fractions."""
-    is_whole, name = noun != "weight", quoted(account.table.name(column))
-    if is_whole and account.table.separator == "," and not dataset.decimal:
-        dataset = dataset.model_copy(update={"decimal": "."})  # "10,000" is no fraction of a count
-    numbers = read_numbers(account.table, column, dataset, account.kept)
-    refuse_unreadable(account, numbers)
-    account.unusable(numbers.are(Kind.MISSING), column, f"no {noun} in {name}", "Enter it.")
+def read_frequencies(data: WorkingTable, name: str, noun: str) -> Floats:
+    """Read weights, counts or trials. Only weights have fractions."""
+    keys, column, is_whole = data.keys, data.columns.named[name], noun != "weight"
+    if is_whole and data.table.separator == "," and not keys.decimal:
+        keys = keys.model_copy(update={"decimal": "."})  # "10,000" is no fraction of a count
+    numbers, name = read_numbers(data.table, column, keys, data.kept), data.title(column)
+    refuse_unreadable(data, numbers)
+    data.unusable(numbers.are(Kind.MISSING), column, f"no {noun} in {name}", "Enter it.")
     values, sound = numbers.values, numbers.are(Kind.NUMBER) & (numbers.values >= 0)
     if is_whole:
         sound &= (values == np.floor(values)) & (values < _MAX_COUNT)
     remedy = f"Write a {'whole ' * is_whole}number from 0 upwards."
-    account.refuse(~sound, column, f"not a {noun} in {name}", remedy)
-    if is_whole and values[account.kept].sum() >= _MAX_COUNT:
+    data.refuse(~sound, column, f"not a {noun} in {name}", remedy)
+    if is_whole and values[data.kept].sum() >= _MAX_COUNT:
         raise DataError(f"{name} adds up to more than the limit of {_MAX_COUNT:,}.")
-    return np.where(account.kept, values, 0)
+    return np.where(data.kept, values, 0)

@@ -6,18 +6,14 @@ from itertools import islice
 
 import numpy as np
 
-from ...manifest import Dataset
 from ...model.samples import Bools, Floats
-from ..account import RowAccount
 from ..ambiguity import Ambiguity, ignoring
 from ..notation import Kind, listed, quoted, read_cell
-from ..roles import portal
-from ..roles.conventions import Role
-from ..roles.lookup import Columns
-from ..roles.ownership import Metadata
+from ..roles import Metadata, Role, portal
 from ..table import Cells
 from ..tripwires.nondetects import check_censoring, check_missing_code
 from ..tripwires.totals import check_totals
+from ..working_table import WorkingTable
 from .censoring import Censoring
 from .numbers import read_numbers, refuse_unreadable
 from .units import constant, convert, convertible, filled_from, limit_unit, stated_units
@@ -37,45 +33,41 @@ class Results:
 
 
 def read_results(
-    account: RowAccount,
-    columns: Columns,
-    keys: Dataset,
-    column: int,
-    metadata: Metadata,
-    targets: Cells | None,
+    data: WorkingTable, column: int, metadata: Metadata, targets: Cells | None
 ) -> Results:
     """Sort the kept rows into detects and limits, in the target units, and account for the rest."""
-    numbers = read_numbers(account.table, column, keys, account.kept, measured=True)
+    columns, keys = data.columns, data.keys
+    numbers = read_numbers(data.table, column, keys, data.kept, measured=True)
     if numbers.decimal:
-        account.reading["decimal mark"] = numbers.decimal_name
+        data.reading["decimal mark"] = numbers.decimal_name
     if column in islice(columns.measures.values(), _SUMS_CHECKED):
-        check_totals(account, columns, column, numbers.values)
-    censoring = Censoring(account, columns, keys, numbers, metadata)
+        check_totals(data, columns, column, numbers.values)
+    censoring = Censoring(data, numbers, metadata)
     censoring.read_metadata()
     check_censoring(censoring)
     below, above, values = censoring.below, censoring.above, numbers.values
-    refuse_unreadable(account, numbers, ~(above | (below & numbers.are(Kind.TEXT))))
-    account.exclude(numbers.are(Kind.MISSING) & ~censoring.qualified, "missing value")
-    below &= account.kept
-    above &= account.kept
+    refuse_unreadable(data, numbers, ~(above | (below & numbers.are(Kind.TEXT))))
+    data.exclude(numbers.are(Kind.MISSING) & ~censoring.qualified, "missing value")
+    below &= data.kept
+    above &= data.kept
     check_missing_code(censoring)
-    units = stated = stated_units(account, numbers, metadata, targets)
+    units = stated = stated_units(data, numbers, metadata, targets)
     limits = {}
     if is_censored := below.any() or above.any():
         values[below & (values <= 0)] = np.nan  # a zero stands in for "none found"
         limits = _limits(censoring)
 
-    limit_units = {at: found for at in limits if (found := limit_unit(account.table, metadata, at))}
+    limit_units = {at: found for at in limits if (found := limit_unit(data.table, metadata, at))}
     if units is None and limit_units:
         units = targets or constant("", len(values))
     if units is not None:
         sources = reduce(filled_from, limit_units.values(), units)
         if not columns.grouping.isdisjoint(metadata.of(Role.UNIT)):
             targets = convertible(sources, targets)
-        values, units = convert(account, values, sources, targets, column)
+        values, units = convert(data, values, sources, targets, column)
         for at, given in limits.items():
             given_in = filled_from(limit_units.get(at, sources), sources)
-            limits[at] = convert(account, given, given_in, units, at)[0]
+            limits[at] = convert(data, given, given_in, units, at)[0]
     elif targets or numbers.symbol:
         units = targets or constant(numbers.symbol, len(values))
 
@@ -85,18 +77,17 @@ def read_results(
             limits[column] = np.where(below & unsigned, keys.limit, np.nan)
         values = reduce(np.fmax, limits.values(), values)  # whichever is true, the larger holds
         remedy = "Give the limit, as in limit = 0.5, or name the column of limits with `limit`."
-        for at in [*limits, *metadata.of(Role.LIMIT)][:1]:
-            name = quoted(account.table.name(at))
-            remedy = f"Enter a limit above zero in {name}, or give one for all, as in limit = 0.5."
-        account.refuse(below & np.isnan(values), column, "a non-detect without a limit", remedy)
+        if others := metadata.of(Role.LIMIT):
+            remedy = f"Enter a limit above zero in {data.title(others[0])}, or give one `limit`."
+        data.refuse(below & np.isnan(values), column, "a non-detect without a limit", remedy)
         reason = "a value over a limit that is not given"
-        account.refuse(above & np.isnan(values), column, reason, "Write the limit, as in >2400.")
+        data.refuse(above & np.isnan(values), column, reason, "Write the limit, as in >2400.")
     return Results(values, below, above, units, stated)
 
 
 def _limits(censoring: Censoring) -> dict[int, Floats]:
     """Read the limits of the rows that need one, by column; NaN for every other row."""
-    numbers, metadata, keys = censoring.numbers, censoring.metadata, censoring.keys
+    numbers, metadata, keys = censoring.numbers, censoring.metadata, censoring.data.keys
     unknown = censoring.below & np.isnan(numbers.values)
     # "<0.5" states its limit. A bare number that is flagged may be a stand-in for it.
     needed = unknown | (censoring.below & numbers.are(Kind.NUMBER))
@@ -109,7 +100,7 @@ def _limits(censoring: Censoring) -> dict[int, Floats]:
         given = read_numbers(censoring.table, column, keys, needed, measured=True)
         limits[column] = np.where(needed & (given.values > 0), given.values, np.nan)
         if column == metadata.named.get("limit"):
-            refuse_unreadable(censoring.account, given, unknown)
+            refuse_unreadable(censoring.data, given, unknown)
     if metadata.is_portal:
         return _of_the_right_type(censoring, limits)
     if keys.limit is not None:
@@ -142,38 +133,36 @@ def _check_halves(censoring: Censoring, limits: dict[int, Floats], numbered: Boo
                 name = censoring.table.name(column)
                 finding = f"The non-detects' numbers are half the limits in {quoted(name)}."
                 answers = {"If they stand in for those": {"limit": name}, "If not": ignoring(name)}
-                censoring.account.trip("limit", Ambiguity(finding, answers))
+                censoring.data.ask("limit", finding, answers)
 
 
 def _by_convention(
     censoring: Censoring, limits: dict[int, Floats], unknown: Bools
 ) -> dict[int, Floats]:
     """Return the limits of non-detects that have no number, where the table gives just one."""
-    account, table, numbers = censoring.account, censoring.table, censoring.numbers
-    finding = f"Some non-detects have no number ({account.name(unknown)})"
+    data, table, numbers = censoring.data, censoring.table, censoring.numbers
+    finding = f"Some non-detects have no number ({data.name(unknown)})"
     if not limits:
         if names := [*map(table.name, censoring.metadata.uncertain[Role.LIMIT])]:
-            answers = {
-                f"If {quoted(name)} holds their limits": {"limit": name} for name in names[:5]
-            }
+            answers = {f"If {quoted(n)} holds their limits": {"limit": n} for n in names[:5]}
             is_likely, measure = len(names) == 1, table.name(numbers.column)
-            account.trip("limit", Ambiguity(f"{finding}.", answers, is_likely, measure))
+            data.trip("limit", Ambiguity(f"{finding}.", answers, is_likely, measure))
         line = table.detection_limits.get(numbers.column, {})
         if len(stated := {read_cell(cell).with_point for cell in line.values()}) == 1:
-            account.record("detection limits", "the line under the header")
+            data.record("detection limits", "the line under the header")
             return {numbers.column: np.where(unknown & (min(stated) > 0), min(stated), np.nan)}
     limits = {at: np.where(unknown, given, np.nan) for at, given in limits.items()}
     limits = {at: given for at, given in limits.items() if not np.isnan(given).all()}
     stacked = [*limits.values()]
     if len(limits) > 1 and (np.fmax.reduce(stacked) > np.fmin.reduce(stacked)).any():
         # A laboratory reports down to the highest limit under which it gives no detect.
-        detects = np.where(account.kept & ~censoring.qualified, numbers.values, np.nan)
+        detects = np.where(data.kept & ~censoring.qualified, numbers.values, np.nan)
         under = {at: np.sum(detects < table.cells(at).numbers()) for at in limits}
         likeliest = sorted(limits, key=lambda at: (under[at], -np.nansum(limits[at])))
         names = [*map(table.name, likeliest)]
         answers = {f"If they lie under {quoted(name)}": {"limit": name} for name in names}
         finding += f", and {listed(names)} give them different limits."
-        account.trip("limit", Ambiguity(finding, answers))
+        data.ask("limit", finding, answers)
     for column in limits:
-        account.record("detection limits", f"column {quoted(table.name(column))}")
+        data.record("detection limits", f"column {data.title(column)}")
     return limits

@@ -13,11 +13,10 @@ from ...manifest.time_keys import start_of
 from ...model.names import PERIOD
 from ...model.origins import Period, Timespan, spelt
 from ...model.samples import Bools, Times
-from ..account import RowAccount
 from ..caps import MAX_GROUPS
-from ..notation import listed, quoted
-from ..roles.lookup import Columns
-from ..table import Table
+from ..notation import Kind, listed, quoted, read_cell
+from ..roles import Role
+from ..working_table import WorkingTable
 from .labelling import Labels
 from .times import TimeColumn, date_columns, read_times, time_columns
 
@@ -57,9 +56,8 @@ class Timeline:
         codes, names = self.periods.codes, self.periods.names
         counts = np.bincount(codes[used], minlength=len(names))
         start, end = np.flatnonzero(counts)[[0, -1]]
-        days = pd.period_range(self.calendar[0], periods=len(names) + 1).start_time.to_numpy(
-            "M8[D]"
-        )
+        bounds = pd.period_range(self.calendar[0], periods=len(names) + 1)
+        days = bounds.start_time.to_numpy("M8[D]")
         # The first or last period is incomplete if it would hold more data at the usual pace: the
         # 90th percentile of the gaps between days of sampling, which takes in weekends.
         is_daily, complete = self.calendar.freqstr == "D", np.ones(len(names), np.bool_)
@@ -78,20 +76,20 @@ class Timeline:
         return replace(span, periods=tuple(periods))
 
 
-def read_timeline(account: RowAccount, columns: Columns) -> Timeline | None:
+def read_timeline(data: WorkingTable) -> Timeline | None:
     """Read the rows' times, if there are any, and leave out those that `since` and `until` cut."""
-    dataset = columns.dataset
+    dataset = data.keys
     timed = any(each.timed for keys in dataset.each_measure() for each in keys.definitions())
     present = dataset.period or dataset.last or dataset.max_age  # these ask what is the latest
     cuts = present or dataset.since or dataset.until
     is_needed = bool(dataset.time or dataset.time_format or cuts or timed)
-    if (chosen := _read_column(account, columns, is_needed)) is None:
+    if (chosen := _read_column(data, is_needed)) is None:
         return None
     column, found = chosen
-    timeline = Timeline(column, name := account.table.name(column), bool(dataset.time), found.times)
-    account.exclude(found.missing, f"no time in {quoted(name)}")
-    if (unreadable := np.isnan(found.times) & account.kept).any():  # as in a title among the rows
-        account.exclude(unreadable & ~columns.with_values, "missing value")
+    timeline = Timeline(column, name := data.table.name(column), bool(dataset.time), found.times)
+    data.exclude(found.missing, f"no time in {quoted(name)}")
+    if (unreadable := np.isnan(found.times) & data.kept).any():  # as in a title among the rows
+        data.exclude(unreadable & ~may_have_value(data), "missing value")
     if found.times.dtype.kind != "M" and cuts:
         raise DataError(
             f"`period`, `since`, `until`, `last` and `max_age` need dates, but {quoted(name)} holds"
@@ -99,33 +97,31 @@ def read_timeline(account: RowAccount, columns: Columns) -> Timeline | None:
         )
     if found.times.dtype.kind != "M" or not (cuts or timed):
         return timeline
-    days, dated = found.times.astype("M8[D]"), account.kept & ~unreadable
+    days, dated = found.times.astype("M8[D]"), data.kept & ~unreadable
     if dataset.since:
-        account.pass_over(days < np.datetime64(dataset.since), f"before {dataset.since}")
+        data.pass_over(days < np.datetime64(dataset.since), f"before {dataset.since}")
     if dataset.until:
-        account.pass_over(days > np.datetime64(dataset.until), f"after {dataset.until}")
-    if dated.any() and not (dated & account.kept).any():
+        data.pass_over(days > np.datetime64(dataset.until), f"after {dataset.until}")
+    if dated.any() and not (dated & data.kept).any():
         raise DataError(
             f"The data run from {days[dated].min()} to {days[dated].max()}, so `since` and `until`"
             " leave no row. Widen them."
         )
     if dataset.period:  # without its period, the row's group is not known
-        timeline.refuse_unreadable(account.unplaceable_at)
+        timeline.refuse_unreadable(data.unplaceable_at)
     if timed or present:
-        far = _far_past_the_rest(days, dated & account.kept, dataset)
+        far = _far_past_the_rest(days, dated & data.kept, dataset)
         reason = f"a date far past all the others in {quoted(name)}"
         remedy = "Correct it or, if it is right, give that day as `until`."
-        account.unplaceable_at(far, column, reason, remedy)
-    dated &= account.kept
-    valued = dated & columns.with_values if dataset.last else dated
+        data.unplaceable_at(far, column, reason, remedy)
+    dated &= data.kept
+    valued = dated & may_have_value(data) if dataset.last else dated
     return _in_periods(timeline, days, dataset, dated, valued if valued.any() else dated)
 
 
-def _read_column(
-    account: RowAccount, columns: Columns, is_needed: bool
-) -> tuple[int, TimeColumn] | None:
+def _read_column(data: WorkingTable, is_needed: bool) -> tuple[int, TimeColumn] | None:
     """Read `time`, or else the table's dates. Unless they are needed, unclear ones are labels."""
-    table, dataset, named = account.table, columns.dataset, columns.find(columns.dataset.time)
+    table, dataset, named = data.table, data.keys, data.columns.find(data.keys.time)
     dated = time_columns(table, dataset.ignore_columns) if named is None else [named]
     names = [*map(table.name, dated or range(len(table.header)))]
     if is_needed and len(dated) != 1:
@@ -136,7 +132,7 @@ def _read_column(
     if not dated:
         return None
     why = "several columns hold dates" if len(dated) > 1 else "its dates are too few or not clear"
-    account.reading["time"] = f"not used, as {why} ({listed(names, 4)}); set `time`"
+    data.reading["time"] = f"not used, as {why} ({listed(names, 4)}); set `time`"
     try:
         readings = {column: read_times(table, column, dataset) for column in dated}
     except DataError:
@@ -145,26 +141,33 @@ def _read_column(
         return None
     if (column := dated[0] if len(dated) == 1 else _finest(readings)) is None:
         return None
-    found, selected = readings[column], account.kept
+    found, selected = readings[column], data.kept
     if not is_needed and (absent := np.isnan(found.times)).any():
-        selected = selected & columns.with_values if (absent & selected).any() else selected
+        selected = selected & may_have_value(data)
         undated = absent & selected
         if (undated & ~found.missing).any() or 2 * undated.sum() > selected.sum():
             return None
-        if undated.any():  # nobody asked for time, so no row may be lost to it
+        if undated.any():  # no key needs the time, so no row may be lost to it
             times = pd.Series(found.times).ffill().bfill().to_numpy()
             found = TimeColumn(times, np.zeros_like(absent), found.order)
-            account.reading["empty dates"] = f"the row above ({undated.sum():,} in all)"
-    account.reading["time"] = _description(table, column, found.order, named is not None)
+            data.reading["empty dates"] = f"the row above ({undated.sum():,} in all)"
+    is_only = named is None and len(date_columns(table)) == 1
+    how = "the only one of dates" if is_only else "chosen among several of dates"
+    parts = f"column {data.title(column)}", found.order, how if named is None else None
+    data.reading["time"] = ", ".join(filter(None, parts))
     return column, found
 
 
-def _description(table: Table, column: int, order: str | None, is_named: bool) -> str:
-    parts = [f"column {quoted(table.name(column))}", order]
-    if not is_named:
-        is_only = len(date_columns(table)) == 1
-        parts.append("the only one of dates" if is_only else "chosen among several of dates")
-    return ", ".join(filter(None, parts))
+def may_have_value(data: WorkingTable, measure: str | None = None) -> Bools:
+    """Return the rows with a value of a measure, or of any. A flag may stand for an empty one."""
+    columns, keys = data.columns, data.keys
+    is_flagged = keys.censored or keys.detected or columns.profile.having(Role.CODES, Role.FLAGS)
+    empty = np.full(len(data.kept), not (is_flagged or columns.portal))
+    for column in [columns.measures[measure]] if measure else columns.measures.values():
+        empty &= np.isnan(data.table.plain_numbers(column, "."))
+        cells = data.table.pick(column, np.flatnonzero(empty))
+        empty[empty] = cells.where(lambda text: read_cell(text).kind == Kind.MISSING)
+    return ~empty
 
 
 def _finest(readings: dict[int, TimeColumn]) -> int | None:

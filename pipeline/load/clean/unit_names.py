@@ -101,6 +101,11 @@ class Unit(NamedTuple):
 
 @lru_cache(maxsize=2**12)
 def read_unit(text: str) -> Unit:
+    """Return a unit in its standard spelling, apart from its basis.
+
+    Letter case counts, except in concentrations, conductivities, counts and turbidity, and in
+    names and symbols that have but one meaning.
+    """
     name = " ".join(unicodedata.normalize("NFKC", text).split()).replace("μ", "u").replace("Μ", "u")
     basis = ""
     if parts := _BASIS.fullmatch(name) if not re.match(r"(?i)deg", name) else None:

@@ -7,16 +7,14 @@ import numpy as np
 import pandas as pd
 
 from ...errors import DataError
-from ...manifest import Dataset
 from ...model.names import MEASURE
 from ...model.samples import Floats, Ints
-from ..account import RowAccount, members_of
+from ..account import members_of
 from ..ambiguity import Ambiguity
 from ..notation import Cell, listed, quoted
-from ..roles import titles
-from ..roles.conventions import Role
-from ..roles.ownership import Metadata
+from ..roles import Metadata, Role, titles
 from ..table import Cells, Table
+from ..working_table import WorkingTable
 from .conversion import converts, rescale
 from .labelling import LabelIndex, Labels, texts_in
 from .numbers import Numbers
@@ -37,19 +35,18 @@ def filled_from(units: Cells, others: Cells) -> Cells:
     return Cells([*units.distinct, *others.distinct], codes)
 
 
-def target_units(
-    account: RowAccount, keys: Dataset, measure: str, labels: list[Labels], measures: list[str]
-) -> Cells | None:
+def target_units(data: WorkingTable, measure: str, labels: list[Labels]) -> Cells | None:
     """Return the unit that `unit` asks of each row; an empty one where its table has none."""
+    keys, measures = data.keys, [*data.columns.measures]
     if not isinstance(keys.unit, dict):
-        return None if keys.unit is None else constant(keys.unit, len(account.kept))
-    codes, unused = np.zeros(len(account.kept), np.int64), {*keys.unit}
+        return None if keys.unit is None else constant(keys.unit, len(data.kept))
+    codes, unused = np.zeros(len(data.kept), np.int64), {*keys.unit}
     for key in (*labels, Labels(MEASURE, measures, codes + measures.index(measure))):
         entries, found = _entries(tuple(key.names), tuple(keys.unit), keys.exact_labels)
         codes = np.maximum(codes, entries[key.codes]) if len(entries) else codes
         unused -= found
     if unused:
-        account.note("unused_unit", labels=[label for label in keys.unit if label in unused])
+        data.note("unused_unit", labels=[label for label in keys.unit if label in unused])
     units = Cells.of(["", *keys.unit.values()])
     return Cells(units.distinct, units.codes[codes])
 
@@ -64,10 +61,10 @@ def _entries(names: tuple[str, ...], table: tuple[str, ...], exact: bool) -> tup
 
 
 def stated_units(
-    account: RowAccount, numbers: Numbers, metadata: Metadata, targets: Cells | None
+    data: WorkingTable, numbers: Numbers, metadata: Metadata, targets: Cells | None
 ) -> Cells | None:
     """Return each row's unit, from a column, the cells, a line under the header or the title."""
-    table, column, count = account.table, numbers.column, len(numbers.values)
+    table, column, count = data.table, numbers.column, len(numbers.values)
     title, by_part = table.header[column], _units_of_parts(table, column)
     if "unit_column" in metadata.named:
         named = table.cells(metadata.named["unit_column"])
@@ -79,31 +76,31 @@ def stated_units(
         unit = ending[1] or "s"  # not sure, so it counts only where it converts to `unit`
     is_money = titles.has(title, titles.MONEY) or any(map(_MONEY.search, [*wanted, numbers.symbol]))
     if not is_money and (found := metadata.of(Role.UNIT)):  # "kg" beside a price is what it buys
-        units = _column_of_units(account, found, column)
+        units = _column_of_units(data, found, column)
         return filled_from(units, by_part or constant(unit if is_sure else "", count))
     if by_part or not unit:
         return by_part or _in_analytes(table)
     misfits = [goal for goal in wanted if not converts(unit, goal)]
     if misfits and is_sure and len(wanted) == 1:
         raise DataError(
-            f"The file gives {quoted(table.name(column))} in {quoted(unit)}, which does not"
+            f"The file gives {data.title(column)} in {quoted(unit)}, which does not"
             f" convert to {quoted(misfits[0])}. Set unit = {quoted(unit)}, or correct the file."
         )
     return constant(unit, count) if is_sure or not misfits else None
 
 
-def _column_of_units(account: RowAccount, found: list[int], value: int) -> Cells:
+def _column_of_units(data: WorkingTable, found: list[int], value: int) -> Cells:
     """Return the only column that is titled as units, or the first if all agree."""
-    table = account.table
+    table = data.table
     titled = [at for at in found if titles.has(table.header[at], titles.UNIT)]
     found = titled if len(titled) == 1 else found
-    texts = (texts_in(table.cells(at), account.kept) for at in found)
+    texts = (texts_in(table.cells(at), data.kept) for at in found)
     if len({frozenset(map(_key, each)) - {_key("")} for each in texts}) > 1:
         names = [*map(table.name, found)]
-        finding = f"{listed(names)} give different units for {quoted(table.name(value))}."
+        finding = f"{listed(names)} give different units for {data.title(value)}."
         answers = {f"To take those of {quoted(name)}": {"unit_column": name} for name in names}
-        account.trip("unit column", Ambiguity(finding, answers, likely=False))
-    account.record("units", f"column {quoted(table.name(found[0]))}")
+        data.trip("unit column", Ambiguity(finding, answers, likely=False))
+    data.record("units", f"column {quoted(table.name(found[0]))}")
     return table.cells(found[0])
 
 
@@ -137,10 +134,10 @@ def _units_of_parts(table: Table, column: int) -> Cells | None:
 
 
 def _in_every_part(
-    account: RowAccount, values: Floats, stated: Cells, targets: Cells | None, column: int
+    data: WorkingTable, values: Floats, stated: Cells, targets: Cells | None, column: int
 ) -> Cells:
     """Stop where only some of the combined files state a unit, unless it is that of `unit`."""
-    table, used = account.table, account.kept & ~np.isnan(values)
+    table, used = data.table, data.kept & ~np.isnan(values)
     given = used & stated.where(bool)
     if not (given.any() and len(others := np.setdiff1d(table.part_of[used], table.part_of[given]))):
         return stated
@@ -150,7 +147,7 @@ def _in_every_part(
     stating, lacking = (table.parts[at].name for at in (table.part_of[given][0], others[0]))
     remedy = f"If all are in that unit, set unit = {listed(units)}. Otherwise state"
     raise DataError(
-        f"{quoted(table.name(column))} has no unit in {lacking}, but is in {listed(units)} in other"
+        f"{data.title(column)} has no unit in {lacking}, but is in {listed(units)} in other"
         f" files, such as {stating}. {remedy if len(units) == 1 else 'State'} the unit in every"
         " file, or read them apart."
     )
@@ -171,26 +168,26 @@ def convertible(stated: Cells, targets: Cells | None) -> Cells:
 
 
 def convert(
-    account: RowAccount, values: Floats, stated: Cells, targets: Cells | None, column: int
+    data: WorkingTable, values: Floats, stated: Cells, targets: Cells | None, column: int
 ) -> tuple[Floats, Cells]:
     """Return the values in their target units, and each row's unit then."""
-    if account.table.part_units:
-        stated = _in_every_part(account, values, stated, targets, column)
+    if data.table.part_units:
+        stated = _in_every_part(data, values, stated, targets, column)
     if targets is None or len({*map(_key, stated.texts() + targets.texts())}) == 1:
         return values, targets or stated
     (pairs, codes), values = _pairs(stated, targets), values.copy()
-    given = np.flatnonzero(account.kept & ~np.isnan(values))
+    given = np.flatnonzero(data.kept & ~np.isnan(values))
     for code, members in members_of(codes[given]).items():
         (source, goal), rows = pairs[code], given[members]
         if (result := rescale(values[rows], source, goal or source)) is None:
             reason = f"a unit, {quoted(source)}, that does not convert to {quoted(goal)}"
             remedy = "Correct the unit, use `where` to keep one kind, or give `unit` by group."
             unfit = (codes == code) & ~np.isnan(values)
-            account.unusable(unfit, column, reason if source else "no unit", remedy)
+            data.unusable(unfit, column, reason if source else "no unit", remedy)
             continue
         values[rows] = result
         if goal and _key(source)[0] != _key(goal)[0]:
-            account.record("units converted", f"{source} to {goal}")
+            data.record("units converted", f"{source} to {goal}")
     return values, Cells([_as_converted(*pair) for pair in pairs], codes)
 
 

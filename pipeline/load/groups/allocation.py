@@ -14,9 +14,9 @@ from ...manifest import Dataset
 from ...model.messages import Note, note
 from ...model.names import MEASURE, PERIOD
 from ...model.samples import Floats, Group
-from ..account import RowAccount
 from ..clean.labelling import LabelIndex, unknown_label
 from ..notation import listed, quoted
+from ..working_table import WorkingTable
 
 _LEVEL = 0.001
 _FEWEST_FOR_CHI_SQUARE = 5  # expected in each arm
@@ -24,26 +24,23 @@ _FEWEST_FOR_CHI_SQUARE = 5  # expected in each arm
 Scope = tuple[tuple[str, str], ...]  # some of a group's labels, never its arm or its measure
 
 
-def with_sample_ratios(
-    compared: list[Group], arms: list[Group], account: RowAccount, dataset: Dataset
-) -> list[Group]:
+def with_sample_ratios(data: WorkingTable, compared: list[Group], arms: list[Group]) -> list[Group]:
     """Note each mismatch on the source, and on the comparisons that it may have biased.
 
     Those are the ones that take in its rows and, unless a narrower mismatch accounts for it, the
     ones that lie within it.
     """
-    mismatches = _mismatches(arms, dataset)
-    account.notes += mismatches.values()
+    mismatches = _mismatches(arms, data.keys)
+    data.notes += mismatches.values()
     enclosing = {wide: n for s, n in reversed(mismatches.items()) for wide in _wider(s)}
     unexplained = {scope: n for scope, n in mismatches.items() if scope not in enclosing}
     result = []
     for group in compared:
         scope = _scope_of(group)
         wider = (unexplained[wide] for wide in _wider(scope) if wide in unexplained)
-        found = not group.silent and (
-            mismatches.get(scope) or enclosing.get(scope) or next(wider, None)
-        )
-        result.append(replace(group, notes=(found, *group.notes)) if found else group)
+        found = mismatches.get(scope) or enclosing.get(scope) or next(wider, None)
+        notes = (found, *group.notes) if found and not group.silent else group.notes
+        result.append(replace(group, notes=notes))
     return result
 
 

@@ -10,48 +10,50 @@ from ...manifest.values import EVERY_ANSWER
 from ...model.names import ANSWER, PERIOD
 from ...model.numerics import frequencies
 from ...model.samples import Group, Sample
-from ..account import RowAccount
 from ..caps import MAX_ANSWERS, MAX_GROUPS, check_count
 from ..clean.labelling import LabelIndex, Labels, read_labels
 from ..clean.numbers import read_numbers
-from ..notation import Kind, is_error, quoted, read_cell
+from ..notation import Kind, is_error, read_cell
+from ..working_table import WorkingTable
 
 
-def asks_every_answer(account: RowAccount, column: int, keys: Dataset) -> bool:
+def asks_every_answer(data: WorkingTable, column: int) -> bool:
     """Tell `success = "*"`, and a proportion of words that are not just yes and no."""
+    keys = data.keys
     if keys.success is not None or keys.trials or not (keys.has_outcomes and keys.can_count):
         return keys.success == EVERY_ANSWER
-    numbers = read_numbers(account.table, column, keys, account.kept, measured=True)
-    words = numbers.are(Kind.TEXT) & account.kept
-    if account.table.pick(column, np.flatnonzero(words)).where(is_error).all():
+    numbers = read_numbers(data.table, column, keys, data.kept, measured=True)
+    words = numbers.are(Kind.TEXT) & data.kept
+    if data.table.pick(column, np.flatnonzero(words)).where(is_error).all():
         return False
-    figures = np.isfinite(account.table.plain_numbers(column, ".")) & account.kept
-    yes_or_no = numbers.are(Kind.NUMBER) & account.kept & ~figures
+    figures = np.isfinite(data.table.plain_numbers(column, ".")) & data.kept
+    yes_or_no = numbers.are(Kind.NUMBER) & data.kept & ~figures
     # These keys are about the share of yes, beside which another word is a fault.
     about_yes = keys.skip_unusable or keys.better or isinstance(keys.threshold, float | tuple)
     return not (about_yes and yes_or_no.any()) and bool((words | yes_or_no).sum() > figures.sum())
 
 
-def exclude_unanswered(account: RowAccount, column: int, keys: Dataset) -> None:
+def exclude_unanswered(data: WorkingTable, column: int) -> None:
     """Leave out the rows that have no answer. "None" is one, as is any that `success` names."""
-    cells, success = account.table.cells(column), keys.success or EVERY_ANSWER
+    keys, cells = data.keys, data.table.cells(column)
+    success = keys.success or EVERY_ANSWER
     index = LabelIndex(texts := cells.texts(), keys.exact_labels)
     empty = np.array([read_cell(text).kind == Kind.MISSING for text in texts], np.bool_)
     empty &= ~index.matching([*success.one_of, *success.none_of, "none"])
-    account.exclude((empty | index.matching(keys.missing or ()))[cells.codes], "missing value")
-    reason = f"a spreadsheet error in {quoted(account.table.name(column))}"
-    account.unusable(cells.where(is_error), column, reason, "Repair the formula.")
+    data.exclude((empty | index.matching(keys.missing or ()))[cells.codes], "missing value")
+    reason = f"a spreadsheet error in {data.title(column)}"
+    data.unusable(cells.where(is_error), column, reason, "Repair the formula.")
 
 
-def read_answers(account: RowAccount, column: int, keys: Dataset) -> Labels:
-    name = quoted(account.table.name(column))
+def read_answers(data: WorkingTable, column: int) -> Labels:
+    keys, name = data.keys, data.title(column)
     if keys.better and keys.compare and keys.threshold is None:
         raise DataError(
             f"More of one answer to {name} is less of another, so `better` cannot hold for all."
             " Name the answers that count with `success`, or leave `better` out."
         )
-    exclude_unanswered(account, column, keys)
-    answers = read_labels(account, column, account.table.cells(column), keys.exact_labels)
+    exclude_unanswered(data, column)
+    answers = read_labels(data, column, data.table.cells(column), keys.exact_labels)
     if len(answers.names) > MAX_ANSWERS:
         raise DataError(
             f"{name} has {len(answers.names):,} different answers, and the limit is {MAX_ANSWERS}."

@@ -9,18 +9,16 @@ from ...errors import DataError
 from ...model.messages import note
 from ...model.names import PERIOD
 from ...model.samples import Group, Ints
-from ..account import RowAccount, RowFault
+from ..account import RowFault
 from ..clean.labelling import LabelIndex, Labels, unknown_label
 from ..clean.unit_names import read_unit
 from ..notation import quoted
-from ..roles.lookup import Columns
+from ..working_table import WorkingTable
 
 
-def compare(
-    groups: list[Group], account: RowAccount, columns: Columns, periods: list[str]
-) -> list[Group]:
+def compare(data: WorkingTable, groups: list[Group], periods: list[str]) -> list[Group]:
     """Return the groups that have a baseline, each with it: the one named, or the period before."""
-    dataset, title = columns.dataset, [*groups[0].labels][-1]
+    dataset, title = data.keys, [*groups[0].labels][-1]
     baselines = dict(zip(periods[1:], periods, strict=False))
     if not periods or (dataset.compare, dataset.baseline) != (PERIOD, "previous"):
         index = LabelIndex([g.key[-1] for g in groups if not g.silent], dataset.exact_labels)
@@ -33,7 +31,7 @@ def compare(
         if (label := baselines.get(key[-1])) is None:
             continue
         if baseline := by_key.get((*key[:-1], label)):
-            compared.append(_joined(group, baseline, account, columns))
+            compared.append(_joined(data, group, baseline))
         elif group.silent and dataset.compare == PERIOD:  # whatever the earlier period held
             compared.append(replace(group, baseline=group.sample, baseline_label=label))
     if all(group.silent for group in compared):
@@ -44,7 +42,7 @@ def compare(
     return compared
 
 
-def _joined(group: Group, baseline: Group, account: RowAccount, columns: Columns) -> Group:
+def _joined(data: WorkingTable, group: Group, baseline: Group) -> Group:
     reasons = [side.withheld for side in (group, baseline) if side.withheld]
     skipped, label = group.skipped + baseline.skipped, baseline.key[-1]
     joined = replace(group, baseline=baseline.sample, baseline_label=label, skipped=skipped)
@@ -60,12 +58,11 @@ def _joined(group: Group, baseline: Group, account: RowAccount, columns: Columns
     if read_unit(unit).key != read_unit(other).key:
         reason = f"the units differ between the two sides, {quoted(unit)} and {quoted(other)}"
         remedy = f"Give the unit to convert to, as in unit = {quoted(other or unit)}."
-        column = columns.measures[columns.measure_of(group.labels)]
-        return _withheld(joined, account, group.sample.columns["rows"], column, reason, remedy)
+        return _withheld(data, joined, group.sample.columns["rows"], reason, remedy)
     return joined
 
 
-def match(group: Group, account: RowAccount, subjects: Labels, column: int) -> Group:
+def match(data: WorkingTable, group: Group, subjects: Labels) -> Group:
     """Keep the subjects that both sides have, in the same order."""
     if group.withheld or group.baseline is None:
         return group
@@ -76,22 +73,22 @@ def match(group: Group, account: RowAccount, subjects: Labels, column: int) -> G
             reason = f"the same {quoted(subjects.title)} more than once on one side"
             remedy = "Keep one row for each, or name the column with `sample` too, for their mean."
             repeated = positions[side.duplicated(keep=False)]
-            return _withheld(group, account, repeated, column, reason, remedy)
+            return _withheld(data, group, repeated, reason, remedy)
     partners = names[1].get_indexer(names[0])
     if not (has_partner := partners >= 0).any():
         reason = f"no {quoted(subjects.title)} that is on both sides"
-        return _withheld(group, account, rows[0], column, reason, "Check `pair_by`.")
+        return _withheld(data, group, rows[0], reason, "Check `pair_by`.")
     first, second = group.sample.take(has_partner), group.baseline.take(partners[has_partner])
     for field in filter(first.columns.__contains__, ("weights", "clusters", "strata")):
         if len(unlike := rows[0][has_partner][first.columns[field] != second.columns[field]]):
             reason = f"a pair whose two rows have different {field}"
-            return _withheld(group, account, unlike, column, reason, "Give both the same.")
+            return _withheld(data, group, unlike, reason, "Give both the same.")
     return replace(group, sample=first, baseline=second)
 
 
-def _withheld(
-    group: Group, account: RowAccount, positions: Ints, column: int, reason: str, remedy: str
-) -> Group:
+def _withheld(data: WorkingTable, group: Group, rows: Ints, reason: str, remedy: str) -> Group:
     """Record a fault of one comparison, whose rows may still serve another."""
-    account.faults.append(fault := RowFault(np.sort(positions), column, reason, remedy, False))
-    return replace(group, withheld=note("withheld", faults=account.describe([fault])))
+    value = data.columns.measures[data.columns.measure_of(group.labels)]
+    shown = data.columns.named.get(data.keys.pair_by or "", value)
+    data.faults.append(fault := RowFault(np.sort(rows), shown, reason, remedy))
+    return replace(group, withheld=note("withheld", faults=data.describe([fault])))

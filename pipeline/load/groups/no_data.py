@@ -1,75 +1,73 @@
 """Empty groups, for those that have no data in the latest period, within `last`, or at all."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ...model.messages import note
 from ...model.names import MEASURE, PERIOD
 from ...model.origins import spelt
 from ...model.samples import Bools, Group, Sample
 from ..clean.labelling import BLANK, Labels
-from ..clean.timeline import Timeline
-from ..roles.lookup import Columns
-from .partition import MeasureValues, partition
+from ..clean.timeline import Timeline, may_have_value
+from ..working_table import WorkingTable
+from .partition import Measures, partition
 
-_NO_TIME = np.iinfo(np.int64).min
+_EMPTY = Sample(np.empty(0), np.empty(0, np.int64))
 
 
 def groups_without_data(
+    data: WorkingTable,
     groups: list[Group],
     keys: list[Labels],
-    measures: Sequence[MeasureValues],
-    columns: Columns,
+    measures: Measures,
     timeline: Timeline | None,
     selected: Bools,
 ) -> list[Group]:
     """Return an empty group for each series that is expected and has no group for the present.
 
-    A series is one measure's `selected` rows that share all labels but the period. It is expected
-    if it ever had a value, in any arm. A measure may be left blank on purpose, but not all of a
-    group's. Where no time says what the present is, only groups that are judged are expected.
+    A series is one measure's `selected` rows that share all labels but the period. Where neither
+    `period` nor `last` says what the present is, only series that are judged are expected.
     """
-    dataset = columns.dataset
-    if not (dataset.period or dataset.last):
-        if not any(each.threshold is not None or each.good_side for each in dataset.each_measure()):
-            return []
-        timeline = None
-    latest = {}
+    dataset, latest = data.keys, {}
+    timeline = timeline if dataset.period or dataset.last else None
+    if not (
+        timeline or any(k.threshold is not None or k.good_side for k in dataset.each_measure())
+    ):
+        return []
     if timeline and timeline.periods:
         latest[PERIOD] = timeline.periods.names[timeline.periods.codes[selected].max()]
     series = partition([key for key in keys if key.title not in latest], selected)
-    last_times = np.full((len(series.labels), len(measures)), _NO_TIME)
-    for at, measure in enumerate(measures):
-        valued = (
-            selected & columns.has_value(columns.measures[measure.name])
-            if timeline
-            else measure.account.kept
+    # By series, the measures that had a value, each with the time of its last.
+    last_times: list[dict[str, str | None]] = [{} for _ in series.labels]
+    for name, measure in measures.items():
+        valued = selected & may_have_value(data, name) if timeline else measure.data.kept
+        times: Any = pd.Series(
+            timeline.times[valued] if timeline else np.nan, series.group_of[valued]
         )
-        times = timeline.times[valued].view(np.int64) if timeline else 0
-        np.maximum.at(last_times[:, at], series.group_of[valued], times)
+        for at, time in times.groupby(level=0).max().items():
+            last_times[at][name] = None if pd.isna(time) else spelt(time.to_datetime64())
     arm = keys[-1].title if dataset.compare not in (None, PERIOD) else None
-    with_values: dict[tuple[str, ...], set[int]] = defaultdict(set)
+    in_any_arm: dict[tuple[str, ...], set[str]] = defaultdict(set)
     for labels, last in zip(series.labels, last_times, strict=True):
-        with_values[_without(labels, arm)].update(np.flatnonzero(last != _NO_TIME))
-    present = {group.key for group in groups}
+        in_any_arm[_without(labels, arm)].update(last)
+    present, empty = {group.key for group in groups}, []
     units = {_without(group.labels, *latest): group.unit for group in groups}
-    empty = []
     for labels, last in zip(series.labels, last_times, strict=True):
-        expected = (
-            None if arm == MEASURE or (arm and timeline) else with_values[_without(labels, arm)]
-        )
-        for at in sorted(expected or range(len(measures))):
-            named = {MEASURE: measures[at].name} if dataset.several_measures else {}
+        # A measure may be left blank on purpose, but not all of a group's, nor one arm's alone.
+        expected = in_any_arm[_without(labels, arm)]
+        is_any_expected = not expected or arm == MEASURE or (arm and timeline)
+        for name in (name for name in measures if name in expected or is_any_expected):
+            named = {MEASURE: name} if dataset.several_measures else {}
             full = {key.title: (labels | named | latest)[key.title] for key in keys}
             if (*full.values(),) not in present and {*_without(labels, *named)} != {BLANK}:
-                time = spelt(np.datetime64(int(last[at]), "us")) if last[at] != _NO_TIME else None
                 why, unit = (
-                    note("no_data", last_time=timeline and time),
+                    note("no_data", last_time=last.get(name)),
                     units.get(_without(full, *latest)),
                 )
-                empty.append(Group(Sample(np.empty(0)), full, unit=unit, withheld=why))
+                empty.append(Group(_EMPTY, full, unit=unit, withheld=why))
     return empty
 
 

@@ -1,22 +1,23 @@
 """The group of each row, and one measure's values as groups."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 
 from ...errors import DataError
-from ...manifest import Dataset
 from ...model.messages import note
 from ...model.names import MEASURE
 from ...model.samples import Bools, Group, Ints
-from ..account import RowAccount, members_of
+from ..account import members_of
 from ..caps import MAX_GROUPS
 from ..clean.labelling import Labels, combined_codes
 from ..clean.unit_names import read_unit
 from ..notation import quoted
-from ..roles.lookup import Columns, made_labels
+from ..roles.lookup import made_labels
 from ..table import Cells
+from ..working_table import WorkingTable
 
 
 @dataclass(frozen=True)
@@ -32,13 +33,15 @@ class Partition:
 class MeasureValues:
     """One measure, before its rows are divided into groups."""
 
-    name: str
-    account: RowAccount
+    data: WorkingTable
     whole: Group  # of all its rows; until the load ends, `rows` are positions in the table
     units: Cells | None  # for each of the table's rows
     stated_units: Cells | None  # the same, before they were converted
     merged_into: Ints | None  # for each row, the one that stands for it and its duplicates
     answers: dict[int, str]  # where every answer gets a share: those that the values stand for
+
+
+Measures: TypeAlias = dict[str, MeasureValues]  # by name
 
 
 def partition(keys: list[Labels], selected: Bools, measures: int = 1) -> Partition:
@@ -62,61 +65,58 @@ def check_group_count(count: int | np.integer, cap: int) -> None:
 
 
 def divide(
-    measures: Sequence[MeasureValues], rows: Partition, dataset: Dataset, periods: list[str]
+    data: WorkingTable, measures: Measures, levels: list[Partition], periods: list[str]
 ) -> list[Group]:
-    """Return the groups in order of appearance; measures and periods keep the order they have."""
-    groups = [group for measure in measures for group in _groups_of(measure, rows, dataset)]
-    titles = [key.title for key in rows.keys]
-    first = min(map(titles.index, made_labels(dataset)), default=len(titles))
-    known = [*periods, *(measure.name for measure in measures)]
-    ranks: dict[object, int] = {label: at for at, label in enumerate(dict.fromkeys(known))}
+    """Return each level's groups in order of appearance; measures and periods keep their order."""
+    known = dict.fromkeys([*periods, *measures])
+    ranks: dict[object, int] = {label: at for at, label in enumerate(known)}
+    groups: list[Group] = []
+    for rows in levels:
+        found = [group for name in measures for group in _groups_of(name, measures[name], rows)]
+        titles = [key.title for key in rows.keys]
+        first = min(map(titles.index, made_labels(data.keys)), default=len(titles))
+        labels = [(group.key[:first], *group.key[first:]) for group in found]
+        order = [[ranks.setdefault(label, len(ranks)) for label in each] for each in labels]
+        groups += (found[at] for at in sorted(range(len(found)), key=order.__getitem__))
+    if not groups:
+        counts = data.reasons() + next(iter(measures.values())).data.reasons()
+        reasons = "; ".join(f"{reason}: {count:,}" for reason, count in counts.items())
+        raise DataError(
+            f"No row has a value to use ({reasons or 'the table is empty below its header'})."
+            " Check `column` and `where`, or export the data again."
+        )
+    units: dict[str, str] = {}
+    for group in groups if levels[1:] else ():
+        if group.unit and not group.withheld:
+            unit = units.setdefault(data.columns.measure_of(group.labels), group.unit)
+            if read_unit(unit).key != read_unit(group.unit).key:
+                raise DataError(
+                    f"`overall` would pool values in {quoted(unit)} and {quoted(group.unit)}."
+                    " Leave it out, or give one `unit` to convert them to."
+                )
+    return groups
 
-    def rank(group: Group) -> list[int]:
-        labels = (group.key[:first], *group.key[first:])
-        return [ranks.setdefault(label, len(ranks)) for label in labels]
 
-    return sorted(groups, key=rank)
-
-
-def _groups_of(measure: MeasureValues, rows: Partition, dataset: Dataset) -> list[Group]:
-    account, whole = measure.account, measure.whole.sample
+def _groups_of(name: str, measure: MeasureValues, rows: Partition) -> Iterator[Group]:
+    data, whole = measure.data, measure.whole.sample
     members: dict[int, Ints | slice] = {0: slice(None)} if len(whole.values) else {}
     if len(rows.labels) > 1:
         members = members_of(rows.group_of[whole.rows])
-    faults = account.faults_by_group(rows.group_of)
-    skipped = np.full(len(rows.labels), account.unplaced)
-    for positions in account.skipped:
+    faults = data.faults_by_group(rows.group_of)
+    skipped = np.full(len(rows.labels), data.unplaced)
+    for positions in data.skipped:
         np.add.at(skipped, rows.group_of[positions], 1)
     units = [] if measure.units is None else measure.units.texts()
     units = [unit if len(units) == 1 or read_unit(unit).name else "" for unit in units]
-    groups = []
     for at in members | dict.fromkeys(faults):
         sample = whole.take(members.get(at, slice(0)))
         first = sample.columns["rows"][:1]  # tripwires have seen to it that a group has one unit
         unit = units[measure.units.codes[first[0]]] if measure.units and len(first) else None
-        lines = account.describe(faults.get(at, []))
-        labels = rows.labels[at] | ({MEASURE: measure.name} if dataset.several_measures else {})
-        groups.append(
-            replace(
-                measure.whole,
-                sample=sample,
-                labels=labels,
-                unit=unit or None,
-                skipped=int(skipped[at]),
-                withheld=note("withheld", faults=lines) if lines else None,
-            )
+        yield replace(
+            measure.whole,
+            sample=sample,
+            labels=rows.labels[at] | ({MEASURE: name} if data.keys.several_measures else {}),
+            unit=unit or None,
+            skipped=int(skipped[at]),
+            withheld=note("withheld", faults=data.describe(faults[at])) if at in faults else None,
         )
-    return groups
-
-
-def check_one_unit(groups: list[Group], columns: Columns) -> None:
-    """Refuse an overall result of groups that have different units."""
-    units: dict[str, str] = {}
-    for group in groups:
-        if group.unit and not group.withheld:
-            first = units.setdefault(columns.measure_of(group.labels), group.unit)
-            if read_unit(first).key != read_unit(group.unit).key:
-                raise DataError(
-                    f"`overall` would pool values in {quoted(first)} and {quoted(group.unit)}."
-                    " Leave it out, or give one `unit` to convert them to."
-                )

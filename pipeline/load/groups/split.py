@@ -7,22 +7,21 @@ import numpy as np
 from ...model.messages import note
 from ...model.origins import Timespan, spelt
 from ...model.samples import Ints, Rows, Source
-from ..account import RowAccount, members_of
+from ..account import members_of
 from ..clean.labelling import LabelIndex, Labels, label_cells
 from ..clean.timeline import Timeline
-from ..roles.lookup import Columns
+from ..working_table import WorkingTable
 
 
 def sources_by_label(
+    data: WorkingTable,
+    forks: list[WorkingTable],
     whole: Source,
     labels: Labels,
-    columns: Columns,
-    accounts: list[RowAccount],
     timeline: Timeline | None,
 ) -> dict[str, Source]:
-    """Return each label's source. `accounts` are the table's, and then each measure's."""
-    (account, *forks), dataset = accounts, columns.dataset
-    reasons, reason_of = account.reason_by_row(forks)
+    """Return each label's source. `forks` are the measures' accounts."""
+    reasons, reason_of = data.reason_by_row(forks)
     # This one aspect of a reading counts all of the table's rows.
     reading = {aspect: text for aspect, text in whole.reading.items() if aspect != "empty dates"}
     notes = [each for each in whole.notes if each.code == "labels_filled"]
@@ -31,12 +30,12 @@ def sources_by_label(
             notes.append(note("columns_used", caution=False, reading=used))
     placed = [each for each in whole.notes if each.values.get("place")]
     # The labels are read again, for the rows that were left out before they were first read.
-    cells = label_cells(account, columns.named[str(dataset.split)], dataset.exact_labels)
-    index = LabelIndex([*labels.names, *cells.texts()], dataset.exact_labels)
+    cells = label_cells(data, data.columns.named[str(data.keys.split)], data.keys.exact_labels)
+    index = LabelIndex([*labels.names, *cells.texts()], data.keys.exact_labels)
     sources = {}
     for code, members in members_of(index.codes[len(labels.names) :][cells.codes]).items():
         if code < len(labels.names):
-            name, rows = labels.names[code], account.table.positions[members]
+            name, rows = labels.names[code], data.table.positions[members]
             used, *lost = np.bincount(reason_of[rows], minlength=len(reasons) + 1).tolist()
             excluded = (replace(each, count=n) for each, n in zip(reasons, lost, strict=True) if n)
             in_use = rows[reason_of[rows] == 0]

@@ -15,9 +15,8 @@ from ...model.names import MEASURE, PERIOD, label_of
 from ...model.results import Level
 from ...model.samples import Group, Threshold
 from ...statistics import contrast_named, statistic_named
-from ..account import RowAccount
 from ..clean.conversion import rescale
-from ..clean.labelling import LabelIndex, combined_codes
+from ..clean.labelling import LabelIndex, Labels, combined_codes
 from ..clean.numbers import Numbers, read_numbers
 from ..clean.unit_names import read_unit
 from ..clean.units import constant, units_of_column
@@ -25,9 +24,9 @@ from ..extent.header import TableSpec
 from ..notation import Kind, listed, quoted
 from ..readers.file_types import read_table
 from ..readers.files import DataFile, read_file
-from ..roles.lookup import Columns, made_labels
+from ..roles.lookup import made_labels
 from ..table import Cells, Table
-from .partition import Partition
+from ..working_table import WorkingTable
 
 _SPELLINGS_COMPARED = 20_000  # pairs of a name without a group and a group without a threshold
 _RANGE = re.compile(r"(-?\d*\.?\d+)\s*(?:to|-|–)\s*(-?\d*\.?\d+)")
@@ -45,36 +44,35 @@ class Rule:
 
 @dataclass
 class Thresholds:
-    account: RowAccount
-    columns: Columns
+    data: WorkingTable
     data_file: DataFile
-    rows: Partition
+    labels: list[Labels]  # that form the groups
     stated_units: Cells | None  # of the rows' results
 
     def applied_to(self, groups: list[Group]) -> list[Group]:
         """Look up each group by its labels, and put its thresholds into its unit."""
-        keys = [self.columns.dataset.for_group(group.labels) for group in groups]
+        keys = [self.data.keys.for_group(group.labels) for group in groups]
         sharing: dict[Hashable, list[int]] = defaultdict(list)
         for at, given in enumerate(each.threshold for each in keys):
             if given is not None:
                 sharing[given if isinstance(given, Path | str) else id(given)].append(at)
         self._indexes = self._index_labels(groups) if sharing else {}
-        groups = [
-            replace(group, unit=None) if each.has_outcomes or each.success else group
-            for group, each in zip(groups, keys, strict=True)
-        ]
+        levels: dict[int, tuple[Threshold, ...]] = defaultdict(tuple)
         for members in sharing.values():
             found = self._look_up([groups[at] for at in members], keys[members[0]])
             for at, rules in zip(members, found, strict=True):
-                levels = tuple(self._in_unit(rule, groups[at], keys[at]) for rule in rules)
-                groups[at] = replace(groups[at], thresholds=levels)
-        return groups
+                levels[at] = tuple(self._in_unit(rule, groups[at], keys[at]) for rule in rules)
+        is_share = [each.has_outcomes or each.success for each in keys]  # and so has no unit
+        return [
+            replace(group, thresholds=levels[at], unit=None if is_share[at] else group.unit)
+            for at, group in enumerate(groups)
+        ]
 
     def _index_labels(self, groups: list[Group]) -> dict[str, LabelIndex]:
         """Index the groups' labels and the file's, which are known though `where` left them out."""
-        table, exact = self.account.table, self.columns.dataset.exact_labels
-        in_file = {MEASURE: list(self.columns.measures)}
-        in_file |= {table.name(at): table.cells(at).texts() for at in self.columns.grouping}
+        table, exact = self.data.table, self.data.keys.exact_labels
+        in_file = {MEASURE: list(self.data.columns.measures)}
+        in_file |= {table.name(at): table.cells(at).texts() for at in self.data.columns.grouping}
         known = defaultdict(set)
         for title, label in (item for group in groups for item in group.labels.items()):
             known[title].add(label)
@@ -95,7 +93,8 @@ class Thresholds:
             if None not in codes.values():
                 lookup.setdefault((*codes,), {}).setdefault((*codes.values(),), []).append(rule)
         keyed = {title for titles in lookup for title in titles} or {*self._indexes}
-        found, lacking, units = [], dict[tuple[str, ...], None](), dict[int, str]()
+        found, lacking = [], []
+        units: dict[int, str] = {}  # that of the first group which each rule is held against
         for group in groups:
             codes, best = self._codes(group.labels), dict[str | None, Rule]()
             for titles, by_labels in lookup.items():
@@ -105,9 +104,10 @@ class Thresholds:
                 if group.unit and not (group.withheld or rule.unit):
                     _check_one_unit(rule, units.setdefault(id(rule), group.unit), group.unit)
             if not best and keyed <= {*codes}:
-                lacking[tuple(group.labels[title] for title in codes if title in keyed)] = None
+                lacking.append(tuple(group.labels[title] for title in codes if title in keyed))
             found.append([*best.values()])
-        self._report([*unknown], [*lacking], any(found), isinstance(keys.threshold, Path))
+        is_file = isinstance(keys.threshold, Path)
+        self._report([*unknown], [*dict.fromkeys(lacking)], any(found), is_file)
         return found
 
     def _report(
@@ -131,18 +131,18 @@ class Thresholds:
             remedy = f"Correct or remove it. Without a threshold are {listed(names)}."
             raise DataError("".join(lines) + remedy)
         if near:
-            self.account.note("threshold_near_miss", names=near)
+            self.data.note("threshold_near_miss", names=near)
         if unknown and not is_file:
-            self.account.note("unused_threshold", caution=bool(names), names=unknown)
+            self.data.note("unused_threshold", caution=bool(names), names=unknown)
         if names:
-            self.account.note("no_threshold", names=names)
+            self.data.note("no_threshold", names=names)
 
     def _rules(self, keys: Dataset) -> list[Rule]:
         match keys.threshold:
             case dict() as levels:
                 return list(self._in_manifest(levels))
             case str() as name:
-                return list(self._in_column(self.columns.named[name]))
+                return list(self._in_column(self.data.columns.named[name]))
             case Path() as path:
                 file = self.data_file.thresholds.get(str(path)) or read_file(path)
                 try:
@@ -154,7 +154,7 @@ class Thresholds:
 
     def _in_manifest(self, levels: dict[str, Level]) -> Iterator[Rule]:
         """Read keys that are a label, a statistic, or both, as in Lead.p95."""
-        statistics = {s for keys in self.columns.dataset.each_measure() for s in keys.statistics}
+        statistics = {s for keys in self.data.keys.each_measure() for s in keys.statistics}
         for key, level in levels.items():
             statistic = None
             if not any(index.find(key) for index in self._indexes.values()):
@@ -178,15 +178,13 @@ class Thresholds:
         if not labelling and "statistic" not in places:
             wanted = f"one of {listed([*self._indexes])}" if self._indexes else '"statistic"'
             raise DataError(f"No column says which group a row is for. Call one {wanted}.")
-        self.account.record("thresholds", file.name)
+        self.data.record("thresholds", file.name)
         records = table.records(slice(None))
         for row in np.flatnonzero(~levels.are(Kind.MISSING)).tolist():
             texts = [label_of(cell).strip() for cell in records[row]]
             labels = {title: texts[at] for title, at in labelling.items() if texts[at]}
             given = {name: texts[at] for name, at in places.items() if texts[at]}
-            name = (
-                statistic_named(given["statistic"].lower()).name if "statistic" in given else None
-            )
+            name = given.get("statistic") and statistic_named(given["statistic"].lower()).name
             threshold = Threshold(_level(table, levels, row), name, given.get("source", file.name))
             unit = given.get("unit", table.units.get(column, levels.symbol))
             yield Rule(", ".join(labels.values()), labels, threshold, unit)
@@ -204,32 +202,27 @@ class Thresholds:
 
     def _in_column(self, column: int) -> Iterator[Rule]:
         """Read levels that are in the unit which their title gives, or else in their result's."""
-        table, rows, kept = self.account.table, self.rows, self.account.kept
-        levels, cells = read_numbers(table, column, self.columns.dataset, kept), table.cells(column)
+        table, kept = self.data.table, self.data.kept
+        levels, cells = read_numbers(table, column, self.data.keys, kept), table.cells(column)
         units = units_of_column(table, column) or self.stated_units or constant("", len(kept))
         given = np.flatnonzero(kept & cells.where(re.compile(r"\d").search))
-        kinds = combined_codes(
-            [codes[given] for codes in (rows.group_of, cells.codes, units.codes)]
-        )
         names = [unit if read_unit(unit).name else "" for unit in units.texts()]
-        made = {PERIOD, *made_labels(self.columns.dataset)}
+        made = {PERIOD, *made_labels(self.data.keys)}  # a level holds for all periods and measures
+        keys = [key for key in self.labels if key.title not in made]
+        parts = [cells.codes, units.codes, *(key.codes for key in keys)]
+        kinds = combined_codes([codes[given] for codes in parts])
         for at in given[np.unique(kinds, return_index=True)[1]].tolist():
-            labels = {
-                t: name for t, name in rows.labels[rows.group_of[at]].items() if t not in made
-            }
+            labels = {key.title: key.names[key.codes[at]] for key in keys}
             threshold = Threshold(_level(table, levels, at), None, table.name(column))
             yield Rule(f"row {table.row_name(at)}", labels, threshold, names[units.codes[at]])
 
     def _in_unit(self, rule: Rule, group: Group, keys: Dataset) -> Threshold:
         """Return a rule's threshold in the group's unit. That of a share is a share of one."""
         ends, statistic = np.array(rule.threshold.ends), rule.threshold.statistic
-        column = self.columns.measures[self.columns.measure_of(group.labels)]
+        column = self.data.columns.measures[self.data.columns.measure_of(group.labels)]
         is_scaled = keys.compare is None or contrast_named(keys.contrast).keeps_unit
-        if (
-            keys.has_outcomes
-            and is_scaled
-            and not (statistic and statistic_named(statistic).summed)
-        ):
+        is_total = statistic and statistic_named(statistic).summed
+        if keys.has_outcomes and is_scaled and not is_total:
             unit = rule.unit or (keys.unit if isinstance(keys.unit, str) else "")
             if read_unit(unit).name == "%":
                 ends = np.array([float(f"{end / 100:.15g}") for end in ends])
@@ -246,10 +239,10 @@ class Thresholds:
                     f" values {values}. Set `unit`, or correct the threshold's."
                 )
             ends = converted
-        elif column in self.account.table.percent and not keys.unit and 0 < abs(ends).max() <= 1:
+        elif column in self.data.table.percent and not keys.unit and 0 < abs(ends).max() <= 1:
             level = max(ends, key=abs)
             raise DataError(
-                f"{quoted(self.account.table.name(column))} is shown in percent, so the threshold"
+                f"{self.data.title(column)} is shown in percent, so the threshold"
                 f' {level:g} may mean {level:g}% or {100 * level:g}%. Set unit = "%", and give it'
                 " in percent."
             )

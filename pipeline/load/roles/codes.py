@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from ...model.names import folded
-from ..notation import Kind, read_cell
+from ..notation import QUALIFIED, Kind, read_cell
 
 YES = frozenset({"1", "y", "yes", "t", "true"})
 NO = frozenset({"0", "n", "no", "f", "false"})
@@ -73,7 +73,7 @@ ORDINARY_TYPE = re.compile(
 
 @lru_cache(maxsize=2**12)
 def qualifier_kind(text: str) -> Kind:
-    """Say what a qualifier makes of its value: NUMBER for a detect, TEXT if it is not known."""
+    """Return what a qualifier makes of its value: NUMBER for a detect, TEXT if it is not known."""
     if (entry := read_cell(text)).kind != Kind.TEXT and not entry.has_digits:
         return entry.kind
     for kind, phrase in _PHRASES.items():
@@ -90,8 +90,13 @@ def qualifier_kind(text: str) -> Kind:
 
 
 def censoring_kind(text: str) -> Kind:
-    """Under a title such as QFLAG, ICES writes D and Q for "under the limit of" either kind."""
+    """Read a code under a title such as QFLAG, where ICES writes D and Q for non-detects."""
     return Kind.BELOW if text in ("D", "Q", "left", "Left") else qualifier_kind(text)
+
+
+def qualifies(text: str) -> bool:
+    """Tell a code that makes its value a limit, or rejects it."""
+    return qualifier_kind(text) in QUALIFIED
 
 
 def says_nothing(text: str) -> bool:
@@ -99,7 +104,7 @@ def says_nothing(text: str) -> bool:
 
 
 def is_spelt_out(text: str) -> bool:
-    """Tell a mark in words, such as "Not detected" or "Rejected", from a code."""
+    """Tell a qualifier in words, such as "Not detected" or "Rejected", from a code."""
     kind = qualifier_kind(text)
     in_words = kind in _CODES and _PHRASES[kind].fullmatch(text.lower().strip("*. "))
     return bool(in_words) or (

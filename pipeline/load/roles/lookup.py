@@ -1,109 +1,67 @@
 """Finding the columns that the manifest names, and the columns of values."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property, reduce
-
-import numpy as np
+from functools import cached_property
 
 from ...errors import DataError
 from ...manifest import Dataset
 from ...manifest.column_keys import EVERY_COLUMN
 from ...manifest.values import EVERY_ANSWER
-from ...model.names import MEASURE, PERIOD
-from ...model.samples import Bools
+from ...model.names import MEASURE, PERIOD, folded
 from ..clean.unit_names import is_concentration, unit_in_title
 from ..extent.header import TableSpec
-from ..notation import Kind, listed, quoted, read_cell
+from ..notation import listed, quoted
 from ..table import Table, columns_named
 from . import portal, titles
 from .conventions import Profile, Role
 
 _FEW_LABELS = 12
-_FOR_ALL_MEASURES = ("compare", "cluster", "strata", "pair_by", "weights", "count")
-_OF_A_MEASURE = ("paired_with", "trials")
+_SINGLE_KEYS = ("compare", "cluster", "strata", "pair_by", "weights", "count", "time")
+_MEASURE_KEYS = ("paired_with", "trials", "adjust")
+_LIST_KEYS = ("by", "where", "sample", "ignore_columns")
 _METADATA_KEYS = ("detected", "censored", "qualifier", "limit", "unit_column", "limit_unit_column")
 
 
-@dataclass(frozen=True)
 class Columns:
-    profile: Profile
-    measures: dict[str, int]  # the columns of values, by the measures' names
-    named: dict[str, int]  # every other column that the manifest names, by that name
-    portal: dict[str, int]  # by role; empty for any other table
-    dataset: Dataset
+    """What each column of a table is to one dataset."""
 
-    @property
-    def table(self) -> Table:
-        return self.profile.table
+    def __init__(
+        self,
+        profile: Profile,
+        measures: dict[str, int],  # the columns of values, by the measures' names
+        named: dict[str, int],  # every other column that the manifest names, by that name
+        portal: dict[str, int],  # by role; empty unless the table is the Water Quality Portal's
+        dataset: Dataset,
+    ) -> None:
+        self.profile, self.table, self.dataset = profile, profile.table, dataset
+        self.measures, self.named, self.portal = measures, named, portal
+        self.grouping = self._called([*dataset.by, dataset.compare])
+        self.selecting = self._called(dataset.where)
+        # Those of which `where` lists the labels to keep.
+        self.listed = self._called(name for name, kept in dataset.conditions.items() if kept.one_of)
+        self.choosing = self.grouping | self.listed
+        self.labelling = profile.having(Role.LABEL, Role.OUTCOME, Role.BOOKKEEPING)
 
-    @cached_property
-    def labelling(self) -> list[int]:
-        """List the columns that are neither measurements nor their metadata."""
-        return self.profile.having(Role.LABEL, Role.OUTCOME, Role.BOOKKEEPING)
+        # Those to which neither a key nor a convention gives a role.
+        names = (name for key, name in _named_by(dataset) if key not in ("where", "censored"))
+        free = {*self.labelling, *profile.having(Role.MEASUREMENT, Role.CODES)}
+        self.unused = sorted(free - self._called(names) - {*measures.values()})
+        self.unused_labels = sorted({*self.unused} & {*profile.having(Role.LABEL)})
+        self.unused_numbers = sorted({*self.unused} & {*profile.numeric})
+        self.with_few_labels = [*filter(self._has_few_labels, self.unused)][:40]
 
-    @cached_property
-    def grouping(self) -> frozenset[int]:
-        return self._called([*self.dataset.by, self.dataset.compare])
+    def _called(self, names: Iterable[str | None]) -> set[int]:
+        return {self.named[name] for name in names if name in self.named}
 
-    @cached_property
-    def selecting(self) -> frozenset[int]:
-        return self._called(self.dataset.where)
+    def _has_few_labels(self, column: int) -> bool:
+        """Tell a column of a few words, or of a few whole numbers as codes."""
+        texts = self.profile.texts(column)
+        are_codes = len(texts) <= 6 and all(map(str.isdigit, texts))
+        is_few = 1 < len(self.profile.tally(column)) <= _FEW_LABELS
+        return is_few and (are_codes or column not in self.unused_numbers)
 
-    @cached_property
-    def listed(self) -> frozenset[int]:
-        """Give the columns of which `where` lists the labels to keep."""
-        return self._called(name for name, kept in self.dataset.conditions.items() if kept.one_of)
-
-    @cached_property
-    def choosing(self) -> frozenset[int]:
-        return self.grouping | self.listed
-
-    @cached_property
-    def unused(self) -> list[int]:
-        """List the columns to which neither a key nor a convention gives a role."""
-        names = (name for key, name in _named_by(self.dataset) if key not in ("where", "censored"))
-        taken = self._called(names) | {*self.measures.values()}
-        roles = (Role.LABEL, Role.OUTCOME, Role.MEASUREMENT, Role.BOOKKEEPING, Role.CODES)
-        return [at for at in self.profile.having(*roles) if at not in taken]
-
-    @cached_property
-    def unused_labels(self) -> list[int]:
-        return [at for at in self.unused if self.profile.findings[at].role == Role.LABEL]
-
-    @cached_property
-    def with_few_labels(self) -> list[int]:
-        """List the unused columns that hold a few words, or a few whole numbers as codes."""
-        few = {
-            at: self.profile.texts(at)
-            for at in self.unused
-            if 1 < len(self.profile.tally(at)) <= _FEW_LABELS
-        }
-        codes = {at for at in few if len(few[at]) <= 6 and all(map(str.isdigit, few[at]))}
-        return [at for at in few if at in codes or at not in self.profile.numeric][:40]
-
-    @cached_property
-    def unused_numbers(self) -> list[int]:
-        return sorted({*self.unused} & {*self.profile.numeric})
-
-    @cached_property
-    def with_values(self) -> Bools:
-        """Return the rows that may have a value of any measure."""
-        return reduce(np.logical_or, map(self.has_value, self.measures.values()))
-
-    def has_value(self, column: int) -> Bools:
-        """Return the rows that may have a value. Where non-detects are flagged, any may."""
-        keys, found = self.dataset, np.ones(len(self.table.rows), np.bool_)
-        if not (
-            self.portal
-            or keys.censored
-            or keys.detected
-            or self.profile.having(Role.CODES, Role.FLAGS)
-        ):
-            gaps = np.flatnonzero(np.isnan(self.table.plain_numbers(column, ".")))
-            cells = self.table.pick(column, gaps)
-            found[gaps] = cells.where(lambda text: read_cell(text).kind != Kind.MISSING)
-        return found
+    def find(self, name: str | None) -> int | None:
+        return None if name is None else self.named.get(name)
 
     def measure_of(self, labels: dict[str, str]) -> str:
         """Return the name of the measure that a group with these labels has."""
@@ -115,8 +73,7 @@ class Columns:
         profile, table = self.profile, self.table
         units = [*wanted_units(self.dataset), *table.units.values()]
         units += (unit_in_title(table.header[at])[0] for at in profile.numeric)
-        for column in profile.having(Role.UNIT):
-            units += profile.texts(column)
+        units += (text for at in profile.having(Role.UNIT) for text in profile.texts(at))
         metadata = profile.having(Role.LIMIT, Role.CODES, Role.FLAGS)
         return (
             any(map(is_concentration, units))
@@ -125,17 +82,10 @@ class Columns:
             or bool(table.detection_limits or {*profile.with_signs} & {*self.measures.values()})
         )
 
-    def _called(self, names: Iterable[str | None]) -> frozenset[int]:
-        return frozenset(self.named[name] for name in names if name in self.named)
-
-    def find(self, name: str | None) -> int | None:
-        return None if name is None else self.named.get(name)
-
 
 def made_labels(dataset: Dataset) -> list[str]:
     """List the labels that no column of the file holds."""
-    made = {MEASURE: dataset.several_measures, PERIOD: bool(dataset.period)}
-    return [label for label, wanted in made.items() if wanted]
+    return [MEASURE] * dataset.several_measures + [PERIOD] * bool(dataset.period)
 
 
 def wanted_units(dataset: Dataset) -> list[str]:
@@ -144,23 +94,35 @@ def wanted_units(dataset: Dataset) -> list[str]:
 
 
 def table_spec(dataset: Dataset) -> TableSpec:
+    """Return the names by which a reader finds the table's header."""
     values = [each.column for each in dataset.each_measure()]
     measured = [name for name in values if name is not None and name != EVERY_COLUMN]
-    names = [name for _, name in _named_by(dataset)]
-    names += named_metadata(dataset).values()
-    if dataset.layout:
-        names += portal.VALUE_NAMES
+    names = [*(name for _, name in _named_by(dataset)), *named_metadata(dataset).values()]
+    names += portal.VALUE_NAMES if dataset.layout else ()
     grouping = (*dataset.by, *dataset.where, *filter(None, [dataset.compare]))
     return TableSpec(next(iter(measured), None), tuple(names), grouping, tuple(measured[1:]))
 
 
 def named_metadata(dataset: Dataset) -> dict[str, str]:
-    """Give the columns of signs, flags, limits and units that the manifest names, by key."""
-    given = {key: getattr(dataset, key) for key in _METADATA_KEYS}
-    return {key: name for key, name in given.items() if isinstance(name, str)}
+    """Return the columns of signs, flags, limits and units that the manifest names, by key."""
+    return {key: name for key in _METADATA_KEYS if isinstance(name := getattr(dataset, key), str)}
+
+
+def _named_by(dataset: Dataset) -> list[tuple[str, str]]:
+    """List the keys that name other columns than values and metadata, with each name."""
+    given = [(key, getattr(dataset, key)) for key in _SINGLE_KEYS + _LIST_KEYS]
+    for each in dataset.each_measure():
+        given += [(key, getattr(each, key)) for key in _MEASURE_KEYS]
+        given += [("threshold", each.threshold)] if isinstance(each.threshold, str) else []
+    flags = {"detected": dataset.detected, "censored": dataset.censored}
+    given += [(key, value) for key, value in flags.items() if isinstance(value, dict)]
+    lists = ((key, [value] if isinstance(value, str) else value or ()) for key, value in given)
+    made = made_labels(dataset)
+    return [(key, name) for key, names in lists for name in names if name not in made]
 
 
 def find_columns(table: Table, dataset: Dataset) -> Columns:
+    """Find the dataset's columns, or raise a DataError that names all which are absent."""
     absent: list[str] = []
 
     def locate(key: str, name: str) -> int:
@@ -169,35 +131,35 @@ def find_columns(table: Table, dataset: Dataset) -> Columns:
         return column or 0
 
     named = {name: locate(key, name) for key, name in _named_by(dataset)}
-    metadata = set()
+    taken = {*named.values()}
     for key, name in named_metadata(dataset).items():
-        metadata.update(columns_named(table.header, name) or [locate(key, name)])
+        taken.update(columns_named(table.header, name) or [locate(key, name)])
     measures = {name: locate("column", each.column) for name, each in dataset.measures.items()}
     if not dataset.several_measures and dataset.column is not None:
         measures[dataset.column] = locate("column", dataset.column)
     roles = portal.portal_columns(table)
+    lacking = [name for role, name in portal.ESSENTIALS.items() if role not in roles]
     if dataset.layout:
-        absent += [
-            table.absence("layout", n) for r, n in portal.ESSENTIALS.items() if r not in roles
-        ]
-    elif not portal.ESSENTIALS.keys() <= roles.keys() or {*measures.values()} - {roles["column"]}:
+        absent += (table.absence("layout", name) for name in lacking)
+    elif lacking or {*measures.values()} - {roles["column"]}:
         roles = {}
     if dataset.period and table.find(PERIOD) is not None:
-        absent.append(
-            'The table has a column "period" of its own. Rename it, or leave `period` out.'
-        )
+        absent.append('The table has a column "period" already. Rename it, or leave `period` out.')
     if absent:
         raise DataError("\n".join(dict.fromkeys(absent)))
 
     ignored = {named[name] for name in dataset.ignore_columns} | set(table.added)
     profile = Profile(table, ignored - {*measures.values()})
-    taken = {*named.values(), *metadata}
     if dataset.column == EVERY_COLUMN:
         taken -= {named[name] for name in dataset.where if name in named}
-        measures = _every_measure(profile, dataset, measures, taken)
+        measures |= _every_measure(profile, dataset, taken | {*measures.values()})
+        measures = dict(sorted(measures.items(), key=lambda item: item[1]))
     elif not measures:
-        column = roles["column"] if roles else _only_measure(profile, taken)
-        measures = {table.name(column): column}
+        found = [roles["column"]] if roles else _only_measure(profile, taken)
+        measures = {table.name(column): column for column in found}
+    if not measures:
+        names = listed([*map(table.name, range(len(table.header)))])
+        raise DataError(f"No column holds numbers. Set `column` to one of {names}.")
     return Columns(profile, measures, named, roles, dataset)
 
 
@@ -207,69 +169,39 @@ def find_named(table: Table, name: str) -> int | None:
     return next((at for spelling in spellings if (at := table.find(spelling)) is not None), None)
 
 
-def _named_by(dataset: Dataset) -> list[tuple[str, str]]:
-    named = [(key, getattr(dataset, key)) for key in (*_FOR_ALL_MEASURES, "time")]
-    named += [(key, getattr(each, key)) for each in dataset.each_measure() for key in _OF_A_MEASURE]
-    named += [("adjust", name) for each in dataset.each_measure() for name in each.adjust]
-    for key in ("by", "where", "sample", "ignore_columns"):
-        named += [(key, name) for name in getattr(dataset, key)]
-    for key in ("detected", "censored"):
-        if isinstance(conditions := getattr(dataset, key), dict):
-            named += [(key, name) for name in conditions]
-    levels = (each.threshold for each in dataset.each_measure())
-    named += [("threshold", name) for name in levels if isinstance(name, str)]
-    return [(key, name) for key, name in named if name not in (None, *made_labels(dataset))]
-
-
-def _every_measure(
-    profile: Profile, dataset: Dataset, described: dict[str, int], taken: set[int]
-) -> dict[str, int]:
-    table = profile.table
-    columns = profile.having(Role.MEASUREMENT, Role.OUTCOME)
-    if dataset.has_outcomes and not (dataset.success or dataset.trials):
-        columns = profile.having(Role.OUTCOME)
-    elif dataset.success == EVERY_ANSWER:
-        columns = [at for at in profile.columns if 1 < len(profile.texts(at)) <= _FEW_LABELS]
-    elif dataset.success and not dataset.success.bounds:
-        wanted = dataset.success.one_of or dataset.success.none_of
-        columns = [at for at in profile.columns if profile.holds_any(at, wanted)]
+def _every_measure(profile: Profile, dataset: Dataset, taken: set[int]) -> dict[str, int]:
+    """Return the columns that `column = "*"` stands for, by name."""
+    table, success = profile.table, dataset.success
+    if dataset.has_outcomes and not (success or dataset.trials):
+        found = {*profile.having(Role.OUTCOME)}
+    elif success == EVERY_ANSWER:
+        found = {at for at in profile.columns if 1 < len(profile.texts(at)) <= _FEW_LABELS}
+    elif success and not success.bounds:
+        wanted = {*map(folded, success.one_of or success.none_of)}
+        found = {at for at in profile.columns if wanted & {*map(folded, profile.texts(at))}}
     else:
-        columns = [
-            at
-            for at in columns
-            if profile.findings[at].role != Role.OUTCOME or at in profile.numeric
-        ]
-    free = [at for at in columns if at not in taken and at not in described.values()]
-    free = [at for at in free if table.header[at]] or free
-    for column in free:
+        ones_and_zeros = {*profile.having(Role.OUTCOME)} & {*profile.numeric}
+        found = {*profile.having(Role.MEASUREMENT), *ones_and_zeros}
+    free = [at for at in found - taken if table.header[at]] or [*found - taken]
+    for column in sorted(free):
         table.find(table.name(column))  # refuses a repeated title
-    measures = described | {table.name(column): column for column in free}
-    if not measures:
-        raise DataError(f"No column holds measurements. Name `column` from {_titles(table)}.")
-    return dict(sorted(measures.items(), key=lambda item: item[1]))
+    return {table.name(column): column for column in free}
 
 
-def _only_measure(profile: Profile, taken: set[int]) -> int:
+def _only_measure(profile: Profile, taken: set[int]) -> list[int]:
+    """List the columns of numbers that no key names, or raise DataError if there are several."""
     table = profile.table
     if len(table.header) == 1:
-        return 0
+        return [0]
     if not len(table.rows):
         raise DataError("The table is empty below its header. Export the data again.")
-    numeric = [column for column in profile.numeric if column not in taken]
-    numeric = [column for column in numeric if table.header[column]] or numeric
-    beside = profile.having(Role.FLAGS, Role.LIMIT)
-    found = [column for column in numeric if column not in beside] or numeric
-    if len(found) == 1:
-        return found[0]
-    if not found:
-        raise DataError(f"No column holds numbers. Set `column` to one of {_titles(table)}.")
-    names = [table.name(column) for column in found]
-    likely = [table.name(at) for at in found if at in profile.having(Role.MEASUREMENT)] or names
-    raise DataError(
-        f"Several columns hold numbers: {listed(names)}."
-        f' Choose one, as in column = {quoted(likely[0])}, or all with column = "*".'
-    )
-
-
-def _titles(table: Table) -> str:
-    return listed([table.name(column) for column in range(len(table.header))])
+    found = [at for at in profile.numeric if at not in taken]
+    found = [at for at in found if table.header[at]] or found
+    found = sorted({*found} - {*profile.having(Role.FLAGS, Role.LIMIT)}) or found
+    if len(found) > 1:
+        likely = min(found, key=lambda at: profile.findings[at].role != Role.MEASUREMENT)
+        raise DataError(
+            f"Several columns hold numbers: {listed([*map(table.name, found)])}. Choose one, as in"
+            f' column = {quoted(table.name(likely))}, or all with column = "*".'
+        )
+    return found

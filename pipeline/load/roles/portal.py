@@ -75,7 +75,7 @@ def portal_columns(table: Table) -> dict[str, int]:
 
 
 def qualifier_kind(text: str) -> Kind:
-    """Each code is looked up whole: J-R is an estimate, and UDQ a detect."""
+    """Look up each code whole, since J-R is an estimate and UDQ a detect."""
     if read_cell(text).kind == Kind.MISSING:
         return Kind.MISSING
     codes = set(re.split(r'[\s;,\[\]"]+', text.upper()))

@@ -1,7 +1,6 @@
 """The words by which a column's title states its role."""
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 
 from ..clean.unit_names import unit_in_title
@@ -34,6 +33,10 @@ STANDARD = words("threshold standard guideline criterion criteria mcl rsl screen
 DURATION = words("time days weeks months years duration survival tenure age")
 _SURE_LIMIT = words("mdl mrl pql eql lod loq lloq llod lor rdl idl mql crql lrl")
 LIMIT = _SURE_LIMIT | words("rl dl ql lq sql limit limits repdl labdl")
+# Other languages' words for a limit, which are enough for a tripwire to ask.
+LIMIT_ABROAD = re.compile(
+    r"(?i)seuil|(nachweis|bestimmungs|detec?k?ti\w+|rapport\w+)[- ]?gr|l[ií]mite.*(d[eé]tec|uanti)"
+)
 _LIMIT_KIND = words("detection detect det reporting report rep quantitation quantification quant")
 ROLE = REMARK | DETECT | NON_DETECT | NEGATION | UNIT | LIMIT | words("d code greater")
 # Words that do not make a title about some other thing.
@@ -85,7 +88,7 @@ def columns_with(header: tuple[str, ...], wanted: Words) -> list[int]:
 
 
 def subject_of(title: str) -> Words:
-    """Give the words that say what a column is about, such as "lead" in "Lead lab qualifier"."""
+    """Return the words that say what a column is about, such as "lead" in "Lead lab qualifier"."""
     found = frozenset(words_of(title)) - GENERAL
     return frozenset() if all(word.isdigit() and len(word) < 3 for word in found) else found
 
@@ -101,17 +104,8 @@ def is_limit(title: str) -> bool:
     return (named or short or has(title, _SURE_LIMIT)) and not has(title, words("upper time"))
 
 
-def may_be_limit(title: str) -> bool:
-    """Tell other languages' words for a limit, which are enough for a tripwire to ask."""
-    named = (
-        r"seuil|(nachweis|bestimmungs|detec?k?ti\w+|rapport\w+)[- ]?gr|l[ií]mite.*(d[eé]tec|uanti)"
-    )
-    return re.search(named, title, re.IGNORECASE) is not None
-
-
-def flag_meaning(title_words: Iterable[str]) -> bool | None:
-    """Say whether a yes under these words means a detect; None if they do not tell."""
-    found = frozenset(title_words)
+def flag_meaning(found: Words) -> bool | None:
+    """Return whether a yes under these words means a detect; None if they do not tell."""
     if found & NON_DETECT or "than" in found or (found & NEGATION and found & (DETECT | LIMIT)):
         return False
     return True if found & (DETECT | {"d"}) and not found & LIMIT else None
@@ -136,7 +130,7 @@ def is_bookkeeping(title: str) -> bool:
 
 def is_sampling_weight(title: str) -> bool:
     kind = (
-        r"samp\w*|survey|design|final|base|per(son)?|hh|house\w*|expansion|prob\w*|pop\w*|area|case"
+        r"samp\w*|survey|design|final|base|per(son)?|hh|house\w*|expansion|(prob|pop)\w*|area|case"
     )
     short = r"i?pw|[pf]w(eight|gt|t)?\d*|\w*wgh?t\w*|wt(mec|int|saf|dr|ss|fa|fin)\w*|finwt|llcpwt"
     return bool(
@@ -150,7 +144,6 @@ def names_samples(title: str) -> bool:
 
 def names_places(title: str) -> bool:
     """Tell "Station ID" from "Well depth"."""
-    found = {word for word in words_of(title) if len(word) > 1} - words(
-        "sample sampling water field"
-    )
+    found = {word for word in words_of(title) if len(word) > 1}
+    found -= words("sample sampling water field")
     return found == {"area"} or (bool(found & PLACE) and found <= PLACE | NAMING)

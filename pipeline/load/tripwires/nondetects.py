@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import islice
 
 import numpy as np
 
@@ -11,8 +11,7 @@ from ..ambiguity import Ambiguity, Keys, ignoring, leaving_out
 from ..clean.censoring import Censoring
 from ..clean.labelling import BLANK, labels_in
 from ..notation import QUALIFIED, Kind, listed, quoted, read_cell
-from ..roles import codes, titles
-from ..roles.conventions import Role, probe
+from ..roles import Role, codes, probe, titles
 
 _FEWEST_ALIGNED = 3
 _COLUMNS_COMPARED = 20
@@ -21,47 +20,42 @@ _CODES_FOR_NO_VALUE = (-99999, -9999, -999.9, -999, -99)
 
 def check_missing_code(censoring: Censoring) -> None:
     """Stop for a value such as -999 that lies far under all the others."""
-    account, values, missing = censoring.account, censoring.numbers.values, censoring.keys.missing
-    lowest = np.fmin.reduce(values, initial=np.inf, where=account.kept.all() or account.kept)
+    data, values, missing = censoring.data, censoring.numbers.values, censoring.data.keys.missing
+    lowest = np.fmin.reduce(values, initial=np.inf, where=data.kept.all() or data.kept)
     for code in (code for code in _CODES_FOR_NO_VALUE if code == lowest and missing != ()):
-        coded = account.kept & (values == code)
-        others = np.fmin.reduce(values, initial=np.inf, where=account.kept & ~coded)
+        coded = data.kept & (values == code)
+        others = np.fmin.reduce(values, initial=np.inf, where=data.kept & ~coded)
         if (coded & ~censoring.below).any() and code / 3 < others:
-            place = (
-                f"{quoted(account.table.name(censoring.numbers.column))} ({account.name(coded)})"
-            )
+            place = f"{data.title(censoring.numbers.column)} ({data.name(coded)})"
             answers: dict[str, Keys] = {"If it is": {"missing": [code]}}
             answers |= {} if missing else {"If it was measured": {"missing": []}}
             finding = f"The value {code} in {place} looks like a code for no value."
-            account.trip(("missing", code), Ambiguity(finding, answers))
+            data.ask(("missing", code), finding, answers)
 
 
 def check_censoring(censoring: Censoring) -> None:
     """Stop for the first sign of unread non-detects, since its answer may settle the others."""
-    if censoring.metadata.is_portal or (censoring.keys.has_outcomes and not censoring.keys.success):
-        return
-    if ambiguity := next(_Signs(censoring).found(), None):
-        value, answers = censoring.table.name(censoring.numbers.column), ambiguity.answers
-        if censoring.keys.several_measures:  # the keys would hold for the other measures too
-            (case, keys), *others = answers.items()
+    data, keys = censoring.data, censoring.data.keys
+    is_yes_or_no = keys.has_outcomes and not keys.success
+    if not (censoring.metadata.is_portal or is_yes_or_no) and (found := _Signs(censoring).first()):
+        value, answers = data.table.name(censoring.numbers.column), found.answers
+        if keys.several_measures:  # the answer would hold for the other measures too
+            (case, answer), *others = answers.items()
             case = f"{case}, give {quoted(value)} a dataset of its own"
-            answers = {case: {"column": value} | keys} | dict(others)
-        censoring.account.trip(
-            ("censoring", value), replace(ambiguity, answers=answers, measure=value)
-        )
+            answers = {case: {"column": value} | answer} | dict(others)
+        data.trip(("censoring", value), replace(found, answers=answers, measure=value))
 
 
 class _Signs:
+    """The checks of one column of values. Each yields what it finds."""
+
     def __init__(self, censoring: Censoring) -> None:
-        self.account, self.columns, self.keys = censoring.account, censoring.columns, censoring.keys
+        self.data = censoring.data
         self.numbers, self.metadata = censoring.numbers, censoring.metadata
-        self.table, self.profile, self.name = (
-            censoring.table,
-            self.columns.profile,
-            censoring.table.name,
-        )
+        self.table, self.columns, self.keys = self.data.table, self.data.columns, self.data.keys
+        self.profile, self.name = self.columns.profile, self.table.name
         self.values, self.value = self.numbers.values, self.name(self.numbers.column)
-        self.plain = self.account.kept & ~censoring.qualified  # the rows that pass for detects
+        self.plain = self.data.kept & ~censoring.qualified  # the rows that pass for detects
         self.gaps = self.plain & (self.numbers.are(Kind.MISSING) | (self.values == 0))
         self.has_nondetects = censoring.below.any()
         self.is_flagged = bool(self.keys.detected or self.metadata.of(Role.FLAGS))
@@ -71,14 +65,12 @@ class _Signs:
         positive = (at for at in others if not self.profile.tally(at)["0"])
         self.candidates = [*self.limits, *islice(positive, _COLUMNS_COMPARED)]
 
-    def found(self) -> Iterator[Ambiguity]:
-        yield from chain(self._other_codes(), self._other_flags())
+    def first(self) -> Ambiguity | None:
+        checks = [self._other_codes, self._other_flags]
         if not self.keys.ignore_flags:
-            yield from self._copies()
-            if not self.is_flagged:
-                yield from chain(self._labelled_limits(), self._labelled_gaps(), self._stand_ins())
-            yield from self._remarks()
-        yield from self._unknown_codes()
+            stand_ins = [self._labelled_limits, self._labelled_gaps, self._stand_ins]
+            checks += [self._copies, *([] if self.is_flagged else stand_ins), self._remarks]
+        return next((found for check in [*checks, self._unknown_codes] for found in check()), None)
 
     def _rows(self, column: int, test: Callable[[str], object]) -> Bools:
         return self.plain & self.table.cells(column).where(test)
@@ -95,19 +87,19 @@ class _Signs:
 
     def _ask(self, finding: str, rows: Bools, keys: Keys, column: int, likely: bool) -> Ambiguity:
         answers = {"If they are non-detects": keys, "If not": ignoring(self.name(column))}
-        return Ambiguity(f"{finding} ({self.account.name(rows)}).", answers, likely)
+        return Ambiguity(f"{finding} ({self.data.name(rows)}).", answers, likely)
 
     def _other_codes(self) -> Iterator[Ambiguity]:
         """Find signs and codes that may be labels, or be about another column."""
         for column in self.metadata.uncertain[Role.CODES]:
-            if self.metadata.of(Role.CODES) and self.profile.texts(column) == ["U"]:
-                continue  # the values have other qualifiers, and this U may be "unfiltered"
-            if (rows := self._rows(column, lambda t: codes.qualifier_kind(t) in QUALIFIED)).any():
-                name = self.name(column)
-                finding = f"{quoted(name)} may mark non-detects or rejected results"
+            rows, name = self._rows(column, codes.qualifies), self.name(column)
+            # Where the values have other qualifiers, a U alone may be "unfiltered".
+            is_other = self.metadata.of(Role.CODES) and self.profile.texts(column) == ["U"]
+            if rows.any() and not is_other:
+                finding = f"{quoted(name)} may mark non-detects or rejected results in"
+                finding += f" {quoted(self.value)} ({self.data.name(rows)})."
                 answers = {"If it does": {"qualifier": name}, "If not": ignoring(name)}
-                finding += f" in {quoted(self.value)} ({self.account.name(rows)})."
-                yield Ambiguity(finding, answers, self.columns.is_chemistry)
+                yield Ambiguity(finding, answers, likely=self.columns.is_chemistry)
 
     def _other_flags(self) -> Iterator[Ambiguity]:
         """Find flags whose meaning is open, or that may be about another column."""
@@ -123,7 +115,7 @@ class _Signs:
                     "If neither": ignoring(name),
                 }
                 finding = f"{quoted(name)} may mark {noun} in {quoted(self.value)}"
-                yield Ambiguity(f"{finding} ({self.account.name(rows)}).", answers, not is_over)
+                yield Ambiguity(f"{finding} ({self.data.name(rows)}).", answers, not is_over)
 
     def _unknown_codes(self) -> Iterator[Ambiguity]:
         """Find unknown qualifiers, unless a flag, a column of signs or a limit shows a detect."""
@@ -142,7 +134,7 @@ class _Signs:
             unsure |= self._rows(column, codes.MAY_REJECT.search) & (not is_named)
             if column in self.columns.named.values() or not (unsure := rows & unsure).any():
                 labels = labels_in(self.table, column, rows)
-                self.account.note("unknown_qualifier", column=name, codes=labels)
+                self.data.note("unknown_qualifier", column=name, codes=labels)
                 continue
             labels = labels_in(self.table, column, unsure)
             answers: dict[str, Keys] = {
@@ -154,7 +146,7 @@ class _Signs:
                 del answers["If they mark usable detects"]
                 answers["If none does, remove any `qualifier`, and set"] = ignoring(name)
             finding = f"The codes {listed(labels)} in {quoted(name)} are not known"
-            yield Ambiguity(f"{finding} ({self.account.name(unsure)}).", answers, likely=False)
+            yield Ambiguity(f"{finding} ({self.data.name(unsure)}).", answers, likely=False)
 
     def _copies(self) -> Iterator[Ambiguity]:
         """Find another column with the same results, and with the signs that these have lost."""
@@ -178,7 +170,7 @@ class _Signs:
                 if self.is_flagged or self.has_nondetects:
                     rows &= self.numbers.are(Kind.MISSING)
                 if rows.any():
-                    finding = f"{quoted(self.name(column))} speaks of non-detects"
+                    finding = f"{self.data.title(column)} speaks of non-detects"
                     keys = {"censored": self._condition(column, rows)}
                     yield self._ask(finding, rows, keys, column, likely=False)
 
@@ -213,38 +205,33 @@ class _Signs:
             for limit in (at for at in self.candidates if at != column):
                 is_under = np.mean(self.values[given] >= self._numbers(limit, given)) > 0.9
                 if is_under and (self._numbers(limit, gaps) > 0).all():
-                    keys = {
-                        "censored": self._condition(column, self.gaps),
-                        "limit": self.name(limit),
-                    }
-                    finding = f"The value is empty or zero wherever {quoted(self.name(column))} is"
+                    keys: Keys = {"censored": self._condition(column, self.gaps)}
+                    keys["limit"] = self.name(limit)
+                    finding = f"The value is empty or zero wherever {self.data.title(column)} is"
                     finding += f" {quoted(label)}"
                     yield self._ask(finding, self.gaps, keys, column, likely=limit in self.limits)
 
     def _labelled_limits(self) -> Iterator[Ambiguity]:
         """Find labels, in any language, whose values are those of a column of limits."""
-        about_value: tuple[list[int], ...] = ([], [self.numbers.column])
-        few = [
-            at for at in self.columns.with_few_labels if self.profile.namesakes(at) in about_value
-        ]
+        owners = {at: self.profile.namesakes(at) for at in self.columns.with_few_labels}
+        few = [at for at in owners if {*owners[at]} <= {self.numbers.column}]
         if not few:
             return
         rows = probe(np.flatnonzero(self.plain & (self.values > 0)))
-        values, (limits, at_limit) = self.values[rows], self._limits_met(rows)
+        values = self.values[rows]
+        limits, at_limit = self._limits_met(rows)
         found = {}
         for column in (at for at in few if at not in limits):
             cells = self.table.cells(column)
-            members = {code: cells.codes[rows] == code for code in np.unique(cells.codes[rows])}
-            chosen = [
-                code
-                for code, of_label in members.items()
-                if not str(cells.distinct[code]).startswith(("J", "="))
-                if (
-                    at_limit[of_label].mean() >= 0.8
-                    if limits
-                    else self._repeat(column, values, of_label)
-                )
-            ]
+            chosen = []
+            for code in np.unique(cells.codes[rows]):
+                of_label = cells.codes[rows] == code
+                follows = at_limit[of_label].mean() >= 0.8
+                is_detect = str(cells.distinct[code]).startswith(("J", "="))
+                if not is_detect and (
+                    follows if limits else self._repeat(column, values, of_label)
+                ):
+                    chosen.append(code)
             rest = ~np.isin(cells.codes[rows], chosen)
             if 1 < np.sum(~rest) < len(rest) and at_limit[rest].mean() < 0.3:
                 found[column] = self.plain & np.isin(cells.codes, chosen)
@@ -254,11 +241,10 @@ class _Signs:
             for limit, given in limits.items():
                 if (2 * values == given)[found[column][rows]].mean() > 0.5:
                     keys["limit"] = self.name(limit)
-            how = (
-                f"follow {listed([*map(self.name, limits)])}" if limits else "repeat, as limits do"
-            )
+            names = listed([*map(self.name, limits)])
+            how = f"follow {names}" if limits else "repeat, as limits do"
             labels = listed(labels_in(self.table, column, found[column]))
-            finding = f"Where {quoted(self.name(column))} is {labels}, the values {how}"
+            finding = f"Where {self.data.title(column)} is {labels}, the values {how}"
             yield self._ask(finding, found[column], keys, column, likely=bool(limits))
 
     def _limits_met(self, rows: Ints) -> tuple[dict[int, Floats], Bools]:
@@ -283,10 +269,8 @@ class _Signs:
     def _repeat(self, column: int, values: Floats, of_label: Bools) -> bool:
         """Without a column of limits, tell a flag under which the values repeat and others vary."""
         flagged, rest = values[of_label], values[~of_label]
-        count, is_place = (
-            min(len(flagged), len(rest), 200),
-            titles.has(self.name(column), titles.PLACE),
-        )
+        count = min(len(flagged), len(rest), 200)
+        is_place = titles.has(self.name(column), titles.PLACE)
         is_settled = self.has_nondetects or self.keys.qualifier or self.limits
         if count < _FEWEST_ALIGNED or len(self.profile.tally(column)) > 3 or is_place or is_settled:
             return False

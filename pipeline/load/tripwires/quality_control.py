@@ -8,15 +8,14 @@ import numpy as np
 
 from ...model.names import folded
 from ...model.samples import Bools, Ints
-from ..account import RowAccount
-from ..ambiguity import Ambiguity, Keys, ignoring, leaving_out
+from ..ambiguity import Keys, ignoring, leaving_out
 from ..clean.duplicates import parents_among
 from ..clean.labelling import BLANK, combined_codes, labels_in
 from ..groups.partition import Partition
 from ..notation import listed, quoted
-from ..roles import codes, titles
-from ..roles.conventions import MOST_CODES, Role
+from ..roles import MOST_CODES, codes, titles
 from ..roles.lookup import Columns
+from ..working_table import WorkingTable
 
 _Test = Callable[[str], object]
 _COLUMNS_TRIED = 60
@@ -24,55 +23,53 @@ _TYPE_TITLE = re.compile(r"(sample|activity|result)\w*(type|class|category)|^(qa
 _REPLICATE_TITLE = re.compile(r"(collection|results?|lab|field)rep(licate)?(number|no)?")
 
 
-def check_controls(account: RowAccount, columns: Columns) -> None:
+def check_controls(data: WorkingTable) -> None:
     """Stop for blanks, spikes and what is not reportable, unless the manifest chose them."""
+    columns = data.columns
     for column in () if columns.portal else columns.labelling:
         test = None if column in columns.listed else _control_test(columns, column)
-        if test is None or not (rows := _rows(account, columns, column, test)).any():
+        if test is None or not (rows := _rows(data, column, test)).any():
             continue
-        name, labels = account.table.name(column), labels_in(account.table, column, rows)
+        name, labels = data.table.name(column), labels_in(data.table, column, rows)
         is_group = column in columns.grouping and {*map(folded, labels)} == {"blank"}
-        if (account.kept & ~rows).any() and not is_group:
+        if (data.kept & ~rows).any() and not is_group:
             finding = (
                 f"{quoted(name)} marks blanks, spikes or other results that are not to be reported:"
-                f" {listed(labels, 6)} ({account.name(rows)})."
+                f" {listed(labels, 6)} ({data.name(rows)})."
             )
-            answers = {
-                "To leave them out": leaving_out(name, labels),
-                "To use them": ignoring(name),
-            }
-            account.trip(("controls", column), Ambiguity(finding, answers))
-            account.exclude(rows, "in doubt")
+            answers = {"To leave them out": leaving_out(name, labels)}
+            answers["To use them"] = ignoring(name)
+            data.ask(("controls", column), finding, answers)
+            data.exclude(rows, "in doubt")
     for name in columns.dataset.sample:  # duplicates that were sent blind have nothing there
-        blank = account.kept & ~account.table.cells(columns.named[name]).where(bool)
-        if blank.any() and _duplicates(account, columns)[0][blank].all():
-            finding = f"Some duplicates have nothing in {quoted(name)} ({account.name(blank)})."
+        blank = data.where(columns.named[name], lambda text: not text)
+        if blank.any() and _duplicates(data)[0][blank].all():
+            finding = f"Some duplicates have nothing in {quoted(name)} ({data.name(blank)})."
             answers = {"To leave them out": leaving_out(name, [BLANK])}
-            account.trip(("controls", name), Ambiguity(finding, answers))
+            data.ask(("controls", name), finding, answers)
 
 
-def check_duplicates(account: RowAccount, columns: Columns, groups: Partition) -> Bools:
+def check_duplicates(data: WorkingTable, groups: Partition) -> Bools:
     """Return the rows that the table calls duplicates, and stop until `sample` says of what."""
-    table, dataset = account.table, columns.dataset
-    duplicates, by_column = _duplicates(account, columns)
+    table, columns, dataset = data.table, data.columns, data.keys
+    duplicates, by_column = _duplicates(data)
     is_settled = dataset.sample or dataset.cluster or {"site", "date"} <= columns.portal.keys()
-    if is_settled or not by_column or not (account.kept & ~duplicates).any():
+    if is_settled or not by_column or not (data.kept & ~duplicates).any():
         return duplicates
     labels = {at: labels_in(table, at, rows) for at, rows in by_column.items()}
     column = min(by_column, key=lambda at: (-by_column[at].sum(), len(labels[at])))
-    others = [at for at in columns.labelling if at not in by_column][:_COLUMNS_TRIED]
     shared = parents_among(table, columns.labelling[:_COLUMNS_TRIED])
     answers: dict[str, Keys] = {}
-    if named := shared or _shared(account, columns, duplicates, groups.group_of, others):
+    if named := shared or _shared(data, duplicates, groups.group_of, {*by_column}):
         answers["To count each sample once"] = {"sample": [*map(table.name, named)]}
     answers["To leave the duplicates out"] = leaving_out(table.name(column), labels[column])
     answers["If they are independent"] = {"ignore_columns": [*map(table.name, by_column)]}
     finding = (
-        f"{quoted(table.name(column))} marks duplicates ({account.name(duplicates)}), which would"
+        f"{data.title(column)} marks duplicates ({data.name(duplicates)}), which would"
         " count as samples of their own. `sample` names the columns that a duplicate shares with"
         " its sample."
     )
-    account.trip("duplicates", Ambiguity(finding, answers))
+    data.ask("duplicates", finding, answers)
     return duplicates
 
 
@@ -119,44 +116,37 @@ def _duplicate_test(columns: Columns, column: int) -> _Test | None:
     return codes.is_duplicate
 
 
-def _duplicates(account: RowAccount, columns: Columns) -> tuple[Bools, dict[int, Bools]]:
+def _duplicates(data: WorkingTable) -> tuple[Bools, dict[int, Bools]]:
     """Return the rows that any column calls duplicates, and those that each column does."""
-    tests = {
-        at: _duplicate_test(columns, at) for at in columns.labelling if at not in columns.grouping
-    }
-    found = {at: _rows(account, columns, at, test) for at, test in tests.items() if test}
+    free = (at for at in data.columns.labelling if at not in data.columns.grouping)
+    tests = {at: _duplicate_test(data.columns, at) for at in free}
+    found = {at: _rows(data, at, test) for at, test in tests.items() if test}
     found = {at: rows for at, rows in found.items() if rows.any()}
-    return np.logical_or.reduce([np.zeros_like(account.kept), *found.values()]), found
+    return np.logical_or.reduce([np.zeros_like(data.kept), *found.values()]), found
 
 
-def _rows(account: RowAccount, columns: Columns, column: int, test: _Test) -> Bools:
+def _rows(data: WorkingTable, column: int, test: _Test) -> Bools:
     """Return the kept rows that pass. In a large table, many texts are judged by those probed."""
-    texts = columns.profile.texts(column)
-    if len(texts) > 2 * MOST_CODES and len(account.kept) > 200_000 and not any(map(test, texts)):
-        return np.zeros_like(account.kept)
-    return account.kept & account.table.cells(column).where(test)
+    texts = data.columns.profile.texts(column)
+    if len(texts) > 2 * MOST_CODES and len(data.kept) > 200_000 and not any(map(test, texts)):
+        return np.zeros_like(data.kept)
+    return data.where(column, test)
 
 
-def _shared(
-    account: RowAccount, columns: Columns, duplicates: Bools, group_of: Ints, labelling: list[int]
-) -> list[int]:
+def _shared(data: WorkingTable, duplicates: Bools, group_of: Ints, taken: set[int]) -> list[int]:
     """Find columns that tell the samples apart, and still leave most duplicates with one."""
-    table, kept = account.table, account.kept
-    others = (at for at in columns.profile.having(Role.MEASUREMENT) if at in columns.unused)
-    free, is_duplicate = [*labelling, *others][:_COLUMNS_TRIED], duplicates[kept]
-    places = [
-        at for at in free if titles.names_places(table.header[at]) and at not in columns.grouping
-    ]
+    columns, table, kept, is_duplicate = data.columns, data.table, data.kept, duplicates[data.kept]
+    free = sorted({*columns.labelling, *columns.unused_numbers} - taken - columns.grouping)
 
-    def samples(chosen: list[int]) -> int:
+    def samples(*chosen: int) -> int:
         keys = combined_codes([group_of[kept], *(table.cells(at).codes[kept] for at in chosen)])
         is_matched = np.isin(keys[is_duplicate], keys[~is_duplicate]).mean() >= 0.8
         return len(np.unique(keys[~is_duplicate])) if is_matched else 0
 
     # A place counts even if the days alone tell today's samples apart.
-    chosen = [at for at in places if samples([at])][:1]
-    while free and samples(
-        [*chosen, best := max(free, key=lambda at: samples([*chosen, at]))]
-    ) > samples(chosen):
-        chosen.append(best)
-    return sorted(chosen) if samples(chosen) >= 0.9 * np.count_nonzero(~is_duplicate) else []
+    chosen = [at for at in free if titles.names_places(table.header[at]) and samples(at)][:1]
+    while gains := {at: samples(*chosen, at) for at in free[:_COLUMNS_TRIED]}:
+        if max(gains.values()) <= samples(*chosen):
+            break
+        chosen.append(max(gains, key=gains.__getitem__))
+    return sorted(chosen) if samples(*chosen) >= 0.9 * np.count_nonzero(~is_duplicate) else []

@@ -2,16 +2,16 @@
 
 import re
 
-from ..account import RowAccount
 from ..ambiguity import Ambiguity, ignoring
 from ..notation import quoted, read_cell
 from ..roles import titles
-from ..roles.lookup import Columns
+from ..working_table import WorkingTable
 from .pooling import mixed_labels
 
 
-def check_weights(account: RowAccount, columns: Columns) -> None:
-    profile, table, dataset = columns.profile, account.table, columns.dataset
+def check_weights(data: WorkingTable) -> None:
+    """Stop a design that has no `weights` for a column that looks like them."""
+    columns, profile, table, dataset = data.columns, data.columns.profile, data.table, data.keys
     if dataset.weights or not (dataset.strata or dataset.cluster):
         return
     for column in columns.unused_numbers:
@@ -20,7 +20,7 @@ def check_weights(account: RowAccount, columns: Columns) -> None:
             continue
         name, strata = table.name(column), columns.find(dataset.strata)
         by_stratum = strata is not None and not mixed_labels(
-            table.cells(column), account.kept, table.cells(strata).codes
+            data, column, table.cells(strata).codes
         )
         repeats = strata is not None or 2 * len(numbers) <= profile.tally(column).total()
         is_fraction = min(numbers) >= 1 and any(100 * number % 1 > 1e-6 for number in numbers)
@@ -31,4 +31,4 @@ def check_weights(account: RowAccount, columns: Columns) -> None:
         ):
             finding = f"{quoted(name)} looks like sampling weights, which the results need."
             answers = {"If it is": {"weights": name}, "If not": ignoring(name)}
-            account.trip("weights", Ambiguity(finding, answers, likely=False))
+            data.trip("weights", Ambiguity(finding, answers, likely=False))
