@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
 
@@ -24,7 +25,7 @@ _STAND_INS = 4000  # equal parts into which weighted or counted values are cut
 
 
 def shapes_of(group: Group, result: Result, full: bool, list_all: bool = False) -> Shapes:
-    """Give what every row of a table needs; with `full`, the figures that fit the design too."""
+    """Give what a result's row in a table needs and, if `full`, the data of its figures."""
     rows = slice(None if list_all else MOST_LISTED)
     listed = Group(group.sample.take(rows), baseline=group.baseline and group.baseline.take(rows))
     shapes = Shapes(listed, _extent(group))
@@ -32,29 +33,32 @@ def shapes_of(group: Group, result: Result, full: bool, list_all: bool = False) 
         return shapes
     statistic = statistic_named(result.statistic)
     sides = [statistic.prepare(side) if statistic.prepare else side for side in group.samples]
-    sample, ordered = sides[0], [_ordered(side) for side in sides]
-    # The difference between two matched means is the mean of the differences.
-    contrast = CONTRASTS[result.comparison.contrast] if result.comparison else None
-    subtracted = not any(side.censored for side in sides) and bool(
-        group.matched and statistic.is_mean and contrast and contrast.keeps_unit
-    )
-    analysed = replace(sample, values=sample.values - sides[1].values) if subtracted else sample
-    sorted_values = _ordered(analysed) if subtracted else ordered[0]
-    replicates = np.empty(0) if result.replicates is None else result.replicates
-    replicates = replicates[np.isfinite(replicates)]
-    in_order = result.design.scheme == "block" or result.has_note("autocorrelation")
+    sample, ordered = sides[0], [_sorted(side) for side in sides]
+    analysed, analysed_in_order = sample, ordered[0]
+    if subtracted := _is_mean_of_differences(group, result):
+        analysed = replace(sample, values=sample.values - sides[1].values)
+        analysed_in_order = _sorted(analysed)
+    is_series = result.design.scheme == "block" or result.has_note("autocorrelation")
     return replace(
         shapes,
-        data=_histogram(sorted_values, _mass(analysed), analysed),
+        data=_histogram(analysed_in_order, analysed),
         differences=subtracted or statistic.prepare is not None,
-        replicates=_histogram(Sample(replicates)) if len(replicates) else None,
-        quantiles=_quantile_plot(sorted_values, statistic.logarithmic),
-        sides=tuple(_spread(each, side.size) for each, side in zip(ordered, sides, strict=True)),
+        replicates=_histogram_of_replicates(result.replicates),
+        quantiles=_quantile_plot(analysed_in_order, statistic.logarithmic),
+        sides=tuple(_thinned(each, side.size) for each, side in zip(ordered, sides, strict=True)),
         pairs=_pairs(group),
         band=_fitted_line(sample, result) if statistic.unit == "per_paired" else result.band,
-        series=tuple(map(_series, sides)) if in_order or sample.times is not None else (),
+        series=tuple(map(_series, sides)) if is_series or sample.times is not None else (),
         columns=_columns(sample, group),
     )
+
+
+def _is_mean_of_differences(group: Group, result: Result) -> bool:
+    """Whether it is a difference between matched means, none of whose values is a mere limit."""
+    if not (group.matched and result.comparison) or any(each.censored for each in group.samples):
+        return False
+    contrast = CONTRASTS[result.comparison.contrast]
+    return statistic_named(result.statistic).is_mean and contrast.keeps_unit
 
 
 def _extent(group: Group) -> Extent:
@@ -74,21 +78,22 @@ def _range(values: Floats) -> Range | None:
     return (float(values.min()), float(values.max())) if len(values) else None
 
 
-def _mass(sample: Sample) -> Floats | None:
-    """Give how much each row stands for, where that is not the same for all."""
+def _row_weights(sample: Sample) -> Floats | None:
+    """Give each row's weight times its count, or None if the sample has neither."""
     factors = [column for column in (sample.weights, sample.counts) if column is not None]
     return np.prod(factors, axis=0, dtype=float) if factors else None
 
 
 def _hollow(sample: Sample) -> Bools | None:
+    """Say which values are known only by a limit."""
     if sample.detected is None:
         return sample.overrange
     return ~sample.detected if sample.overrange is None else ~sample.detected | sample.overrange
 
 
-def _ordered(sample: Sample) -> Sample:
+def _sorted(sample: Sample) -> Sample:
     """Sort the values. Weighted or counted ones give way to stand-ins of equal weight."""
-    mass = _mass(sample)
+    mass = _row_weights(sample)
     if mass is None and not sample.censored:
         return Sample(np.sort(sample.values))
     order = np.argsort(sample.values, kind="stable")
@@ -98,27 +103,31 @@ def _ordered(sample: Sample) -> Sample:
     return sample.take(order)
 
 
-def _histogram(
-    ordered: Sample, mass: Floats | None = None, source: Sample | None = None
-) -> Histogram:
-    """Bin `source`, with its `mass`, in bins that suit the same values `ordered`."""
-    values, source = ordered.values, ordered if mass is None or source is None else source
-    first, last = _reach(values)
+def _histogram_of_replicates(ordered: Floats | None) -> Histogram | None:
+    if ordered is None or not (finite := np.isfinite(ordered)).any():
+        return None
+    replicates = Sample(ordered[finite])
+    return _histogram(replicates, replicates)
+
+
+def _histogram(ordered: Sample, sample: Sample) -> Histogram:
+    """Bin a sample. The bins are chosen from `ordered`, the same sample after `_sorted`."""
+    values, mass = ordered.values, _row_weights(sample)
+    first, last = _usual_range(values)
     # Positive values with a long tail fit whole on a logarithmic axis.
-    logarithmic = bool(source.values.min() > 0 and max(last, 30 * values[0]) < values[-1])
-    scaled, binned = (np.log10(x) if logarithmic else x for x in (values, source.values))
+    logarithmic = bool(sample.values.min() > 0 and max(last, 30 * values[0]) < values[-1])
+    scaled, binned = values, sample.values
     if logarithmic:
-        first, last = _reach(scaled)
-    edges, discrete = _edges(
-        scaled[scaled.searchsorted(first) : scaled.searchsorted(last, "right")]
-    )
-    weights = np.ones(len(binned)) if mass is None else mass / mass.mean()
+        scaled, binned = np.log10(scaled), np.log10(binned)
+        first, last = _usual_range(scaled)
+    edges, discrete = _edges(scaled[(first <= scaled) & (scaled <= last)])
 
     def densities(rows: Bools | slice) -> Floats:
-        sums = np.histogram(binned[rows], edges, weights=None if mass is None else weights[rows])[0]
+        weights = None if mass is None else mass[rows] / mass.mean()
+        sums = np.histogram(binned[rows], edges, weights=weights)[0]
         return np.asarray(sums / len(binned) / np.diff(edges))
 
-    hollow, beyond = _hollow(source), (binned < edges[0]) | (binned > edges[-1])
+    hollow, beyond = _hollow(sample), (binned < edges[0]) | (binned > edges[-1])
     return Histogram(
         edges=10**edges if logarithmic else edges,
         densities=densities(slice(None)),
@@ -126,19 +135,19 @@ def _histogram(
         logarithmic=logarithmic,
         discrete=discrete,
         censored=None if hollow is None else densities(hollow),
-        outside=int(beyond.sum() if source.counts is None else source.counts[beyond].sum()),
+        outside=sample.count(beyond),
     )
 
 
-def _reach(ordered: Floats) -> Range:
-    """The range worth drawing: a stray value must not squeeze all the others into one bar."""
+def _usual_range(ordered: Floats) -> Range:
+    """Give the range without stray values, which would squeeze all the others into one bar."""
     low, high = quantile(ordered, 0.1), quantile(ordered, 0.9)
     room = 4 * (high - low) or math.inf
     return max(float(ordered[0]), low - room), min(float(ordered[-1]), high + room)
 
 
 def _edges(ordered: Floats) -> tuple[Floats, bool]:
-    """Bin edges, and whether each bin holds one possible value."""
+    """Give the edges of the bins, and whether each bin holds one possible value."""
     low, high = float(ordered[0]), float(ordered[-1])
     span = high - low
     if span <= 256 * math.ulp(max(abs(low), abs(high), 1e-280)):
@@ -183,7 +192,8 @@ def _quantile_plot(ordered: Sample, logarithmic: bool) -> QuantilePlot | None:
     )
 
 
-def _spread(ordered: Sample, total: int) -> Points:
+def _thinned(ordered: Sample, total: int) -> Points:
+    """Keep values at even steps of rank."""
     count = len(ordered.values)
     ranks = _evenly(count, count if count <= 2 * _MOST_DOTS else _MOST_DOTS)
     kept = ordered.take(ranks)
@@ -200,10 +210,10 @@ def _pairs(group: Group) -> Points | None:
 
 
 def _fitted_line(sample: Sample, result: Result) -> Band | None:
-    """Add the error of the line's level at the mean of x to that of its slope, in squares."""
+    """Give a slope's line. Its band adds the errors of the level and of the slope, in squares."""
     if result.best is None or result.estimate is None or result.comparison:
         return None
-    x, y, mass = sample.second, sample.values, _mass(sample)
+    x, y, mass = sample.second, sample.values, _row_weights(sample)
     x_mean, y_mean = np.average(x, weights=mass), np.average(y, weights=mass)
     scatter = np.average((y - y_mean - result.estimate * (x - x_mean)) ** 2, weights=mass)
     size = result.design.clusters or result.effective_n or result.n
@@ -233,6 +243,7 @@ def _series(sample: Sample) -> Points:
 
 
 def _columns(sample: Sample, group: Group) -> DotColumns | None:
+    """Give a column of dots for each cluster or, without clusters, for each stratum."""
     nested = sample.strata if sample.clusters is not None else None
     codes = sample.strata if sample.clusters is None else sample.clusters
     if codes is None:
@@ -246,25 +257,15 @@ def _columns(sample: Sample, group: Group) -> DotColumns | None:
     places = np.full(len(firsts), -1.0)
     places[order] = np.arange(len(order))
     rows = np.flatnonzero(places[members] >= 0)
-    rows = rows[np.argsort(places[members[rows]], kind="stable")][
-        _evenly(len(rows), 2 * _MOST_DOTS)
-    ]
-    points = Points(
-        places[members[rows]], sample.values[rows], len(codes), _hollow(sample.take(rows))
-    )
+    rows = rows[np.argsort(places[members[rows]], kind="stable")]
+    rows = rows[_evenly(len(rows), 2 * _MOST_DOTS)]
+    hollow = _hollow(sample.take(rows))
+    points = Points(places[members[rows]], sample.values[rows], len(codes), hollow)
     names = group.stratum_names if sample.clusters is None else group.cluster_names
-    strata = (
-        np.unique(nested[firsts[order]], return_counts=True) if nested is not None else ((), ())
-    )
-    return DotColumns(
-        points,
-        tuple(names[code] for code in codes[firsts[order]]) if names else (),
-        tuple(
-            (group.stratum_names[code] if group.stratum_names else "", int(count))
-            for code, count in zip(*strata, strict=True)
-        ),
-        len(firsts),
-    )
+    shown = tuple(names[code] for code in codes[firsts[order]]) if names else ()
+    widths = Counter(() if nested is None else nested[firsts[order]].tolist())
+    strata = [group.stratum_names[code] if group.stratum_names else "" for code in widths]
+    return DotColumns(points, shown, tuple(zip(strata, widths.values(), strict=True)), len(firsts))
 
 
 def _evenly(count: int, most: int = _MOST_DOTS) -> Ints:

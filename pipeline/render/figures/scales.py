@@ -33,15 +33,16 @@ class AxisScale:
         logarithmic: bool = False,
         shift: int = 0,
     ) -> AxisScale:
-        """Span those of the values that such a scale can show."""
+        """Give the scale that spans the values, apart from any that it cannot show."""
         floor = 1 / _LARGEST if logarithmic else -_LARGEST
         shown = [float(x) for x in values if x is not None and floor < x < _LARGEST] or [1.0]
         low, high = min(shown), max(shown)
         if logarithmic:
             factor = (high**margin / low**margin) if high > low else 3.0
             return cls(max(low / factor, floor), min(high * factor, _LARGEST), "log", shift)
-        flat = high - low <= max(abs(high) * 1e-13, 1e-280)
-        room = (abs(high) / 10 if abs(high) > 1e-280 else 1.0) if flat else (high - low) * margin
+        room = (high - low) * margin
+        if high - low <= max(abs(high) * 1e-13, 1e-280):  # the values are all but equal
+            room = abs(high) / 10 if abs(high) > 1e-280 else 1.0
         return cls(low - room, high + room, "linear", shift)
 
     @classmethod
@@ -55,7 +56,7 @@ class AxisScale:
         return replace(scale, kind="date")
 
     def reaching(self, values: Iterable[float | None], room: float) -> AxisScale:
-        """Widen to those values that lie within `room` times the present span."""
+        """Widen to the values at or past either end, by at most `room` times the present span."""
         near = [x for x in values if x is not None and 0.46 < abs(self.share(x) - 0.5) < room + 0.5]
         if not near:
             return self

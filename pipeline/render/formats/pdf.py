@@ -44,16 +44,16 @@ def engine() -> Any:
 def write_pdf(html: str, style: str) -> tuple[bytes, tuple[str, ...]]:
     """Return the PDF, and a sentence for each kind of flaw in it."""
     # A font that a page declares for itself would stay behind and change the next report.
-    prepare = _prepared.__wrapped__ if "@font-face" in html else _prepared
+    prepare = _parsed_style.__wrapped__ if "@font-face" in html else _parsed_style
     parts = _parts(_with_breaks(html))
     pdfs, pages = [], 0
-    with _complaints() as records:
+    with _logged_warnings() as records:
         sheet, fonts, flaws_in_style = prepare(style)
         for part in parts:
-            sheets = [sheet] if len(parts) == 1 else [sheet, _continued(pages + 1)]
+            sheets = [sheet] if len(parts) == 1 else [sheet, _style_of_part(pages + 1)]
             with _no_collection():
                 document = _laid_out(part, sheets, fonts)
-                if shrunk := _brief_on_one_page(part, document, sheets, fonts):
+                if shrunk := _style_to_fit_brief(part, document, sheets, fonts):
                     del document
                     document = _laid_out(part, [*sheets, shrunk], fonts)
                 pdfs.append(document.write_pdf(pdf_variant=_TAGGED))
@@ -67,7 +67,7 @@ def write_pdf(html: str, style: str) -> tuple[bytes, tuple[str, ...]]:
 
 def warm_up(style: str) -> None:
     if engine() is not None:
-        _prepared(style)
+        _parsed_style(style)
 
 
 def _laid_out(html: str, sheets: list[Any], fonts: Any) -> Any:
@@ -75,8 +75,8 @@ def _laid_out(html: str, sheets: list[Any], fonts: Any) -> Any:
     return page.render(stylesheets=sheets, font_config=fonts, pdf_variant=_TAGGED)
 
 
-def _brief_on_one_page(html: str, document: Any, sheets: list[Any], fonts: Any) -> Any:
-    """Give the style that scales a brief down to its page, if it overran it and can be read so."""
+def _style_to_fit_brief(html: str, document: Any, sheets: list[Any], fonts: Any) -> Any:
+    """Give the style that scales an overlong brief down to one page, if it then stays legible."""
     first, *others = document.pages
     if _BRIEF not in first.anchors or not others or _BRIEF not in others[0].anchors:
         return None
@@ -124,8 +124,8 @@ def _parts(html: str) -> list[str]:
     return [part.replace('href="#', f'href="{binding.ELSEWHERE}') for part in parts]
 
 
-def _continued(first: int) -> Any:
-    """A part knows at which page it starts, but not how many follow it."""
+def _style_of_part(first: int) -> Any:
+    """Give the style of a part that starts at this page. The total of pages is not known."""
     foot = '@bottom-right { content: "Page " counter(page) }'
     style = f"@page {{ {foot} }}"
     if first > 1:
@@ -135,14 +135,15 @@ def _continued(first: int) -> Any:
 
 
 @lru_cache(maxsize=2)
-def _prepared(style: str) -> tuple[Any, Any, tuple[str, ...]]:
+def _parsed_style(style: str) -> tuple[Any, Any, tuple[str, ...]]:
+    """Give the parsed style sheet, the fonts, and any flaws in the sheet."""
     fonts = engine().text.fonts.FontConfiguration()
     faces = "".join(
         f'@font-face {{ font-family: "{name}"; font-weight: {weight}; src: url("{ttf.as_uri()}") }}'
         for name, weight, ttf in FACES
     )
     engine().CSS(string=faces, font_config=fonts, url_fetcher=_fetcher("file"))
-    with _complaints() as records:
+    with _logged_warnings() as records:
         sheet = engine().CSS(string=style, font_config=fonts, url_fetcher=_fetcher("data"))
     return sheet, fonts, _flaws(records)
 
@@ -153,7 +154,7 @@ def _fetcher(protocol: str) -> Any:
 
 
 @contextmanager
-def _complaints() -> Iterator[list[logging.LogRecord]]:
+def _logged_warnings() -> Iterator[list[logging.LogRecord]]:
     """WeasyPrint only logs a missing glyph or a broken image, and writes the PDF all the same."""
     records: list[logging.LogRecord] = []
     handler = logging.Handler(logging.WARNING)

@@ -1,6 +1,9 @@
 """The widths of a table's columns on paper. WeasyPrint finds them itself at twice the cost."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
+
+import numpy as np
 
 from ..document import Column
 from ..figures.fonts import text_width
@@ -11,31 +14,29 @@ _PADDING = 7
 
 
 def fitted(columns: Sequence[Column]) -> tuple[list[int], float]:
-    """Give text the pixels that it needs, wrapping it where it must. Pictures take the rest.
+    """Give each column's width, and the size of type at which no word has to break.
 
-    Also give the size to which the type must shrink for no word to break.
+    Text gets the room that it needs, and wraps where it must. Pictures take what is left.
     """
-    spans, room = list(map(_span, columns)), PAGE_WIDTH - _PADDING * len(columns)
-    least, most = (sum(ends) for ends in zip(*spans, strict=True))
-    share, shrink = min(1, max(0, (room - least) / (most - least or 1))), min(1, room / least)
-    widths = [(low + share * (high - low)) * shrink for low, high in spans]
-    takers = [at for at, column in enumerate(columns) if column.style == "plot"]
-    spare = (room - sum(widths)) / (len(takers) or len(columns))
-    widths = [width + spare * (at in takers or not takers) for at, width in enumerate(widths)]
-    return list(map(int, widths)), round(FONT_SIZE * max(shrink, 0.7), 1)
+    least, most = np.transpose([_width_range(column) for column in columns])
+    room = PAGE_WIDTH - _PADDING * len(columns)
+    shrink = min(1, room / least.sum())
+    unwrapped = np.clip((room - least.sum()) / ((most - least).sum() or 1), 0, 1)
+    widths = (least + unwrapped * (most - least)) * shrink
+    takers = [at for at, column in enumerate(columns) if column.style == "plot"] or slice(None)
+    widths[takers] += (room - widths.sum()) / len(widths[takers])
+    return widths.astype(int).tolist(), round(FONT_SIZE * max(float(shrink), 0.7), 1)
 
 
-def _span(column: Column) -> tuple[float, float]:
-    """Give the least and the most that a column can use."""
+def _width_range(column: Column) -> tuple[float, float]:
+    """Give the widths for a column's longest word and for its longest line."""
     if column.style == "plot":
         return 70, 85
-    lines = {line for cell in column.cells for line in str(cell).split("\n")}
-    words = {word for line in lines for word in line.split(" ")} | {
-        *column.heading.replace("\n", " ").split(" ")
-    }
     extra = 3 if column.style == "number" else 12  # for bold type, an indent or a note's letter
-    least, most = (
-        1.05 * max(text_width(text, FONT_SIZE) for text in texts) + extra
-        for texts in (words, lines)
-    )
-    return min(least, 150), max(min(least, 150), min(most, 190))
+
+    def width(texts: Iterable[str]) -> float:
+        return 1.05 * max(text_width(text, FONT_SIZE) for text in texts) + extra
+
+    lines = {line for cell in column.cells for line in str(cell).split("\n")}
+    least = min(width({*re.split("[ \n]", " ".join([column.heading, *lines]))}), 150)
+    return least, max(least, min(width(lines), 190))
