@@ -17,12 +17,12 @@ from ..manifest.faults import validated
 from ..manifest.reader import keys_from_python
 from ..manifest.values import read_level
 from ..model.results import Better, Judge, Level, Side, ends_of
-from ..model.samples import Group, Threshold
+from ..model.samples import Threshold
 from ..render.views.view import UNNAMED
 from ..statistics import CONTRASTS
 from ..statistics.user_function import name_functions
 from .analysis import NO_DATASET, Analysis
-from .inputs import dates_in_index, sample_from
+from .inputs import group_from
 
 _COLUMNS = ("paired_with", "cluster", "strata", "detected", "weights", "count", "time")
 
@@ -143,20 +143,9 @@ def analyze(
     if conflicts := list(analysis_conflicts(keys, given if baseline is None else ["compare"])):
         raise ManifestError("\n".join(conflicts))
     (definition,) = keys.definitions()
-    dates = dates_in_index(values), dates_in_index(baseline)
-    dated = time is None and dates[0] is not None and (baseline is None or dates[1] is not None)
-    columns["time"], baseline_time = dates if dated else (time, None)
-    if definition.timed and columns["time"] is None:
-        raise ManifestError(f'"{definition.name}" needs the time of each value: add time.')
     is_share = definition.binary and CONTRASTS[keys.contrast].keeps_unit
     thresholds = () if threshold is None else (Threshold(_level(threshold, is_share)),)
-    sample, notes = sample_from({"values": values, **columns}, definition)
-    other, more = (
-        (None, ())
-        if baseline is None
-        else sample_from({"baseline": baseline, "time": baseline_time}, definition)
-    )
-    group = Group(sample, baseline=other, thresholds=thresholds, notes=notes + more)
+    group = group_from(values, baseline, columns, definition, thresholds)
 
     always_compile()  # callers loop over this function
     thorough = keys.methods is None or len(keys.methods) > 1

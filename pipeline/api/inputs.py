@@ -8,13 +8,34 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import DataError
+from ..errors import DataError, ManifestError
 from ..model.messages import Note, note
-from ..model.samples import Bools, Floats, Ints, Sample, Times, stratum_sizes
+from ..model.samples import Bools, Floats, Group, Ints, Sample, Threshold, Times, stratum_sizes
 from ..statistics import Statistic
 
 
-def sample_from(arguments: dict[str, Any], statistic: Statistic) -> tuple[Sample, tuple[Note, ...]]:
+def group_from(
+    values: Any,
+    baseline: Any,
+    columns: dict[str, Any],
+    statistic: Statistic,
+    thresholds: tuple[Threshold, ...],
+) -> Group:
+    """Make a group. Without `time`, dates in the index are the times, if each side has them."""
+    dates, baseline_dates = _dates_in_index(values), _dates_in_index(baseline)
+    if columns["time"] is None and (baseline is None or baseline_dates is not None):
+        columns = columns | {"time": dates}
+    if statistic.timed and columns["time"] is None:
+        raise ManifestError(f'"{statistic.name}" needs the time of each value: add time.')
+    sample, notes = _sample({"values": values, **columns}, statistic)
+    if baseline is None:
+        return Group(sample, thresholds=thresholds, notes=notes)
+    times = None if dates is None else baseline_dates
+    other, more = _sample({"baseline": baseline, "time": times}, statistic)
+    return Group(sample, baseline=other, thresholds=thresholds, notes=notes + more)
+
+
+def _sample(arguments: dict[str, Any], statistic: Statistic) -> tuple[Sample, tuple[Note, ...]]:
     """Make a sample of named columns, the values first, with a note on any rows left out."""
     first = next(iter(arguments))
     if arguments[first] is None:
@@ -60,7 +81,7 @@ def sample_from(arguments: dict[str, Any], statistic: Statistic) -> tuple[Sample
     return sample, (note("missing_values", caution=False, count=count, total=total, name=first),)
 
 
-def dates_in_index(values: Any) -> Any:
+def _dates_in_index(values: Any) -> Any:
     """Return the index of a Series or a DataFrame, if it has a date for every row."""
     if not _has_index(values):
         return None

@@ -13,6 +13,7 @@ from ..errors import ManifestError, OutputError
 from ..load import read_source, source_paths
 from ..manifest import Dataset, read_keys
 from ..manifest.ids import id_from
+from ..manifest.keys import as_list
 from ..model.results import Result
 from ..model.samples import Loaded, Source
 from ..parts import parts_of
@@ -78,7 +79,8 @@ class Report:
         content = report_xlsx(self.dataset.id, made.digest) if kind == "xlsx" else made.files[kind]
         path.write_bytes(content)
         for label, part in self.parts.items():
-            part.save(path.with_stem(path.stem + id_from(f"x {label}").removeprefix("x")))
+            ending = id_from(f"part {label}").removeprefix("part")  # as a run ends the part's id
+            part.save(path.with_stem(path.stem + ending))
         return path
 
     def __repr__(self) -> str:
@@ -124,15 +126,16 @@ def report(
         If the table cannot be read or is in doubt. The message names the key that settles it.
     """
     given = {key: value for key, value in keys.items() if value is not None}
-    is_path = isinstance(data, str | os.PathLike)
-    frame = None if is_path or data is None else _frame(data)
     for key in ("file", "database"):
         if key in given and data is not None:
             raise ManifestError(f"`{key}` names other data than those given. Leave one out.")
+    frame = None
     if isinstance(data, str | os.PathLike):
         given["file"] = os.fspath(data)
-    elif frame is not None and frame.shape[1] == 1 and "measure" not in given:
-        given.setdefault("column", frame.columns[0])  # whatever numbers its index holds
+    elif data is not None:
+        frame = _frame(data)
+        if frame.shape[1] == 1 and "measure" not in given:
+            given.setdefault("column", frame.columns[0])  # whatever numbers its index holds
     given = {key: _as_in_manifest(key, value, frame) for key, value in given.items()}
     dataset, look = read_keys({"id": "report"} | _with_named_functions(given), Path.cwd())
     theme, inputs = read_theme(look), [*source_paths(dataset), *look.files]
@@ -207,18 +210,17 @@ def _flattened(value: Any, columns: pd.Index[Any]) -> Any:
 
 def _with_named_functions(keys: dict[str, Any], paired: bool = False) -> dict[str, Any]:
     """Name each of the user's functions, in the dataset and in its measures."""
-    keys, paired = dict(keys), paired or "paired_with" in keys
-    statistics = keys.get("statistics")
-    statistics = [statistics] if callable(statistics) else statistics
-    inherited = {}
-    if isinstance(statistics, list | tuple) and any(map(callable, statistics)):
-        keys["statistics"] = name_functions(statistics, paired)
-        inherited = {"statistics": statistics}  # a function of pairs, where a measure has them
-    if isinstance(keys.get("measure"), list | tuple):
-        keys["measure"] = [
-            _with_named_functions(inherited | each if "paired_with" in each else each, paired)
-            if isinstance(each, dict)
-            else each
-            for each in keys["measure"]
-        ]
-    return keys
+    paired = paired or "paired_with" in keys
+    named, statistics = dict(keys), as_list(keys.get("statistics"))
+    has_functions = any(map(callable, statistics))
+    if has_functions:
+        named["statistics"] = name_functions(statistics, paired)
+    if "measure" in keys:
+        named["measure"] = []
+        for measure in as_list(keys["measure"]):
+            if isinstance(measure, dict):
+                if has_functions and "paired_with" in measure:  # it gets them as functions of pairs
+                    measure = {"statistics": statistics} | measure
+                measure = _with_named_functions(measure, paired)
+            named["measure"].append(measure)
+    return named

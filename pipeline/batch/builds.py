@@ -6,6 +6,7 @@ from typing import Any
 
 from .. import stages
 from ..load import DataFile
+from ..model.results import Result
 from ..parts import parts_of
 from ..render import Rendered, with_numbers
 from ..render.wording.description import reasons_withheld
@@ -50,13 +51,14 @@ class _Build:
 
     def advance(self) -> bool:
         """Start the next tasks if the last have ended. Return whether it is still under way."""
-        if not all(ended := [future.done() for future in self._futures]):
+        ended = [future.done() for future in self._futures]
+        if not all(ended):
             self.share_done = max(self.share_done, sum(ended) / len(ended))
             return True
         try:
             # They are read in order, so the error shown does not depend on timing.
-            values = [future.result() for future in self._futures]
-            self._futures = self._executor.submit(tasks := self._steps.send(values))
+            tasks = self._steps.send([future.result() for future in self._futures])
+            self._futures = self._executor.submit(tasks)
             if any(task.stage == stages.Stage.RENDER for task in tasks):
                 index.warm_up()  # a single report leaves a core idle now
             return True
@@ -69,25 +71,30 @@ class _Build:
 
 def _steps(job: Job, plan: Plan) -> stages.Steps[None]:
     """Take one job from its data to its files in the folder."""
-    dataset, name, ledger = job.dataset, job.dataset.id, plan.ledger
+    dataset, theme, formats = job.dataset, plan.theme, plan.formats
     loaded = yield from stages.loading(dataset, job.data)
     if dataset.split:
-        plan.add_parts(name, parts_of(dataset, loaded))
-    has_pages = plan.formats != ("json",)
+        plan.add_parts(dataset.id, parts_of(dataset, loaded))
+    has_pages = formats != ("json",)
     results = yield from stages.analysis(dataset, loaded.groups, pictures=has_pages)
     pages = Rendered({}, {})
     if has_pages:
-        pages = yield from stages.rendering(
-            dataset, loaded.source, results, plan.theme, plan.formats
-        )
+        pages = yield from stages.rendering(dataset, loaded.source, results, theme, formats)
     # Made here, since sending the results off and the JSON back takes longer than that.
     report = with_numbers(pages, dataset, loaded.source, results)
 
     # A part is written after its whole, whose record lists it.
-    while job.whole and job.whole not in ledger.outcomes:
+    while job.whole and job.whole not in plan.ledger.outcomes:
         yield []
-    if plan.whole_failed(job):
-        return
+    if not plan.whole_failed(job):
+        _store(job, plan, report, results, reasons_withheld(loaded.groups))
+
+
+def _store(
+    job: Job, plan: Plan, report: Rendered, results: list[Result], withheld: tuple[str, ...]
+) -> None:
+    """Write a report, with a record of what the exit status needs to know of its results."""
+    name, ledger = job.dataset.id, plan.ledger
     files = {f"{name}.{extension}": content for extension, content in report.files.items()}
     # Where a PDF cannot be made, HTML comes in its place, and the plan has not checked that.
     if clash := ledger.folder.in_the_way(name, files):
@@ -100,7 +107,7 @@ def _steps(job: Job, plan: Plan) -> stages.Steps[None]:
         digest=report.digest | {"parts": plan.parts.get(name, {})},
         verdicts=dict(Counter(result.verdict for result in results if result.verdict)),
         attention=sum(judged) if judged else None,
-        withheld=reasons_withheld(loaded.groups),
+        withheld=withheld,
         warnings=report.warnings,
         error=None,
     )

@@ -79,7 +79,7 @@ class AnalysisKeys(Keys):
     def question(self, statistic: Statistic, compared: bool = False) -> Question:
         methods = self.methods
         if methods and self.recommend:
-            from .methods import with_candidates
+            from .method_checks import with_candidates
 
             methods = with_candidates(methods, self.recommend)
         return Question(

@@ -85,7 +85,7 @@ def analysis_conflicts(keys: AnalysisKeys, given: Collection[str]) -> Iterator[s
     for question in questions:
         yield from _statistic_conflicts(question, given)
     if keys.methods or keys.recommend:
-        from .methods import method_conflicts
+        from .method_checks import method_conflicts
 
         independent = not (grouped or keys.block or "weights" in given)
         yield from method_conflicts(keys.methods or (), keys.recommend, questions, independent)

@@ -50,7 +50,7 @@ class Dataset(SourceKeys, ColumnKeys, AnalysisKeys, PresentationKeys):
         return replace(question, contrast=ADJUSTED_DIFFERENCE) if adjusted else question
 
     def for_group(self, labels: Mapping[str, str]) -> Self:
-        """Give the keys in effect for the group or result that has these labels."""
+        """Return the keys in effect for the group or result that has these labels."""
         if not self.several_measures or MEASURE not in labels:
             return self
         name = labels[MEASURE]
@@ -61,7 +61,7 @@ class Dataset(SourceKeys, ColumnKeys, AnalysisKeys, PresentationKeys):
         return self.model_copy(update=inherited | given)
 
     def each_measure(self) -> list[Self]:
-        """Give every set of keys that a group can have."""
+        """Return every set of keys that a group can have."""
         listed = [self.for_group({MEASURE: name}) for name in self.measures]
         return listed if listed and self.column != EVERY_COLUMN else [self, *listed]
 

@@ -65,7 +65,7 @@ def expand(pattern: Path) -> dict[str, Path]:
 
 
 def _closed(pattern: Path, root: Path) -> Iterator[Path]:
-    """Give the rest of the pattern under each folder that `glob` would pass over in silence."""
+    """Yield the rest of the pattern under each folder that `glob` would pass over in silence."""
     for level in pattern.parents:
         rest = pattern.relative_to(level)
         needed = os.X_OK | (os.R_OK if _WILDCARD.search(rest.parts[0]) else 0)

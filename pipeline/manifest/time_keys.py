@@ -25,7 +25,7 @@ _PERIODS_OF_AGE = 3
 
 
 def start_of(duration: str, end: datetime.datetime) -> datetime.datetime:
-    """Give the moment after which the last "30 days" lie. Only hours cut a day in two."""
+    """Return the moment after which the last "30 days" lie. Only hours cut a day in two."""
     count, unit = _read_duration(duration)
     if unit != "hour":
         end = datetime.datetime.combine(end, datetime.time.max)

@@ -79,7 +79,7 @@ def kish_size(weights: Floats, counts: Ints | None = None) -> float:
 
 
 def mean_and_sd(values: Floats, frequencies: Floats | None = None) -> tuple[Floats, Floats]:
-    """Give each sample's mean and its standard deviation (divisor n - 1)."""
+    """Return each sample's mean and its standard deviation (divisor n - 1)."""
     size = values.shape[-1] if frequencies is None else frequencies.sum()
     centre, scale, small = standardise(values)
     offset = (small if frequencies is None else small * frequencies).sum(-1, keepdims=True) / size

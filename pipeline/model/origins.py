@@ -47,7 +47,7 @@ def spelt(time: np.datetime64 | np.float64) -> str:
 
 
 def name_row(row: int, parts: Sequence[SourcePart] = ()) -> str:
-    """Give a row's number as its own file has it: "7", or "7 of monday.csv"."""
+    """Return a row's number as its own file has it: "7", or "7 of monday.csv"."""
     if not parts:
         return str(row)
     part = parts[bisect_left(parts, row, key=lambda part: part.offset) - 1]

@@ -35,7 +35,7 @@ _UNSOUND = ("outside_range", "broken_down")  # flaws that bar an interval from a
 
 
 def ends_of(level: Level) -> tuple[float, ...]:
-    """Give a threshold's one number, or the two of its range."""
+    """Return a threshold's one number, or the two of its range."""
     return level if isinstance(level, tuple) else (level,)
 
 

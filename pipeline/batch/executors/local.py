@@ -27,7 +27,8 @@ class LocalExecutor(Executor):
         self._workers: list[Worker] = []
         # One more keeps to rendering: its imports start early, and a long report is laid out
         # without the 200 MB that loading and analysis leave behind.
-        self._most_workers = self.cores + (self.cores > 1 and formats != ("json",))
+        has_renderer = self.cores > 1 and formats != ("json",)
+        self._most_workers = self.cores + 1 if has_renderer else self.cores
         self._warm_ups = warm_ups(formats)  # for cores that would be idle; nobody waits for them
         # For how many seconds each stage's tasks have waited beside an idle core.
         self._delays = dict.fromkeys(Stage, 0.0)
@@ -53,7 +54,9 @@ class LocalExecutor(Executor):
         self._scratch.cleanup()
 
     def _hear(self, worker: Worker) -> None:
-        task, worker.task, worker.threads = worker.task, None, 0
+        """Take in a worker's answer, or the news of its death. A warm-up has no future."""
+        task = worker.task
+        worker.task, worker.threads = None, 0
         try:
             value = worker.pipe.recv()
         except (EOFError, OSError):
@@ -105,7 +108,7 @@ class LocalExecutor(Executor):
         if not (able := [worker for worker in self._workers if stage in worker.stages]):
             return math.inf
         backlog = sum(task.seconds for task in self._queue if task.stage == stage) / len(able)
-        return backlog + max(0, self._delays[stage])  # a queue that has lasted may well last
+        return backlog + max(0, self._delays[stage])  # the estimates have been so far out
 
     def _spare(self, idle: list[Worker], stage: Stage) -> Worker:
         """Return an idle worker or a new one. While there is room, rendering keeps to its own."""
@@ -116,7 +119,7 @@ class LocalExecutor(Executor):
         return self._workers[-1]
 
     def _threads_for(self, task: Task) -> int:
-        """Return an analysis as large a share of the cores as it has of the work in hand."""
+        """Give an analysis as large a share of the cores as it has of the work in hand."""
         if task.stage != Stage.ANALYSE or task not in self._futures:
             return 1
         share = round(self.cores * task.seconds / sum(other.seconds for other in self._futures))
