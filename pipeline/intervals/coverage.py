@@ -10,13 +10,13 @@ from ..bootstrap.resampling import designs_for
 from ..bootstrap.streams import Stream
 from ..model.messages import message
 from ..model.results import Coverage, CoverageCheck
-from ..model.samples import Floats, Sample
+from ..model.samples import Floats
 from .catalogue import METHODS
 from .evidence import Evidence
 from .populations import draw, fit_populations
 
 _MOST_SAMPLES, _FEWEST_SAMPLES = 600, 100
-_RESAMPLES = (399, 199)  # for each simulated sample: the first that the budget allows
+_RESAMPLES = 199  # of each simulated sample, or more at a high level
 _SETS_OF_DRAWS = 20  # so that the luck of one set does not decide a percentile's coverage
 
 # The number of samples follows from a model of the cost, never from a clock, so that it repeats.
@@ -26,52 +26,41 @@ _CENSORED_COST = (60, 2.0)
 _COST_OF_A_VALUE = 120
 
 
-def check_coverage(evidence: Evidence, methods: Sequence[str], stream: Stream) -> CoverageCheck:
-    for usual in _RESAMPLES:
-        resamples = max(usual, math.ceil(round(5 / evidence.tail, 6)) - 1)
-        count = min(_MOST_SAMPLES, int(_BUDGET / _cost(evidence, resamples)))
-        if count == _MOST_SAMPLES:
-            break
-    if skipped := _why_skipped(evidence, count):
+def check_coverage(real: Evidence, methods: Sequence[str], stream: Stream) -> CoverageCheck:
+    resamples = max(_RESAMPLES, math.ceil(round(5 / real.tail, 6)) - 1)
+    count = min(_MOST_SAMPLES, int(_BUDGET / _cost(real, resamples)))
+    if skipped := _why_skipped(real, count):
         return CoverageCheck(skipped_for=message(skipped))
-    populations = fit_populations(evidence.samples, evidence.question.statistic)
-    each = math.ceil(count / len(populations))
-    evidence = replace(evidence, question=replace(evidence.question, resamples=resamples))
-    misses = np.hstack(
-        [
-            _simulate(evidence, methods, tables, each, stream.branch(index))
-            for index, tables in enumerate(populations.values())
-        ]
+    populations = fit_populations(real.samples, real.question.statistic)
+    each, generator = math.ceil(count / len(populations)), stream.generator()
+    truths = np.repeat([real.resampler.estimate(tables) for tables in populations.values()], each)
+    samples = tuple(
+        draw([tables[side] for tables in populations.values()], like, each, generator)
+        for side, like in enumerate(real.samples)
     )
-    found = dict(zip(methods, map(_coverage, misses), strict=True))
+    question, designs = replace(real.question, resamples=resamples), designs_for(samples, None)
+    simulated = replace(real, question=question, samples=samples, designs=tuple(designs))
+    if real.resampled:
+        simulated = simulated.bootstrapped(replace(stream, sets=_SETS_OF_DRAWS), real.has_error)
+    found = dict(zip(methods, map(_coverage, _misses(simulated, methods, truths)), strict=True))
     return CoverageCheck(
-        samples=each * len(populations),
+        samples=len(truths),
         methods={name: coverage for name, coverage in found.items() if coverage},
         simulated=tuple(message("population", shape=shape) for shape in populations),
     )
 
 
-def _simulate(
-    real: Evidence, methods: Sequence[str], tables: Sequence[Sample], count: int, stream: Stream
-) -> Floats:
+def _misses(simulated: Evidence, methods: Sequence[str], truths: Floats) -> Floats:
     """For each method and sample return -1 if the interval lay under the truth, 1 if over, or 0."""
-    question, statistic, generator = real.question, real.question.statistic, stream.generator()
-    truth = real.resampler.estimate(tables).item()
-    samples = tuple(
-        draw(table, like, count, generator)
-        for table, like in zip(tables, real.samples, strict=True)
-    )
-    simulated = replace(real, samples=samples, designs=tuple(designs_for(samples, None)))
-    if real.resampled:
-        simulated = simulated.bootstrapped(replace(stream, sets=_SETS_OF_DRAWS), real.has_error)
+    question, statistic = simulated.question, simulated.question.statistic
     limits = np.array([METHODS[name].limits(simulated).values for name in methods])
-    lower, upper, rounding = limits[..., 0], limits[..., 1], 1e-15 * abs(truth)
-    too_high = (lower > truth + rounding) & (question.side != "upper")
-    too_low = (upper < truth - rounding) & (question.side != "lower")
-    answered = (lower <= upper) & math.isfinite(truth)
-    if real.resampled and not (statistic.probability or statistic.binary):
-        answered &= simulated.distribution.standard_error[:, 0] > 0  # or it would be constant
-    for sample in samples:
+    lower, upper, rounding = limits[..., 0], limits[..., 1], 1e-15 * abs(truths)
+    too_high = (lower > truths + rounding) & (question.side != "upper")
+    too_low = (upper < truths - rounding) & (question.side != "lower")
+    answered = (lower <= upper) & np.isfinite(truths)
+    if simulated.resampled and not (statistic.probability or statistic.binary):
+        answered &= simulated.resampled.standard_error[:, 0] > 0  # or it would be constant
+    for sample in simulated.samples:
         if sample.detected is not None:  # without two different detects there is no interval
             lowest = sample.values.min(axis=-1, where=sample.detected, initial=np.inf)
             answered &= lowest < sample.values.max(axis=-1, where=sample.detected, initial=-np.inf)

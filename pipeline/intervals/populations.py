@@ -39,18 +39,25 @@ def fit_populations(samples: Sequence[Sample], statistic: Statistic) -> dict[str
     return {name: [_table(shape, sample) for sample in filled] for name, shape in shapes.items()}
 
 
-def draw(table: Sample, like: Sample, count: int, generator: np.random.Generator) -> Sample:
-    """Draw a stack of samples of the size of `like`, with non-detects at its limits."""
-    drawn = table.take(generator.integers(_SIZE, size=(count, like.size)))
+def draw(
+    tables: Sequence[Sample], like: Sample, count: int, generator: np.random.Generator
+) -> Sample:
+    """Draw `count` samples of the size of `like` from each table, with non-detects at its limits."""
+    parts = [table.take(generator.integers(_SIZE, size=(count, like.size))) for table in tables]
+    columns = {name: np.vstack([part.columns[name] for part in parts]) for name in parts[0].columns}
     if like.detected is None:
-        return drawn
-    values = drawn.values
+        return Sample(**columns)
     limits, seen = np.unique(like.values[~like.detected], return_counts=True)
-    # A limit shows only when a value is under it, so it applies more often than it is seen.
-    chances = seen / like.size / np.maximum(table.values.searchsorted(limits) / _SIZE, 1e-3)
-    chances = np.append(chances, max(0, 1 - chances.sum()))
-    applied = generator.choice(np.append(limits, 0), values.shape, p=chances / chances.sum())
-    return Sample(np.maximum(values, applied), detected=values >= applied)
+    applied = []
+    for table in tables:
+        # A limit shows only when a value is under it, so it applies more often than it is seen.
+        chances = seen / like.size / np.maximum(table.values.searchsorted(limits) / _SIZE, 1e-3)
+        chances = np.append(chances, max(0, 1 - chances.sum()))
+        applied.append(
+            generator.choice([*limits, 0], (count, like.size), p=chances / chances.sum())
+        )
+    values = columns["values"]
+    return Sample(np.maximum(values, np.vstack(applied)), detected=values >= np.vstack(applied))
 
 
 def _table(shape: Callable[[Floats, Floats], Floats], sample: Sample) -> Sample:

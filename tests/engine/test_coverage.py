@@ -1,5 +1,7 @@
 """True coverage on small seeded simulations. `make coverage` runs the full study."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -8,6 +10,7 @@ from scipy import signal
 from bootreport import analyze
 
 
+@patch("bootreport.intervals.coverage._MOST_SAMPLES", 0)  # the check has no say in the limits
 def coverage(arguments, truth, samples, **keys):
     """Give the share of samples in which each method, and the choice among them, held."""
     rng, held = np.random.default_rng(11), {}
