@@ -23,31 +23,34 @@ def with_adjustment(result: Result, group: Group, question: Question) -> tuple[R
     assert result.comparison is not None
     samples = question.prepared(group)
     both = joined(samples, apart=False)
-    # The names in the order of the fit: categories, and then numbers.
-    names = sorted(group.covariates, key=lambda name: group.covariates[name] == "number")
     if any(sample.censored for sample in group.samples):
         return _unavailable(result, note("censored_adjustment")), group
     if count_terms(both) > MOST_TERMS:
         return _unavailable(result, note("too_many_covariates", most=MOST_TERMS)), group
-    fit, alone = LeastSquares(both), dict(zip(names, _one_by_one(both), strict=True))
-    if not fit.estimable:
-        deciding = [name for name in names if not LeastSquares(alone[name]).estimable]
+    # In the order of the fit: categories, and then numbers.
+    names = sorted(group.covariates, key=lambda name: group.covariates[name] == "number")
+    columns = [*both.columns.get("categories", ()), *both.columns.get("covariates", ())]
+    if not (fit := LeastSquares(both)).estimable:
+        alone = zip(names, columns, strict=True)
+        deciding = [name for name, x in alone if _is_confounded(both, x, group.covariates[name])]
         return _unavailable(result, note("covariate_confounded", columns=deciding or names)), group
-
     if not question.statistic.binary and np.ptp(fit.residuals) < _EXACT * np.ptp(both.values):
         return _unavailable(result, note("covariate_exact")), group
 
-    used = dict(zip(names, fit.used, strict=True))
-    covariates = tuple(
-        Covariate(name, kind, _count_labels(alone[name]), used[name])
-        for name, kind in group.covariates.items()
-    )
-    notes = (_note_on(each, alone[each.column]) for each in covariates)
-    result = replace(
-        result,
-        comparison=replace(result.comparison, adjusted_for=covariates),
-        notes=(*filter(None, notes), *result.notes),
-    )
+    covariates, notes = [], []
+    for name, kind in group.covariates.items():
+        column, used = columns[names.index(name)], fit.used[names.index(name)]
+        labels = len(np.unique(column)) if kind == "category" else None
+        covariates.append(Covariate(name, kind, labels, used))
+        first, second = column[both.second == 1], column[both.second == 0]
+        if column.min() == column.max():
+            notes.append(note("covariate_constant", column=name))
+        elif not used:
+            notes.append(note("covariate_redundant", caution=False, column=name))
+        elif not labels and (first.min() > second.max() or second.min() > first.max()):
+            notes.append(note("covariate_apart", column=name))
+    comparison = replace(result.comparison, adjusted_for=tuple(covariates))
+    result = replace(result, comparison=comparison, notes=(*notes, *result.notes))
     parts = np.split(fit.adjusted_values, [len(group.sample.values)])
     sample, baseline = (
         replace(side, values=side.values + (adjusted - prepared.values), observed=side.values)
@@ -77,27 +80,7 @@ def _unavailable(result: Result, why: Note) -> Result:
     return replace(result, status="unavailable", notes=(why, *result.notes))
 
 
-def _one_by_one(both: Sample) -> list[Sample]:
-    """Return the rows with each covariate alone."""
-    bare = replace(both, covariates=None, categories=None)
-    return [
-        replace(bare, **{field: column[None]})
-        for field in ("categories", "covariates")
-        for column in both.columns.get(field, ())
-    ]
-
-
-def _count_labels(alone: Sample) -> int | None:
-    return next((int(codes.max()) + 1 for codes in labels_of(alone)), None)
-
-
-def _note_on(covariate: Covariate, alone: Sample) -> Note | None:
-    (column,) = alone.columns["categories" if covariate.labels else "covariates"]
-    if column.min() == column.max():
-        return note("covariate_constant", column=covariate.column)
-    if not covariate.used:
-        return note("covariate_redundant", caution=False, column=covariate.column)
-    group, baseline = column[alone.second == 1], column[alone.second == 0]
-    if not covariate.labels and (group.min() > baseline.max() or baseline.min() > group.max()):
-        return note("covariate_apart", column=covariate.column)
-    return None
+def _is_confounded(both: Sample, column: np.ndarray, kind: str) -> bool:
+    """Say whether one covariate alone tells the groups apart."""
+    numbers, codes = (column[None], None) if kind == "number" else (None, column[None])
+    return not LeastSquares(replace(both, covariates=numbers, categories=codes)).estimable

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..bootstrap.distribution import Distribution
 from ..intervals.censored_ranges import estimate_range, point_estimate, sample_estimate
 from ..intervals.effective_size import effective_n
 from ..intervals.evaluate import is_usable
@@ -74,12 +75,16 @@ def with_intervals(
     if not any(is_usable(name, interval, result.side) for name, interval in intervals.items()):
         return without_interval(result, evidence, Obstacle("unavailable", note("no_interval")))
     result = replace(
-        _with_estimate(result, evidence),
+        result,
+        design=evidence.resampled.design if evidence.resampled else evidence.designs[0].summary,
+        estimate=evidence.estimate.item() if evidence.resampled else point_estimate(evidence),
         estimate_range=estimate_range(evidence),
         intervals=intervals,
         notes=(*cautions(evidence, checks), *result.notes),
         checks=checks,
     )
+    if evidence.resampled:
+        result = _with_replicates(result, evidence.resampled, evidence.question.margin)
     return Draft(with_recommendation(result, evidence), evidence)
 
 
@@ -118,20 +123,15 @@ def _described(group: Group, question: Question, sides: list[Description]) -> Re
     )
 
 
-def _with_estimate(result: Result, evidence: Evidence) -> Result:
-    if (distribution := evidence.resampled) is None:
-        estimate = point_estimate(evidence)
-        return replace(result, design=evidence.designs[0].summary, estimate=estimate)
+def _with_replicates(result: Result, distribution: Distribution, margin: float | None) -> Result:
     estimate, bias = distribution.estimate.item(), distribution.deviations[0].item()
     replicates = distribution.ordered[0, : distribution.defined.item()]
     beyond, widening = None, np.sqrt(distribution.inflation).item()  # for dependence in time
-    if (margin := evidence.question.margin) is not None:
+    if margin is not None:
         errors = np.abs(replicates - estimate) * widening
         beyond = float((errors > margin + distribution.rounding.item()).mean())
     return replace(
         result,
-        design=distribution.design,
-        estimate=estimate,
         bootstrap_mean=estimate + bias,
         standard_error=distribution.standard_error.item() * widening,
         bias=bias,

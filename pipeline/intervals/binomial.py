@@ -22,13 +22,14 @@ def wilson(evidence: Evidence) -> Limits:
         Term(share, Limits(_score_limits(share, size, evidence.z)))
         for share, size in map(_share_and_size, evidence.sides)
     ]
-    return mover(evidence, sides, correlation_between(evidence, [s.values for s in evidence.sides]))
+    correlation = correlation_between(evidence, [side.values for side in evidence.sides])
+    return mover(evidence.question.contrast, sides, correlation)
 
 
 def bonett_price(evidence: Evidence) -> Limits:
     scores = [_discordance(side) for side in evidence.sides]
     sides = list(map(_paired_limits, evidence.sides, scores))
-    return mover(evidence, sides, correlation_between(evidence, scores))
+    return mover(evidence.question.contrast, sides, correlation_between(evidence, scores))
 
 
 def _discordance(pairs: Evidence) -> Floats:

@@ -54,7 +54,7 @@ def open_ended(evidence: Evidence, limits: Limits) -> Limits:
     """Open the limits of a mean as far as its estimate is open: no method can do better."""
     if not (evidence.censored and evidence.question.statistic.is_mean):
         return limits
-    ends = _combined(evidence, [_range_of_mean(side) for side in evidence.sides])
+    ends = _combined(evidence, [_range(side) for side in evidence.sides])
     values = np.where(ends == _estimate_twice(evidence), limits.values, ends)
     opened = np.isfinite(limits.values) & (values != limits.values)
     flaw = opened[:, evidence.question.limit_indices], message("open_ended")
@@ -112,8 +112,9 @@ def _range(side: Evidence) -> Floats:
         ((low, high),) = percentile_ranges(sample, [statistic.probability])
         floored = side.side_of and sample.values.min() >= 0  # only a contrast has use for zero
         return np.array([[max(low, 0) if floored else low, high]])
-    if statistic.is_mean:
-        return _range_of_mean(side)
+    if statistic.is_mean:  # a non-detect is no less than zero, unless its limit is
+        below = sample.detected is not None and bool((sample.values[~sample.detected] < 0).any())
+        return np.where([below, sample.overrange is not None], OUTWARD * np.inf, side.estimate)
     sides = sides_of(sample)
     if statistic.binary:
         return side.average(np.array([sample.values * (sides == 0), sample.values])).T
@@ -121,13 +122,6 @@ def _range(side: Evidence) -> Floats:
         at_limits = sample_estimate(statistic, replace(sample, detected=None, overrange=None))
         return np.where([[sides.min() < 0, sides.max() > 0]], OUTWARD * np.inf, at_limits)
     return side.estimate.repeat(2, axis=-1)
-
-
-def _range_of_mean(side: Evidence) -> Floats:
-    """Leave a mean open above where a value is over a limit, and below for a negative limit."""
-    sample = side.sample
-    below = sample.detected is not None and (sample.values[~sample.detected] < 0).any()
-    return np.where([bool(below), sample.overrange is not None], OUTWARD * np.inf, side.estimate)
 
 
 def _down_to_zero(side: Evidence) -> Floats:

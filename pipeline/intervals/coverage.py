@@ -1,21 +1,32 @@
-"""The coverage check: the methods compared on samples simulated from fits to the data."""
+"""The coverage check: the methods compared on samples simulated from fits to the data.
+
+A population is a large table of values. Samples are drawn from the table, so the statistic of the
+whole table is exactly the truth that an interval should hold.
+"""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
+import scipy
 
 from ..bootstrap.resampling import designs_for
 from ..bootstrap.streams import Stream
 from ..model.messages import message
+from ..model.numerics import mean_and_sd, relative_logs
 from ..model.results import Coverage, CoverageCheck
-from ..model.samples import Floats
+from ..model.samples import Floats, Sample
+from ..summarize.censored import imputed_by_regression, rank_scores
+from ..summarize.goodness_of_fit import check_fits
+from ..summarize.shape import gamma_shape, normal_scores
 from .catalogue import METHODS
 from .evidence import Evidence
-from .populations import draw, fit_populations
+from .order import tail_length
 
 _MOST_SAMPLES, _FEWEST_SAMPLES = 600, 100
+_TABLE_SIZE = 8192
 _RESAMPLES = 199  # of each simulated sample, or more at a high level
 _SETS_OF_DRAWS = 20  # so that the luck of one set does not decide a percentile's coverage
 
@@ -31,22 +42,22 @@ def check_coverage(real: Evidence, methods: Sequence[str], stream: Stream) -> Co
     count = min(_MOST_SAMPLES, int(_BUDGET / _cost(real, resamples)))
     if skipped := _why_skipped(real, count):
         return CoverageCheck(skipped_for=message(skipped))
-    populations = fit_populations(real.samples, real.question.statistic)
+    shapes, populations = zip(*_populations(real).items(), strict=True)
     each, generator = math.ceil(count / len(populations)), stream.generator()
-    truths = np.repeat([real.resampler.estimate(tables) for tables in populations.values()], each)
-    samples = tuple(
-        draw([tables[side] for tables in populations.values()], like, each, generator)
-        for side, like in enumerate(real.samples)
-    )
+    truths = np.repeat([real.resampler.estimate(tables) for tables in populations], each)
+    samples = []
+    for side, like in enumerate(real.samples):
+        parts = [_draw(tables[side], like, each, generator).columns for tables in populations]
+        samples.append(Sample(**{k: np.vstack([part[k] for part in parts]) for k in parts[0]}))
     question, designs = replace(real.question, resamples=resamples), designs_for(samples, None)
-    simulated = replace(real, question=question, samples=samples, designs=tuple(designs))
+    simulated = replace(real, question=question, samples=tuple(samples), designs=tuple(designs))
     if real.resampled:
         simulated = simulated.bootstrapped(replace(stream, sets=_SETS_OF_DRAWS), real.has_error)
     found = dict(zip(methods, map(_coverage, _misses(simulated, methods, truths)), strict=True))
     return CoverageCheck(
         samples=len(truths),
         methods={name: coverage for name, coverage in found.items() if coverage},
-        simulated=tuple(message("population", shape=shape) for shape in populations),
+        simulated=tuple(message("population", shape=shape) for shape in shapes),
     )
 
 
@@ -84,8 +95,7 @@ def _cost(evidence: Evidence, resamples: int) -> float:
 
 
 def _why_skipped(evidence: Evidence, count: int) -> str | None:
-    statistic = evidence.question.statistic
-    if statistic.user_defined:
+    if evidence.question.statistic.user_defined:
         return "not_simulated_own_function"
     if evidence.sample.adjustable:
         return "not_simulated_adjusted"
@@ -93,14 +103,98 @@ def _why_skipped(evidence: Evidence, count: int) -> str | None:
         return "dependent_values"
     if not evidence.independent or evidence.paired_outcomes:
         return "not_simulated_design"
-    unfitted = evidence.resampled is None and not statistic.probability
-    if unfitted or any(sample.overrange is not None for sample in evidence.samples):
-        return "not_simulated_overrange"
     if count < _FEWEST_SAMPLES or evidence.counted:
         return "not_simulated_size"
-    for sample in evidence.samples:
-        if sample.detected is not None and sample.values.min() <= 0:
-            return "not_simulated_nondetects"
-        if sample.detected is not None and len(np.unique(sample.values[sample.detected])) < 2:
+    for sample in (sample for sample in evidence.samples if sample.censored):
+        # Non-detects are filled in from the logarithms of two or more different detects.
+        usable = sample.overrange is None and sample.values.min() > 0
+        if not usable or len(np.unique(sample.values[sample.detected])) < 2:
             return "not_simulated_overrange"
     return None
+
+
+def _populations(evidence: Evidence) -> dict[str, list[Sample]]:
+    """Return a table for each sample, for each family that fits and for the data's own shape."""
+    samples, statistic = evidence.samples, evidence.question.statistic
+    if statistic.binary:
+        shares = [(sample.values.sum() + 0.5) / (sample.size + 1) for sample in samples]
+        return {
+            "outcomes": [Sample(1.0 * (np.arange(_TABLE_SIZE) < p * _TABLE_SIZE)) for p in shares]
+        }
+    filled = [imputed_by_regression(each) if each.censored else each for each in samples]
+    # A normal population would put values under zero that the data, or their logs, rule out.
+    sds_to_zero = 4 if statistic.logarithmic or samples[0].detected is not None else 2
+    plausible = set(_SHAPES)
+    for column in (column for sample in filled for column in sample.variables):
+        plausible &= {"empirical", *(f.family for f in check_fits(column)[0] if not f.rejected)}
+        mean, sd = mean_and_sd(column)
+        if column.min() >= 0 and mean < sds_to_zero * sd:
+            plausible.discard("normal")
+    shapes = {name: shape for name, shape in _SHAPES.items() if name in plausible}
+    return {name: [_table(shape, sample) for sample in filled] for name, shape in shapes.items()}
+
+
+def _draw(table: Sample, like: Sample, count: int, generator: np.random.Generator) -> Sample:
+    """Draw a stack of samples of the size of `like`, with non-detects at its limits."""
+    drawn = table.take(generator.integers(_TABLE_SIZE, size=(count, like.size)))
+    if like.detected is None:
+        return drawn
+    limits, seen = np.unique(like.values[~like.detected], return_counts=True)
+    # A limit shows only when a value is under it, so it applies more often than it is seen.
+    chances = seen / like.size / np.maximum(table.values.searchsorted(limits) / _TABLE_SIZE, 1e-3)
+    chances = np.append(chances, max(0, 1 - chances.sum()))
+    applied = generator.choice([*limits, 0], (count, like.size), p=chances / chances.sum())
+    return Sample(np.maximum(drawn.values, applied), detected=drawn.values >= applied)
+
+
+def _table(shape: Callable[[Floats, Floats], Floats], sample: Sample) -> Sample:
+    """Turn normal scores into values. Pairs are joined by a normal copula of their ranks."""
+    scores, shuffled = _scores()
+    if sample.paired is None:
+        return Sample(shape(sample.values, scores))
+    ranks = np.array([rank_scores(Sample(column)) for column in sample.variables])
+    link = np.corrcoef(scipy.special.ndtri(0.5 + ranks * sample.size / (sample.size + 1)))[0, 1]
+    partners = np.clip(link * scores + np.sqrt(1 - link**2) * shuffled, scores[0], scores[-1])
+    return Sample(shape(sample.values, scores), paired=shape(sample.paired, partners))
+
+
+def _normal(values: Floats, scores: Floats) -> Floats:
+    mean, sd = mean_and_sd(values)
+    return mean + sd * scores
+
+
+def _lognormal(values: Floats, scores: Floats) -> Floats:
+    centre, logs = relative_logs(values)
+    return centre * np.exp(_normal(logs, scores))
+
+
+def _gamma(values: Floats, scores: Floats) -> Floats:
+    shape, nodes = gamma_shape(values), np.linspace(-4, 4, 65)  # each quantile is slow
+    quantiles = scipy.special.gammaincinv(shape, scipy.special.ndtr(nodes)) / shape
+    logs = np.interp(scores, nodes, np.log(np.maximum(quantiles, 1e-100)))
+    return np.asarray(mean_and_sd(values)[0] * np.exp(logs))
+
+
+def _empirical(values: Floats, scores: Floats) -> Floats:
+    """Join the sorted values, and continue each end as an exponential tail."""
+    ordered, known = np.sort(values), normal_scores(len(values))
+    table = np.interp(scores, known, ordered)
+    count = tail_length(len(values))
+    for sign, outermost in ((-1, ordered[: count + 1]), (1, ordered[: -count - 2 : -1])):
+        beyond = sign * scores > known[-1]
+        depth = scipy.special.log_ndtr(-known[-1]) - scipy.special.log_ndtr(-sign * scores[beyond])
+        excess = depth * np.abs(outermost[:-1] - outermost[-1]).mean()
+        if sign * outermost[0] <= 0:  # towards zero, which is approached but not crossed
+            table[beyond] *= np.exp(-excess / max(abs(outermost[-1]), np.finfo(float).tiny))
+        else:
+            table[beyond] += sign * excess
+    return table
+
+
+_SHAPES = {"normal": _normal, "gamma": _gamma, "lognormal": _lognormal, "empirical": _empirical}
+
+
+@cache
+def _scores() -> tuple[Floats, Floats]:
+    scores = normal_scores(_TABLE_SIZE)
+    return scores, np.random.default_rng(0).permutation(scores)

@@ -11,12 +11,12 @@ import scipy
 
 from ..bootstrap.streams import Stream
 from ..model.samples import Floats, Ints, Sample
-from ..statistics.contrasts import DIFFERENCE
+from ..statistics.contrasts import DIFFERENCE, RATIO
 from ..statistics.definitions import LINEAR, LOG, Scale
 from ..summarize.shape import l_skewness
 from .censored_ranges import allow_for_censoring
 from .evidence import OUTWARD, Evidence, Limits
-from .mover import Term, at_welch_freedom, mover, quotient
+from .mover import Term, at_welch_freedom, mover
 from .resampled import FEWEST_TO_RESAMPLE, critical_values
 from .spread import pooled_sd
 
@@ -34,11 +34,11 @@ def guarded_t(evidence: Evidence) -> Limits:
         return _effect_size(evidence)
     if contrast and evidence.distribution.sides:
         sides = [at_welch_freedom(evidence, side, _guarded(side)) for side in evidence.sides]
-        limits = mover(evidence, sides)
+        limits = mover(contrast, sides)
         if evidence.question.statistic.is_mean and not contrast.relative:
             limits = _towards_welch(evidence, limits)
     else:
-        limits = _guarded(evidence)
+        limits = _guarded(_with_log_jackknife(evidence))
     return limits._replace(values=allow_for_censoring(evidence, limits.values))
 
 
@@ -56,13 +56,28 @@ def _towards_welch(evidence: Evidence, limits: Limits) -> Limits:
     return Limits(welch + imbalance * (limits.values - welch), imbalance * limits.mc_errors)
 
 
+def _with_log_jackknife(evidence: Evidence) -> Evidence:
+    """Measure influences on a ratio of two groups in logarithms, on which its limits are set.
+
+    Without that, a cluster that holds much of the baseline counts for more than one of the group.
+    """
+    distribution, ratio = evidence.distribution, evidence.estimate
+    (jackknife,), contrast = distribution.jackknives, evidence.question.contrast
+    if not (contrast and contrast.relative):
+        return evidence
+    logs = ratio * (1 + np.log(jackknife.values / ratio))
+    values = np.where(np.isfinite(logs).all(axis=-1, keepdims=True), logs, jackknife.values)
+    jackknives = (jackknife._replace(values=values),)
+    return replace(evidence, resampled=replace(distribution, jackknives=jackknives))
+
+
 def _effect_size(evidence: Evidence) -> Limits:
     """Divide the difference's limits by the pooled sd's, so that both exclude zero or neither."""
     question = replace(evidence.question, contrast=DIFFERENCE)
     difference = replace(evidence, question=question).bootstrapped(
         Stream.named(question.seed), True
     )
-    return quotient(Term(difference.estimate, guarded_t(difference)), pooled_sd(difference))
+    return mover(RATIO, [Term(difference.estimate, guarded_t(difference)), pooled_sd(difference)])
 
 
 def _guarded(evidence: Evidence) -> Limits:

@@ -5,12 +5,13 @@ Each limit of the contrast takes from each group the distance to the limit that 
 Below, a and b are the estimates, da and db the distances to their limits, and r their correlation.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ..model.samples import Floats
+from ..statistics import Contrast
 from .evidence import OUTWARD, Evidence, Limits
 
 
@@ -29,18 +30,11 @@ def at_welch_freedom(contrast: Evidence, side: Evidence, limits: Limits) -> Term
     return Term(side.estimate, Limits(side.estimate + factor * distances, errors))
 
 
-def mover(evidence: Evidence, sides: Sequence[Term], r: Floats | float = 0) -> Limits:
+def mover(contrast: Contrast | None, sides: Sequence[Term], r: Floats | float = 0) -> Limits:
     """Combine two groups' limits. One sample's are returned as they are."""
-    if (contrast := evidence.question.contrast) is None:
+    if contrast is None:
         return sides[0].limits
-    return _combined(_ratio if contrast.relative else _difference, sides, r)
-
-
-def quotient(numerator: Term, denominator: Term) -> Limits:
-    return _combined(_ratio, (numerator, denominator), 0)
-
-
-def _combined(formula: Callable[..., Floats], sides: Sequence[Term], r: Floats | float) -> Limits:
+    formula = _ratio if contrast.relative else _difference
     (_, first), (_, second) = sides
     a, b = (np.broadcast_to(estimate, limits.values.shape) for estimate, limits in sides)
 

@@ -47,11 +47,11 @@ def order_statistic(evidence: Evidence) -> Limits:
 
 def percentile_limits(evidence: Evidence, probability: float, interpolate: bool) -> Limits:
     """Return the limits of one sample's percentile, or of a contrast of two."""
-    extrapolate = interpolate and extrapolates(evidence)
+    contrast, extrapolate = evidence.question.contrast, interpolate and extrapolates(evidence)
     sides = [_Percentile(side, probability) for side in evidence.sides]
-    estimated = [Term(side.estimate, side.limits(interpolate, extrapolate)) for side in sides]
-    limits = mover(evidence, estimated, correlation_between(evidence, [s.under for s in sides]))
-    wanted = [0, 1] if evidence.question.contrast else evidence.question.limit_indices
+    terms = [Term(side.estimate, side.limits(interpolate, extrapolate)) for side in sides]
+    limits = mover(contrast, terms, correlation_between(evidence, [side.under for side in sides]))
+    wanted = [0, 1] if contrast else evidence.question.limit_indices
     needed = [values_needed(sides[0].shares[at], evidence.tail) for at in wanted]
     short = np.hstack([side.trials < needed for side in sides])
     flaws = [(short, message("extrapolated" if extrapolate else "beyond_sample"))]

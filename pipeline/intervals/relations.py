@@ -60,7 +60,7 @@ def _by_sides(evidence: Evidence, limits_of: Callable[[Evidence], Floats]) -> Li
     if evidence.shared:
         return Limits(np.clip(evidence.jackknife_t, *evidence.question.bounds))
     sides = [at_welch_freedom(evidence, side, Limits(limits_of(side))) for side in evidence.sides]
-    return mover(evidence, sides)
+    return mover(evidence.question.contrast, sides)
 
 
 def _of_correlation(evidence: Evidence) -> Floats:

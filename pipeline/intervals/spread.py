@@ -23,7 +23,7 @@ _LOGNORMAL_CEILING, _COMPARED_CEILING = 2.5, 2
 
 def bonett(evidence: Evidence) -> Limits:
     sides, squares = zip(*map(_one_spread, evidence.sides), strict=True)
-    return mover(evidence, sides, correlation_between(evidence, squares))
+    return mover(evidence.question.contrast, sides, correlation_between(evidence, squares))
 
 
 def pooled_sd(evidence: Evidence) -> Term:

@@ -26,11 +26,11 @@ def sen(evidence: Evidence) -> Limits:
 
 def fit_trend(evidence: Evidence) -> tuple["TrendLine", Floats]:
     """Return the line or curve that fits, and the three numbers of its last level or its slope."""
-    series = Series.of(evidence.sample)
-    floor = -np.inf if evidence.may_cross_zero or series.values.min() < 0 else 0
+    series, of_level = Series.of(evidence.sample), evidence.question.statistic.locates
+    floor = -np.inf if (of_level and evidence.may_cross_zero) or series.values.min() < 0 else 0
     straight = TrendLine(series, evidence.tail, floor)
     line = straight.or_curve()
-    if evidence.question.statistic.locates:
+    if of_level:
         return line, line.at(series.times[-1:])[:, 0]
     # About a straight line, the bend of a curve would pass for dependence.
     return line, straight.widened(straight.slope, line.dependence)
