@@ -137,3 +137,14 @@ def test_totals_of_skewed_values_in_few_clusters_are_covered():
 def test_an_overall_result_takes_one_unit():
     with pytest.raises(DataError, match='`overall` would pool values in "m" and "s"'):
         results(by="low", overall=True, unit={"True": "m", "False": "s"})
+
+
+def test_a_ratio_of_totals_has_the_same_limits_either_way_up():
+    rng = np.random.default_rng(4)
+    table = pd.DataFrame({"x": rng.lognormal(0, 1.5, 30), "site": np.arange(30) // 2})
+    table["arm"] = 15 * ["a", "b"]
+    keys = {"statistics": "total", "cluster": "site", "compare": "arm", "contrast": "ratio"}
+    (first,), (second,) = (
+        report(table, column="x", baseline=arm, details=0, **keys).results for arm in "ab"
+    )
+    assert first.best.bounds == approx(1 / np.array(second.best.bounds[::-1]))
