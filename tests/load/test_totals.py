@@ -13,6 +13,7 @@ BODY = "site,x\na,1\nb,2\nc,4\nd,9\n"
         "Average,4",
         "\nTotal,16\nMean,4\nMax,9\nSD,3.56\nn,4",
         "Total,16\nSource: the county",
+        "Measured by the county\nTotal,16",
         "Detection limit,0.5\nGuideline,400",
         "Min,1\nMax,9\nSD,3.56\nAction level,400",
     ],

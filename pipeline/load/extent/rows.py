@@ -209,7 +209,7 @@ def _without_footer(table: Table, measured: Sequence[int]) -> Table:
     labels = {first_label(record) for record in tail[start:end]}
     is_summary = any(map(is_total, labels)) or len(labels) > 2
     if is_summary and labels.isdisjoint(map(first_label, tail[:start])):
-        table = table.without(table.rows >= rows[start], _SUMMARY)
+        return _without_footer(table.without(table.rows >= rows[start], _SUMMARY), measured)
     return table
 
 
