@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
+from itertools import accumulate
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -158,8 +159,10 @@ class Table:
         for at in sorted(range(len(texts)), key=lambda at: self.columns[at].dtype.kind == "O"):
             if self.columns[at].dtype.kind == "O":
                 found &= self.search(at, _equal_when_trimmed, texts[at])
+            elif not texts[at] and pa.array(self.columns[at]).null_count:
+                found &= self.columns[at].isna().to_numpy()
             else:
-                found &= self.columns[at].isna().to_numpy() if not texts[at] else False
+                return np.zeros(len(self.rows), np.bool_)
             if not found.any():
                 break
         return found
@@ -167,16 +170,17 @@ class Table:
     def plain_numbers(self, column: int, mark: str | None, positions: Ints | None = None) -> Floats:
         """Convert in bulk the cells that are nothing but a number; leave NaN for the rest."""
         cells = self.columns[column] if positions is None else self._part(column, positions)
-        if isinstance(cells.dtype, pd.StringDtype):
-            chunks = pa.chunked_array(pa.array(cells)).chunks
-            with ThreadPoolExecutor(pa.cpu_count()) as pool:
-                each = pool.map if len(cells) > _MANY_ROWS else map
-                values = np.concatenate([[], *each(partial(_as_numbers, mark=mark), chunks)])
-        elif cells.dtype.kind in "fiu":
-            values = np.require(np.asarray(pa.array(cells)), np.float64, "W")
-        else:
-            values = np.array([cell if isinstance(cell, float) else np.nan for cell in cells])
-        values[np.isinf(values)] = np.nan
+        if cells.dtype.kind not in "fiu" and not isinstance(cells.dtype, pd.StringDtype):
+            cells = np.array([cell if isinstance(cell, float) else np.nan for cell in cells])
+        values, chunks = np.empty(len(cells)), pa.chunked_array(pa.array(cells)).chunks
+
+        def convert(chunk: Any, part: Floats) -> None:
+            part[:] = _as_numbers(chunk, mark) if chunk.type == pa.large_string() else chunk
+            part[np.isinf(part)] = np.nan
+
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            each = pool.map if len(cells) > _MANY_ROWS else map
+            list(each(convert, chunks, np.split(values, list(accumulate(map(len, chunks))))))
         return values
 
     def name(self, column: int) -> str:
@@ -222,6 +226,9 @@ class Table:
             return self
         omitted = LeftOut(reason, self.rows[marked].tolist())
         return replace(self.take(~marked), left_out=(*self.left_out, omitted))
+
+    def without_rows(self, numbers: list[int], reason: str) -> Table:
+        return self.without(np.isin(self.rows, numbers), reason) if numbers else self
 
     def within(self, span: RowRange) -> Table:
         outside = (self.rows < span.first) | (self.rows > (span.last or np.inf))

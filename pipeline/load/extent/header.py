@@ -117,53 +117,67 @@ def _header_rows(head: Sequence[Record], spec: TableSpec) -> tuple[int, ...] | N
     end = extent.rows.first - 1 if extent.rows else len(head)
     if spec.column and not re.fullmatch(r"column \d+", spec.column):
         found = _row_with_name(head[:end], spec.column, nearest=extent.rows is not None)
-    if found is not None or (found := _row_with_most_titles(head, end)) is not None:
+    if found is None:
+        found = _row_with_most_titles(head, end)
+    if found is not None:
         return (found,)
     in_use = {at for record in head for at, cell in enumerate(record) if not is_blank(cell)}
     return () if len(in_use) == 1 else None
 
 
 def _row_with_name(head: Sequence[Record], name: str, nearest: bool) -> int | None:
-    """A title or a line of metadata may hold the name too, but has no two numbers under it."""
+    """Find the first row that holds a name or, if the `nearest` is wanted, the last.
+
+    A title or a line of metadata may hold it too, but has no two numbers under it.
+    """
     best, column, numbers, letters = None, 0, 0, folded(name)
     for at, record in enumerate(head):
         if best is not None and not nearest and any(map(is_measurement, record[column:][:1])):
-            if (numbers := numbers + 1) > 1:
+            numbers += 1
+            if numbers > 1:
                 break
-        elif letters in folded("".join(map(label_of, record))) and columns_named(record, name):
-            if best is not None and not nearest:
-                is_under_title = _is_break(head[at - 1]) and at - best < 5 and record != head[best]
-                if not is_under_title and len(filled(record)) <= len(filled(head[best])):
-                    continue
-            best, column, numbers = at, columns_named(record, name)[0], 0
+        elif (
+            letters in folded("".join(map(label_of, record)))  # which spares most rows the search
+            and (found := columns_named(record, name))
+            and (best is None or nearest or _outranks(head, at, best))
+        ):
+            best, column, numbers = at, found[0], 0
     return best
+
+
+def _outranks(head: Sequence[Record], later: int, earlier: int) -> bool:
+    """Tell whether a row has more titles than an earlier one, or stands under it as a title."""
+    is_under_title = _is_break(head[later - 1]) and later - earlier < 5
+    has_more = len(filled(head[later])) > len(filled(head[earlier]))
+    return has_more or (is_under_title and head[later] != head[earlier])
 
 
 def _row_with_most_titles(head: Sequence[Record], end: int) -> int | None:
     """Take the row with the most titles and no number, of those that stand over the data.
 
-    Of two with as many, the later wins only if the first is like a title: apart, and over no data.
+    Of two with as many, the later wins only if it stands apart, and no data come between.
     """
     best, best_rank, data_rows = None, (False, 0), 0
     for at, record in enumerate(head[:end]):
         titles = filled(record)
         if not _are_titles(titles):
-            if (data_rows := data_rows + bool(titles)) > _ROWS_JUDGED:
+            data_rows += bool(titles)
+            if data_rows > _ROWS_JUDGED:
                 break
             continue
         before = head[at - 1] if at else []
         count = len(titles) + (is_blank(record[0]) and len(titles) > 1)  # R's index has no title
         is_apart = data_rows < 2 if _is_break(before) else len(titles) == 1 and not data_rows
-        is_apart = is_apart and all(read_cell(title).kind == Kind.TEXT for title in titles)
-        if (True, count + is_apart) <= best_rank:
+        bonus = is_apart and all(read_cell(title).kind == Kind.TEXT for title in titles)
+        if (True, count + bonus) <= best_rank:
             continue
         below = _below(head, at + 1)
         above, *values = ([*map(_is_value, row)] for row in (before, *below))
         is_amid_data = any(above) and values[:1] == [above]
         is_narrow = bool(below) and 2 * len(titles) + 1 < len(filled(below[-1]))
-        if is_amid_data or is_narrow or (fit := _fit(record, below)) < 0.5:
-            continue
-        if best is None or ((fit >= 0.8, count + is_apart) > best_rank and any(map(any, values))):
+        fit = _fit(record, below)
+        is_better = (fit >= 0.8, count + bonus) > best_rank and any(map(any, values))
+        if fit >= 0.5 and not (is_amid_data or is_narrow) and (best is None or is_better):
             best, best_rank, data_rows = at, (fit >= 0.8, count), 0
     return best
 

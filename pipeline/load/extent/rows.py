@@ -63,11 +63,10 @@ _FEW_ROWS = 5
 def data_rows(table: Table, header: Header, spec: TableSpec) -> Table:
     """Take out and account for every row that is no data."""
     measured, span = spec.measured(table.header), spec.extent.rows
-    with_comments, table = table.rows, _without_comments(table)
-    first = zip(
-        table.rows[: 2 * _EDGE_ROWS].tolist(), table.records(slice(2 * _EDGE_ROWS)), strict=True
-    )
-    top = {row: record for row, record in first if row not in table.ragged and any(table.header)}
+    in_use = table.rows
+    table = _without_comments(table)
+    first = zip(table.rows, table.records(slice(2 * _EDGE_ROWS)), strict=False)
+    top = {int(row): cells for row, cells in first if row not in table.ragged and any(table.header)}
     rows = [*top][: _count_headings([*top.values()], measured)]
     headings = {row: top.pop(row) for row in rows if not span or row < span.first}
     above = header.above[:-1]
@@ -79,15 +78,16 @@ def data_rows(table: Table, header: Header, spec: TableSpec) -> Table:
     if span:
         table = table.within(span)
     else:
-        table = table.without(np.isin(table.rows, [*headings]), _HEADING)
+        table = table.without_rows(list(headings), _HEADING)
         table = check_start(table, top, under_headings=bool(headings))
     before = len(table.rows)
     for line in [header.above[-1], *headings.values()] if any(table.header) else []:
         texts = [label_of(cell).strip() for cell in line] + [""] * len(table.header)
         table = table.without(table.rows_like(texts[: len(table.header)]), "a repeated header")
-    repeats_header, table = len(table.rows) < before, _without_footer(table, measured)
+    repeats_header = len(table.rows) < before
+    table = _without_footer(table, measured)
     if not (span and span.last):
-        checked = check_end(table, with_comments, measured, repeats_header)
+        checked = check_end(table, in_use, measured, repeats_header)
         table = table if checked is table else _without_footer(checked, measured)
     return _without_ragged(table)
 
@@ -104,8 +104,8 @@ def is_footnote(record: Record) -> bool:
 
 def _without_comments(table: Table) -> Table:
     """Take out rows that start with #, unless that is how the first column's labels are spelt."""
-    if remarks := [row for row, record in table.ragged.items() if is_comment(filled(record)[0])]:
-        table = table.without(np.isin(table.rows, remarks), _REMARK)
+    remarks = [row for row, record in table.ragged.items() if is_comment(filled(record)[0])]
+    table = table.without_rows(remarks, _REMARK)
     marked = table.search(0, pc.starts_with, "#")
     if not marked.any():
         return table
@@ -127,9 +127,8 @@ def _count_headings(top: Sequence[Record], measured: Sequence[int]) -> int:
         if at > count + (_FEW_ROWS - 1 if count else 0):  # other lines may lie between headings
             break
         below = top[at + 1 :]
-        if _is_labelled_line(record, below, measured) or (
-            at == count and _is_heading(record, below)
-        ):
+        is_next = at == count and _is_heading(record, below)
+        if is_next or _is_labelled_line(record, below, measured):
             count = at + 1
     return count
 
@@ -199,12 +198,15 @@ def _without_footer(table: Table, measured: Sequence[int]) -> Table:
         is_sentence = len(cells) == 1 and len(first_label(cells).split()) > 2
         return bool(is_apart or is_marked or (is_sentence and 0 not in measured[:1]))
 
-    end = start = len(tail) - len(list(takewhile(is_note, range(len(tail) - 1, 0, -1))))
+    end = len(tail)
+    while end > 1 and is_note(end - 1):
+        end -= 1
+    start = end
     while start > 1 and re.fullmatch(STATISTIC, first_label(tail[start - 1])):
         start -= 1
     if end < len(tail):
         notes = [row for row, record in zip(rows[end:], tail[end:], strict=True) if filled(record)]
-        table = table.without(np.isin(table.rows, notes), _REMARK)
+        table = table.without_rows(notes, _REMARK)
         table = table.take(table.rows < rows[end])
     labels = {first_label(record) for record in tail[start:end]}
     is_summary = any(map(is_total, labels)) or len(labels) > 2
@@ -215,7 +217,8 @@ def _without_footer(table: Table, measured: Sequence[int]) -> Table:
 
 def _without_ragged(table: Table) -> Table:
     """Hold the remaining rows of another width than the header's against the dataset."""
-    if not table.ragged or not (marked := np.isin(table.rows, list(table.ragged))).any():
+    marked = np.isin(table.rows, list(table.ragged)) if table.ragged else np.zeros(0, np.bool_)
+    if not marked.any():
         return table
     rows, width = table.rows[marked].tolist(), len(table.header)
     remedy = "Give every row one cell for each column, or say with `rows` where the data stand."

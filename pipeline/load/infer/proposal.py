@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from ...errors import DataError
 from ...manifest import Dataset
-from ...model.samples import Group
+from ...model.names import MEASURE
 from ..ambiguity import Ambiguity, AmbiguityError, Keys, extended, leaving_out
 from ..caps import HEAD_ROWS
 from ..clean.times import time_columns
@@ -37,9 +37,8 @@ _MOST_ROUNDS = 5
 class Proposal:
     keys: Keys = field(default_factory=dict)
     reasons: dict[str, str] = field(default_factory=dict)  # by key
-    offers: Keys = field(default_factory=dict)  # keys that the owner may want
     fault: str | None = None  # what must be settled before it can be built
-    remarks: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)  # on measures that are left out
 
     def add(self, keys: Keys, reason: str) -> None:
         self.keys = extended(self.keys, keys)
@@ -183,9 +182,7 @@ def _add_groups(proposal: Proposal, columns: Columns) -> None:
     analyte = analyte_column(columns)
     if analyte is not None and len(columns.measures) == 1 and not columns.dataset.has_outcomes:
         _add_for_analytes(proposal, columns, analyte)
-    if len(dates := time_columns(table)) > 1 and "time" not in proposal.keys:
-        proposal.offers["time"] = table.name(dates[0])
-    elif not dates and not proposal.keys.keys() & {"cluster", "count", "strata"}:
+    if not time_columns(table) and not proposal.keys.keys() & {"cluster", "count", "strata"}:
         proposal.add(guesser.series(), "each group has one row for each")
 
 
@@ -198,12 +195,9 @@ def _add_for_analytes(proposal: Proposal, columns: Columns, analyte: int) -> Non
         words = [labels.texts()[code] for code in codes]
         proposal.add(leaving_out(table.unique_name(analyte), words), "these are recorded in words")
     levels = [at for at in profile.numeric if titles.has(table.header[at], titles.STANDARD)]
-    if levels and columns.is_chemistry:
+    if len(levels) == 1 and columns.is_chemistry and "crosstab" in proposal.keys:
         keys = {"threshold": table.name(levels[0]), "better": "lower"}
-        if len(levels) == 1 and "crosstab" in proposal.keys:
-            proposal.add(keys, "the table's own screening levels")
-        else:
-            proposal.offers |= keys
+        proposal.add(keys, "the table's own screening levels")
 
 
 def _settle(proposal: Proposal, data_file: DataFile, unless: Collection[str] = ()) -> None:
@@ -212,7 +206,9 @@ def _settle(proposal: Proposal, data_file: DataFile, unless: Collection[str] = (
         before, proposal.fault = proposal.keys.copy(), None
         try:
             groups = load(proposal.dataset, data_file).groups
-            _review(proposal, () if unless else groups)
+            withheld = {g.labels.get(MEASURE): g.withheld for g in groups if g.withheld}
+            for measure, note in () if unless else withheld.items():
+                proposal.drop_measure(measure, note.values["faults"][0])
         except DataError as error:
             proposal.fault = str(error)
             for ambiguity in error.ambiguities if isinstance(error, AmbiguityError) else ():
@@ -226,17 +222,6 @@ def _answer(proposal: Proposal, ambiguity: Ambiguity) -> None:
     if not proposal.drop_measure(ambiguity.measure, ambiguity.finding) and ambiguity.likely:
         reason = re.sub(r" \(row [^)]*\)", "", ambiguity.finding).partition(". ")[0].rstrip(".")
         proposal.add(next(iter(ambiguity.answers.values())), reason[0].lower() + reason[1:])
-
-
-def _review(proposal: Proposal, groups: Sequence[Group]) -> None:
-    """Drop the measures whose results would be withheld, or else warn of those groups."""
-    faults = [
-        (g.labels.get("measure"), g.withheld.values["faults"][0]) for g in groups if g.withheld
-    ]
-    dropped = [name for name, fault in faults if proposal.drop_measure(name, fault)]
-    if faults and not dropped:
-        count = f"{len(faults):,} of {len(groups):,}"
-        proposal.remarks.append(f"Groups that will get no numbers: {count}. {faults[0][1]}")
 
 
 def _one_or_all(names: list[str]) -> str | list[str]:

@@ -6,7 +6,6 @@ import os
 import re
 from collections.abc import Sequence
 from importlib import resources
-from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,8 +26,7 @@ _OPENING = """\
 [defaults]                        # for every dataset that does not say otherwise
 # statistics = ["mean"]           # or "median", "p90", "sd", "geometric_mean", ...
 level = 0.95
-# side = "upper"                  # for an upper confidence limit alone
-"""
+# side = "upper"                  # for an upper confidence limit alone"""
 _SUGGESTIONS = {
     "title": '# title = "What was measured, and where"',
     "unit": '# unit = "mg/kg"',
@@ -80,10 +78,12 @@ def _examples(folder: Path) -> dict[str, bytes]:
 def _manifest_for(files: Sequence[Path], folder: Path) -> str:
     from .proposal import propose
 
+    paths: list[Path] = []
+    for given in map(Path, files):  # the shells of Windows pass a pattern on as it is
+        matches = expand(given) if is_pattern(given) else {}
+        paths += matches.values() or [given]
     entries, failures, taken = [], [], set[str]()
-    # The shells of Windows pass a pattern on as it is.
-    matches = ((is_pattern(file) and expand(file).values()) or [file] for file in map(Path, files))
-    for path in dict.fromkeys(chain(*matches)):
+    for path in dict.fromkeys(paths):
         file = _as_seen_from(folder, path)
         try:
             if re.search(r"[\\\x00-\x1f\udc80-\udcff]", file):
@@ -101,7 +101,7 @@ def _manifest_for(files: Sequence[Path], folder: Path) -> str:
             entries.append(_commented(entry) if proposal.fault and any_sound else entry)
     if failures:
         raise ManifestError("\n".join([*failures, "No manifest was written."]))
-    return "\n".join([_OPENING, *entries])
+    return "\n\n".join([_OPENING, *entries]) + "\n"
 
 
 def _as_seen_from(folder: Path, path: Path) -> str:
@@ -112,8 +112,10 @@ def _as_seen_from(folder: Path, path: Path) -> str:
 
 
 def _unique(name: str, taken: set[str]) -> str:
-    numbered = (name if number == 1 else f"{name}-{number}" for number in count(1))
-    free = next(option for option in numbered if id_key(option) not in taken)
+    free, number = name, 1
+    while id_key(free) in taken:
+        number += 1
+        free = f"{name}-{number}"
     taken.add(id_key(free))
     return free
 
@@ -123,20 +125,16 @@ def _entry(location: dict[str, str], proposal: Proposal) -> str:
     measures = keys.pop("measure", [])
     lines = ["[[dataset]]", *(f"{key} = {toml(value)}" for key, value in location.items())]
     for key, value in keys.items():
-        line = f"{key} = {toml(value)}"
-        lines.append(f"{line:32}  {_commented(proposal.reasons[key]).strip()}")
+        lines.append(f"{key} = {toml(value)}".ljust(32) + f"  {_commented(proposal.reasons[key])}")
     if proposal.fault:
-        lines.append(
-            _commented(f"To be settled before this can be built:\n{proposal.fault}").strip()
-        )
-    lines += [_commented(remark).strip() for remark in proposal.remarks]
-    offers = {key: f"# {key} = {toml(value)}" for key, value in proposal.offers.items()}
-    lines += [line for key, line in (_SUGGESTIONS | offers).items() if key not in keys]
+        lines.append(_commented(f"To be settled before this can be built:\n{proposal.fault}"))
+    lines += map(_commented, proposal.remarks)
+    lines += [line for key, line in _SUGGESTIONS.items() if key not in keys]
     for measure in measures:
         lines += ["", "[[dataset.measure]]", *(f"{k} = {toml(v)}" for k, v in measure.items())]
-    return "\n".join(lines) + "\n"
+    return "\n".join(lines)
 
 
 def _commented(text: str) -> str:
     lines = ("".join(filter(str.isprintable, line)) for line in text.splitlines())
-    return "".join(f"# {line}\n" for line in lines)
+    return "\n".join(f"# {line}" for line in lines)

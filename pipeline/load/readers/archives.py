@@ -16,7 +16,7 @@ _CLUTTER = re.compile(r"(?i)__MACOSX/.*|(.*/)?(\..*|readme.*|licen[cs]e.*|.*\.(p
 
 
 def unpacked(content: bytes) -> bytes:
-    """Give anything else, a workbook too, as it is."""
+    """Return the table in an archive. Anything else, a workbook too, is returned as it is."""
     try:
         if content.startswith(b"\x1f\x8b"):
             with gzip.open(io.BytesIO(content)) as stream:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,12 @@ _LARGE = 2**23  # bytes
 _BLOCK = 2**20  # small, so that memory is used again and the cores share evenly
 
 
+class Dialect(NamedTuple):
+    separator: str
+    header: Header
+    head: list[Record]  # the first rows
+
+
 def count_lines(content: bytes, every: int = 1) -> int:
     """Count the lines or, to learn quickly whether that is needed, those of every nth piece."""
     codes = np.frombuffer(content, np.uint8)  # in pieces, this is five times as fast as bytes.count
@@ -34,15 +40,10 @@ def count_lines(content: bytes, every: int = 1) -> int:
     return int(sum(map(np.count_nonzero, pieces))) + (not content.endswith(b"\n"))
 
 
-def read_rows(
-    content: bytes,
-    separator: str,
-    header: Header,
-    body: Sequence[Record],
-    numeric: Sequence[int],
-    to_end: bool,
-) -> Table:
-    """Read all rows under a header, given the first as `body`. `numeric` columns may get types."""
+def read_rows(content: bytes, dialect: Dialect, numeric: Sequence[int], to_end: bool) -> Table:
+    """Read all the rows under the header. The `numeric` columns may be held as numbers."""
+    separator, header = dialect.separator[0], dialect.header
+    body = dialect.head[len(header.above) :]
     titles = header.titles
     # Digits under no name are what unquoted decimal commas leave behind.
     while separator == "," and any(titles) and not titles[-1]:
@@ -69,7 +70,7 @@ def read_rows(
         for row, record in uneven.items()
         if len(record) < fewest or filled(record[width:]) or is_comment(record[0])
     }
-    if b'"' in content and last < count_lines(content):
+    if _has_quotes(content) and last < count_lines(content):
         _check_quotes(table, uneven, separator)
     if to_end and not content.endswith(b"\n"):
         short = [row for row, record in uneven.items() if len(record) < width]
@@ -86,8 +87,6 @@ def _parse(
     pandas' own parser would pad a short row, and so hide that it has lost a cell.
     """
     names = [str(column) for column in range(width)]
-    title_end = content.find(b"\n") + 1  # quotes that close in the first line hide no line break
-    has_quotes = content.find(b'"', title_end) >= 0 or content.count(b'"', 0, title_end) % 2 == 1
     others: dict[int, Record] = {}
 
     def set_aside(row: Any) -> str:
@@ -101,7 +100,7 @@ def _parse(
             pyarrow.csv.ReadOptions(column_names=names, **options),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
-                newlines_in_values=has_quotes,
+                newlines_in_values=_has_quotes(content),
                 ignore_empty_lines=False,
                 invalid_row_handler=on_uneven,
             ),
@@ -125,6 +124,12 @@ def _parse(
     rows = np.delete(np.arange(1, len(parsed) + len(others) + 1), [row - 1 for row in others])
     start = int(np.searchsorted(rows, first))
     return parsed[start:], rows[start:], {row: others[row] for row in others if row >= first}
+
+
+def _has_quotes(content: bytes) -> bool:
+    """Tell whether quotes may hide a line break, as those that close in the first line do not."""
+    end = content.find(b"\n") + 1
+    return content.find(b'"', end) >= 0 or content.count(b'"', 0, end) % 2 == 1
 
 
 def _column(body: Sequence[Record], at: int) -> list[str]:

@@ -39,7 +39,8 @@ _cache_lock = Lock()
 
 def read_table(data_file: DataFile, keys: SourceKeys, spec: TableSpec) -> Table:
     """Give a source's rows of data, with an account of all its other rows."""
-    spec, pieces = spec._replace(extent=keys), []
+    spec = spec._replace(extent=keys)
+    pieces: list[tuple[DataFile, Table]] = []
     for file in data_file.parts or [data_file]:
         try:
             with _cache_lock:
@@ -95,21 +96,18 @@ def _open(content: bytes, encoding: str | None, catalog: bytes) -> Document:
         raise DataError('It is a database. Choose its rows, as in query = "select * from results".')
     if content[:100].lstrip(b"\xef\xbb\xbf \t\r\n").lower().startswith(_MARKUP):
         raise DataError("It holds a web page or a document. Save the data as CSV or xlsx.")
+    text, name = _as_utf8(content, encoding)
+    return JsonFile(text.decode()) if JSON_START.match(text) else TextFile(text, name)
+
+
+def _as_utf8(content: bytes, given: str | None) -> tuple[bytes, str]:
+    """Return text in UTF-8 with Unix line endings, as Arrow parses it, and its former encoding."""
     content = content.removesuffix(b"\x1a")  # the end-of-file mark of DOS programs
-    if (encoding := encoding or encoding_of(content)) is None:
-        raise DataError(
-            "It is neither text nor a workbook. Save it as one, or give its `encoding`."
-        )
-    text = _as_utf8(content, encoding)
-    if JSON_START.match(text):
-        return JsonFile(text.decode())
-    return TextFile(text, _SPELLINGS.get(encoding.lower(), encoding.upper()))
-
-
-def _as_utf8(content: bytes, encoding: str) -> bytes:
-    """Return text in UTF-8 with Unix line endings, which is what Arrow parses."""
+    encoding = given or encoding_of(content)
+    if encoding is None:
+        raise DataError("It is neither text nor a workbook. Save it so, or give its `encoding`.")
     try:
-        if not (encoding == "ascii" and content.isascii()):
+        if given or encoding != "ascii":
             content = content.decode(encoding).lstrip("\ufeff").encode()
     except UnicodeError as error:
         row = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
@@ -121,4 +119,4 @@ def _as_utf8(content: bytes, encoding: str) -> bytes:
         content = content.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if not content or content.isspace():
         raise DataError("The file is empty. Export the data again.")
-    return content
+    return content, _SPELLINGS.get(encoding.lower(), encoding.upper())

@@ -16,7 +16,7 @@ from ..extent.header import Header, TableSpec, find_header
 from ..extent.rows import data_rows
 from ..notation import is_blank, is_comment, quoted
 from ..table import Record, Table, filled
-from .delimited import count_lines, read_rows
+from .delimited import Dialect, count_lines, read_rows
 
 _NONE = "\x1f"  # a separator that no file uses, for a single column
 _SPACE, _ALIGNED = " ", "  "
@@ -40,24 +40,30 @@ class TextFile:
             separator = separator or self._most_regular()
             grid = list(_records(self._content, separator))
             return self._described(unpivot(grid, spec), separator)
-        separator, header, head = self._dialect(spec, separator)
+        dialect = separator, header, head = self._dialect(spec, separator)
         if not header.positions and decimal is None and not spec.extent.header:
             _check_one_number_a_line(head)
         # Between commas, a point is the decimal mark whatever the other cells say.
         has_points = separator in (",", _NONE) and decimal != ","
-        is_named = spec.column and header.names_found > len(spec.others)
-        numeric = spec.measured(header.titles) if has_points and is_named else []
+        numeric = (
+            spec.measured(header.titles) if has_points and _has_all_names(header, spec) else []
+        )
+        return data_rows(self._rows(dialect, numeric if spec.column else [], spec), header, spec)
+
+    def _rows(self, dialect: Dialect, numeric: list[int], spec: TableSpec) -> Table:
+        """Parse the file, or find it parsed for an earlier dataset."""
+        separator, header, _ = dialect
         to_end = spec.extent.rows is None or spec.extent.rows.last is None
-        known = self._tables.get(key := (separator, header.positions, to_end))
-        # A later dataset may need as labels what the first one had read as numbers.
-        as_numbers = {at for at, c in enumerate(known.columns if known else []) if c.dtype != "str"}
-        if known is None or as_numbers - {*numeric}:
-            is_padded = separator in (_SPACE, _ALIGNED) or f'{separator} "'.encode() in self._start
-            content = _unpadded(self._content, separator) if is_padded else self._content
-            body, numeric = head[len(header.above) :], [] if known else numeric
-            table = read_rows(content, separator[0], header, body, numeric, to_end)
-            self._tables[key] = self._described(table, separator)
-        return data_rows(self._tables[key], header, spec)
+        key = (separator, header.positions, to_end)
+        if key in self._tables:
+            table = self._tables[key]
+            if all(cells.dtype == "str" or at in numeric for at, cells in enumerate(table.columns)):
+                return table
+            numeric = []  # what one dataset has read as numbers, another may need as labels
+        is_padded = separator in (_SPACE, _ALIGNED) or f'{separator} "'.encode() in self._start
+        content = _unpadded(self._content, separator) if is_padded else self._content
+        self._tables[key] = self._described(read_rows(content, dialect, numeric, to_end), separator)
+        return self._tables[key]
 
     def grid(self) -> list[Record]:
         """Give the first rows, before it is known which is the header."""
@@ -72,26 +78,27 @@ class TextFile:
 
         return max(_DELIMITERS, key=regularity)
 
-    def _dialect(self, spec: TableSpec, given: str | None) -> tuple[str, Header, list[Record]]:
+    def _dialect(self, spec: TableSpec, given: str | None) -> Dialect:
         """Choose the separator under which the header has most names, and then suits most rows."""
-        found: list[tuple[str, Header, list[Record]]] = []
+        found: list[Dialect] = []
         for separator in [given, _NONE] if given else (*_DELIMITERS, _ALIGNED, _SPACE, _NONE):
-            if separator == _ALIGNED and any(_is_sound(header, spec) for _, header, _ in found):
+            if separator == _ALIGNED and any(_is_sound(each.header, spec) for each in found):
                 break  # spaces are a last resort: they would close up the empty cells of a TSV
             if separator in _DELIMITERS and separator.encode() not in self._start:
                 continue
             head = self._head(separator, spec.depth)
-            if header := find_header(head, spec):
-                is_split = len(header.titles) > 1 and bool(header.positions or spec.extent.header)
-                if separator in (_SPACE, _ALIGNED) and not given:  # any sentence can be split so
-                    is_split = is_split and _is_regular(head, header)
-                found += [(separator, header, head)] if is_split or separator == _NONE else []
+            if (header := find_header(head, spec)) is None:
+                continue
+            is_split = len(header.titles) > 1 and bool(header.positions or spec.extent.header)
+            is_prose = separator in (_SPACE, _ALIGNED) and not (given or _is_regular(head, header))
+            if separator == _NONE or (is_split and not is_prose):
+                found.append(Dialect(separator, header, head))
         if not found:
             raise DataError(
                 "No header row was found. Give the number of its row, as in header = 1; or set"
                 ' header = 0 if there is none, and call the columns "column 1" and so on.'
             )
-        return max(found, key=lambda d: (d[1].names_found, d[1].fit + d[1].numeric))
+        return max(found, key=lambda d: (d.header.names_found, d.header.fit + d.header.numeric))
 
     def _head(self, separator: str, depth: int) -> list[Record]:
         start = self._content if depth > 2 * HEAD_ROWS else self._start
@@ -137,12 +144,16 @@ def _with_row_names(head: list[Record], start: bytes, separator: str) -> list[Re
     return head
 
 
+def _has_all_names(header: Header, spec: TableSpec) -> bool:
+    return header.names_found == (spec.column is not None) + len(spec.others)
+
+
 def _is_sound(header: Header, spec: TableSpec) -> bool:
-    named = header.names_found == (spec.column is not None) + len(spec.others)
-    return named and header.fit >= 0.9 and header.numeric > 0
+    return _has_all_names(header, spec) and header.fit >= 0.9 and header.numeric > 0
 
 
 def _is_regular(head: list[Record], header: Header) -> bool:
+    """Tell a table from sentences, which can be split at their spaces too."""
     widths = [len(record) for record in head[max(header.positions, default=0) :] if record][:30]
     alike = sum(width - widths[0] in (0, 1) for width in widths[1:])
     return header.numeric > 0 and 2 * alike >= len(widths)

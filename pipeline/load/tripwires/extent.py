@@ -43,7 +43,8 @@ def check_header(
 def check_start(table: Table, by_row: dict[int, Record], under_headings: bool) -> Table:
     """Ask about the first of these rows, if they are unlike the rest."""
     rows, top = list(by_row), list(by_row.values())
-    most, count = _FEW_ROWS - 1 if len(top) > _FEW_ROWS else int(len(top) > 2), 0
+    most = _FEW_ROWS - 1 if len(top) > _FEW_ROWS else int(len(top) > 2)
+    count = 0
     while count < most and _is_unlike(top[count:], top[most:], under_headings or count > 0):
         count += 1
     if not count:
@@ -126,8 +127,9 @@ def _second_headers(table: Table, measured: Sequence[int]) -> Iterator[int]:
             is_sparse = 2 * len(filled(record)) <= len(record)
             is_odd = is_apart or (len(numeric) > 1 and (is_sparse or len(words) == len(numeric)))
             is_wordy = record[column] in words and not any(map(is_datum, record))
-            is_wordy = is_wordy and table.rows[at] not in table.ragged
-            if at and ((is_odd and is_wordy) or record[column] == title):
+            if record[column] == title or (
+                is_odd and is_wordy and table.rows[at] not in table.ragged
+            ):
                 yield at
 
 
@@ -150,9 +152,8 @@ def _opens_another(table: Table, starts: Ints) -> bool:
     above = np.arange(max(at - _ROWS_CONSULTED, 0), at)
     forms = [{*map(form_of, table.pick(n, above).texts())} for n in range(len(record))]
     new = {n for n, cell in enumerate(record) if form_of(cell) not in forms[n]}
-    labels = {
-        n for n, cell in enumerate(record) if form_of(cell) and not (n and is_measurement(cell))
-    }
+    labels = {n for n, cell in enumerate(record) if form_of(cell)}
+    labels -= {n for n, cell in enumerate(record) if n and is_measurement(cell)}
     if is_last and sum(not form_of(record[n]) for n in new) > 1:  # it lacks cells that all have
         return True
     return bool(labels) and labels <= new and (is_title or is_last or len(forms[0]) == 1)

@@ -55,12 +55,15 @@ def checked_for_overlap(table: Table, dataset: Dataset) -> Table:
     repeated = _in_other_parts(rows, part) > 0
     suspects = _copies(rows, part, np.bincount(table.part_of), fewest=1 if dated else 2)
     named = (*dataset.by, dataset.compare, dataset.cluster, dataset.strata, *dataset.ignore_columns)
-    if not (is_apart := any(folded(name or "") in _ORIGINS for name in named)):
+    is_apart = any(folded(name or "") in _ORIGINS for name in named)
+    have_ids = bool(dated) or 2 * len(positions) < len(table.rows)
+    if not is_apart and have_ids and repeated.all() and _are_distinct(keys, part):
+        suspects = repeated
+    elif not is_apart:
         tie = _chance_of_a_tie(codes(value), table.part_of)
-        suspects |= _beyond_chance(repeated, 1 - (1 - tie) ** _in_other_parts(keys, part), part)
-        have_ids = bool(dated) or 2 * len(positions) < len(table.rows)
-        suspects |= have_ids and repeated.all() and _are_distinct(keys, part)
-    if not (suspects := suspects & repeated).any():
+        chance = 1 - (1 - tie) ** _in_other_parts(keys, part)
+        suspects |= repeated & _beyond_chance(repeated, chance, part)
+    if not suspects.any():
         return table
 
     first = int(np.argmax(suspects))

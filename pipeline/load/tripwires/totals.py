@@ -114,11 +114,13 @@ def _sums(values: Floats) -> list[int]:
             total, start = 0.0, at + 1
         else:
             total += value
+    is_beyond_chance |= len(found) > 1 and found[-1] == last
     if found and found[-1] == last - 1 and _agrees(values[found].sum(), values[last]):
-        found += [last] * (is_beyond_chance or len(found) > 1)  # a grand total
-    if is_beyond_chance or (len(found) > 1 and found[-1] == last):
+        found.append(last)  # a grand total
+        is_beyond_chance |= len(found) > 2
+    if is_beyond_chance:
         return found
-    return [last] if _ends_in_a_summary(values) else [0] * _ends_in_a_summary(values[::-1])
+    return [at for at, run in ((last, values), (0, values[::-1])) if _ends_in_a_summary(run)][:1]
 
 
 def _ends_in_a_summary(values: Floats) -> bool:
@@ -154,7 +156,8 @@ def _named_summaries(words: list[str], codes: Ints, values: Floats, is_chosen: b
         before, start, end, after = edges[at : at + 4]
         is_edge = start == 0 or end == len(codes)
         # Totals stand under their parts or, if the first row is one, over them.
-        runs = [values[before:start], *[values[end:after]] * int(named[0]), *[data] * is_edge]
+        runs = [values[before:start], values[end:after]] if named[0] else [values[before:start]]
+        runs += [data] if is_edge else []
         block = dict(zip(codes[start:end][:20].tolist(), values[start:end], strict=False))
         follow = {c for c in block if _TOTALLING.search(words[c]) and _follows(runs, block[c])}
         listing = {c for c in block if re.fullmatch(STATISTIC, words[c])}
@@ -162,12 +165,15 @@ def _named_summaries(words: list[str], codes: Ints, values: Floats, is_chosen: b
         is_list = is_list and bool(follow or all(uses[c] == 1 for c in listing))
         for code, value in block.items():
             word, is_single = words[code], uses[code] == 1
-            is_odd = (
-                is_total(word) or value / 2 > greatest or (word[:3], value) == ("max", greatest)
+            is_maximum = word.startswith("max") and value == greatest
+            is_odd = is_total(word) or is_maximum or value / 2 > greatest
+            signs = (
+                _CERTAIN.fullmatch(word),
+                code in follow and (is_single or not is_chosen),
+                is_list and code in listing,
+                is_edge and is_single and is_odd,
             )
-            is_summary = (code in follow and not is_chosen) or bool(_CERTAIN.fullmatch(word))
-            is_summary |= is_single and (code in follow or (is_edge and is_odd))
-            votes[kinds[code]].append(is_summary or (is_list and code in listing))
+            votes[kinds[code]].append(any(signs))
     found = np.array([np.mean(votes.get(kind, [0])) >= 0.5 for kind in kinds])[codes]
     for start in np.flatnonzero(found[:-1] & ~found[1:])[:_BLOCKS_CHECKED] + 1:
         # Rows that trail a summary, with labels that stand once, are more of the same.
