@@ -17,18 +17,18 @@ from .document import Paragraph
 from .sections import cautions, facts, one_result, trial_design
 from .sections.opening import opening
 from .theme import Theme
-from .views import ResultView, Views, by_urgency, current, histories, is_many, label_order, views_of
+from .views import Views, by_urgency, current, histories, is_many, label_order, views_of
 from .views.view import UNNAMED
 from .wording.controls import inert
 from .wording.messages import for_author
-from .wording.text import counted, sentences
+from .wording.text import sentences
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from .figures.figure import Figure as PageFigure
 
-_MOST_LINES, _MOST_ROWS = 10, 30
+_MOST_SERIES, _MOST_ROWS, _MOST_DRAWN = 10, 30, 60
 
 
 def report_answer(dataset: Dataset, source: Source, results: Sequence[Result]) -> str:
@@ -36,57 +36,36 @@ def report_answer(dataset: Dataset, source: Source, results: Sequence[Result]) -
 
 
 def result_text(result: Result, dataset: Dataset, source: Source = UNNAMED) -> str:
-    views = views_of(dataset, source, [result])
-    obstacles = views[0].result.notes[: 0 if result.best else 1]
-    lines = [_line(views[0]), *map(for_author, obstacles)]
-    return _text([trial_design.mismatches(views, whole=True), *lines], cautions.on_group(views))
+    (view,) = views = views_of(dataset, source, [result])
+    sizes = " and ".join(f"{side.result.n:,}" for side in view.sides)
+    numbers = f"{one_result.headline(view)}, n = {sizes}" + (view.method and f", by {view.method}")
+    line = sentences(
+        view.group.heading and f"{view.group.heading}:",
+        "" if view.empty else f"{numbers}.",
+        f"Against {view.text.threshold}: {view.word.lower()}." if view.thresholds else "",
+        f"{view.word}." if view.word and not view.thresholds else "",
+    )
+    obstacles = map(for_author, view.result.notes[: 0 if result.best else 1])
+    return _text([trial_design.mismatches(views, True), line, *obstacles], cautions.on_group(views))
 
 
 def report_text(dataset: Dataset, source: Source, results: Sequence[Result]) -> str:
     views = views_of(dataset, source, results)
-    fit = len(views) <= _MOST_LINES
-    shown = sorted(views, key=label_order) if fit else _most_pressing(views, _MOST_LINES)
-    lines = [
-        f"{views[0].title}: {facts.sample_in_words(views)}",
-        trial_design.mismatches(views, whole=True),
-        *map(_line, shown),
-        "" if fit else f"and {counted(len(views) - len(shown), 'more result')}",
-    ]
-    return _text(lines, _on_source(views) + ([] if is_many(views) else cautions.on_group(views)))
-
-
-def _line(view: ResultView) -> str:
-    result, whose = view.result, view.group.heading and f"{view.group.heading}:"
-    if view.empty:
-        return f"{whose} {view.word.lower()}."
-    n = f"n = {result.n:,}" + (
-        f" and {result.comparison.baseline_n:,}" if result.comparison else ""
-    )
-    numbers = ", ".join(
-        filter(None, [one_result.headline(view), n, view.method and f"by {view.method}"])
-    )
-    finding = f"{view.word}." if result.effect and result.comparison and result.best else ""
-    if view.thresholds:
-        finding = f"Against {view.text.threshold}: {view.word.lower()}."
-    return sentences(whose, f"{numbers}.", finding)
+    lines = [f"{views[0].title}: {facts.sample_in_words(views)}", *opening(views).paragraphs]
+    return _text(lines, _cautions(views))
 
 
 def _text(lines: Sequence[str], warnings: Sequence[Paragraph]) -> str:
-    lines = [*filter(None, lines), *(f"Caution: {each.text}" for each in warnings)]
+    lines = [
+        *filter(None, lines),
+        *(sentences("Caution:", each.lead, each.text) for each in warnings),
+    ]
     return inert("\n  ".join(lines).replace("\xa0", " "))
 
 
-def _on_source(views: Views) -> list[Paragraph]:
-    """Whoever calls from Python is the author, and gets the advice too."""
-    notes = views[0].source.notes
-    unsaid = (note for note in notes if note not in trial_design.mismatches_in(notes))
-    return [Paragraph("", for_author(note)) for note in unsaid if note.caution]
-
-
-def _most_pressing(views: Views, count: int) -> list[ResultView]:
-    chosen = by_urgency(views if len(views) <= count else current(views))
-    # A caution names the groups that are withheld, and they have no numbers to show.
-    return sorted(chosen, key=lambda view: view.finding == "withheld")[:count]
+def _cautions(views: Views) -> list[Paragraph]:
+    """Whoever calls from Python is the author, and gets the advice on the source too."""
+    return cautions.on_source(views[0].source, for_author) + cautions.on_groups(current(views))
 
 
 def result_html(result: Result, dataset: Dataset, source: Source = UNNAMED) -> str:
@@ -109,7 +88,7 @@ def _html(views: Views, title: str) -> str:
         "notebook",
         title=title,
         answer=opening(views),
-        cautions=_on_source(views) + cautions.on_groups(current(views)),
+        cautions=_cautions(views),
         tables=Tables(views, set(), Theme.accent).of_current(_MOST_ROWS) if len(views) > 1 else [],
     )
 
@@ -134,9 +113,10 @@ def report_figure(dataset: Dataset, source: Source, results: Sequence[Result]) -
     title, series = views[0].title, histories(sorted(views, key=label_order))
     if not is_many(views):
         return _figure(selection.for_first_page(views, Theme.accent), title)
-    if len(series) < len(views) and len(series) <= _MOST_LINES:
+    if len(series) < len(views) and len(series) <= _MOST_SERIES:
         return _figure(selection.for_periods(series, Theme.accent), title)
-    shown = sorted(_most_pressing(views, 2 * _MOST_ROWS), key=label_order)
+    drawn = by_urgency(views if len(views) <= _MOST_DRAWN else current(views))
+    shown = sorted([view for view in drawn if not view.empty][:_MOST_DRAWN], key=label_order)
     title += f": {len(shown):,} of {len(views):,} results" if len(shown) < len(views) else ""
     return _figure(selection.for_many_groups(shown, Theme.accent), title)
 

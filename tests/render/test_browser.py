@@ -167,6 +167,13 @@ def test_a_long_table_sorts_filters_and_keeps_its_header(visit):
     assert cells.count() == 1
 
 
+def test_a_column_sorts_by_the_first_number_of_each_cell(visit):
+    cells = {"−$1,250.5\n+3%": -1250.5, "≤0.25": 0.25, "1.5\xa0×\xa010⁻⁷": 1.5e-7, "12 of 40": 12}
+    page = visit("wells.html")
+    assert page.evaluate("cells => cells.map(numberIn)", list(cells)) == list(cells.values())
+    assert page.evaluate("isNaN(numberIn('no limit'))")
+
+
 def test_a_dark_scheme_is_followed(visit):
     page = visit("wells.html", color_scheme="dark")
     shades = np.asarray(Image.open(io.BytesIO(page.screenshot())).convert("L"))

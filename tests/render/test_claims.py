@@ -120,9 +120,10 @@ def test_withheld_groups_are_neither_empty_nor_clear(make):
     assert "A fault in the data leaves no result for 10 of the 12 sites" in page.brief
     assert re.search(r"S10 \(average 3.00\) and S11 \(3.00\) met the threshold of 9", page.brief)
     assert next(row for row in page.rows if row[0] == "S0")[1] == ""
-    lines = display.report_text(*analysed).splitlines()
-    assert lines[1].startswith("  S10: Mean 3.0")
-    assert lines[3] == "  S0: withheld."
+    assert "leaves no result for 10 of the 12 sites" in display.report_text(*analysed)
+    dataset, source, results = analysed
+    assert display.result_text(results[0], dataset, source).startswith("S0: Against 9: withheld.\n")
+    assert display.result_text(results[10], dataset, source).startswith("S10: Mean 3.0")
 
 
 @pytest.mark.parametrize("pixels", [70, 105, 140, 300])

@@ -133,7 +133,9 @@ def test_python_shows_a_short_text_some_html_and_a_figure(make):
     dataset, source, results = make.analysed(table, column="x", by="arm", threshold=20, unit="s")
     text = display.result_text(results[0], dataset)
     assert text.startswith(f"<i>a</i>: Mean {table['x'][:50].mean():.2f} s (95% confidence:")
-    assert len(display.report_text(dataset, source, results).splitlines()) == 3
+    title, answer = display.report_text(dataset, source, results).splitlines()
+    assert title == "made: 100 values for 2 arms"
+    assert answer.strip() == display.report_answer(dataset, source, results)
     for html in (
         display.result_html(results[0], dataset),
         display.report_html(dataset, source, results),

@@ -17,7 +17,7 @@ from ...errors import BootreportError, DataError
 from ..figures import svg
 from ..theme import IMAGE_TYPES, OURS, Theme, own_templates
 from ..wording import numbers
-from ..wording.text import day, printable
+from ..wording.text import date, printable
 
 # Each medium has an environment of its own, and they share the compiled standard templates.
 _COMPILED: dict[str, bytes] = {}
@@ -27,12 +27,12 @@ _STORE: Any = SimpleNamespace(get=_COMPILED.get, set=_COMPILED.__setitem__)
 def fill(name: str, theme: Theme, medium: str, **variables: Any) -> str:
     """Render one template. A fault in a template of the user's is a DataError that names it."""
     accent = svg.legible(theme.accent)
-    date = theme.date
+    iso_date = theme.date and theme.date.isoformat()
     brand = {
         "organisation": theme.organisation,
         "author": theme.author,
-        "date": date and day(date.year, date.month, date.day),
-        "iso_date": date and date.isoformat(),
+        "date": iso_date and date(iso_date),
+        "iso_date": iso_date,
         "logo": theme.logo and svg.data_uri(theme.logo, str(theme.logo_type)),
         "paper": theme.paper,
         "accent": theme.accent,

@@ -1,7 +1,7 @@
 """The notes that could change a decision: for the reader in plain words, and each only once."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from string import ascii_lowercase
 
 from ...model.messages import Note
@@ -24,9 +24,9 @@ def pressing(view: ResultView) -> list[Note]:
     return [note for note in notes if not (wording_of(note).about_width and _is_safe(view))]
 
 
-def on_source(source: Source) -> list[Paragraph]:
+def on_source(source: Source, word: Callable[[Note], str] = for_reader) -> list[Paragraph]:
     said = (*_SAID_ELSEWHERE, _IN_OPENING)
-    return [Paragraph("", for_reader(n)) for n in source.notes if n.caution and n.code not in said]
+    return [Paragraph("", word(n)) for n in source.notes if n.caution and n.code not in said]
 
 
 def on_group(views: Views) -> list[Paragraph]:

@@ -63,7 +63,7 @@ class GroupPages:
         views, first = self.views, self.views[0]
         if first.empty:
             return Section("", [])
-        remarks = [Paragraph("Limits of measurement.", text)] if (text := _censoring(first)) else []
+        remarks = list(_censoring(first))
         resampled = [view for view in views if view.result.standard_error is not None]
         remarks += [Paragraph("Design.", _design(view)) for view in resampled[:1]]
         remarks += dict.fromkeys(remark for view in views for remark in _shape(view))
@@ -160,18 +160,14 @@ def _summary(views: Views) -> PageTable:
     return PageTable("", [stub, *columns_of(map(data_columns.summary, rows))], "numbers")
 
 
-def _censoring(view: ResultView) -> str:
+def _censoring(view: ResultView) -> Iterable[Paragraph]:
     sides = [side.result for side in view.sides]
     n, under = sum(side.n for side in sides), sum(side.nondetects for side in sides)
-    over = sum(side.overrange for side in sides)
-    if view.definition.binary and under:
-        return f"{some_of(under, n, 'outcome')} unknown, since a limit straddles the cut-off."
-    allowed = "The summary holds Kaplan-Meier estimates, which allow for that."
-    return sentences(
-        f"{some_of(under, n, 'value')} known only to lie below a detection limit." if under else "",
-        f"{some_of(over, n, 'value')} known only to lie over the measuring range." if over else "",
-        allowed if 0 < under < n else "",
-    )
+    if count := under + sum(side.overrange for side in sides):
+        allowed = 0 < under < n and not view.definition.binary
+        how = " The summary holds Kaplan-Meier estimates, which allow for that." if allowed else ""
+        text = f"{some_of(count, n, 'value')} known only by a laboratory’s limit.{how}"
+        yield Paragraph("Limits of measurement.", text)
 
 
 def _design(view: ResultView) -> str:
@@ -189,7 +185,7 @@ def _design(view: ResultView) -> str:
         how += f" within each of {counted(design.strata, 'stratum', 'strata')} ({dataset.strata})"
     if view.contrast and not view.matched:
         how += ", both sides together" if design.shared else ", each side on its own"
-    said = [f"{how}.", dataset.weights and f"They are weighted by “{dataset.weights}”."]
+    said = [f"{how}."]
     if not result.has_note("serial_dependence"):  # which says both
         said.append("The limits allow for dependence in time." if design.serial else "")
         size = result.effective_n
@@ -269,9 +265,7 @@ def _influence(view: ResultView) -> list[Paragraph]:
         which += f" ({name or view.row_name(influence.row)})"
     without = view.text.amount(influence.estimate_without)
     text = f"Without the most influential {which}, the estimate would be {without}."
-    if influence.drives:
-        return [Paragraph("One value drives the answer.", f"{text} It has been kept.")]
-    return [Paragraph("Influence.", text)]
+    return [Paragraph("One value drives the answer." if influence.drives else "Influence.", text)]
 
 
 def _resamples(view: ResultView) -> str:

@@ -32,9 +32,7 @@ def sample_in_words(views: Views) -> str:
     groups = len({tuple(each[column] for column in sizes) for each in labels})
     by = [column for column, size in sizes.items() if size > 1]
 
-    words = counted(
-        values, "value" if varies(views, lambda v: v.sample_noun) else first.sample_noun
-    )
+    words = counted(values, "pair" if all(v.sample_noun == "pair" for v in views) else "value")
     if measures > 1:
         words = f"{counted(first.source.rows.used, 'row')} of {measures:,} measures"
     if groups > 1:
@@ -121,21 +119,16 @@ def _selected_count(rows: Rows) -> int:
 
 
 def _design(views: Views) -> str:
-    first, result, dataset = views[0], views[0].result, views[0].dataset
+    dataset = views[0].dataset
     units = [f"by “{dataset.cluster}”"] if dataset.cluster else []
     units += [f"within each “{dataset.strata}”"] if dataset.strata else []
-    size = round(result.effective_n or result.n)
-    is_alone = not (first.contrast or varies(views, lambda view: view.key))
-    said = [
+    mixed = len(views) > 1 and dataset.strata and not dataset.weights
+    return sentences(
         dataset.weights and f"The values are weighted by “{dataset.weights}”.",
         f"The limits allow for sampling {' '.join(units)}." if units else "",
-        f"The two sides are matched by “{dataset.pair_by}”." if first.matched else "",
-    ]
-    if is_alone and size < result.n:
-        said.append(f"The data say as much as {counted(size, 'independent value')} would.")
-    if len(views) > 1 and result.design.strata and not dataset.weights:
-        said.append(f"Each result is for a population with its sample’s mix of “{dataset.strata}”.")
-    return sentences(*said)
+        dataset.pair_by and f"The two sides are matched by “{dataset.pair_by}”.",
+        f"Each result holds for its sample’s mix of “{dataset.strata}”." if mixed else "",
+    )
 
 
 def _dates(span: Timespan | None) -> str:
@@ -155,9 +148,7 @@ def _dates(span: Timespan | None) -> str:
 
 def _left_out(source: Source) -> str:
     rows, selected = source.rows, _selected_count(source.rows)
-    cells = [
-        note.text for note in source.notes if note.code == "cells_left_out" and not note.caution
-    ]
+    cells = [n.text for n in source.notes if n.code == "cells_left_out" and not n.caution]
     noun = "selected row" if selected < rows.read else "row"
     largest = sorted((x for x in rows.excluded if not x.unselected), key=lambda each: -each.count)
     if not (count := sum(each.count for each in largest)):

@@ -32,9 +32,8 @@ def answer(view: ResultView) -> str:
         return sentences(verdict, f"Nothing was detected in the {values}, {_up_to_limit(view)}.")
     estimate = _estimate(view, place)
     if (limit := view.deciding_limit) is not None:
-        return sentences(
-            verdict, f"That limit is {view.text.amount(limit)}.", estimate, grounds(view)
-        )
+        judged = f"That limit is {view.text.amount(limit)}."
+        return sentences(verdict, judged, estimate, grounds(view))
     if result.best is None:
         return sentences(verdict, estimate, result.notes[0].text)
     return sentences(verdict, estimate, _confidence(view), grounds(view), _effect(view))
@@ -186,7 +185,7 @@ def deciding_number(view: ResultView) -> tuple[str, str]:
 def deciding_amount(view: ResultView) -> str:
     """Give that number with its unit."""
     unit = "times" if view.quantity.no_effect == 1 else view.quantity.short_unit
-    return (number := deciding_number(view)[1]) and with_unit(number, unit)
+    return with_unit(deciding_number(view)[1], unit)
 
 
 def change(view: ResultView) -> str:
@@ -287,7 +286,7 @@ def tiles(view: ResultView) -> Iterator[Tile]:
 
 
 def tile(view: ResultView, number: str, label: str, tone: Tone = "") -> Tile:
-    """A unit that follows its number after a space is set in smaller type."""
+    """Make a tile, in which a unit that follows its number after a space is in smaller type."""
     unit = view.quantity.short_unit
     if (whole := with_unit(number, unit)).startswith(f"{number}\xa0"):
         return Tile(number, label, unit, tone)

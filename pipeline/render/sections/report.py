@@ -52,10 +52,8 @@ def variables(views: Views, theme: Theme) -> dict[str, Any]:
         whole, chart = [], _in_pairs(groups[0].charts)
         if len(views) > MOST_STATISTICS:
             names, *others = (x for x in of_results(views, colour) if x.style != "plot")
-            columns = [replace(names, style="label"), *others]
-            chart.insert(
-                0, PageTable(titled("Results", shared_unit(views)), columns, "groups roomy")
-            )
+            title, labels = titled("Results", shared_unit(views)), replace(names, style="label")
+            chart.insert(0, PageTable(title, [labels, *others], "groups roomy"))
         evidence += tables.of_upper_limits(most)
         if first.result.nondetects and first.quantity.judges_values:
             evidence += tables.of_data("Detects", 1)
@@ -94,9 +92,8 @@ def _overview(
         return ([*pictures, *whole], whole, []) if fits else (pictures, whole, [*whole])
     whole = tables.of_current(most)
     periods = tables.of_periods(most) if len(shown) < len(views) else []
-    two_way = (
-        two_way_tables(split(shown, tables.part)[0], colour) if len(shown) <= MOST_ROWS else []
-    )
+    most_pressing = split(shown, tables.part)[0]
+    two_way = two_way_tables(most_pressing, colour) if len(shown) <= MOST_ROWS else []
     more = _MORE_BARS if any(map(is_bar, shown)) else 0
     if len(shown) > _WHOLE_TABLE + more:
         if 0 < sum(len(part.lines) + 2 for part in two_way) <= _WHOLE_TABLE + more:

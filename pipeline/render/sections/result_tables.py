@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 from ...model.names import MEASURE, PERIOD
 from .. import views as lists
@@ -88,8 +89,10 @@ class Tables:
             methods = {same[0].key: dict.fromkeys(v.method for v in same) for same in groups[:most]}
             names = [", ".join(filter(None, methods.get(view.key, ()))) for view in views]
             columns.append(Column("Method", names, "text"))
-        note = f"These are the {most:,} most pressing of {len(groups):,}." if groups[most:] else ""
-        return [replace(self._table(title, views, columns), note=note)]
+        table = self._table(title, views, columns)
+        if len(groups) > most:
+            table.note = f"These are the {most:,} most pressing of {len(groups):,}."
+        return [table]
 
     def _with_rows(
         self,
@@ -125,17 +128,14 @@ class Tables:
         links = [view.group.anchor if view.key in self._pages else "" for view in views]
         if group.measure and MEASURE not in names:
             title = f"{group.cells[MEASURE]}: {title}"
-        return PageTable(
-            title, [*labels[:-1], replace(labels[-1], links=links), *columns], "groups"
-        )
+        labels[-1] = replace(labels[-1], links=links)
+        return PageTable(title, [*labels, *columns], "groups")
 
 
 def _in_bands(views: Views, excerpt: bool, counted: bool) -> dict[ResultView, Paragraph | None]:
     """Order a table's rows by arm or by verdict, and give the first of each verdict a heading."""
     if views[0].contrast and any(view.result.standing for view in views):
-        return dict.fromkeys(
-            v for arm in split(views, lambda v: v.group.compared_cell) for v in arm
-        )
+        return dict.fromkeys(chain(*split(views, lambda view: view.group.compared_cell)))
     judged = any(view.thresholds for view in views) and not views[0].contrast
     # An overall result is not counted among the groups, and comes last.
     bands = split(views, lambda view: judged and (len(view.group.pooled), view.finding))
@@ -145,7 +145,7 @@ def _in_bands(views: Views, excerpt: bool, counted: bool) -> dict[ResultView, Pa
         word = first.word or "No threshold"
         word = f"Overall: {word.lower()}" if first.group.pooled else word
         word += f" ({len(band):,})" if counted and others else ""
-        rows |= {first: Paragraph(word, "", first.tone) if judged and views[1:] else None}
+        rows |= {first: Paragraph(word, "", first.tone) if judged and len(views) > 1 else None}
         rows |= dict.fromkeys(others)
     return rows
 

@@ -62,15 +62,11 @@ def two_way_tables(views: Views, colour: str) -> list[PageTable]:
     name = "results" if varies(views, lambda view: view.quantity.noun) else name
     title = f"{capital(name)} by {in_words(down)} and {in_words(across)}{first.group.when}"
     tables[0].title = titled(title, shared_unit(views))
-    key = dict.fromkeys(
-        f"{_SIGNS[v.finding]} {v.word.lower()}" for v in views if v.finding in _SIGNS
-    )
+    signs = (f"{_SIGNS[v.finding]} {v.word.lower()}" for v in views if v.finding in _SIGNS)
+    key = ["Bar: estimate", f"line: {first.text.interval_name}"] if has_bars else [*signs]
     if first.thresholds and any(x != head for at in varying for x, head in levels[at].items()):
-        key["thresholds in brackets"] = None
-    if key or has_bars:
-        tables[-1].note = (
-            "; ".join(key or [f"Bar: estimate; line: {first.text.interval_name}"]) + "."
-        )
+        key.append("thresholds in brackets")
+    tables[-1].note = "; ".join(dict.fromkeys(key)) + "." if key else ""
     return tables
 
 
@@ -89,8 +85,5 @@ def _labels(views: Views, column: str) -> dict[str, str]:
         note = view.text.bare_threshold if one_unit else view.text.threshold or view.quantity.unit
         notes.setdefault(view.group.cells[column], set()).update([] if view.empty else [note])
     settled = {label: min(found) for label, found in notes.items() if len(found) == 1}
-    if 2 * len(settled) < len(notes) or len(set(settled.values())) < 2:
-        settled = {}
-    return {
-        label: f"{label} ({settled[label]})" if settled.get(label) else label for label in notes
-    }
+    tells_apart = 2 * len(settled) >= len(notes) and len(set(settled.values())) > 1
+    return {x: f"{x} ({settled[x]})" if tells_apart and settled.get(x) else x for x in notes}

@@ -1,13 +1,12 @@
 """A report's one list of labelled results, and the ways to pick from it and order it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from ...decide import standing
+from ...manifest import Dataset
 from ...model.names import ANSWER, MEASURE
 from ...model.results import Result
 from ...model.samples import Source
@@ -17,9 +16,6 @@ from ..wording.order import in_order
 from ..wording.text import plural_of, quoted
 from .group import DOT, GroupName
 from .view import ResultView
-
-if TYPE_CHECKING:
-    from ...manifest import Dataset
 
 __all__ = ["ResultView"]
 

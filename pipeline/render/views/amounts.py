@@ -67,7 +67,7 @@ class ResultText:
 
     @property
     def threshold(self) -> str:
-        return self.bare_threshold and with_unit(self.bare_threshold, self._quantity.unit)
+        return with_unit(self.bare_threshold, self._quantity.unit)
 
     @cached_property
     def data_digits(self) -> numbers.Digits:

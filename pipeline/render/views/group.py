@@ -1,19 +1,14 @@
 """Whose result it is: its group's labels, as a table, a heading and a sentence give them."""
 
-from __future__ import annotations
-
 import re
 from functools import cached_property
-from typing import TYPE_CHECKING
 from urllib.parse import quote_plus
 
+from ...manifest import Dataset
 from ...model.names import ANSWER, MEASURE, PERIOD
 from ...model.origins import Timespan
 from ...model.results import Result
 from ..wording.text import date, dates, is_number, plural_of, quoted, readable, shortened
-
-if TYPE_CHECKING:
-    from ...manifest import Dataset
 
 DOT = "\xa0· "  # between two labels
 
@@ -36,6 +31,7 @@ class GroupName:
         self.measure = result.group.get(MEASURE)
         self.period = result.group.get(PERIOD) if dataset.period else None
         self._period_column = PERIOD if self.period else None
+        self._last_column = next(reversed(places), "")
         # The labels that it shares with its other periods.
         self.series = tuple(x for at, x in self.labels.items() if at != self._period_column)
 
@@ -89,10 +85,6 @@ class GroupName:
         return cell if is_name and column not in (MEASURE, ANSWER) else quoted(cell)
 
     # The two sides of a comparison. Those of plain arrays have no labels.
-
-    @property
-    def _last_column(self) -> str:
-        return next(reversed(self.labels), "")
 
     @property
     def compared_cell(self) -> str:

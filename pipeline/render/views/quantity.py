@@ -1,18 +1,13 @@
 """What a result estimates: its names and its unit."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
+from ...manifest import Dataset
 from ...model.results import Result
 from ...model.samples import Source
 from ...statistics import CONTRASTS, Contrast, statistic_named
 from ...statistics.contrasts import ADJUSTED_DIFFERENCE
 from ..wording.text import quoted, shortened
-
-if TYPE_CHECKING:
-    from ...manifest import Dataset
 
 _TIME_UNITS = ("year", "quarter", "month", "week", "day", "hour", "minute", "second")
 

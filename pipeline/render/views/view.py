@@ -6,8 +6,8 @@ import math
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+from ...manifest import Dataset
 from ...model.names import MEASURE
 from ...model.origins import name_row
 from ...model.results import Result
@@ -19,9 +19,6 @@ from .amounts import ResultText
 from .group import GroupName
 from .quantity import Quantity
 
-if TYPE_CHECKING:
-    from ...manifest import Dataset
-
 UNNAMED = Source("", "", "", Rows(0, 0), {})  # for results that come without their source
 
 
@@ -31,8 +28,7 @@ class ResultView:
     ) -> None:
         self.dataset = dataset  # with the keys of this result's measure
         self.source, self.result, self.key = source, result, result.key
-        self.title = title  # of the report
-        self.group = group
+        self.title, self.group = title, group  # the title is the report's
         self.quantity = Quantity(dataset, source, result)
         self.definition, self.contrast = self.quantity.definition, self.quantity.contrast
         # The threshold as numbers: none, one, or the two of a range.
@@ -56,6 +52,7 @@ class ResultView:
     def with_digits(self, digits: numbers.Digits) -> ResultView:
         view = copy(self)
         view.text = ResultText(self.result, self.quantity, digits)
+        vars(view).pop("sides", None)  # their digits follow from these
         return view
 
     @cached_property
@@ -63,7 +60,7 @@ class ResultView:
         """The change from the period before."""
         return self.of(self.result.change) if self.result.change else None
 
-    @property
+    @cached_property
     def sides(self) -> list[ResultView]:
         """Each of its samples on its own: of a comparison, the group and then its baseline."""
         result, both = self.result, self.result.comparison

@@ -1,9 +1,12 @@
 """How a file was understood, in lines for the terminal."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
+from ...model.names import MEASURE
 from ...model.samples import Group, Loaded, name_rows
 from .messages import for_author, sentence, worded_notes
+from .text import counted
 
 
 def describe(loaded: Loaded) -> list[str]:
@@ -22,38 +25,28 @@ def describe(loaded: Loaded) -> list[str]:
         lines.append(f"groups: {len(groups):,}, of {min(sizes):,} to {max(sizes):,} values")
     if loaded.by_label:
         lines.append(f"split: {len(loaded.by_label):,} labels, each with a report of its own")
-    lines += _values([group for group in groups if not group.withheld])
+    lines += _ranges([group for group in groups if not group.withheld])
     notes = tuple(note for note in source.notes if note.code != "columns_used")  # as above
     return lines + [f"note: {for_author(note)}" for note in worded_notes(notes)]
 
 
-def _values(groups: Sequence[Group]) -> list[str]:
+def _ranges(groups: Sequence[Group]) -> Iterator[str]:
     """Give the range of each measure, or else of each unit."""
-    kinds: dict[tuple[str | None, str], list[Group]] = {}
+    kinds = defaultdict(list)
     for group in groups:
-        kinds.setdefault((group.labels.get("measure"), (group.unit or "").lower()), []).append(
-            group
-        )
-    lines = []
-    for (measure, _), alike in kinds.items():
+        kinds[group.labels.get(MEASURE), (group.unit or "").lower()].append(group)
+    for alike in kinds.values():
         # Several groups share one baseline, which must count once.
-        samples = {
-            (*group.key[:-1], *label): sample
-            for group in alike
-            for sample, label in zip(
-                group.samples, (group.key[-1:], [group.baseline_label]), strict=False
-            )
-        }.values()
-        low = min(sample.values.min() for sample in samples)
-        high = max(sample.values.max() for sample in samples)
-        line = f"range: {low:.12g} to {high:.12g} {alike[0].unit or ''}".rstrip()
-        line += f" ({measure})" if measure else ""
-        hidden = sum(int((~each.detected).sum()) for each in samples if each.detected is not None)
-        limits = "non-detect at its limit" if hidden == 1 else "non-detects at their limits"
-        over = sum(int(each.overrange.sum()) for each in samples if each.overrange is not None)
-        line += f", with {hidden:,} {limits}" if hidden else ""
-        lines.append(f"{line}, and {over:,} over a limit" if over else line)
-    return lines
+        baselines = {(g.key[:-1], g.baseline_label): g.baseline for g in alike if g.baseline}
+        samples, first = [*(group.sample for group in alike), *baselines.values()], alike[0]
+        low, high = min(s.values.min() for s in samples), max(s.values.max() for s in samples)
+        under = sum(int((~s.detected).sum()) for s in samples if s.detected is not None)
+        over = sum(int(s.overrange.sum()) for s in samples if s.overrange is not None)
+        line = f"range: {low:.12g} to {high:.12g} {first.unit or ''}".rstrip()
+        line += f" ({first.labels[MEASURE]})" if MEASURE in first.labels else ""
+        limits = counted(under, "non-detect at its limit", "non-detects at their limits")
+        line += f", with {limits}" if under else ""
+        yield f"{line}, and {over:,} over a limit" if over else line
 
 
 def reasons_withheld(groups: Sequence[Group]) -> tuple[str, ...]:

@@ -26,6 +26,7 @@ class Digits:
     def __call__(self, value: float | None, rounding: str = ROUND_HALF_UP) -> str:
         if value is None or not math.isfinite(value):
             return MISSING
+        # Rounding up or down would make a whole digit of the noise in the last bit.
         number = Decimal(str(value)) if rounding == ROUND_HALF_UP else _decimal(value)
         near = Decimal(1).scaleb(self.place - 4)
         lines = [Decimal(str(line)) for line in self.thresholds]
@@ -55,7 +56,7 @@ class Digits:
         return _power(self.size + self.shift, self.place + self.shift)
 
     def error(self, value: float | None) -> str:
-        """One figure of a small error, with the same factor as the numbers it belongs to."""
+        """Write one figure of a small error, with the same factor as the numbers it belongs to."""
         if not value:
             return MISSING if value is None else "0"
         rounded = _to_figures(value, 1)
@@ -64,7 +65,7 @@ class Digits:
         return _write(rounded.scaleb(self.shift), self._power)
 
     def loose(self, value: float | None) -> str:
-        """For a width, a bias or an error, which is not compared with the landmarks."""
+        """Write a width, a bias or an error, which is not compared with the landmarks."""
         return Digits(self.place, self.size, shift=self.shift)(value)
 
 
@@ -92,7 +93,7 @@ def digits_for(
 
 
 def result_digits(result: Result, landmarks: Iterable[float] = (), shift: int = 0) -> Digits:
-    """The format of a result's estimate and limits."""
+    """Give the format of a result's estimate and limits."""
     estimate = result.estimate or 0.0
     spreads = [result.standard_error or 0.0]
     if result.best is not None:
@@ -124,8 +125,6 @@ def aligned(formats: Sequence[Digits]) -> list[Digits]:
 
     Rows of very different sizes, which that would give six figures or more, get three each.
     """
-    if not formats:
-        return []
     usual = median_high(each.place for each in formats)
     place = min(usual, *(max(each.size - 1, each.place) for each in formats))
     place = min(place, *(each.place + 2 for each in formats))  # or its limits would coincide
@@ -136,13 +135,13 @@ def aligned(formats: Sequence[Digits]) -> list[Digits]:
 
 
 def exact(value: float, shift: int = 0) -> str:
-    """A number that the user gave, with all its digits."""
+    """Write a number that the user gave, with all its digits."""
     number = _decimal(value).scaleb(shift).normalize()
     return _write(number, _power(number.adjusted(), int(number.as_tuple().exponent)))
 
 
 def stated(value: float, shift: int = 0) -> str:
-    """A threshold: as it was typed, or to six figures where it has the tail of a computation."""
+    """Write a threshold as it was typed, or to six figures if it was computed."""
     number = _decimal(value)
     if len(number.normalize().as_tuple().digits) > 10:
         value = float(_to_figures(value, max(6, number.adjusted() + 3)))
@@ -150,15 +149,15 @@ def stated(value: float, shift: int = 0) -> str:
 
 
 def measured(value: float | None, digits: Digits) -> str:
-    """One of the data's own values: as it was recorded, unless that is longer than `digits`."""
+    """Write one of the data's values as it was recorded, or to `digits` if it was computed."""
     if value is None or not math.isfinite(value):
         return MISSING
     return exact(value) if _is_recorded(value) else digits(value)
 
 
-def figures(value: float, count: int = 3, down: bool = False) -> str:
+def figures(value: float, count: int = 3) -> str:
     """Round to so many significant figures."""
-    number = _to_figures(value, count, ROUND_FLOOR if down else ROUND_HALF_UP)
+    number = _to_figures(value, count)
     return _write(number, _power(number.adjusted(), number.adjusted() - count + 1))
 
 
@@ -172,7 +171,7 @@ def tick_labels(values: Sequence[float], shift: int = 0) -> list[str]:
 
 
 def percent(share: float, decimals: int = 0) -> str:
-    """A share that is not all or nothing never reads as 100% or 0%."""
+    """Write a share, which reads as 100% or 0% only if it is all or nothing."""
     text = f"{100 * share:.{decimals}f}"
     if share > 0 and float(text) == 0:
         return f"<{10.0**-decimals:g}%"
@@ -210,8 +209,8 @@ def _is_recorded(value: float) -> bool:
     return math.isfinite(value) and len(_decimal(value).normalize().as_tuple().digits) <= 5
 
 
-def _to_figures(value: float, count: int, rounding: str = ROUND_HALF_UP) -> Decimal:
-    return Context(prec=count, rounding=rounding).create_decimal(_decimal(value))
+def _to_figures(value: float, count: int) -> Decimal:
+    return Context(prec=count, rounding=ROUND_HALF_UP).create_decimal(_decimal(value))
 
 
 def _thresholds(result: Result) -> list[float]:
@@ -219,7 +218,7 @@ def _thresholds(result: Result) -> list[float]:
 
 
 def _power(size: int, place: int) -> int:
-    """The power of ten to write as a factor, where plain digits would be a run of zeros."""
+    """Give the power of ten to write as a factor, where plain digits would be a run of zeros."""
     return size if size < -4 or (size >= 9 and place >= 6) else 0
 
 

@@ -43,8 +43,8 @@ def is_money(unit: str) -> bool:
 
 
 def with_unit(number: str, unit: str | None) -> str:
-    """ "4.2 mg/kg", "12%", "−$1.12", "$3 per visit"."""
-    if not unit:
+    """Give "4.2 mg/kg", "12%", "−$1.12" or "$3 per visit"; without a number, nothing."""
+    if not (unit and number):
         return number
     if is_money(unit):
         return re.sub(r"(?<![\d.,])(?<!×\xa0)(?=\d)", unit[0], number) + unit[1:]
@@ -104,9 +104,8 @@ def quoted(text: str) -> str:
 def readable(title: str) -> str:
     """Part the words of a column's title: "Exposure_area", "siteName". "pH" stays as it is."""
     parted = re.sub(r"(?<=[a-z]{2})[A-Z](?=[a-z])", lambda found: f" {found[0].lower()}", title)
-    return (
-        re.sub(r"_+|(?<=[^\W\d])\.(?=[^\W\d])|(?<=[a-z]{2})(?=ID$)", " ", parted).strip() or title
-    )
+    separators = r"_+|(?<=[^\W\d])\.(?=[^\W\d])|(?<=[a-z]{2})(?=ID$)"
+    return re.sub(separators, " ", parted).strip() or title
 
 
 def heading(title: str) -> str:
@@ -140,10 +139,6 @@ def dates(first: str, last: str) -> str:
 
 
 def date(iso: str) -> str:
-    """Write "2031-03-02", or a time on that day, as "2 March 2031"."""
-    return day(*map(int, iso[:10].split("-")))
-
-
-def day(year: int, month: int, number: int) -> str:
-    """Write a date in English, whatever the locale."""
-    return f"{number} {MONTHS[month - 1]} {year}"
+    """Write "2031-03-02", or a time on that day, as "2 March 2031", whatever the locale."""
+    year, month, day = map(int, iso[:10].split("-"))
+    return f"{day} {MONTHS[month - 1]} {year}"

@@ -29,19 +29,6 @@ def _influential_value(label: str, row: str | None, sample: str | None) -> str:
     return f"One value{where} accounts for most of the uncertainty in the {label}. It was kept."
 
 
-def _autocorrelation(correlation: float) -> str:
-    finding, consequence = (
-        ("resemble each other", "too narrow")
-        if correlation > 0
-        else ("tend to alternate", "wider than they need be")
-    )
-    shown = f"{correlation:.2f}".replace("-", "−")
-    return (
-        f"Neighbouring rows {finding} (correlation {shown}), yet were treated as independent. If"
-        f" they are a series in time or space, the intervals are {consequence}."
-    )
-
-
 SENTENCES: dict[str, Entry] = {
     # Why there is no interval.
     "too_few": _too_few,
@@ -105,7 +92,8 @@ SENTENCES: dict[str, Entry] = {
         about_width=True,
     ),
     "autocorrelation": Wording(
-        _autocorrelation,
+        "Neighbouring rows are correlated, yet were treated as independent. If they are a series in"
+        " time or space, a positive correlation makes the intervals too narrow.",
         general="Neighbouring rows are alike, so the interval may be too narrow."
         " That is no matter if they were only sorted.",
         advice='Neighbouring rows are alike. If they are a series, set `time`, or block = "auto".',
