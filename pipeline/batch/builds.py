@@ -1,12 +1,10 @@
 """Building the jobs of a plan, several side by side."""
 
-from collections import Counter
 from concurrent.futures import Future
 from typing import Any
 
 from .. import stages
 from ..load import DataFile
-from ..model.results import Result
 from ..parts import parts_of
 from ..render import Rendered, with_numbers
 from ..render.wording.description import reasons_withheld
@@ -87,28 +85,15 @@ def _steps(job: Job, plan: Plan) -> stages.Steps[None]:
     while job.whole and job.whole not in plan.ledger.outcomes:
         yield []
     if not plan.whole_failed(job):
-        _store(job, plan, report, results, reasons_withheld(loaded.groups))
+        _store(job, plan, report, reasons_withheld(loaded.groups))
 
 
-def _store(
-    job: Job, plan: Plan, report: Rendered, results: list[Result], withheld: tuple[str, ...]
-) -> None:
-    """Write a report, with a record of what the exit status needs to know of its results."""
+def _store(job: Job, plan: Plan, report: Rendered, withheld: tuple[str, ...]) -> None:
     name, ledger = job.dataset.id, plan.ledger
     files = {f"{name}.{extension}": content for extension, content in report.files.items()}
     # Where a PDF cannot be made, HTML comes in its place, and the plan has not checked that.
     if clash := ledger.folder.in_the_way(name, files):
         raise Failure(clash)
-    judged = [result.attention for result in results if result.attention is not None]
-    ledger.folder.write(
-        name,
-        files,
-        job.fingerprint,
-        digest=report.digest | {"parts": plan.parts.get(name, {})},
-        verdicts=dict(Counter(result.verdict for result in results if result.verdict)),
-        attention=sum(judged) if judged else None,
-        withheld=withheld,
-        warnings=report.warnings,
-        error=None,
-    )
+    digest = report.digest | {"withheld": withheld, "parts": plan.parts.get(name, {})}
+    ledger.folder.write(name, files, job.fingerprint, digest=digest, error=None)
     ledger.settle(name, DatasetOutcome("built", problem=report.incomplete), job.fingerprint)

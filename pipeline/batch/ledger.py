@@ -1,8 +1,10 @@
 """How each dataset stands after this run, and the notice on reports that are out of date."""
 
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from ..errors import OutputError
 from ..render import stamped, with_notice
@@ -43,14 +45,7 @@ class Ledger:
         """Complete an outcome from the folder, where files of other fingerprints are stale."""
         files, current = self.folder.on_disk(name), self.folder.made_from(name, fingerprint)
         if f"{name}.json" in current:
-            record = self.folder.record(name)
-            outcome = replace(
-                outcome,
-                verdicts=record.verdicts,
-                attention=record.attention,
-                withheld=tuple(record.withheld),
-                warnings=tuple(record.warnings),
-            )
+            outcome = _with_findings(outcome, self.folder.record(name).digest)
         else:
             current.clear()  # the index's numbers are those of the JSON, whatever a page says
         stale = tuple(file for file in files if file not in current)
@@ -93,3 +88,15 @@ class Ledger:
         intact = self.folder.intact(name).get(pdf)
         if intact and intact.fingerprint != _STAMPED and (content := self.folder.read(pdf)):
             self.folder.write(name, {pdf: stamped(content)}, _STAMPED)
+
+
+def _with_findings(outcome: DatasetOutcome, digest: Any) -> DatasetOutcome:
+    results = digest["results"]
+    judged = [result["attention"] for result in results if result["attention"] is not None]
+    return replace(
+        outcome,
+        verdicts=dict(Counter(result["verdict"] for result in results if result["verdict"])),
+        attention=sum(judged) if judged else None,
+        withheld=tuple(digest["withheld"]),
+        warnings=tuple(digest["warnings"]),
+    )

@@ -1,6 +1,5 @@
 """What is remembered between runs of each dataset's files, and its form on disk."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any
@@ -21,11 +20,7 @@ class BuildRecord:
     """The record of one dataset, or of the index."""
 
     files: dict[str, FileRecord] = field(default_factory=dict)  # by name
-    digest: Any = None  # the last good report's, for the index
-    verdicts: dict[str, int] = field(default_factory=dict)
-    attention: int | None = None
-    withheld: Sequence[str] = ()
-    warnings: Sequence[str] = ()
+    digest: Any = None  # what the index and the exit status need of the last good report
     error: str | None = None  # of the last attempt
 
 
@@ -43,7 +38,7 @@ def decode(owner: str, content: bytes) -> BuildRecord:
     if encode(owner, fields := stored["record"]) != content:
         raise ValueError("the record fails its checksum")
     files = {name: FileRecord(f["sha256"], f["fingerprint"]) for name, f in fields["files"].items()}
-    return BuildRecord(**fields | {"files": files})
+    return BuildRecord(files, fields["digest"], fields["error"])
 
 
 def _of_first_release(owner: str, stored: Any) -> BuildRecord:
@@ -55,4 +50,4 @@ def _of_first_release(owner: str, stored: Any) -> BuildRecord:
         texts += [digest["title"], digest["sample"], *digest["headlines"], *digest["warnings"]]
     if not all(isinstance(text, str) for text in texts):
         raise ValueError("the record is damaged")
-    return BuildRecord(files, digest, error=error)
+    return BuildRecord(files, digest, error)

@@ -46,7 +46,7 @@ def test_files_stay_ours_once_the_hidden_folder_is_lost(project, mishap):
         lambda text: "[]",
         lambda text: '{"files": {"json": 3}}',
         lambda text: text.replace('"estimate":140.', '"estimate":990.'),
-        lambda text: text.replace('"above":1', '"below":1'),
+        lambda text: text.replace('"verdict":"above"', '"verdict":"below"'),
         lambda text: text.replace('"digest":{', '"digest":{"x":1,'),
         lambda text: json.dumps(json.loads(text)["record"]),
     ],

@@ -71,7 +71,7 @@ def test_a_stage_gets_help_once_its_tasks_have_waited_beside_an_idle_core(monkey
     executor.submit(analyses(0.01, 0.01, 0.01))
     counts = [executor.wait() or len(executor._workers) for _ in range(5)]
     executor._scratch.cleanup()
-    assert counts == [1, 1, 1, 2, 2]  # a second for its imports, and then one of waiting
+    assert counts == [1, 1, 1, 1, 2]  # 1.2 s for its imports, and then as long again
 
 
 def test_the_groups_of_one_dataset_become_several_tasks(project):

@@ -17,7 +17,7 @@ from ..outcome import Failure
 from . import TICK, Executor
 from .worker import Worker
 
-_IMPORT_SECONDS = 1.0  # about what it costs a worker to take up another stage
+_IMPORT_SECONDS = 1.2  # about what it costs a worker to take up another stage
 
 
 class LocalExecutor(Executor):
