@@ -105,9 +105,12 @@ class Design:
     @property
     def freedom(self) -> float:
         """Return the degrees of freedom of a variance estimated under this design."""
-        if length := self.strata[0].block:
-            return self.rows / length - 1
-        return _freedom(self.strata)
+        return self.rows / self.block - 1 if self.block else _freedom(self.strata)
+
+    @property
+    def block(self) -> int:
+        """Return the length of the blocks that are drawn, or zero."""
+        return self.strata[0].block
 
     @cached_property
     def absent(self) -> Ints:

@@ -30,9 +30,9 @@ def draw_units(design: Design, stream: Stream, first: int, count: int) -> NDArra
     units = np.full((count, draws.sum(axis=1).max()), -1, np.int32)
     small = design.small and not skipped.any()
     kernels.draw_units(range(count), first, pools, draws, np.uint64(stream.key), units, small=small)
-    if not (length := design.strata[0].block):
+    if not design.block:
         return units
-    rows = (units[..., None] + np.arange(length, dtype=np.int32)).reshape(count, -1)
+    rows = (units[..., None] + np.arange(design.block, dtype=np.int32)).reshape(count, -1)
     rows[rows >= design.rows] -= design.rows
     return rows[:, : design.rows]
 
@@ -42,12 +42,10 @@ def draw_counts(design: Design, stream: Stream, first: int, count: int) -> Ints:
     if design.unit_counts is not None:
         generator, held = stream.branch(first).generator(), design.unit_counts
         return np.hstack([_multinomial(held, pool, generator, count) for pool in design.strata])
-    by_row = design.strata[0].block
-    counts = np.zeros((count, design.rows if by_row else design.distinct_units), np.int64)
-    kernels.tally(
-        range(count), draw_units(design, stream, first, count), counts, small=design.small
-    )
-    return counts if by_row else design.by_row(counts)
+    drawn = draw_units(design, stream, first, count)
+    counts = np.zeros((count, design.rows if design.block else design.distinct_units), np.int64)
+    kernels.tally(range(count), drawn, counts, small=design.small)
+    return counts if design.block else design.by_row(counts)
 
 
 def _multinomial(counts: Ints, pool: Pool, generator: np.random.Generator, count: int) -> Ints:
@@ -65,13 +63,12 @@ def draws_by_segment(pool: Pool, stream: Stream, resamples: int) -> Iterator[tup
     left = np.full(resamples, pool.draws, np.int64)
     for segment in pool.segments():
         chance = segment.units / (pool.last + pool.skipped - segment.first)
+        draws = left
         if chance < 1:
             generator = stream.branch("share", segment.first, segment.block).generator()
             draws = generator.binomial(left, chance)
-            left -= draws
-            yield segment, draws
-        else:
-            yield segment, left
+            left = left - draws
+        yield segment, draws
 
 
 def draw_sums(
@@ -83,12 +80,14 @@ def draw_sums(
     stream = stream.branch(segment.first, segment.block)
     if (found := _sums_of_two_kinds(columns, draws, stream)) is not None:
         return found
-    tables, most, resamples = _in_lanes(columns), int(draws.max()), len(draws)
+    tables = _in_lanes(columns)
+    resamples, most = len(draws), int(draws.max())
     sums = np.empty((len(tables), resamples, tables.shape[-1]))
     small = prefers_numpy() and draws.min() == most <= _MOST_IN_NUMPY
     threads = 1 if small else thread_count(threads, most * resamples)
     share = _NUMPY_REPLICATES if small else -(-resamples // threads)
-    key, step = np.uint64(stream.key), max(1, _CACHE_BYTES // tables[0].nbytes)
+    key = np.uint64(stream.key)
+    step = max(1, _CACHE_BYTES // tables[0].nbytes)
 
     def add(first: int) -> None:
         replicates = range(first, min(first + share, resamples))
@@ -101,7 +100,7 @@ def draw_sums(
 
 
 def _sums_of_two_kinds(columns: Floats, draws: Ints, stream: Stream) -> Floats | None:
-    """Where units are of two kinds, as zeros and ones are, one binomial draw is the resample."""
+    """Draw each resample as one binomial number, if the units are of two kinds, as 0 and 1 are."""
     if columns.shape[1] < MANY_UNITS or len(set(columns[0, :8])) > 2:
         return None
     like_first = (columns == columns[:, :1]).all(axis=0)

@@ -1,7 +1,5 @@
 """A statistic bound to a stack of samples: one row for real data, many in a simulation."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
@@ -42,10 +40,8 @@ class Estimator(ABC):
         """Compute the statistic for resamples, each given as how often it holds each row."""
 
     def estimate(self) -> Estimates:
-        counts = self.design.counts
-        return self.weighted(
-            (np.ones(self.design.rows, np.int64) if counts is None else counts)[None]
-        )
+        rows, counts = self.design.rows, self.design.counts
+        return self.weighted(np.ones((1, rows), np.int64) if counts is None else counts[None])
 
     def replicates(self, stream: Stream, resamples: int, threads: int | None) -> Estimates:
         def chunk(first: int, count: int) -> Estimates:
@@ -84,14 +80,6 @@ class Estimator(ABC):
             starts += np.arange(len(starts))
         by_row = design.summary.independent and design.edges is None and counts is None
         return Jackknife(values, starts if len(starts) > 1 else None, counts, by_row)
-
-    def unstandardised(
-        self, means: Floats, errors: Floats, centre: Floats, scale: Floats
-    ) -> Estimates:
-        """Return to the data's scale, and drop the errors unless the rows are independent."""
-        return Estimates(
-            centre + scale * means, scale * errors if self.design.independent else None
-        )
 
     def in_chunks(
         self, compute: Callable[[int, int], Estimates], total: int, threads: int | None

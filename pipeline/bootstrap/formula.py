@@ -1,7 +1,5 @@
 """A statistic as a formula on the means of a few features of each row."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -10,8 +8,8 @@ import numpy as np
 from ..model.numerics import standardise
 from ..model.samples import Floats, Ints, Sample
 
-Size: TypeAlias = "Floats | int"
-Slopes: TypeAlias = Sequence["Floats | float"]
+Size: TypeAlias = Floats | int
+Slopes: TypeAlias = Sequence[Floats | float]
 
 CANCELLED = 1e-13  # a sum this much smaller than its terms is their rounding error
 
@@ -51,7 +49,7 @@ def variance_from(mean: Floats, mean_square: Floats) -> Floats:
     return variance * (variance > CANCELLED * mean_square) + 0.0
 
 
-def exact_sum(first: Floats, second: Floats) -> Floats:
-    """Add, so that a denominator that should be zero is."""
+def sum_or_zero(first: Floats, second: Floats) -> Floats:
+    """Add two numbers, and return zero where only rounding is left of them."""
     total = first + second
     return total * (np.abs(total) > CANCELLED * np.abs(first))

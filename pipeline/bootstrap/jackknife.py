@@ -49,7 +49,7 @@ class Jackknife(NamedTuple):
         return self._stratum_sums(np.ones(self.values.shape[-1]))
 
     def _stratum_sums(self, terms: Floats) -> Floats:
-        """Give each unit the sum over its stratum."""
+        """Return each unit the sum over its stratum."""
         if self.strata is None:
             return self.total(terms)
         sums = np.add.reduceat(

@@ -51,13 +51,13 @@ def _emit_vector_sum(code: Any, lanes: int, table: Any, pairs: Any, quartets: An
     start, loop, end = code.block, code.append_basic_block(), code.append_basic_block()
     code.branch(loop)
     code.position_at_end(loop)
-    quartet, *running = variables = [code.phi(kind) for kind in (word, *[vector] * 4)]
+    quartet, running = code.phi(word), [code.phi(vector) for _ in range(4)]
     updated = [code.add(quartet, word(1))]
     for turn, total in enumerate(running):
         pair = code.load(code.gep(words, [code.add(code.mul(quartet, word(2)), word(turn // 2))]))
         row = code.lshr(pair, word(32)) if turn % 2 else code.and_(pair, word(0xFFFFFFFF))
         updated.append(code.fadd(total, code.load(code.gep(rows, [row]), align=8)))
-    for variable, value in zip(variables, updated, strict=True):
+    for variable, value in zip([quartet, *running], updated, strict=True):
         variable.add_incoming(variable.type(None), start)  # zero
         variable.add_incoming(value, loop)
     done, a, b, c, d = updated
@@ -69,6 +69,7 @@ def _emit_vector_sum(code: Any, lanes: int, table: Any, pairs: Any, quartets: An
 
 @cache
 def _register_helpers() -> None:
+    """Tell Numba how to compile the functions that the kernels call."""
     from numba import extending, types
 
     def emit(context: Any, code: Any, signature: Any, arguments: Any) -> None:
@@ -111,7 +112,8 @@ def sum_draws(
         # Two row numbers from each word, in whole vectors of eight words.
         state = seed
         for position in range((count + 15) // 16 * 8):
-            word = _mix(state := state + _GOLDEN)
+            state = state + _GOLDEN
+            word = _mix(state)
             pairs[position] = ((word & _LOW) * span >> _HALF) | ((word >> _HALF) * span & _HIGH)
         if omits:
             omitted = splitmix(seed, _PAST_ALL_DRAWS) % size
@@ -140,10 +142,12 @@ def draw_units(rows: Ints, first: int, pools: Ints, draws: Ints, key: Any, units
             omitted = np.int64(splitmix(seed, _PAST_ALL_DRAWS + pool) % _U(size)) if omits else size
             count = draws[at % len(draws), pool]
             for draw in range(count):
-                word = _mix(state := state + _GOLDEN)
+                state = state + _GOLDEN
+                word = _mix(state)
                 # The upper half of word × span, which is even at any size.
                 unit = np.int64((word >> _HALF) * span + ((word & _LOW) * span >> _HALF) >> _HALF)
                 unit += unit >= omitted
+                # An absent unit becomes -1, without a branch.
                 units[row, _U(filled + draw)] = (start + unit + 1) * (unit < present) - 1
             filled += count
 

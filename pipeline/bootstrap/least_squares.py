@@ -1,7 +1,5 @@
 """The least squares fit of two groups' values on the group and on covariates."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ..model.numerics import dot, frequencies, standardise
@@ -32,7 +30,7 @@ class LeastSquares:
         self.columns: list[Floats] = []
         # Whether each category, and then each number, adds to those before it.
         self.used = [codes is self.levels or self._add_category(codes) for codes in categories]
-        self.used += map(self._add, () if both.covariates is None else both.covariates)
+        self.used += [self._add(column) for column in both.columns.get("covariates", ())]
 
         self.in_group = both.second.ravel()
         self.estimable = self._add(self.in_group)
@@ -54,6 +52,7 @@ class LeastSquares:
         return sum(self._add(1.0 * (codes == label), sparse=True) for label in labels) > 0
 
     def _add(self, column: Floats, sparse: bool = False) -> bool:
+        """Add a column to the basis, and say whether anything was left of it."""
         small = standardise(column)[2]
         small -= dot(self.shares, small)
         left = self._residual(small)
@@ -76,7 +75,7 @@ class LeastSquares:
 
 def labels_of(sample: Sample) -> list[Ints]:
     """Number the labels that each category has in these rows from zero."""
-    categories = () if sample.categories is None else sample.categories
+    categories = sample.columns.get("categories", ())
     return [np.unique(codes, return_inverse=True)[1] for codes in categories]
 
 

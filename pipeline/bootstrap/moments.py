@@ -1,7 +1,5 @@
 """Resampling for formulas on means: sum the features of the units drawn, then apply the formula."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import reduce
 from itertools import chain, combinations_with_replacement

@@ -1,7 +1,5 @@
 """The group's coefficient in least squares, refitted in each resample."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 import numpy as np
@@ -32,9 +30,7 @@ class Regression(Estimator):
         self._columns = np.array([*fit.columns, fit.residuals / magnitude(fit.residuals)])
         self._scale = magnitude(fit.residuals) * fit.gain  # from those columns to the coefficient
         # Each group is a stratum of the design even where the data have none.
-        self._stratified = (
-            both.strata is not None and len(np.unique(2 * both.strata + fit.in_group)) > 2
-        )
+        self._stratified = len(np.unique(2 * both.columns.get("strata", 0) + fit.in_group)) > 2
 
     def effective_freedom(self) -> Floats | float:
         return np.minimum(super().effective_freedom(), self._sandwich.freedom)
@@ -54,10 +50,11 @@ class Regression(Estimator):
         return Estimates(self._solved(_covariances(*self._by_level, counts)))
 
     def replicates(self, stream: Stream, resamples: int, threads: int | None) -> Estimates:
+        """Resample the products of a few columns as moments, which is far quicker than counting."""
         columns = self._columns
         if self._fit.levels.any() or len(columns) > _MOST_AS_MOMENTS:
             return super().replicates(stream, resamples, threads)
-        first, second = (each[:-1] for each in np.triu_indices(len(columns)))
+        first, second = np.array(np.triu_indices(len(columns)))[:, :-1]  # but the residuals' square
 
         def features(rows: slice | Ints) -> list[Floats]:
             x = columns[:, None, rows]
@@ -92,6 +89,7 @@ class Regression(Estimator):
 
     @cached_property
     def _by_level(self) -> tuple[Floats, Floats, Ints, Ints]:
+        """Return the rows sorted by absorbed label, their weights and order, and the edges."""
         levels, weights = self._fit.levels, self.design.weights
         order = np.argsort(levels, kind="stable")
         return (
@@ -112,7 +110,7 @@ class Regression(Estimator):
 
 @Kernel
 def _covariances(rows: Floats, weights: Floats, order: Ints, edges: Ints, counts: Ints) -> Floats:
-    """Give each resample's covariances within the absorbed labels, as an upper triangle."""
+    """Return each resample's covariances within the absorbed labels, as an upper triangle."""
     width = np.uint64(rows.shape[1])  # unsigned, which spares each look-up a test of its sign
     found = np.zeros((len(counts), rows.shape[1], rows.shape[1]))
     sums = np.empty(rows.shape[1])

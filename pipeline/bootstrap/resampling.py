@@ -7,21 +7,14 @@ from typing import Literal
 import numpy as np
 
 from ..model.samples import Floats, Sample
+from . import two_groups
 from .block_length import block_length
 from .designs import Design, design_of
 from .distribution import Distribution
 from .estimator import Estimator, EstimatorFactory
 from .moments import Moments
 from .streams import Stream
-from .two_groups import (
-    Operation,
-    SharedClusters,
-    contrasted,
-    joined,
-    joint_formula,
-    split_jackknife,
-    summary_of_both,
-)
+from .two_groups import Operation, joined
 
 _STACKED = ("values", "paired", "detected", "overrange")  # the columns that differ within a stack
 
@@ -29,7 +22,7 @@ _STACKED = ("values", "paired", "detected", "overrange")  # the columns that dif
 def designs_for(
     samples: Sequence[Sample], block: int | Literal["auto"] | None, summed: bool = False
 ) -> list[Design]:
-    """Give each sample's design, or one for both where they are drawn together."""
+    """Return each sample's design, or one for both where they are drawn together."""
     length = max(map(block_length, samples)) if block == "auto" else block
     designs = [design_of(sample, length) for sample in samples]
     if len(samples) == 1:
@@ -79,13 +72,9 @@ class Resampler:
         ]
         if len(sides) == 2:
             assert isinstance(self.contrast, Operation)
-            return contrasted(sides[0], sides[1], self.contrast)
-        if len(designs) == 2:
-            return replace(
-                sides[0],
-                jackknives=split_jackknife(sides[0].jackknives[0], designs[0]),
-                design=summary_of_both(designs[0].summary, designs[1].summary),
-            )
+            return two_groups.contrasted(sides[0], sides[1], self.contrast)
+        if len(designs) == 2:  # one statistic of both groups, whose rows are drawn apart
+            return two_groups.with_two_jackknives(sides[0], *designs)
         return sides[0]
 
     def _estimators(self, samples: Sequence[Sample], designs: Sequence[Design]) -> list[Estimator]:
@@ -115,9 +104,10 @@ class Resampler:
             for sample, order in zip(samples, orders, strict=True)
         ]
         formulas = [side.formula for side in sides if isinstance(side, Moments)]
-        if len(formulas) == 2:
-            return Moments(joint_formula(formulas, in_group, operation), design, self.studentized)
-        return SharedClusters(sides, in_group, design, operation)
+        if len(formulas) < 2:
+            return two_groups.SharedClusters(sides, in_group, design, operation)
+        formula = two_groups.joint_formula(formulas, in_group, operation)
+        return Moments(formula, design, self.studentized)
 
     @property
     def _of_both(self) -> "Resampler":

@@ -42,7 +42,7 @@ def contrasted(group: Distribution, baseline: Distribution, operation: Operation
         _combined(group.original, baseline.original, operation),
         _combined(group.replicates, baseline.replicates, operation),
         jackknives,
-        summary_of_both(group.design, baseline.design),
+        _summary_of_both(group.design, baseline.design),
         freedom=satterthwaite(group.freedom, baseline.freedom),
         effective_freedom=satterthwaite(group.effective_freedom, baseline.effective_freedom),
         shrinkage=share * group.shrinkage + (1 - share) * baseline.shrinkage,
@@ -51,8 +51,9 @@ def contrasted(group: Distribution, baseline: Distribution, operation: Operation
     )
 
 
-def summary_of_both(group: DesignSummary, baseline: DesignSummary) -> DesignSummary:
-    return replace(group, clusters=(group.clusters or 0) + (baseline.clusters or 0) or None)
+def _summary_of_both(group: DesignSummary, baseline: DesignSummary) -> DesignSummary:
+    clusters = (group.clusters or 0) + (baseline.clusters or 0)
+    return replace(group, clusters=clusters or None)
 
 
 def joined(samples: Sequence[Sample], apart: bool) -> Sample:
@@ -61,12 +62,10 @@ def joined(samples: Sequence[Sample], apart: bool) -> Sample:
     Groups that are resampled `apart` get strata of their own, the group's first. Each group
     weighs as much as its rows, except in a regression, which keeps the weights as they are.
     """
-    group, baseline = (
-        sample.columns
-        if sample.weights is None or sample.adjustable
-        else sample.columns | {"weights": relative_weights(sample.weights, sample.counts)}
-        for sample in samples
-    )
+    group, baseline = (sample.columns for sample in samples)
+    for columns, sample in zip((group, baseline), samples, strict=True):
+        if sample.weights is not None and not sample.adjustable:
+            columns["weights"] = relative_weights(sample.weights, sample.counts)
     both: dict[str, Any] = {
         name: np.concatenate([group[name], baseline[name]], -1) for name in group.keys() & baseline
     }
@@ -78,21 +77,18 @@ def joined(samples: Sequence[Sample], apart: bool) -> Sample:
     return Sample(**both | {"paired": 1.0 - side})
 
 
-def split_jackknife(jackknife: Jackknife, group: Design) -> tuple[Jackknife, ...]:
-    """Split the jackknife of two groups that were joined but resampled apart."""
-    assert jackknife.strata is not None
-    units, strata, counts = group.distinct_units, len(group.strata), jackknife.counts
-    return tuple(
-        Jackknife(
-            jackknife.values[:, part],
-            starts - starts[0],
-            None if counts is None else counts[part],
-            by_row=group.independent and counts is None,
-        )
-        for part, starts in zip(
-            (slice(units), slice(units, None)), np.split(jackknife.strata, [strata]), strict=True
-        )
+def with_two_jackknives(both: Distribution, group: Design, baseline: Design) -> Distribution:
+    """Split the jackknife of two groups that were joined, but resampled apart."""
+    ((values, starts, counts, *_),) = both.jackknives
+    assert starts is not None
+    units, strata = group.distinct_units, len(group.strata)
+    by_row = group.independent and counts is None
+    jackknives = tuple(
+        Jackknife(values[:, part], at - at[0], None if counts is None else counts[part], by_row)
+        for part, at in ((slice(units), starts[:strata]), (slice(units, None), starts[strata:]))
     )
+    summary = _summary_of_both(group.summary, baseline.summary)
+    return replace(both, jackknives=jackknives, design=summary)
 
 
 class SharedClusters(Estimator):

@@ -43,10 +43,11 @@ class _Spearman(Estimator):
         self._x, self._y = _dense_ranks(sample.values), _dense_ranks(sample.second)
 
     def weighted(self, counts: Ints) -> Estimates:
-        return Estimates(_rank_correlations(self._x, self._y, counts))
+        return Estimates(_rank_correlations(self._x, self._y, counts).clip(-1, 1))
 
 
 def _dense_ranks(values: Floats) -> Indices:
+    """Number each sample's distinct values from zero, in rising order."""
     order = values.argsort()
     ordered = np.take_along_axis(values, order, axis=-1)
     steps = np.diff(ordered, prepend=ordered[:, :1]) > 0
@@ -81,9 +82,7 @@ def _rank_correlations(x: Indices, y: Indices, counts: Ints) -> Floats:
             product = 0.0
             for row in range(len(held)):
                 product += held[row] * x_ranks[xs[row]] * y_ranks[ys[row]]
-            correlations[sample, resample] = (
-                min(1.0, max(-1.0, product / np.sqrt(spreads))) if spreads else np.nan
-            )
+            correlations[sample, resample] = product / np.sqrt(spreads)
     return correlations
 
 

@@ -1,7 +1,5 @@
 """What a statistic and a contrast must say about themselves. No other code tests their names."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -9,9 +9,9 @@ from ..bootstrap.estimator import Estimator
 from ..bootstrap.formula import (
     Formula,
     Slopes,
-    exact_sum,
     first_two_powers,
     mean_formula,
+    sum_or_zero,
     variance_from,
 )
 from ..bootstrap.moments import Moments, from_moments
@@ -55,7 +55,7 @@ def _ratio_of_means(sample: Sample) -> Formula:
     return Formula(
         lambda rows: [x[:, rows], y[:, rows]],
         lambda means, size: (
-            (x_centre + x_scale * means[0]) / exact_sum(y_centre, y_scale * means[1])
+            (x_centre + x_scale * means[0]) / sum_or_zero(y_centre, y_scale * means[1])
         ),
         gradient,
     )

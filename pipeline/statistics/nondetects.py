@@ -4,8 +4,6 @@ Pseudo-values are an estimate plus each row's influence on it. Their mean is the
 varies as the estimate does to first order, so every design for a mean serves for them too.
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import cached_property
 
@@ -27,42 +25,26 @@ _MOST_RECOMPUTED = 1000  # rows
 _LOWEST = np.s_[:, :_MOST_RECOMPUTED]
 
 
-def kaplan_meier_mean(sample: Sample, design: Design) -> Estimator:
-    if design.rows > _MOST_RECOMPUTED and design.counts is None:
-        return _LargeKaplanMeierMean(sample, design)
-    return _KaplanMeierMean(sample, design)
-
-
 class _KaplanMeierMean(Estimator):
-    """The mean with non-detects, of which the smallest value counts as detected.
+    """The mean of independent values with non-detects, of which the smallest counts as detected.
 
     A value over a limit counts as that limit, which makes this the least that the mean can be.
     """
 
-    def __init__(
-        self, sample: Sample, design: Design, further_detects: Floats | None = None
-    ) -> None:
+    def __init__(self, sample: Sample, design: Design) -> None:
         super().__init__(design)
         self._curve = kaplan_meier(sample)
-        self._order = self._curve.order.astype(np.uint32)
-        self._centre, self._scale, self._ordered = standardise(self._curve.values)
-        self._further = np.zeros(len(self._order)) if further_detects is None else further_detects
+        self._centre, self._scale, small = standardise(self._curve.values)
+        self._sorted = small, self._curve.detected, self._curve.order.astype(np.uint32)
+        self.further_detects = np.zeros(len(small))  # where these rows are part of a sample
 
     def weighted(self, counts: Ints) -> Estimates:
-        means, errors = np.empty((2, len(self._order), len(counts)))
-        _kaplan_meier_means(
-            range(len(self._order)),
-            range(len(counts)),
-            self._ordered,
-            self._curve.detected,
-            self._order,
-            self._further,
-            counts,
-            means,
-            errors,
-            small=self.design.small,
-        )
-        return self.unstandardised(means, errors, self._centre, self._scale)
+        found = np.empty((3, len(self._scale), len(counts)))
+        loops = range(len(self._scale)), range(len(counts))
+        _kaplan_meier(*loops, *self._sorted, counts, found, small=self.design.small)
+        means, variances, detects = found
+        errors = np.sqrt(variances * _unbiasing(detects + self.further_detects[:, None]))
+        return Estimates(self._centre + self._scale * means, self._scale * errors)
 
 
 class _LargeKaplanMeierMean(_KaplanMeierMean):
@@ -77,12 +59,13 @@ class _LargeKaplanMeierMean(_KaplanMeierMean):
     def _lowest(self) -> _KaplanMeierMean:
         curve = self._curve
         lowest = Sample(curve.values[_LOWEST], detected=curve.detected[_LOWEST])
-        further = curve.detected[:, _MOST_RECOMPUTED:].sum(axis=-1, dtype=float)
-        return _KaplanMeierMean(lowest, design_of(lowest), further)
+        estimator = _KaplanMeierMean(lowest, design_of(lowest))
+        estimator.further_detects += curve.detected[:, _MOST_RECOMPUTED:].sum(axis=-1)
+        return estimator
 
     @cached_property
     def _linear(self) -> Moments:
-        """Resamples the sorted rows, so that their order in the file changes nothing."""
+        """Resamples the pseudo-values of the sorted rows, with the lowest set to their mean."""
         values, detected = self._curve.values.copy(), self._curve.detected.copy()
         values[_LOWEST], detected[_LOWEST] = self._lowest.estimate().values, True
         formula = mean_formula(mean_pseudo_values(Sample(values, detected=detected)))
@@ -92,8 +75,8 @@ class _LargeKaplanMeierMean(_KaplanMeierMean):
         means, errors = self._linear.replicates(stream, resamples, threads)
         lowest = self._lowest.replicates(stream.branch("lowest"), resamples, threads)
         assert errors is not None and lowest.errors is not None
-        detects = self._curve.detected.sum(axis=-1, keepdims=True)
-        errors = np.hypot(errors * np.sqrt(detects / (detects - 1)), self._share * lowest.errors)
+        errors *= np.sqrt(_unbiasing(self._curve.detected.sum(axis=-1, keepdims=True)))
+        errors = np.hypot(errors, self._share * lowest.errors)
         return Estimates(means + self._shifts(lowest.values), errors)
 
     def jackknife(self) -> Jackknife:
@@ -109,36 +92,48 @@ class _LargeKaplanMeierMean(_KaplanMeierMean):
         return self._share * (lowest_means - self._lowest.estimate().values)
 
 
+def kaplan_meier_mean(sample: Sample, design: Design) -> Estimator:
+    if design.rows > _MOST_RECOMPUTED and design.counts is None:
+        return _LargeKaplanMeierMean(sample, design)
+    return _KaplanMeierMean(sample, design)
+
+
+def _unbiasing(detects: Floats) -> Floats:
+    """Return the factor d / (d - 1) by which Greenwood's variance is raised."""
+    return detects / np.maximum(detects - 1, 1)
+
+
 @Kernel
-def _kaplan_meier_means(
+def _kaplan_meier(
     samples: Ints,
     resamples: Ints,
     ordered: Floats,
     detected: Bools,
     order: Indices,
-    further_detects: Floats,
     counts: Ints,
-    means: Floats,
-    errors: Floats,
+    found: Floats,
 ) -> None:
-    """Going up, each detect takes its share of all values so far.
+    """Find each resample's mean, Greenwood's variance and number of detects.
 
-    The variance is Greenwood's, times d / (d - 1) for d detects.
+    Going up the sorted values, each detect takes its share of all the values so far.
     """
     for sample in samples:
         for resample in resamples:
-            seen, mean, variance, detects = 0.0, 0.0, 0.0, further_detects[sample]
+            seen = detects = mean = variance = 0.0
             for position in range(order.shape[1]):
                 held = counts[resample, order[sample, position]] * 1.0
-                is_detect, is_first = detected[sample, position], seen == 0
-                seen, detects = seen + held, detects + held * is_detect
-                at_risk = seen + (seen == 0)
-                share = held * (is_detect | is_first) / at_risk
+                is_detect = detected[sample, position]
+                counted = held * (is_detect | (seen == 0))  # the first counts as detected
+                detects = detects + held * is_detect
+                seen = seen + held
+                at_risk = seen + (seen == 0)  # never zero
+                share = counted / at_risk
                 gap, rest = ordered[sample, position] - mean, 1 - share
                 variance = rest * rest * variance + gap * gap * share * rest / at_risk
                 mean = mean + share * gap
-            means[sample, resample] = mean * (seen / seen)  # an empty resample has none
-            errors[sample, resample] = np.sqrt(variance * detects / np.maximum(detects - 1, 1))
+            found[0, sample, resample] = mean * (seen / seen)  # an empty resample has none
+            found[1, sample, resample] = variance
+            found[2, sample, resample] = detects
 
 
 def mean_pseudo_values(sample: Sample) -> Sample:

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from ..bootstrap.formula import Formula, Size, Slopes, exact_sum, first_two_powers, variance_from
+from ..bootstrap.formula import Formula, Size, Slopes, first_two_powers, sum_or_zero, variance_from
 from ..bootstrap.moments import from_moments
 from ..model.numerics import standardise
 from ..model.samples import Floats, Sample
@@ -39,7 +39,7 @@ def _cv(sample: Sample) -> Formula:
 
     return Formula(
         first_two_powers(x),
-        lambda means, size: np.sqrt(_unbiased(means, size)) / exact_sum(centre / scale, means[0]),
+        lambda means, size: np.sqrt(_unbiased(means, size)) / sum_or_zero(centre / scale, means[0]),
         gradient,
     )
 

@@ -28,7 +28,8 @@ class _TrimmedMean(Estimator):
 
     def weighted(self, counts: Ints) -> Estimates:
         means, errors = _trimmed_means(self._ordered, self._order, counts, self._trim, CANCELLED)
-        return self.unstandardised(means, errors, self._centre, self._scale)
+        means = self._centre + self._scale * means
+        return Estimates(means, self._scale * errors if self.design.independent else None)
 
 
 @Kernel
@@ -46,7 +47,7 @@ def _trimmed_means(
         for sample in range(len(ordered)):
             values, rows = ordered[sample], order[sample]
             low, high = 0, len(rows) - 1
-            below, above = held[rows[low]] + 0, held[rows[high]] + 0
+            below, above = held[rows[low]], held[rows[high]]
             while below <= cut and low < high:
                 low += 1
                 below += held[rows[low]]

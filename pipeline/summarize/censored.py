@@ -103,23 +103,23 @@ def _from_curve(
 def censored_summary(sample: Sample, percentiles: dict[str, float]) -> Summary:
     """Summarize the values, and say which figures are only bounds."""
     curve, sides = kaplan_meier(sample), sides_of(sample)
-    mean, sd = (each.item() for each in moments(curve.values, curve.masses))
-    lowest, highest, open_above = curve.values.item(0), curve.values.item(-1), sides.max() > 0
+    lowest, open_above = curve.values.item(0), sides.max() > 0
+    sd = None
     if curve.detected.any():
-        highest = curve.values[curve.detected].item(-1)
-        ranges = dict(
-            zip(percentiles, percentile_ranges(sample, [*percentiles.values()], curve), strict=True)
-        )
-        for name, value in (("mean", mean), ("max", highest)):
+        found = percentile_ranges(sample, list(percentiles.values()), curve)
+        ranges = dict(zip(percentiles, found, strict=True))
+        mean, spread = (each.item() for each in moments(curve.values, curve.masses))
+        for name, value in (("mean", mean), ("max", curve.values[curve.detected].item(-1))):
             ranges[name] = (value, math.inf if open_above else value)
+        sd = None if open_above else spread
     else:
-        ranges = dict.fromkeys(("mean", "max", *percentiles), (-math.inf, highest))
+        ranges = dict.fromkeys(("mean", "max", *percentiles), (-math.inf, curve.values.item(-1)))
     first = sides[curve.order[0]]
     ranges["min"] = (-math.inf if first < 0 else lowest, math.inf if first > 0 else lowest)
     # Where both ends are open, a non-detect and an over-range value are neighbours.
     values = {name: next(filter(math.isfinite, (*ends, lowest))) for name, ends in ranges.items()}
     return Summary(
-        sd=sd if curve.detected.any() and not open_above else None,
+        sd=sd,
         below_limit=tuple(name for name, ends in ranges.items() if ends[0] < values[name]),
         above_limit=tuple(name for name, ends in ranges.items() if ends[1] > values[name]),
         **values,

@@ -27,11 +27,13 @@ class Description(NamedTuple):
 
 
 def summarize(groups: Sequence[Group]) -> list[list[Description]]:
-    """Describe each side of one group, or of several that can be stacked."""
+    """Describe each side of one group, or the one sample of each of several that can be stacked."""
     if groups[0].withheld:
         return [[Description(sample.size, 0, 0, _UNKNOWN, None) for sample in groups[0].samples]]
-    sides = zip(*(group.samples for group in groups), strict=True)
-    return list(map(list, zip(*(_describe(Sample.stacked(side)) for side in sides), strict=True)))
+    if len(groups) == 1:
+        return [[_describe(sample)[0] for sample in groups[0].samples]]
+    stack = Sample.stacked([group.sample for group in groups])
+    return [[description] for description in _describe(stack)]
 
 
 def _describe(sample: Sample) -> list[Description]:

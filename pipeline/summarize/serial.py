@@ -98,7 +98,8 @@ class Batches(NamedTuple):
         if len(starts) > most:
             starts = starts[np.arange(most) * len(starts) // most]
         batch = starts[1:].searchsorted(times, "right")
-        each, sizes = 1 if counts is None else counts, np.bincount(batch, counts).astype(float)
+        each = 1 if counts is None else counts
+        sizes = np.bincount(batch, counts).astype(float)
         found = []
         for row in np.atleast_2d(scores / magnitude(scores)):
             means = np.bincount(batch, row * each) / sizes
@@ -158,7 +159,7 @@ def dependence_of(scores: Batches, ranks: Batches, variance: float | None = None
         power *= _recolouring(spectrum)
     inflation = float(power[:terms].mean() * count / rows / (variance or scores.variance))
     freedom = min(terms, max(rows**2 / dot(scores.sizes, scores.sizes).item() - 1, 1))
-    if inflation < 1:  # then only the doubt about it can widen the limits
+    if inflation < 1:  # then only its uncertainty can widen the limits
         inflation *= (_t(freedom) / _t(rows - 1)) ** 2
         freedom = rows - 1
     clear = min(p_value, between) < _CLEAR
@@ -178,11 +179,11 @@ def trend_of(ranks: Batches) -> Trend:
     if not p_value(Dependence()) < _TREND_LIKELY:
         return Trend()  # not even independent values would show one
     found = p_value(dependence_of(residuals, residuals))
-    return Trend(int(np.sign(slope)) * (found < _TREND_LIKELY), found < _TREND_CLEAR)
+    return Trend(int(np.sign(slope)), found < _TREND_CLEAR) if found < _TREND_LIKELY else Trend()
 
 
 def is_steep(ranks: Batches) -> bool:
-    """Say whether a trend is clear even against the slowest terms, as a slow swell seldom is."""
+    """Say whether a trend is clear even beside the slowest terms, which a long cycle inflates."""
     if len(ranks.sizes) < _FEWEST_FOR_A_TREND:
         return False
     slowest = ranks.about_line().power(np.sqrt(ranks.sizes))[:_FEWEST_TERMS]
@@ -196,13 +197,15 @@ def _terms(spectrum: Floats, suspected: bool) -> tuple[int | None, float]:
     The slowest terms are halved until they pass the test, and then once more, since the test
     misses weak dependence. The number is None if no test fails.
     """
-    terms, count, halving, least = None, len(spectrum), suspected, 1.0
+    terms, least = None, 1.0
+    count = len(spectrum)
     while count > _FEWEST_TERMS:
         z = _correlation(spectrum[:count]) * math.sqrt(count * (count + 2) / (count - 1))
         p_value = float(scipy.special.ndtr(-z))
-        halving, least = p_value < (_SUSPECTED if halving else _SHOWN), min(least, p_value)
+        least = min(least, p_value)
+        suspected = p_value < (_SUSPECTED if suspected else _SHOWN)
         count //= 2
-        if halving:
+        if suspected:
             terms = count // 2
     return terms, least
 
