@@ -147,10 +147,11 @@ class Table:
     def search(self, column: int, test: Callable[..., Any], *arguments: str) -> Bools:
         """Mark the cells that pass one of Arrow's tests of text. A column of numbers has none."""
         cells = self.columns[column]
-        if cells.dtype.kind != "O":
-            return np.zeros(len(cells), np.bool_)
-        texts = cells.array if isinstance(cells.dtype, pd.StringDtype) else cells.astype("str")
-        return np.array(test(pa.array(texts), *arguments), np.bool_)
+        found = np.zeros(len(cells), np.bool_)
+        if cells.dtype.kind == "O":
+            texts = cells if cells.dtype == "str" else cells.astype("str")
+            _fill(found, texts, lambda chunk: test(chunk, *arguments))
+        return found
 
     def rows_like(self, texts: Sequence[str]) -> Bools:
         """Mark the rows that hold these texts, apart from spaces and a byte order mark."""
@@ -172,15 +173,9 @@ class Table:
         cells = self.columns[column] if positions is None else self._part(column, positions)
         if cells.dtype.kind not in "fiu" and not isinstance(cells.dtype, pd.StringDtype):
             cells = np.array([cell if isinstance(cell, float) else np.nan for cell in cells])
-        values, chunks = np.empty(len(cells)), pa.chunked_array(pa.array(cells)).chunks
-
-        def convert(chunk: Any, part: Floats) -> None:
-            part[:] = _as_numbers(chunk, mark) if chunk.type == pa.large_string() else chunk
-            part[np.isinf(part)] = np.nan
-
-        with ThreadPoolExecutor(pa.cpu_count()) as pool:
-            each = pool.map if len(cells) > _MANY_ROWS else map
-            list(each(convert, chunks, np.split(values, list(accumulate(map(len, chunks))))))
+        values = np.empty(len(cells))
+        _fill(values, cells, lambda c: _as_numbers(c, mark) if c.type == pa.large_string() else c)
+        values[np.isinf(values)] = np.nan
         return values
 
     def name(self, column: int) -> str:
@@ -255,6 +250,15 @@ def _from_zero(count: int) -> Ints:
     numbers = np.arange(count)
     numbers.flags.writeable = False
     return numbers
+
+
+def _fill(target: Any, cells: Any, convert: Callable[[Any], Any]) -> None:
+    """Convert a column in the pieces in which Arrow holds it; a long one on every core."""
+    chunks = pa.chunked_array(pa.array(cells)).chunks
+    parts = np.split(target, list(accumulate(map(len, chunks))))
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        each = pool.map if len(target) > _MANY_ROWS else map
+        list(each(lambda part, chunk: np.copyto(part, convert(chunk)), parts, chunks))
 
 
 def _equal_when_trimmed(texts: Any, wanted: str) -> Any:

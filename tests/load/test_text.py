@@ -294,6 +294,13 @@ def test_a_large_file_is_read_as_a_small_one_is(load, monkeypatch, content):
     assert (read(column="x"), read(column="x", by=["site"])) == small
 
 
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_line_endings_may_change_far_down(load, monkeypatch, ending):
+    monkeypatch.setattr(file_types, "HEAD_BYTES", 10)
+    (group,) = load(f"site,x\na,1\nb,2{ending}c,4{ending}Source: us{ending}", column="x").groups
+    assert (group.sample.values.tolist(), group.sample.rows.tolist()) == ([1, 2, 4], [2, 3, 4])
+
+
 def test_an_empty_line_in_a_large_single_column_is_a_missing_value(load, monkeypatch):
     monkeypatch.setattr("bootreport.load.readers.delimited._LARGE", 0)
     loaded = load("x\n1\n\n2\n3\n\n\n", column="x")

@@ -51,7 +51,9 @@ def read_rows(content: bytes, dialect: Dialect, numeric: Sequence[int], to_end: 
             break
         titles = titles[:-1]
     width, first = len(titles), len(header.above) + 1
-    parsed, rows, uneven = _parse(content, separator, width, first, numeric)
+    title_end = content.find(b"\n") + 1  # quotes that close in the first line hide no line break
+    has_quotes = content.find(b'"', title_end) >= 0 or content.count(b'"', 0, title_end) % 2 == 1
+    parsed, rows, uneven = _parse(content, separator, has_quotes, width, first, numeric)
     last = max([first - 1, *rows[-1:].tolist(), *uneven])
     uneven = {row: record for row, record in uneven.items() if not is_empty(record)}
     if uneven:
@@ -70,9 +72,9 @@ def read_rows(content: bytes, dialect: Dialect, numeric: Sequence[int], to_end: 
         for row, record in uneven.items()
         if len(record) < fewest or filled(record[width:]) or is_comment(record[0])
     }
-    if _has_quotes(content) and last < count_lines(content):
+    if has_quotes and last < count_lines(content):
         _check_quotes(table, uneven, separator)
-    if to_end and not content.endswith(b"\n"):
+    if to_end and not content.endswith((b"\n", b"\r")):
         short = [row for row, record in uneven.items() if len(record) < width]
         is_short = short == [last] or (last in short and last in ragged)
         _check_end(content, separator, last, uneven[last] if is_short else None)
@@ -80,7 +82,7 @@ def read_rows(content: bytes, dialect: Dialect, numeric: Sequence[int], to_end: 
 
 
 def _parse(
-    content: bytes, separator: str, width: int, first: int, numeric: Sequence[int]
+    content: bytes, separator: str, has_quotes: bool, width: int, first: int, numeric: Sequence[int]
 ) -> tuple[Any, Ints, dict[int, Record]]:
     """Return the rows from `first` on that have this width, their numbers, and the other rows.
 
@@ -100,7 +102,7 @@ def _parse(
             pyarrow.csv.ReadOptions(column_names=names, **options),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
-                newlines_in_values=_has_quotes(content),
+                newlines_in_values=has_quotes,
                 ignore_empty_lines=False,
                 invalid_row_handler=on_uneven,
             ),
@@ -124,12 +126,6 @@ def _parse(
     rows = np.delete(np.arange(1, len(parsed) + len(others) + 1), [row - 1 for row in others])
     start = int(np.searchsorted(rows, first))
     return parsed[start:], rows[start:], {row: others[row] for row in others if row >= first}
-
-
-def _has_quotes(content: bytes) -> bool:
-    """Tell whether quotes may hide a line break, as those that close in the first line do not."""
-    end = content.find(b"\n") + 1
-    return content.find(b'"', end) >= 0 or content.count(b'"', 0, end) % 2 == 1
 
 
 def _column(body: Sequence[Record], at: int) -> list[str]:

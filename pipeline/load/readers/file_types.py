@@ -21,7 +21,7 @@ from .combine import combined
 from .files import DataFile, database_kind
 from .json_files import JSON_START, JsonFile
 from .statistical import package_of, read_statistical
-from .text import TextFile
+from .text import HEAD_BYTES, TextFile
 
 if TYPE_CHECKING:
     from .workbook import Workbook
@@ -115,7 +115,7 @@ def _as_utf8(content: bytes, given: str | None) -> tuple[bytes, str]:
             f"The text in row {row} is not valid {encoding}. Give the right `encoding`, or save the"
             " file as UTF-8."
         ) from None
-    if b"\r" in content:
+    if b"\r" in content[:HEAD_BYTES]:  # further down, Arrow takes them for line endings itself
         content = content.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if not content or content.isspace():
         raise DataError("The file is empty. Export the data again.")

@@ -23,7 +23,7 @@ _SPACE, _ALIGNED = " ", "  "
 _DELIMITERS = ("\t", ";", "|", ",")  # the first wins a tie
 _NAMES = {character: name for name, character in SEPARATORS.items()}
 _NAMES |= {_NONE: "none (one column)", _ALIGNED: "two or more spaces"}
-_HEAD_BYTES = 2**21
+HEAD_BYTES = 2**21
 
 
 class TextFile:
@@ -32,7 +32,7 @@ class TextFile:
     def __init__(self, content: bytes, encoding: str) -> None:
         if len(content) > MAX_ROWS and count_lines(content, every=8) > MAX_ROWS / 16:
             check_count(count_lines(content) - 1, MAX_ROWS, "rows")
-        self._content, self._start, self._encoding = content, content[:_HEAD_BYTES], encoding
+        self._content, self._start, self._encoding = content, content[:HEAD_BYTES], encoding
         self._tables: dict[tuple[object, ...], Table] = {}
 
     def table(self, spec: TableSpec, separator: str | None, decimal: str | None) -> Table:
@@ -114,7 +114,7 @@ class TextFile:
 
 def _records(content: bytes, separator: str) -> Iterator[list[str]]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
-    lines: Iterable[str] = io.TextIOWrapper(io.BytesIO(content), "utf-8", "replace", "\n")
+    lines: Iterable[str] = io.TextIOWrapper(io.BytesIO(content), "utf-8", "replace")
     if separator == _ALIGNED:
         lines, separator = (re.sub(r"\s{2,}|\t", _NONE, line.strip()) for line in lines), _NONE
     elif separator == _SPACE:
