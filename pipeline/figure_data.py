@@ -11,7 +11,7 @@ import numpy as np
 import scipy
 
 from .model.numerics import quantile
-from .model.results import Result
+from .model.results import Described, Estimated, Result
 from .model.samples import Bools, Floats, Group, Ints, Sample
 from .model.shapes import Band, DotColumns, Extent, Histogram, Points, QuantilePlot, Range, Shapes
 from .statistics import CONTRASTS, statistic_named
@@ -53,7 +53,7 @@ def shapes_of(group: Group, result: Result, full: bool, list_all: bool = False) 
     )
 
 
-def _is_mean_of_differences(group: Group, result: Result) -> bool:
+def _is_mean_of_differences(group: Group, result: Described) -> bool:
     """Whether it is a difference between matched means, none of whose values is a mere limit."""
     if not (group.matched and result.comparison) or any(each.censored for each in group.samples):
         return False
@@ -209,7 +209,7 @@ def _pairs(group: Group) -> Points | None:
     return Points(x[kept], y[kept], len(x))
 
 
-def _fitted_line(sample: Sample, result: Result) -> Band | None:
+def _fitted_line(sample: Sample, result: Estimated) -> Band | None:
     """Give a slope's line. Its band adds the errors of the level and of the slope, in squares."""
     if result.best is None or result.estimate is None or result.comparison:
         return None

@@ -18,9 +18,10 @@ def refuse_without_good_side(datasets: Iterable[Dataset]) -> None:
     """Under `attention`, such a threshold would let every result pass."""
     for dataset in datasets:
         for keys in dataset.each_measure():
-            given = keys.threshold
-            levels = given.values() if isinstance(given, dict) else [] if given is None else [given]
-            if keys.good_side is None and not all(isinstance(level, tuple) for level in levels):
+            if keys.threshold is None or keys.good_side:
+                continue
+            table = keys.threshold if isinstance(keys.threshold, dict) else {"": keys.threshold}
+            if not all(isinstance(level, tuple) for level in table.values()):  # a range has one
                 raise ManifestError(
                     f'--fail-on attention cannot judge the dataset "{dataset.id}": its threshold'
                     ' has no good side. Add better = "lower" or better = "higher".'
@@ -55,10 +56,12 @@ def _too_old(digest: Any, now: datetime) -> str | None:
     """Return a message if the latest value of any series is older than `max_age`."""
     if not (limit := digest["age_limit"]):
         return None
-    local = now.astimezone(digest["timezone"] and ZoneInfo(digest["timezone"])).replace(tzinfo=None)
+    zone = ZoneInfo(digest["timezone"]) if digest["timezone"] else None
+    start = start_of(limit, now.astimezone(zone).replace(tzinfo=None))
     # A value from exactly so many days ago is not yet older than that.
-    oldest = start_of(limit, local).isoformat(" ")[: 19 if "hour" in limit else 10]
-    if not (old := [(name, last) for name, last in digest["last_times"] if last < oldest]):
+    oldest = start.isoformat(" ", "seconds") if "hour" in limit else start.date().isoformat()
+    old = [(name, last) for name, last in digest["last_times"] if last < oldest]
+    if not old:
         return None
     if len(old) == len(digest["last_times"]):
         which = f"the latest value is from {date(max(last for _, last in old))}"

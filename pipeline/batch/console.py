@@ -62,10 +62,8 @@ class Console(Watcher):
     def working(self, name: str, done: float, total: int) -> None:
         if self._wants_bar:
             self._bar = self._bar or _new_bar()
-            description = inert(f"{int(done)}/{total} {name[:30]}")
-            self._bar.update(
-                self._bar.task_ids[0], total=total, completed=done, description=description
-            )
+            text = inert(f"{int(done)}/{total} {name[:30]}")
+            self._bar.update(self._bar.task_ids[0], total=total, completed=done, description=text)
             self._bar.start()
             self._bar.refresh()
 
@@ -112,17 +110,18 @@ class Console(Watcher):
             is_new = dataset.status == "built"
             if dataset.problem:
                 sharing["missing", dataset.problem].append(name)
-            for warning in (
-                dataset.warnings if is_new or dataset.vanished or not self._quiet else ()
-            ):
-                sharing["warning", warning].append(name)
-            for advice in dataset.advice if is_new else ():
-                sharing["advice", advice].append(name)
+            if is_new or dataset.vanished or not self._quiet:
+                for warning in dataset.warnings:
+                    sharing["warning", warning].append(name)
+            if is_new:
+                for advice in dataset.advice:
+                    sharing["advice", advice].append(name)
         for (label, text), names in sharing.items():
             tell = self._inform if label == "advice" else complain
             tell(labelled(label, f"{first_few(names, _SHOWN)}: {text}"))
-        for warning in () if self._quiet else outcome.warnings:
-            complain(labelled("warning", warning))
+        if not self._quiet:
+            for warning in outcome.warnings:
+                complain(labelled("warning", warning))
 
     def _say_what_was_not_judged(self, outcome: Outcome) -> None:
         datasets = outcome.selected.values()

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import DataError
-from ..manifest.labels import label_of
 from ..model.messages import Note, note
+from ..model.names import label_of
 from ..model.origins import name_row
 from ..model.samples import Bools, Exclusion, Ints, Rows
 from .ambiguity import Ambiguity

@@ -6,9 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .names import ANSWER as ANSWER
-from .names import PERIOD as PERIOD
-
 
 @dataclass(frozen=True)
 class SourcePart:

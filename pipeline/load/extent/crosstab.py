@@ -9,9 +9,8 @@ import numpy as np
 import pandas as pd
 
 from ...errors import DataError
-from ...manifest.columns import MEASURE
-from ...manifest.extent import RESULT
-from ...manifest.labels import folded, label_of
+from ...manifest.source_keys import RESULT
+from ...model.names import MEASURE, folded, label_of
 from ..caps import MAX_ROWS, check_count
 from ..notation import Cell, is_measurement
 from ..table import LeftOut, Record, Table, filled, is_empty

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...manifest.extent import ExtentKeys
-from ...manifest.labels import folded, label_of
+from ...manifest.source_keys import ExtentKeys
+from ...model.names import folded, label_of
 from ...model.samples import Ints
 from ..caps import HEAD_ROWS, MAX_COLUMNS, check_count
 from ..notation import Cell, Kind, is_blank, is_comment, is_measurement, read_cell

@@ -8,7 +8,7 @@ from itertools import takewhile
 import numpy as np
 import pyarrow.compute as pc
 
-from ...manifest.labels import folded, label_of
+from ...model.names import folded, label_of
 from ..notation import (
     Cell,
     Kind,

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import takewhile
 
-from ...manifest.extent import CellAddress
-from ...manifest.labels import label_of
+from ...manifest.source_keys import CellAddress
+from ...model.names import label_of
 from ..ambiguity import Keys
 from ..clean.unit_names import is_unmistakable
 from ..extent.crosstab import repeats_titles

@@ -6,7 +6,7 @@ from datetime import date
 
 import numpy as np
 
-from ...manifest.labels import folded
+from ...model.names import folded
 from ...model.samples import Floats
 from ..notation import QUALIFIED, is_measurement, read_cell
 from ..roles import titles

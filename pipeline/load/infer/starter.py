@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from ...errors import DataError, ManifestError
 from ...manifest.ids import id_from, id_key
-from ...manifest.patterns import expand, is_pattern, readable, stem_of
+from ...manifest.paths import expand, is_pattern, readable, stem_of
 from ..ambiguity import toml
 from ..readers.files import read_file
 

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ...errors import DataError
-from ...manifest.labels import label_of
+from ...model.names import label_of
 from ..caps import MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROWS, check_count, check_size
 from ..table import Table
 

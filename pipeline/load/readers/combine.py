@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ...errors import DataError
-from ...manifest.labels import folded
+from ...model.names import folded
 from ...model.origins import SourcePart
 from ..ambiguity import Ambiguity
 from ..caps import MAX_ROWS, check_count

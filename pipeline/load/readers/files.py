@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ...errors import DataError, did_you_mean
-from ...manifest.patterns import readable
+from ...manifest.paths import readable
 from ...manifest.secrets import is_address
 from ..caps import MAX_FILE_BYTES, check_size
 

@@ -12,7 +12,7 @@ from typing import Any
 import pyarrow as pa
 
 from ...errors import DataError
-from ...manifest.patterns import readable
+from ...manifest.paths import readable
 from ...manifest.secrets import without_secrets
 from ..caps import CONNECT_SECONDS, MAX_ROWS, QUERY_SECONDS, check_count
 from .arrow import pack

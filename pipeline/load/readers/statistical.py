@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from ...errors import DataError
-from ...manifest.labels import label_of
+from ...model.names import label_of
 from ..caps import MAX_ROWS
 from ..table import Table
 from .arrow import frame_table

@@ -12,7 +12,7 @@ import pandas as pd
 from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from ...errors import DataError, did_you_mean
-from ...manifest.labels import label_of
+from ...model.names import label_of
 from ..extent.crosstab import unpivot
 from ..extent.header import Header, TableSpec, find_header
 from ..extent.rows import data_rows

@@ -10,8 +10,8 @@ from itertools import islice, takewhile
 import numpy as np
 import pyarrow.compute as pc
 
-from ...manifest.extent import RowRange
-from ...manifest.labels import folded, label_of
+from ...manifest.source_keys import RowRange
+from ...model.names import folded, label_of
 from ...model.samples import Ints
 from ..ambiguity import Ambiguity
 from ..caps import MAX_ROWS

@@ -18,8 +18,8 @@ import pandas as pd
 
 from ...errors import DataError
 from ...manifest import Dataset
-from ...manifest.labels import folded
 from ...model.messages import note
+from ...model.names import folded
 from ...model.samples import Bools, Floats, Ints
 from ..ambiguity import Ambiguity, ignoring
 from ..clean.labelling import combined_codes

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
 from statistics import median_high
 
-from ...model.results import Result
+from ...model.results import Judged, Result
 
 MISSING = "–"
 _EXACT = Context(prec=800, rounding=ROUND_HALF_UP)  # room for any float at any place
@@ -213,7 +213,7 @@ def _to_figures(value: float, count: int) -> Decimal:
     return Context(prec=count, rounding=ROUND_HALF_UP).create_decimal(_decimal(value))
 
 
-def _thresholds(result: Result) -> list[float]:
+def _thresholds(result: Judged) -> list[float]:
     return [*result.decision.ends] if result.decision else []
 
 
