@@ -40,6 +40,7 @@ def cache(tmp_path, monkeypatch):
     [
         ("mean", Sample(X), {"detailed": True}),
         ("mean", Sample(X[:40]), {"block": 3}),
+        ("mean", Sample(np.tile(X, 9)), {"methods": ("percentile",)}),
         ("sd", Sample(X[:38], strata=ROW[:38] % 3), {}),
         ("correlation", Sample(X[:39], paired=X[2:], clusters=ROW[:39] // 2), {}),
         ("mean", Sample(np.maximum(X, LIMITS), detected=X >= LIMITS), {"detailed": True}),
@@ -49,7 +50,7 @@ def cache(tmp_path, monkeypatch):
 def test_numpy_and_compiled_kernels_give_the_same_digits(monkeypatch, name, sample, keys):
     def analysed(seconds):
         monkeypatch.setattr(compiled, "_numpy_seconds_left", seconds)
-        return stages.analyse(Group(sample), Question(STATISTICS[name], resamples=2499, **keys))
+        return stages.analyse(Group(sample), Question(STATISTICS[name], resamples=2001, **keys))
 
     in_numpy = analysed(1000.0)
     assert compiled._numpy_seconds_left < 1000
