@@ -22,9 +22,8 @@ from standard import standard_limits
 
 from bootreport import stages
 from bootreport.bootstrap.streams import Stream
-from bootreport.intervals.catalogue import METHODS, applicable
+from bootreport.intervals.catalogue import METHODS, Setting, applicable
 from bootreport.intervals.evidence import Evidence
-from bootreport.intervals.method import Setting
 from bootreport.model.samples import Group, Sample
 from bootreport.statistics import CONTRASTS, STATISTICS, statistic_named
 from bootreport.statistics.question import Question

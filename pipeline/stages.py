@@ -15,9 +15,8 @@ import numpy as np
 
 from . import render
 from .decide import findings, questions
-from .decide.assumptions import check_assumptions
-from .decide.conclusion import conclude
-from .decide.findings import Draft
+from .decide.cautions import check_assumptions
+from .decide.findings import Draft, conclude
 from .decide.obstacles import can_resample, obstacle_in_replicates
 from .decide.standing import detailed_groups
 from .figure_data import shapes_of

@@ -30,7 +30,8 @@ def with_adjustment(result: Result, group: Group, question: Question) -> tuple[R
     # In the order of the fit: categories, and then numbers.
     names = sorted(group.covariates, key=lambda name: group.covariates[name] == "number")
     columns = [*both.columns.get("categories", ()), *both.columns.get("covariates", ())]
-    if not (fit := LeastSquares(both)).estimable:
+    fit = LeastSquares(both)
+    if not fit.estimable:
         alone = zip(names, columns, strict=True)
         deciding = [name for name, x in alone if _is_confounded(both, x, group.covariates[name])]
         return _unavailable(result, note("covariate_confounded", columns=deciding or names)), group

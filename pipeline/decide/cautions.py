@@ -1,19 +1,91 @@
-"""What the reader of an interval should know about the data behind it."""
+"""Checks of what the methods assume, and what the reader should know about the data."""
 
 import math
 from collections.abc import Iterator
 
 import numpy as np
 
+from ..intervals.catalogue import METHODS
 from ..intervals.evidence import Evidence
+from ..intervals.families import check_censored_fits
 from ..intervals.order import extrapolates, shortfall
+from ..intervals.stacks import Stack
 from ..model.messages import Note, note
-from ..model.numerics import frequencies, mean_and_sd
-from ..model.results import Checks
+from ..model.numerics import dot, finite, frequencies, mean_and_sd
+from ..model.results import Checks, Fit, Influence
+from ..model.samples import Sample
 from ..summarize.censored import sides_of
+from ..summarize.goodness_of_fit import FAMILIES, check_fits
+from ..summarize.serial import autocorrelation
+from ..summarize.shape import skewness
 
-_SMALL = 10
-_MANY_CENSORED = 0.5
+_SMALL = 10  # values, clusters or blocks
+_DRIVING_SHARE = 0.75  # of the estimate's variance
+_FEWEST_TO_JUDGE = 8  # whether one value drives the estimate
+
+
+def check_assumptions(stack: Stack) -> list[Checks]:
+    evidence, count = stack.whole, len(stack.rows)
+    question, sample = evidence.question, evidence.sample
+    counts = sample.counts if evidence.counted else None
+    assumed = {METHODS[name].assumes for name in question.methods or ()}
+    assumed.add(question.statistic.assumes)
+    families = [family for family in FAMILIES if question.thorough or family in assumed]
+    fits: list[tuple[Fit, ...]] = [()] * count
+    skews = correlations = np.full(count, np.nan)
+    if families and not question.statistic.binary:
+        if sample.censored:
+            fits = [tuple(check_censored_fits(evidence.family_fits, families))]
+        else:
+            fits = check_fits(sample.values, families, counts)
+        if question.thorough and not sample.censored:
+            skews = skewness(evidence.values, frequencies(sample.weights, counts))
+    # The order of the rows can show a dependence that neither a design nor their times allow for.
+    first = next(iter(stack.rows.values())).sample  # a stack keeps no times
+    if evidence.designs[0].summary.independent and first.counts is None and first.times is None:
+        # Of pairs, both columns must be dependent for the estimate to be much affected.
+        correlations = autocorrelation(sample.values)
+        if sample.paired is not None:
+            second = autocorrelation(sample.paired)
+            correlations = np.where(
+                np.isnan(second) | (abs(second) < abs(correlations)), second, correlations
+            )
+    influences = _most_influential(stack) if question.thorough else [None] * count
+    rows = zip(skews.tolist(), fits, influences, correlations.tolist(), strict=True)
+    return [Checks(finite(skew), fit, influence, finite(r)) for skew, fit, influence, r in rows]
+
+
+def _most_influential(stack: Stack) -> list[Influence | None]:
+    """Find each sample's most influential value, and the estimate without it."""
+    evidence, resampled = stack.whole, stack.whole.resampled
+    by_row = resampled and all(jackknife.by_row for jackknife in resampled.jackknives)
+    if resampled is None or not by_row or evidence.shared or evidence.question.statistic.binary:
+        return [None] * len(stack.rows)
+    influences, size = np.abs(np.hstack(resampled.influences)), evidence.values.shape[-1]
+    shares = (influences.max(axis=-1) ** 2 / dot(influences, influences)).tolist()
+    peaks, rests = [], []
+    for row, peak in zip(stack.rows.values(), influences.argmax(axis=-1).tolist(), strict=True):
+        side, index = (0, peak) if peak < size else (1, peak - size)
+        rest = list(row.samples)
+        peaks.append((rest[side], index))
+        rest[side] = rest[side].take(np.arange(len(rest[side].values)) != index)
+        rests.append(rest)
+    # The jackknife has these too, but a far outlier costs it their digits.
+    stacked = [Sample.stacked(side) for side in zip(*rests, strict=True)]
+    without = evidence.resampler.estimate(stacked)[:, 0].tolist()
+    return [
+        Influence(
+            value=sample.columns.get("observed", sample.values).item(index),
+            row=None if sample.rows is None else sample.rows.item(index),
+            estimate_without=estimate,
+            drives=influences.shape[-1] >= _FEWEST_TO_JUDGE and share > _DRIVING_SHARE,
+            detected=sample.detected is None or sample.detected.item(index),
+            sample=None if sample.names is None else sample.names.item(index),
+        )
+        if math.isfinite(estimate + share)
+        else None
+        for (sample, index), estimate, share in zip(peaks, without, shares, strict=True)
+    ]
 
 
 def cautions(evidence: Evidence, checks: Checks) -> Iterator[Note]:
@@ -26,21 +98,19 @@ def cautions(evidence: Evidence, checks: Checks) -> Iterator[Note]:
 def about_censoring(evidence: Evidence) -> Iterator[Note]:
     if not evidence.censored:
         return
-    statistic, sizes = evidence.question.statistic, [sample.size for sample in evidence.samples]
-    counts = np.array(
-        [[s.count(sides_of(s) == side) for s in evidence.samples] for side in (-1, 1)]
-    )
+    statistic, samples = evidence.question.statistic, evidence.samples
+    over = any(sample.overrange is not None for sample in samples)
     if statistic.binary:
-        yield note("unknown_outcomes", count=int(counts.sum()), total=sum(sizes))
+        unknown = sum(sample.count(sides_of(sample) != 0) for sample in samples)
+        yield note("unknown_outcomes", count=unknown, total=sum(each.size for each in samples))
         return
-    under, over = (counts / sizes).max(axis=-1).tolist()
-    if under > _MANY_CENSORED:
+    if any(each.count(sides_of(each) < 0) > each.size / 2 for each in samples):
         yield note("many_nondetects")
     if over and statistic.is_mean:
         yield note("overrange_mean")
     if statistic.logarithmic:
         code = "lognormal_tails" if evidence.resampled else "median_for_geometric_mean"
-        yield note(code, caution=bool(over))
+        yield note(code, caution=over)
 
 
 def _about_size(evidence: Evidence) -> Iterator[Note]:
@@ -86,7 +156,8 @@ def _denominator_may_be_zero(evidence: Evidence) -> bool:
         return bool(crossed.mean() > evidence.tail) and not statistic.binary
     if statistic.denominator is None or evidence.paired_outcomes:
         return False
-    denominator = statistic.denominator(sample := evidence.sample)
+    sample = evidence.sample
+    denominator = statistic.denominator(sample)
     if denominator.min() > 0 or denominator.max() < 0:
         return False
     mean, sd = mean_and_sd(denominator, frequencies(sample.weights, sample.counts))

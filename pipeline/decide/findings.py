@@ -1,27 +1,42 @@
-"""Building a result from what each stage found."""
+"""Building a result: from its description, through its intervals, to what follows from them."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ..bootstrap.distribution import Distribution
+from ..bootstrap.streams import Stream
+from ..intervals.catalogue import METHODS
 from ..intervals.censored_ranges import estimate_range, point_estimate, sample_estimate
+from ..intervals.coverage import check_coverage
+from ..intervals.cross_check import cross_check
 from ..intervals.effective_size import effective_n
 from ..intervals.evaluate import is_usable
 from ..intervals.evidence import Evidence
+from ..manifest.analysis_keys import MOST_RESAMPLES
 from ..model.messages import note
 from ..model.numerics import finite
 from ..model.results import Checks, Comparison, Covariate, Interval, Result
 from ..model.samples import Group
+from ..statistics import CONTRASTS, STATISTICS
 from ..statistics.question import Question
+from ..summarize.censored import imputed_by_regression
 from ..summarize.describe import Description
-from .adjustment import with_adjustment
+from .adjustment import with_adjustment, without_adjustment
 from .cautions import cautions
 from .dependence import allowing_for_time
 from .obstacles import Obstacle, obstacle_in_censoring, obstacle_in_data
+from .proucl import judged_both_ways
+from .questions import of_change
 from .recommend import with_recommendation
-from .trend import from_trend_line
+from .standing import with_standing
+from .trend import from_trend_line, held_to_trend
+from .verdict import is_borderline, judge
+
+_GROWTH = (4, 16)  # of the resamples; each step halves the Monte Carlo error
+_MOST_DRAWS_ADDED = 2e9
 
 
 class Draft(NamedTuple):
@@ -74,18 +89,54 @@ def with_intervals(
 ) -> Draft:
     if not any(is_usable(name, interval, result.side) for name, interval in intervals.items()):
         return without_interval(result, evidence, Obstacle("unavailable", note("no_interval")))
-    result = replace(
-        result,
-        design=evidence.resampled.design if evidence.resampled else evidence.designs[0].summary,
-        estimate=evidence.estimate.item() if evidence.resampled else point_estimate(evidence),
-        estimate_range=estimate_range(evidence),
-        intervals=intervals,
-        notes=(*cautions(evidence, checks), *result.notes),
-        checks=checks,
-    )
     if evidence.resampled:
         result = _with_replicates(result, evidence.resampled, evidence.question.margin)
+    else:
+        design = evidence.designs[0].summary
+        result = replace(result, design=design, estimate=point_estimate(evidence))
+    ends = estimate_range(evidence)
+    notes = (*cautions(evidence, checks), *result.notes)
+    result = replace(result, estimate_range=ends, intervals=intervals, checks=checks, notes=notes)
     return Draft(with_recommendation(result, evidence), evidence)
+
+
+def conclude(
+    draft: Draft, group: Group, question: Question, estimate: Callable[[Group, Question], Draft]
+) -> Result:
+    """Draw more resamples for as long as the answer hangs on the seed, and then judge it."""
+    rows = max(sum(len(sample.values) for sample in group.samples), 1)
+    for resamples in (step * (question.resamples + 1) - 1 for step in _GROWTH):
+        affordable = resamples <= min(MOST_RESAMPLES, _MOST_DRAWS_ADDED / rows)
+        if affordable and is_borderline(draft.result, group, question):
+            draft = estimate(group, replace(question, resamples=resamples))
+    result = _with_second_opinions(draft.result, draft.evidence) if draft.evidence else draft.result
+
+    def analyse(other: Group, about: Question) -> Result:
+        return replace(conclude(estimate(other, about), other, about, estimate), replicates=None)
+
+    def judged(found: Result) -> Result:
+        found = judge(found, group, question, lambda other: estimate(other, question).result)
+        return held_to_trend(found, group, question, analyse)
+
+    result = with_standing(judged_both_ways(result, judged), group, question)
+    if question.statistic.assumes and result.has_note("not_lognormal"):
+        of_mean = replace(_side_question(question), statistic=STATISTICS["mean"])
+        result = replace(result, plain_mean=analyse(replace(group, since_previous=None), of_mean))
+    if group.covariates and not group.withheld:
+        unadjusted = replace(_side_question(question), contrast=CONTRASTS["difference"])
+        result = replace(result, unadjusted=analyse(without_adjustment(group), unadjusted))
+    if group.since_previous and not question.statistic.timed:
+        result = replace(result, change=analyse(group.since_previous, of_change(question)))
+    if result.side == "two-sided":
+        return result
+    # The verdict needed both limits, so the one that was not asked for is dropped last.
+    intervals = {
+        name: replace(interval, lower=None, lower_mc_error=None)
+        if result.side == "upper"
+        else replace(interval, upper=None, upper_mc_error=None)
+        for name, interval in result.intervals.items()
+    }
+    return replace(result, intervals=intervals)
 
 
 def _described(group: Group, question: Question, sides: list[Description]) -> Result:
@@ -132,6 +183,8 @@ def _with_replicates(result: Result, distribution: Distribution, margin: float |
         beyond = float((errors > margin + distribution.rounding.item()).mean())
     return replace(
         result,
+        design=distribution.design,
+        estimate=estimate,
         bootstrap_mean=estimate + bias,
         standard_error=distribution.standard_error.item() * widening,
         bias=bias,
@@ -139,3 +192,36 @@ def _with_replicates(result: Result, distribution: Distribution, margin: float |
         undefined_replicates=result.resamples - len(replicates),
         replicates=replicates,
     )
+
+
+def _side_question(question: Question) -> Question:
+    """Ask by whichever method suits, and without the slow checks."""
+    return replace(question, methods=None, recommend=None, detailed=False, cross_check=False)
+
+
+def _with_second_opinions(result: Result, evidence: Evidence) -> Result:
+    """Add what is shown beside the answer, and has no say in it."""
+    question, sample, intervals = evidence.question, evidence.sample, result.intervals
+    if question.detailed:
+        methods = [name for name, interval in intervals.items() if interval.computed]
+        check = check_coverage(evidence, methods, Stream.named(question.seed).branch("coverage"))
+        for name, coverage in check.methods.items():
+            intervals = intervals | {name: replace(intervals[name], coverage=coverage.held)}
+        result = replace(result, intervals=intervals, coverage_check=check)
+    if question.cross_check:
+        peer = cross_check(evidence, intervals, Stream.named(question.seed).branch("peer"))
+        result = replace(result, cross_check=peer)
+    if not question.thorough:
+        return result
+    if METHODS[str(result.recommended)].assumes == "lognormal" or question.statistic.logarithmic:
+        sd = evidence.family_fits["lognormal"].sd
+        result = replace(result, geometric_sd=finite(np.exp(sd).item()))
+    plain = sample.weights is None and sample.overrange is None and not question.contrast
+    if plain and sample.censored and question.statistic.is_mean and sample.values.min() > 0:
+        fit, imputed = evidence.family_fits["lognormal"], imputed_by_regression(sample)
+        means = {
+            "ros": float(np.average(imputed.values, weights=imputed.weights)),
+            "lognormal_mle": fit.back(fit.normal.mean + fit.normal.sd**2 / 2).item(),
+        }
+        result = replace(result, censored_means={k: v for k, v in means.items() if np.isfinite(v)})
+    return result

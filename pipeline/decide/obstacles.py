@@ -27,10 +27,12 @@ class Obstacle(NamedTuple):
 def can_resample(evidence: Evidence) -> bool:
     """Say whether censoring leaves a bootstrap. Percentiles and shares are bounded by counting."""
     statistic = evidence.question.statistic
-    for sample in (sample for sample in evidence.samples if sample.censored):
+    if statistic.probability or statistic.binary:
+        return not evidence.censored
+    for sample in filter(lambda sample: sample.censored, evidence.samples):
         sides = sides_of(sample)  # for a mean, the limit of a high value will do as a value
         known = sample.values[sides == 0 if statistic.logarithmic else sides >= 0]
-        if statistic.probability or statistic.binary or not len(known) or is_constant(known):
+        if not len(known) or is_constant(known):
             return False
     return True
 
@@ -39,7 +41,8 @@ def obstacle_in_censoring(evidence: Evidence) -> Obstacle | None:
     if not evidence.censored:
         return None
     statistic, contrast = evidence.question.statistic, evidence.question.contrast
-    first, by_counting = evidence.sample, statistic.binary or (statistic.probability and contrast)
+    first = evidence.sample
+    by_counting = statistic.binary or (statistic.probability and contrast)
     if not by_counting and first.detected is not None and not first.detected.any():
         return Obstacle("not_detected", note("not_detected"), False)
     if not statistic.censorable or (contrast and callable(contrast.estimator)):
@@ -47,7 +50,8 @@ def obstacle_in_censoring(evidence: Evidence) -> Obstacle | None:
         over = all(sample.detected is None for sample in evidence.samples)
         return Obstacle("unavailable", note("censored_statistic", label=label, over=over), False)
     if statistic.binary or statistic.probability or can_resample(evidence):
-        if (ends := estimate_range(evidence)) == (None, None):
+        ends = estimate_range(evidence)
+        if ends == (None, None):
             return Obstacle("unavailable", note("open_on_both_sides"), False)
         if contrast and ends is None and point_estimate(evidence) is None:
             return Obstacle("unavailable", note("undefined_estimate"), False)
@@ -62,7 +66,7 @@ def obstacle_in_data(group: Group, evidence: Evidence) -> Obstacle | None:
     statistic, samples = evidence.question.statistic, evidence.samples
     if (size := min(sample.size for sample in samples)) < _FEWEST:
         return _too_few("value", size, compared=len(samples) > 1)
-    for design in (design for design in evidence.designs if not design.independent):
+    for design in evidence.designs:
         if design.units < _FEWEST:
             return _too_few(design.summary.scheme, design.units, compared=len(evidence.designs) > 1)
         if design.freedom < 1:

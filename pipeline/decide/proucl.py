@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from ..intervals import PROUCL
 from ..intervals.evaluate import is_usable
 from ..intervals.evidence import Evidence
-from ..intervals.method import PROUCL
 from ..model.counts import MAX_EXPANDED, cheapest_form
 from ..model.messages import Note, message, note
 from ..model.numerics import relative_logs
@@ -69,7 +69,8 @@ def _path(sample: Sample, tolerance: bool) -> tuple[str | None, list[Note]]:
     if detects.min() > 0:
         shape, log_sd = float(gamma_shape(detects)), float(relative_logs(detects)[1].std(ddof=1))
     for family, fewest in _FEWEST_TO_TEST.items():
-        if (few := len(detects) < fewest) or (family != "normal" and shape is None):
+        few = len(detects) < fewest
+        if few or (family != "normal" and shape is None):
             path.append(note("proucl_untested", caution=False, family=family, few=few))
         else:
             path.append(_test(family, detects, shape or 0, censored))

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..intervals.catalogue import METHODS
-from ..intervals.method import ERROR_FORMULA
+from ..intervals.catalogue import ERROR_FORMULA, METHODS
 from ..manifest import Dataset
 from ..manifest.analysis_keys import MOST_RESAMPLES, AnalysisKeys, fewest_resamples
 from ..model.names import PERIOD

@@ -58,16 +58,16 @@ def _with_fitted_tail(result: Result, evidence: Evidence) -> Result:
     if sign in sides:  # censored there, so the family alone would speak for that whole tail
         return result
     outermost = (sign * sample.values[sides == 0]).max(initial=-float("inf"))
-    fitting = [
-        (name, family)
-        for name, found in result.intervals.items()
-        if (family := METHODS[name].assumes) and found.computed and found.sound
-        if sign * found.bounds[side] > outermost and is_likely(evidence.family_fits, family)
-        if family == "normal" or side or not evidence.may_cross_zero  # the others stop at zero
-    ]
+    fitting = {}
+    for name, found in result.intervals.items():
+        family, limit = METHODS[name].assumes, sign * found.bounds[side]
+        stops_at_zero = family != "normal" and not side and evidence.may_cross_zero
+        usable = found.computed and found.sound and limit > outermost and not stops_at_zero
+        if family and usable and is_likely(evidence.family_fits, family):
+            fitting[name, family] = limit
     if not fitting:
         return result
-    name, family = max(fitting, key=lambda each: sign * result.intervals[each[0]].bounds[side])
+    name, family = max(fitting, key=fitting.__getitem__)
     found = result.intervals[name]
     by_family, by_values = sign * found.bounds[side], sign * best.bounds[side]
     # A family that is chosen for being cautious on one side is rash on the other.

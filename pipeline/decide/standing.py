@@ -27,6 +27,8 @@ _NOTABLE = _ORDER[: _ORDER.index("unclear")]
 
 def with_standing(result: Result, group: Group, question: Question) -> Result:
     standing = _standing(result, group, question)
+    if standing is None and group.current and group.sample.times is None:
+        return result
     judged = group.current or standing == "withheld"  # a bad cell is one in any period
     amiss = standing in _NEEDS_ATTENTION or result.has_note("sample_ratio")
     return replace(

@@ -41,7 +41,8 @@ def judge(result: Result, group: Group, question: Question, analyse: Reanalyse) 
             return replace(result, decision=replace(decision, grounds=grounds))
         test, best = _Test(result, group, question, threshold.value, analyse), result.best
         verdict, grounds = test.verdict()
-        if dissenting := test.dissenting() if grounds.code in _BY_A_METHOD else ():
+        dissenting = test.dissenting() if grounds.code in _BY_A_METHOD else ()
+        if dissenting:
             notes.append(note("method_dependent", methods=dissenting))
         decision = replace(
             decision,
@@ -133,18 +134,22 @@ class _Test:
     def by_rule(self, interval: Interval | None) -> tuple[Position, Message] | None:
         """Place the one number that `judge` names, where there is such a number."""
         result, judge, level = self.result, self.question.judge, self.level
-        if judge in ("lower", "upper") and isinstance(level, tuple):
+        if judge == "interval":
+            return None
+        if judge != "estimate" and isinstance(level, tuple):
             return _range_by_limits(interval, judge, level)
+        number = result.estimate if judge == "estimate" else getattr(interval, judge, None)
         if judge == "estimate" and result.estimate_range:  # censoring leaves it open
             low, high = Interval(*result.estimate_range).bounds
-        elif (number := getattr(result if judge == "estimate" else interval, judge, None)) is None:
-            return None  # as for "interval"
+            number = None
+        elif number is None:
+            return None
         else:
             low = high = number
         good = good_position(result, self.question, level)
-        if (position := position_of(low, level, good)) != position_of(high, level, good):
+        position = position_of(low, level, good)
+        if position != position_of(high, level, good):
             return "inconclusive", message("estimate_open")
-        number = low if low == high else None
         return position, message("rule", judge=judge, position=position, number=number)
 
     def by_interval(self) -> tuple[Position, Message]:

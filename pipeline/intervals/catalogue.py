@@ -1,27 +1,98 @@
-"""Every interval method by name, in the order in which they are shown."""
+"""Every interval method by name, with the conditions under which it applies."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from ..model.results import Family
+from ..statistics import Contrast, Statistic
 from ..statistics.contrasts import ADJUSTED_DIFFERENCE
 from ..summarize.goodness_of_fit import FAMILIES
 from . import binomial, classical, order, relations, resampled
 from .censored_ranges import median_bound
+from .evidence import Evidence, Limits
 from .guarded import guarded_t
-from .method import (
-    ADJUSTED,
-    ERROR_FORMULA,
-    INDEPENDENCE,
-    NO_OVERRANGE,
-    ONE_SAMPLE,
-    POSITIVE_VALUES,
-    RESAMPLES,
-    Method,
-    Need,
-    Setting,
-)
 from .spread import bonett
 from .trend_line import sen
+
+
+class Setting(NamedTuple):
+    """What decides where a method applies. Before the data are read, the defaults hope the best."""
+
+    statistic: Statistic
+    contrast: Contrast | None
+    independent: bool
+    has_error: bool  # by a formula
+    paired_outcomes: bool
+    resampled: bool = True
+    overrange: bool = False
+    positive: bool = True
+
+    @staticmethod
+    def planned(statistic: Statistic, contrast: Contrast | None, independent: bool) -> "Setting":
+        formula = statistic.error_formula
+        has_error = formula == "any design" or (formula is not None and independent)
+        paired_outcomes = statistic.paired or contrast is not None
+        return Setting(statistic, contrast, independent, has_error, paired_outcomes)
+
+    @staticmethod
+    def of(evidence: Evidence) -> "Setting":
+        return Setting(
+            evidence.question.statistic,
+            evidence.question.contrast,
+            evidence.independent,
+            evidence.has_error,
+            evidence.paired_outcomes,
+            resampled=evidence.resampled is not None,
+            overrange=evidence.sample.overrange is not None,
+            positive=bool(evidence.values.min() > 0),
+        )
+
+
+class Need(NamedTuple):
+    met: Callable[[Setting], bool]
+    code: str | None = None  # of the message where it is not met; with none, no row is shown
+
+
+RESAMPLES = Need(lambda setting: setting.resampled, "needs_measured_values")
+NO_OVERRANGE = Need(lambda setting: not setting.overrange, "needs_measured_values")
+ERROR_FORMULA = Need(lambda setting: setting.has_error, "needs_error_formula")
+ONE_SAMPLE = Need(lambda setting: setting.contrast is None, "needs_one_sample")
+INDEPENDENCE = Need(lambda setting: setting.independent, "needs_independent_values")
+POSITIVE_VALUES = Need(lambda setting: setting.positive, "needs_positive_values")
+ADJUSTED = Need(lambda setting: bool(setting.contrast and setting.contrast.adjusted))
+_UNADJUSTED = Need(lambda setting: not ADJUSTED.met(setting))
+_NO_EFFECT_SIZE = Need(lambda each: not (each.contrast and callable(each.contrast.estimator)))
+_PLAIN_AND_POSITIVE = (NO_OVERRANGE, ONE_SAMPLE, INDEPENDENCE, POSITIVE_VALUES)
+
+
+@dataclass(frozen=True, eq=False)
+class Method:
+    label: str  # as it stands at the head of a table column
+    description: str
+    limits: Callable[[Evidence], Limits]
+    reference: str
+    suits: Callable[[Statistic], bool] = lambda statistic: not statistic.timed
+    needs: tuple[Need, ...] = ()
+    merit: str = "Of the methods that were asked for and suit the data, it does best in simulation."
+    assumes: Family | None = None
+    may_be_unbounded: bool = False  # an infinite limit is its answer, and no failure
+    serial: bool = False  # its limits allow for dependence in time
+    adjusts: bool = False  # it holds for an adjusted difference
+    conservative: bool = False  # far wider than its level by design
+
+    @property
+    def resampled(self) -> bool:
+        return RESAMPLES in self.needs
+
+    def unmet(self, setting: Setting) -> Need | None:
+        needs = self.needs if self.adjusts else (_UNADJUSTED, *self.needs)
+        return next((need for need in needs if not need.met(setting)), None)
+
+    def applies(self, setting: Setting) -> bool:
+        return self.suits(setting.statistic) and self.unmet(setting) is None
+
 
 # Best first, by true coverage and width over many populations (docs/coverage.md).
 RANKING = (
@@ -45,11 +116,8 @@ _HESTERBERG = "Hesterberg (2015), The American Statistician 69"
 _PROUCL = "US EPA (2022), ProUCL 5.2 Technical Guide, EPA/600/R-22/190"
 _GUIDANCE = "US EPA (2009), Unified Guidance, EPA 530/R-09-007, chapter 17"
 
-_PLAIN_AND_POSITIVE = (NO_OVERRANGE, ONE_SAMPLE, INDEPENDENCE, POSITIVE_VALUES)
-_NO_EFFECT_SIZE = Need(lambda each: not (each.contrast and callable(each.contrast.estimator)))
-
 # Kinds of method, by what they share.
-_bootstrap = partial(Method, needs=(RESAMPLES,), adjusts=True)
+_bootstrap = partial(Method, reference=_DAVISON, needs=(RESAMPLES,), adjusts=True)
 _symmetric = partial(
     Method,
     suits=lambda statistic: statistic.is_mean or statistic.summed,
@@ -68,8 +136,8 @@ def _tolerance(family: Family, scale: str, reference: str) -> Method:
     return Method(
         f"{family.capitalize()} tolerance",
         f"Noncentral t limits for a percentile, from the mean and the sd of the {scale}.",
-        reference,
         partial(classical.tolerance, family=family),
+        reference,
         suits=lambda statistic: statistic.probability is not None,
         needs=(ONE_SAMPLE, INDEPENDENCE, *([] if family == "normal" else [POSITIVE_VALUES])),
         merit=f"It suits data that follow a {family} distribution.",
@@ -77,30 +145,27 @@ def _tolerance(family: Family, scale: str, reference: str) -> Method:
     )
 
 
+# In the order in which they are shown.
 METHODS: dict[str, Method] = {
     "percentile": _bootstrap(
-        "Percentile", "The central part of the resampled estimates.", _DAVISON, resampled.percentile
+        "Percentile", "The central part of the resampled estimates.", resampled.percentile
     ),
     "basic": _bootstrap(
-        "Basic", "The percentile interval, reflected about the estimate.", _DAVISON, resampled.basic
+        "Basic", "The percentile interval, reflected about the estimate.", resampled.basic
     ),
     "normal": _bootstrap(
         "Normal",
         "The estimate plus or minus a normal quantile times the bootstrap standard error.",
-        _DAVISON,
         resampled.normal,
     ),
     "bca": _bootstrap(
-        "BCa",
-        "The percentile interval, corrected for bias and for skewness.",
-        _DAVISON,
-        resampled.bca,
+        "BCa", "The percentile interval, corrected for bias and for skewness.", resampled.bca
     ),
     "expanded_bca": Method(
         "Expanded BCa",
         "BCa, widened because resampling understates the spread of a small sample.",
-        f"BCa, with the expansion of {_HESTERBERG}",
         resampled.expanded_bca,
+        f"BCa, with the expansion of {_HESTERBERG}",
         needs=(RESAMPLES, Need(lambda setting: not setting.has_error)),
         merit="It corrects for lopsided data and for the size of the sample.",
         serial=True,
@@ -108,8 +173,8 @@ METHODS: dict[str, Method] = {
     "expanded_percentile": Method(
         "Expanded percentile",
         "The percentile interval, widened because resampling understates a small sample's spread.",
-        _HESTERBERG,
         resampled.expanded_percentile,
+        _HESTERBERG,
         suits=lambda statistic: statistic.robust,
         needs=(RESAMPLES,),
         merit="It suits a statistic that outliers do not sway, and allows for the sample's size.",
@@ -118,16 +183,16 @@ METHODS: dict[str, Method] = {
     "bootstrap_t": Method(
         "Bootstrap-t",
         "Resamples the estimate's error, measured in its own standard errors.",
-        _DAVISON,
         resampled.bootstrap_t,
+        _DAVISON,
         suits=lambda statistic: statistic.error_formula is not None,
         needs=(RESAMPLES, ERROR_FORMULA),
     ),
     "guarded_t": _first_choice(
         "Guarded t",
         "Bootstrap-t, widened to what the skewness of the data calls for, and kept finite.",
-        "bootreport's own variant of bootstrap-t, set out under Methods in its manual",
         guarded_t,
+        "bootreport's own variant of bootstrap-t, set out under Methods in its manual",
         suits=lambda statistic: statistic.error_formula is not None,
         needs=(RESAMPLES, ERROR_FORMULA),
         merit="It allows for lopsided data and for extreme values that a sample can miss.",
@@ -135,8 +200,8 @@ METHODS: dict[str, Method] = {
     "adjusted_t": _first_choice(
         "Adjusted t",
         "Robust t, moved for the skewness that groups of unequal size leave in a difference.",
-        "Robust t, with the term of Johnson (1978), JASA 73",
         relations.adjusted_t,
+        "Robust t, with the term of Johnson (1978), JASA 73",
         suits=lambda statistic: statistic.is_mean,
         needs=(ADJUSTED, RESAMPLES),
         merit="It allows for groups of unequal size and scatter, and for lopsided data.",
@@ -145,8 +210,8 @@ METHODS: dict[str, Method] = {
     "adjusted_wilson": _first_choice(
         "Adjusted Wilson",
         "Wilson's limits for the plain difference, scaled as the adjustment scales its error.",
-        "bootreport's own variant of Wilson, set out under Methods in its manual",
         relations.adjusted_wilson,
+        "bootreport's own variant of Wilson, set out under Methods in its manual",
         suits=lambda statistic: statistic.binary,
         needs=(ADJUSTED, RESAMPLES),
         merit="It starts from the counts themselves, so it holds even for rare events.",
@@ -155,39 +220,39 @@ METHODS: dict[str, Method] = {
     "student_t": _symmetric(
         "Student t",
         "The estimate plus or minus a t quantile times the standard error.",
-        _PROUCL,
         classical.student_t,
+        _PROUCL,
         assumes="normal",
     ),
     "clt": _symmetric(
         "Central limit",
         "The estimate plus or minus a normal quantile times the standard error.",
-        _PROUCL,
         classical.clt,
+        _PROUCL,
     ),
     "land": Method(
         "Land",
         "Exact for the mean of a lognormal population.",
-        "Land (1971), Annals of Mathematical Statistics 42",
         classical.land,
+        "Land (1971), Annals of Mathematical Statistics 42",
         suits=lambda statistic: statistic.is_plain_mean or statistic.assumes == "lognormal",
         needs=_PLAIN_AND_POSITIVE,
         assumes="lognormal",
     ),
     "gamma": _gamma(
-        "Gamma", "Chi-square limits for the mean of a gamma population.", _PROUCL, classical.gamma
+        "Gamma", "Chi-square limits for the mean of a gamma population.", classical.gamma, _PROUCL
     ),
     "gamma_adjusted": _gamma(
         "Adjusted gamma",
         "The gamma limits, at a level adjusted for the shape being estimated.",
-        f"Grice and Bain (1980), JASA 75; {_PROUCL}",
         partial(classical.gamma, adjusted=True),
+        f"Grice and Bain (1980), JASA 75; {_PROUCL}",
     ),
     "chebyshev": Method(
         "Chebyshev",
         "A cautious bound from Chebyshev's inequality and the estimated standard error.",
-        _PROUCL,
         classical.chebyshev,
+        _PROUCL,
         suits=lambda statistic: statistic.is_plain_mean,
         needs=(ONE_SAMPLE, INDEPENDENCE, ERROR_FORMULA),
         conservative=True,
@@ -195,16 +260,16 @@ METHODS: dict[str, Method] = {
     "bonett": _first_choice(
         "Bonett",
         "Limits for the logarithm of the variance, whose error follows from the kurtosis.",
-        "Bonett (2006), Computational Statistics and Data Analysis 50",
         bonett,
+        "Bonett (2006), Computational Statistics and Data Analysis 50",
         suits=lambda statistic: statistic.is_spread,
         merit="It allows for longer tails than a normal distribution has.",
     ),
     "fisher_z": Method(
         "Fisher z",
         "Limits on Fisher's scale, from the larger of the normal and the jackknife's error.",
-        "Fisher (1921), Metron 1; Hinkley (1978), Biometrika 65",
         relations.fisher_z,
+        "Fisher (1921), Metron 1; Hinkley (1978), Biometrika 65",
         suits=lambda statistic: statistic.is_correlation,
         needs=(RESAMPLES,),
         merit="It is all but exact for normal pairs, and widens for data that vary more.",
@@ -213,8 +278,8 @@ METHODS: dict[str, Method] = {
     "robust_t": _first_choice(
         "Robust t",
         "The estimate plus or minus a t quantile times an error that allows for uneven scatter.",
-        "Bell and McCaffrey (2002), Survey Methodology 28",
         relations.robust_t,
+        "Bell and McCaffrey (2002), Survey Methodology 28",
         suits=lambda statistic: statistic.is_slope or ADJUSTED_DIFFERENCE.suits(statistic),
         needs=(Need(lambda each: each.statistic.is_slope or ADJUSTED.met(each)), RESAMPLES),
         merit="It holds where the scatter about the fit varies, or a few points have most say.",
@@ -223,16 +288,16 @@ METHODS: dict[str, Method] = {
     "order_statistic": Method(
         "Order statistic",
         "Two of the sorted values, chosen so that the level holds for any population.",
-        "Hahn and Meeker (1991), Statistical Intervals",
         order.order_statistic,
+        "Hahn and Meeker (1991), Statistical Intervals",
         suits=lambda statistic: statistic.probability is not None,
         serial=True,
     ),
     "interpolated": _first_choice(
         "Interpolated",
         "Points between the sorted values, placed so as to meet the level and not exceed it.",
-        "Nyblom (1992), Statistics and Probability Letters 14",
         order.interpolated,
+        "Nyblom (1992), Statistics and Probability Letters 14",
         suits=lambda statistic: statistic.probability is not None,
         merit="It rests on the order of the values, not on the shape of their distribution.",
     ),
@@ -244,8 +309,8 @@ METHODS: dict[str, Method] = {
     "median_bound": _first_choice(
         "Median bound",
         "Limits that follow from those of the median, where almost no value was measured.",
-        "bootreport's own use of order statistics, set out under Methods in its manual",
         median_bound,
+        "bootreport's own use of order statistics, set out under Methods in its manual",
         suits=lambda each: each.censorable and (each.is_mean or each.logarithmic),
         needs=(Need(lambda setting: not setting.resampled),),
         merit="Too few values were measured for any other method; this one needs only their order.",
@@ -253,8 +318,8 @@ METHODS: dict[str, Method] = {
     "clopper_pearson": Method(
         "Clopper-Pearson",
         "Exact binomial limits, which hold at least as often as the level says.",
-        "Clopper and Pearson (1934), Biometrika 26",
         binomial.clopper_pearson,
+        "Clopper and Pearson (1934), Biometrika 26",
         suits=lambda statistic: statistic.binary,
         needs=(ONE_SAMPLE,),
         merit="It is worked out from the count itself, so it holds even for rare events.",
@@ -263,17 +328,17 @@ METHODS: dict[str, Method] = {
     "wilson": _first_choice(
         "Wilson",
         "Binomial score limits; for two groups, those of each are combined.",
-        "Wilson (1927), JASA 22; Newcombe (1998), Statistics in Medicine 17",
         binomial.wilson,
+        "Wilson (1927), JASA 22; Newcombe (1998), Statistics in Medicine 17",
         suits=lambda statistic: statistic.binary,
         merit="It is worked out from the counts themselves, so it holds even for rare events.",
     ),
     "bonett_price": _first_choice(
         "Bonett-Price",
         "Limits for paired yes/no outcomes, from the numbers of pairs that disagree.",
+        binomial.bonett_price,
         "Bonett and Price (2012), Journal of Educational and Behavioral Statistics 37;"
         " (2006), Statistics in Medicine 25",
-        binomial.bonett_price,
         suits=lambda statistic: statistic.compares_pairs or statistic.binary,
         needs=(Need(lambda setting: setting.paired_outcomes),),
         merit="It holds even when few of the pairs disagree.",
@@ -281,8 +346,8 @@ METHODS: dict[str, Method] = {
     "sen": _first_choice(
         "Sen",
         "Two of the sorted slopes between pairs of values, widened for dependence in time.",
-        "Sen (1968), JASA 63; Akritas, Murphy and LaValley (1995), JASA 90",
         sen,
+        "Sen (1968), JASA 63; Akritas, Murphy and LaValley (1995), JASA 90",
         suits=lambda statistic: statistic.timed,
         merit="It rests on the order of the values, so skewness, outliers and non-detects do not"
         " mislead it.",

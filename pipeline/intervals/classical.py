@@ -1,7 +1,7 @@
 """Limits from a formula, as in the ProUCL 5.2 Technical Guide (US EPA, 2022, chapters 2 to 4)."""
 
 import math
-from functools import cache, lru_cache
+from functools import cache
 
 import numpy as np
 import scipy
@@ -48,7 +48,6 @@ def gamma(evidence: Evidence, adjusted: bool = False) -> Limits:
     return Limits(evidence.estimate * (shape / np.hstack(quantiles)))
 
 
-@lru_cache(maxsize=256)
 def adjusted_tail(tail: float, size: int) -> float:
     """Return Grice and Bain's adjusted level, read from their table as ProUCL reads it.
 
@@ -97,7 +96,8 @@ def land(evidence: Evidence) -> Limits:
     change = -miss * step
     for _ in range(30):
         angle += change
-        if not (unfinished := np.abs(miss) > 1e-5).any():
+        unfinished = np.abs(miss) > 1e-5  # under that, the step just taken is enough
+        if not unfinished.any():
             break
         before, miss = miss, np.where(unfinished, _land_score(angle, sd, size) - wanted, 0)
         change = np.where(unfinished, change * miss / (before - miss), 0)

@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 
 import numpy as np
 import scipy
@@ -42,22 +43,23 @@ def check_coverage(real: Evidence, methods: Sequence[str], stream: Stream) -> Co
     count = min(_MOST_SAMPLES, int(_BUDGET / _cost(real, resamples)))
     if skipped := _why_skipped(real, count):
         return CoverageCheck(skipped_for=message(skipped))
-    shapes, populations = zip(*_populations(real).items(), strict=True)
-    each, generator = math.ceil(count / len(populations)), stream.generator()
+    names, populations = zip(*_populations(real).items(), strict=True)
+    each = math.ceil(count / len(populations))
     truths = np.repeat([real.resampler.estimate(tables) for tables in populations], each)
-    samples = []
+    samples, generator = [], stream.generator()
     for side, like in enumerate(real.samples):
         parts = [_draw(tables[side], like, each, generator).columns for tables in populations]
         samples.append(Sample(**{k: np.vstack([part[k] for part in parts]) for k in parts[0]}))
-    question, designs = replace(real.question, resamples=resamples), designs_for(samples, None)
-    simulated = replace(real, question=question, samples=tuple(samples), designs=tuple(designs))
+    question = replace(real.question, resamples=resamples)
+    designs = tuple(designs_for(samples, None))
+    simulated = replace(real, question=question, samples=tuple(samples), designs=designs)
     if real.resampled:
         simulated = simulated.bootstrapped(replace(stream, sets=_SETS_OF_DRAWS), real.has_error)
     found = dict(zip(methods, map(_coverage, _misses(simulated, methods, truths)), strict=True))
     return CoverageCheck(
         samples=len(truths),
         methods={name: coverage for name, coverage in found.items() if coverage},
-        simulated=tuple(message("population", shape=shape) for shape in shapes),
+        simulated=tuple(message("population", shape=name) for name in names),
     )
 
 
@@ -79,7 +81,8 @@ def _misses(simulated: Evidence, methods: Sequence[str], truths: Floats) -> Floa
 
 
 def _coverage(misses: Floats) -> Coverage | None:
-    if (answered := int(np.isfinite(misses).sum())) < _FEWEST_SAMPLES // 2:
+    answered = int(np.isfinite(misses).sum())
+    if answered < _FEWEST_SAMPLES // 2:
         return None
     too_low, held, too_high = (int((misses == kind).sum()) / answered for kind in (-1, 0, 1))
     softened = (held * answered + 1) / (answered + 2)  # no miss at all is not proof of none
@@ -97,18 +100,16 @@ def _cost(evidence: Evidence, resamples: int) -> float:
 def _why_skipped(evidence: Evidence, count: int) -> str | None:
     if evidence.question.statistic.user_defined:
         return "not_simulated_own_function"
-    if evidence.sample.adjustable:
-        return "not_simulated_adjusted"
     if evidence.dependent:
         return "dependent_values"
-    if not evidence.independent or evidence.paired_outcomes:
+    if not evidence.independent or evidence.paired_outcomes or evidence.sample.adjustable:
         return "not_simulated_design"
     if count < _FEWEST_SAMPLES or evidence.counted:
         return "not_simulated_size"
-    for sample in (sample for sample in evidence.samples if sample.censored):
+    for sample in evidence.samples:
         # Non-detects are filled in from the logarithms of two or more different detects.
         usable = sample.overrange is None and sample.values.min() > 0
-        if not usable or len(np.unique(sample.values[sample.detected])) < 2:
+        if sample.censored and not (usable and np.unique(sample.values[sample.detected]).size > 1):
             return "not_simulated_overrange"
     return None
 
@@ -118,20 +119,20 @@ def _populations(evidence: Evidence) -> dict[str, list[Sample]]:
     samples, statistic = evidence.samples, evidence.question.statistic
     if statistic.binary:
         shares = [(sample.values.sum() + 0.5) / (sample.size + 1) for sample in samples]
-        return {
-            "outcomes": [Sample(1.0 * (np.arange(_TABLE_SIZE) < p * _TABLE_SIZE)) for p in shares]
-        }
+        grid = np.arange(_TABLE_SIZE) / _TABLE_SIZE
+        return {"outcomes": [Sample(1.0 * (grid < share)) for share in shares]}
     filled = [imputed_by_regression(each) if each.censored else each for each in samples]
     # A normal population would put values under zero that the data, or their logs, rule out.
     sds_to_zero = 4 if statistic.logarithmic or samples[0].detected is not None else 2
-    plausible = set(_SHAPES)
-    for column in (column for sample in filled for column in sample.variables):
-        plausible &= {"empirical", *(f.family for f in check_fits(column)[0] if not f.rejected)}
+    plausible = set(_QUANTILES)
+    for column in chain.from_iterable(sample.variables for sample in filled):
+        passed = {fit.family for fit in check_fits(column)[0] if not fit.rejected}
+        plausible &= {"empirical", *passed}
         mean, sd = mean_and_sd(column)
         if column.min() >= 0 and mean < sds_to_zero * sd:
             plausible.discard("normal")
-    shapes = {name: shape for name, shape in _SHAPES.items() if name in plausible}
-    return {name: [_table(shape, sample) for sample in filled] for name, shape in shapes.items()}
+    names = [name for name in _QUANTILES if name in plausible]
+    return {name: [_table(_QUANTILES[name], sample) for sample in filled] for name in names}
 
 
 def _draw(table: Sample, like: Sample, count: int, generator: np.random.Generator) -> Sample:
@@ -147,15 +148,15 @@ def _draw(table: Sample, like: Sample, count: int, generator: np.random.Generato
     return Sample(np.maximum(drawn.values, applied), detected=drawn.values >= applied)
 
 
-def _table(shape: Callable[[Floats, Floats], Floats], sample: Sample) -> Sample:
+def _table(quantiles: Callable[[Floats, Floats], Floats], sample: Sample) -> Sample:
     """Turn normal scores into values. Pairs are joined by a normal copula of their ranks."""
     scores, shuffled = _scores()
     if sample.paired is None:
-        return Sample(shape(sample.values, scores))
+        return Sample(quantiles(sample.values, scores))
     ranks = np.array([rank_scores(Sample(column)) for column in sample.variables])
     link = np.corrcoef(scipy.special.ndtri(0.5 + ranks * sample.size / (sample.size + 1)))[0, 1]
     partners = np.clip(link * scores + np.sqrt(1 - link**2) * shuffled, scores[0], scores[-1])
-    return Sample(shape(sample.values, scores), paired=shape(sample.paired, partners))
+    return Sample(quantiles(sample.values, scores), paired=quantiles(sample.paired, partners))
 
 
 def _normal(values: Floats, scores: Floats) -> Floats:
@@ -191,7 +192,8 @@ def _empirical(values: Floats, scores: Floats) -> Floats:
     return table
 
 
-_SHAPES = {"normal": _normal, "gamma": _gamma, "lognormal": _lognormal, "empirical": _empirical}
+# From the data and normal scores to the values of a population that is fitted to the data.
+_QUANTILES = {"normal": _normal, "gamma": _gamma, "lognormal": _lognormal, "empirical": _empirical}
 
 
 @cache

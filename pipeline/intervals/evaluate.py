@@ -10,10 +10,9 @@ from ..model.numerics import finite
 from ..model.results import Fit, Interval
 from ..model.samples import Bools, Floats
 from ..statistics.question import Question
-from .catalogue import METHODS, applicable
+from .catalogue import METHODS, Method, Setting, applicable
 from .censored_ranges import open_ended
 from .evidence import Evidence
-from .method import Method, Setting
 from .order import shortfall
 
 _BROKEN_DOWN = 4  # times as far out as Chebyshev's limit
@@ -36,7 +35,8 @@ def intervals_of(evidence: Evidence, fits: Sequence[tuple[Fit, ...]]) -> list[di
             continue
         for name in applicable(setting):
             columns[name] = columns.get(name) or _intervals(METHODS[name], evidence, fits)
-            if is_usable(name, found := columns[name][at], question.side) and not found.rejected:
+            found = columns[name][at]
+            if is_usable(name, found, question.side) and not found.rejected:
                 row[name] = found
                 break
     return rows
@@ -55,9 +55,8 @@ def _intervals(
 ) -> list[Interval]:
     """Return each sample's interval, with both limits whichever side was asked for."""
     limits, errors, flaws = open_ended(evidence, method.limits(evidence))
-    errors = np.full(limits.shape, np.nan) if errors is None else errors
     rounding = evidence.resampled.rounding if evidence.resampled else np.zeros((len(fits), 1))
-    table = np.concatenate([limits, errors, rounding], axis=-1).tolist()
+    table = np.hstack([limits, np.broadcast_to(errors, limits.shape), rounding]).tolist()
     broken = _has_broken_down(method, evidence, limits)
     to_all = []
     if method.resampled and evidence.question.statistic.probability and shortfall(evidence):

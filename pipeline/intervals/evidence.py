@@ -34,7 +34,7 @@ class Limits(NamedTuple):
     """A row for each sample: lower, then upper. Infinite is unbounded, and NaN undefined."""
 
     values: Floats
-    mc_errors: Floats | None = None  # the Monte Carlo error, or the sd over seeds
+    mc_errors: Floats = np.full((1, 2), np.nan)  # the sd over seeds, if the limits are resampled
     # Each flaw with the rows that have it. Only a row's first is reported.
     flaws: Sequence[tuple[Bools, Message]] = ()
 
@@ -50,12 +50,12 @@ def may_cross_zero(group: Group) -> bool:
     It is otherwise taken to keep its sign, as a concentration does. But a threshold at or across
     zero, or a baseline across it, shows that it is more like a profit or a temperature.
     """
-    sample, across = group.sample, group.baseline
-    if across is not None:
-        values = np.append(sample.values, across.values)
+    sample = group.sample
+    if group.baseline is not None:
+        values = np.append(sample.values, group.baseline.values)
         return bool(values.min() < 0 < values.max())
     ends = [end for threshold in group.thresholds for end in threshold.ends]
-    if not ends or sample.detected is not None:
+    if not ends or sample.detected is not None:  # non-detects mark a concentration
         return False
     return bool(min(ends) <= 0 < sample.values.max() or sample.values.min() < 0 <= max(ends))
 
@@ -65,10 +65,10 @@ class Evidence:
     question: Question
     samples: tuple[Sample, ...]  # one, or a group and its baseline
     designs: tuple[Design, ...]  # one for each sample, or one for both
-    resampled: Distribution | None = None
     paired_outcomes: bool = False  # the statistic compares two columns of zeros and ones
-    dependent: bool = False  # the values clearly depend on each other in time
     may_cross_zero: bool = False
+    dependent: bool = False  # the values clearly depend on each other in time
+    resampled: Distribution | None = None
     side_of: Contrast | None = None  # the contrast that this sample is one side of
 
     @staticmethod
@@ -92,8 +92,7 @@ class Evidence:
             and not (contrast and (group.matched or callable(contrast.estimator)))
             and all(BINARY.admits(np.array(sample.variables)).all() for sample in group.samples)
         )
-        crosses = may_cross_zero(group)
-        return Evidence(question, samples, designs, None, outcomes, may_cross_zero=crosses)
+        return Evidence(question, samples, designs, outcomes, may_cross_zero(group))
 
     def bootstrapped(self, stream: Stream, studentized: bool, threads: int | None = 1) -> Evidence:
         resampler = replace(self.resampler, studentized=studentized)
@@ -104,9 +103,10 @@ class Evidence:
     @cached_property
     def sides(self) -> tuple[Evidence, ...]:
         """The evidence of each sample on its own."""
-        if not (contrast := self.question.contrast):
+        if not self.question.contrast:
             return (self,)
-        side = replace(self, question=replace(self.question, contrast=None), side_of=contrast)
+        question = replace(self.question, contrast=None)
+        side = replace(self, question=question, side_of=self.question.contrast)
         designs = self.designs
         if self.shared:
             inflation = designs[0].inflation

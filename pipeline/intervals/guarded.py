@@ -30,7 +30,8 @@ _CHEBYSHEV_AT_95 = 39**0.5  # two-sided; a lower level does not shorten an unsee
 
 
 def guarded_t(evidence: Evidence) -> Limits:
-    if (contrast := evidence.question.contrast) and callable(contrast.estimator):
+    contrast = evidence.question.contrast
+    if contrast and callable(contrast.estimator):
         return _effect_size(evidence)
     if contrast and evidence.distribution.sides:
         sides = [at_welch_freedom(evidence, side, _guarded(side)) for side in evidence.sides]
@@ -38,7 +39,8 @@ def guarded_t(evidence: Evidence) -> Limits:
         if evidence.question.statistic.is_mean and not contrast.relative:
             limits = _towards_welch(evidence, limits)
     else:
-        limits = _guarded(_with_log_jackknife(evidence))
+        is_ratio = contrast and contrast.relative
+        limits = _guarded(_with_log_jackknife(evidence) if is_ratio else evidence)
     return limits._replace(values=allow_for_censoring(evidence, limits.values))
 
 
@@ -52,7 +54,6 @@ def _towards_welch(evidence: Evidence, limits: Limits) -> Limits:
     first, second = group.effective_freedom + 1, baseline.effective_freedom + 1
     imbalance = np.maximum(np.abs(by_variance), np.abs(first - second) / (first + second))
     welch = evidence.jackknife_t
-    assert limits.mc_errors is not None
     return Limits(welch + imbalance * (limits.values - welch), imbalance * limits.mc_errors)
 
 
@@ -62,9 +63,7 @@ def _with_log_jackknife(evidence: Evidence) -> Evidence:
     Without that, a cluster that holds much of the baseline counts for more than one of the group.
     """
     distribution, ratio = evidence.distribution, evidence.estimate
-    (jackknife,), contrast = distribution.jackknives, evidence.question.contrast
-    if not (contrast and contrast.relative):
-        return evidence
+    (jackknife,) = distribution.jackknives
     logs = ratio * (1 + np.log(jackknife.values / ratio))
     values = np.where(np.isfinite(logs).all(axis=-1, keepdims=True), logs, jackknife.values)
     jackknives = (jackknife._replace(values=values),)

@@ -26,8 +26,9 @@ def at_welch_freedom(contrast: Evidence, side: Evidence, limits: Limits) -> Term
     """Shorten one group's limits: two groups' errors are known better than either one's."""
     factor = np.minimum(contrast.t / side.t, 1)
     distances = np.where(np.isnan(limits.values), 0, limits.values - side.estimate)  # if constant
-    errors = None if limits.mc_errors is None else factor * limits.mc_errors
-    return Term(side.estimate, Limits(side.estimate + factor * distances, errors))
+    return Term(
+        side.estimate, Limits(side.estimate + factor * distances, factor * limits.mc_errors)
+    )
 
 
 def mover(contrast: Contrast | None, sides: Sequence[Term], r: Floats | float = 0) -> Limits:
@@ -35,7 +36,7 @@ def mover(contrast: Contrast | None, sides: Sequence[Term], r: Floats | float = 
     if contrast is None:
         return sides[0].limits
     formula = _ratio if contrast.relative else _difference
-    (_, first), (_, second) = sides
+    first, second = (side.limits for side in sides)
     a, b = (np.broadcast_to(estimate, limits.values.shape) for estimate, limits in sides)
 
     def limits_from(of_a: Floats, of_b: Floats) -> Floats:
@@ -43,7 +44,7 @@ def mover(contrast: Contrast | None, sides: Sequence[Term], r: Floats | float = 
         return np.where(np.isfinite(a) & np.isfinite(b[:, ::-1]), found, OUTWARD * np.inf)
 
     found = limits_from(first.values, second.values)
-    if first.mc_errors is None or second.mc_errors is None:
+    if np.isnan(first.mc_errors).all():
         return Limits(found)
     by_first = limits_from(first.values - OUTWARD * first.mc_errors, second.values) - found
     by_second = limits_from(first.values, second.values - OUTWARD * second.mc_errors) - found

@@ -12,9 +12,9 @@ import scipy
 from ..model.messages import message
 from ..model.numerics import Ranking, blend
 from ..model.samples import Floats
+from . import PROUCL
 from .effective_size import correlation_between, effective_size
 from .evidence import OUTWARD, Evidence, Limits
-from .method import PROUCL
 from .mover import Term, mover
 
 

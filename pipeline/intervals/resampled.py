@@ -27,7 +27,6 @@ def percentile(evidence: Evidence) -> Limits:
 def basic(evidence: Evidence) -> Limits:
     """Reflect the percentile limits about the estimate (equation 5.6)."""
     limits, errors, _ = percentile(evidence)
-    assert errors is not None
     return Limits(evidence.estimate - (limits[:, ::-1] - evidence.estimate), errors[:, ::-1])
 
 
@@ -65,7 +64,6 @@ def critical_values(evidence: Evidence, pivots: Floats) -> tuple[Floats, Floats]
     """Return how many standard errors out the bootstrap-t limits lie, and the Monte Carlo error."""
     shares = np.array([1 - evidence.tail, evidence.tail])  # equation 5.7
     quantiles, errors, _ = _quantiles(pivots, evidence.distribution.defined, shares)
-    assert errors is not None
     return -OUTWARD * quantiles, errors
 
 
@@ -110,10 +108,10 @@ def _bca_at(distribution: Distribution, z: Floats | float) -> Limits:
     variance = shares * (1 - shares) + slope * (slope * variance_of_below - 2 * covariance)
     limits, errors, _ = _quantiles(ordered, count, shares, np.fmax(variance, 0))
     flaws = [
-        (one_sided := np.isinf(bias), message("resamples_on_one_side")),
+        (np.isinf(bias), message("resamples_on_one_side")),
         (shares != wanted, message("past_the_last_resample")),
     ]
-    return Limits(np.where(one_sided, np.nan, limits), errors, flaws)
+    return Limits(np.where(np.isinf(bias), np.nan, limits), errors, flaws)
 
 
 def _quantiles(

@@ -90,7 +90,8 @@ def ends_at(series: Series, ranks: Ints) -> Floats:
     floors, ceilings = (_bounded_pairs(series, side) for side in (-1, 1))
     ranks, finite = ranks - (series.pairs - floors), floors + ceilings
     found = np.where(ranks < 0, -np.inf, np.inf)
-    if (inside := (ranks >= 0) & (ranks < finite)).any():
+    inside = (ranks >= 0) & (ranks < finite)
+    if inside.any():
         ends, places = _listed(series, ranks[inside], finite)
         ends.sort()
         found[inside] = ends[np.clip(places, 0, len(ends) - 1)]

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from ..errors import did_you_mean
-from ..intervals.catalogue import METHODS, PROUCL_METHODS, applicable
-from ..intervals.method import PROUCL, Setting
+from ..intervals import PROUCL
+from ..intervals.catalogue import METHODS, PROUCL_METHODS, Setting, applicable
 from ..statistics.question import Question
 
 

@@ -7,9 +7,8 @@ from scipy import stats
 
 from bootreport import analyze
 from bootreport.bootstrap.streams import Stream
-from bootreport.intervals.catalogue import METHODS, applicable
+from bootreport.intervals.catalogue import METHODS, Setting, applicable
 from bootreport.intervals.evidence import Evidence
-from bootreport.intervals.method import Setting
 from bootreport.model.samples import Group, Sample
 from bootreport.statistics import CONTRASTS, STATISTICS
 from bootreport.statistics.question import Question

@@ -93,8 +93,6 @@ SENTENCES: dict[str, Entry] = {
     " simulate.",
     "not_simulated_design": "Populations of independent values would not imitate this sampling"
     " design.",
-    "not_simulated_nondetects": "No population can be fitted to non-detects among values of zero or"
-    " less.",
     "not_simulated_size": "At this sample size and level a useful number of simulations would take"
     " too long.",
 }

@@ -14,7 +14,7 @@ from ..numbers import p_relation
 from ..text import counted, date
 
 if TYPE_CHECKING:
-    from ....intervals.method import Method
+    from ....intervals.catalogue import Method
 
 Sentence: TypeAlias = str | Callable[..., str]
 

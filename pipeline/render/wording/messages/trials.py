@@ -64,7 +64,6 @@ SENTENCES: dict[str, Entry] = {
     ),
     "covariate_missing": "Rows with no value in “{column}” cannot be adjusted, and were left"
     " out: {rows}.",
-    "not_simulated_adjusted": "Populations of single values would not imitate the adjustment.",
     "sample_ratio": Wording(
         _sample_ratio,
         general="The arms are not of the sizes planned, so the comparison may be biased.",
