@@ -47,10 +47,10 @@ _NON_DETECT = (
 )
 _BARE_NON_DETECT = re.compile(_NON_DETECT, re.IGNORECASE)
 _BARE_OVERRANGE = re.compile(
-    r"tntc|too numerous( to count)?|(>|above) ?(u?lo?q|u?[qd]l|range)|over ?range", re.IGNORECASE
+    r"(?i)tntc|too numerous( to count)?|(>|above) ?(u?lo?q|u?[qd]l|range)|over ?range"
 )
 _LIMIT_AFTER_WORD = re.compile(
-    rf"(?:{_NON_DETECT})\s*(?:at|@)?\s*[(\[]?\s*<?\s*([\d.,][^()\[\]]*)[)\]]?", re.IGNORECASE
+    rf"(?i)(?:{_NON_DETECT})\s*(?:at|@)?\s*[(\[]?\s*<?\s*([\d.,][^()\[\]]*)[)\]]?"
 )
 _CURRENCY = "[$€£¥₹]"
 _DECORATED = re.compile(

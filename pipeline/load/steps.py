@@ -30,14 +30,9 @@ from .roles.lookup import table_spec
 from .selection import group_labels, select_measures, select_rows
 from .table import Table
 from .tripwires.overlap import checked_for_overlap
-from .working_table import WorkingTable
+from .working_table import BY_CONVENTION, WorkingTable
 
 _FAULTS_SHOWN = 10
-# The aspects of a reading that a convention decided, and that the first page therefore states.
-_BY_CONVENTION = (
-    *("qualifiers", "detects marked in", "values over a limit", "detection limits"),
-    *("units", "units converted", "empty dates"),
-)
 
 
 def load(dataset: Dataset, data_file: DataFile) -> Loaded:
@@ -185,7 +180,7 @@ def _source(
 ) -> Source:
     """Close the account, and return how the file was understood."""
     table, reading, forks = data.table, data.reading, {n: m.data for n, m in measures.items()}
-    if decided := {aspect: reading[aspect] for aspect in _BY_CONVENTION if aspect in reading}:
+    if decided := {aspect: reading[aspect] for aspect in BY_CONVENTION if aspect in reading}:
         data.note("columns_used", caution=False, reading=decided)
     left_out = {name: dict(fork.reasons()) for name, fork in forks.items() if fork.reasons()}
     if left_out and len(measures) > 1:

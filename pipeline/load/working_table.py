@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 from ..manifest import Dataset
 from ..model.names import MEASURE
@@ -12,6 +12,12 @@ from .ambiguity import Ambiguity, Keys
 from .notation import quoted
 from .roles import Columns, Ownership, find_columns
 from .table import Table
+
+# The aspects of a reading that a convention decided, and that the first page therefore states.
+BY_CONVENTION = (
+    *("qualifiers", "detects marked in", "values over a limit", "detection limits"),
+    *("units", "units converted", "empty dates"),
+)
 
 
 class WorkingTable(RowAccount):
@@ -43,6 +49,6 @@ class WorkingTable(RowAccount):
         """Return the kept rows whose text passes a test."""
         return self.kept & self.table.cells(column).where(test)
 
-    def ask(self, topic: Hashable, finding: str, answers: dict[str, Keys]) -> None:
-        """Stop the dataset until the manifest gives one of the answers; the first is likeliest."""
-        self.trip(topic, Ambiguity(finding, answers))
+    def ask(self, topic: Hashable, finding: str, answers: dict[str, Keys], **more: Any) -> None:
+        """Stop the dataset for an ambiguity, until the manifest gives one of the answers."""
+        self.trip(topic, Ambiguity(finding, answers, **more))

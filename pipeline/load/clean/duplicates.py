@@ -1,9 +1,8 @@
 """Physical samples: their names, and rows that measure one sample twice."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
-from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -11,9 +10,8 @@ import pandas as pd
 from ...model.samples import Bools, Ints, Sample
 from ..account import Names
 from ..roles import Columns, titles
-from ..table import Cells, Table
 from ..working_table import WorkingTable
-from .labelling import BLANK, combined_codes, read_labels
+from .labelling import BLANK, combined_codes, read_labels, replaced_in
 
 
 def sample_namer(columns: Columns) -> Callable[[Ints], Names] | None:
@@ -25,26 +23,11 @@ def sample_namer(columns: Columns) -> Callable[[Ints], Names] | None:
     named = named or [*filter(profile.texts, found)][:1]
 
     def names(positions: Ints) -> Names:
-        parts = (_texts(table.pick(column, positions)) for column in named)
+        picked = (table.pick(column, positions) for column in named)
+        parts = [np.array(cells.texts(), object)[cells.codes] for cells in picked]
         return reduce(lambda first, second: first + " " + second, parts)
 
     return names if named else None
-
-
-def _texts(cells: Cells) -> Names:
-    return np.array(cells.texts(), object)[cells.codes]
-
-
-def parents_among(table: Table, columns: Sequence[int]) -> tuple[int, int] | None:
-    """Find a column of samples' names, and one that gives a few rows another's name."""
-    texts = {at: {*table.cells(at).texts()} for at in columns}
-    for name, parent in permutations(columns, 2):
-        parents = texts[parent] - {""}
-        if "" in texts[parent] and 2 * len(parents & texts[name]) > len(parents):
-            first, second = _texts(table.cells(name)), _texts(table.cells(parent))
-            if (first != second)[second != ""].mean() > 0.5 and (first != "").mean() > 0.9:
-                return name, parent
-    return None
 
 
 class Duplicates:
@@ -57,13 +40,14 @@ class Duplicates:
         self._by_convention = bool(not named and declared.any() and {"site", "date"} <= {*portal})
         if self._by_convention:
             named = [portal[role] for role in ("site", "date", "depth") if role in portal]
-        self._declared, self._titles = declared, [*map(table.name, named)]
-        self._rule = dataset.duplicates or "mean"
+        self._declared = declared
+        self._titles = [*map(table.name, named)]
         cells = {at: table.cells(at) for at in named}
-        if len(dataset.sample) > 1 and (pair := parents_among(table, named)):
-            names, parents = cells[pair[0]], cells.pop(pair[1])
-            codes = np.where(parents.where(bool), parents.codes + len(names.distinct), names.codes)
-            cells[pair[0]] = Cells([*names.distinct, *parents.distinct], codes)
+        # A duplicate goes by the name of its parent, in place of that in the first column.
+        for column in named[1:]:
+            if titles.has(table.header[column], titles.PARENT):
+                parents = cells.pop(column)
+                cells[named[0]] = replaced_in(cells[named[0]], parents.where(bool), parents)
         self._labels = [read_labels(data, at, cells[at], dataset.exact_labels) for at in cells]
 
     def merge(
@@ -74,31 +58,31 @@ class Duplicates:
             return sample, None
         rows = sample.columns["rows"]
         groups, declared = group_of[rows], self._declared[rows]
-        blanks = [
-            (np.array(each.names, object) == BLANK)[each.codes[rows]] for each in self._labels
-        ]
         keys = combined_codes([groups, *(each.codes[rows] for each in self._labels)])
-        alone = np.logical_and.reduce(blanks)
+        alone = np.ones(len(rows), np.bool_)  # a row without any name is no other's duplicate
+        for each in self._labels:
+            alone &= (np.array(each.names, object) == BLANK)[each.codes[rows]]
         if self._by_convention:
             alone |= np.bincount(keys, declared)[keys] == 0
         keys = pd.factorize(np.where(alone, -1 - np.arange(len(rows)), keys))[0]
-        sizes, unmatched = np.bincount(keys), np.zeros_like(data.kept)
-        unmatched[rows] = (
-            declared & (sizes[keys] == 1) & (np.bincount(groups, ~declared)[groups] > 0)
-        )
+        sizes = np.bincount(keys)
+        has_originals = np.bincount(groups, ~declared) > 0
+        unmatched = np.zeros_like(data.kept)
+        unmatched[rows] = declared & (sizes[keys] == 1) & has_originals[groups]
         if unmatched.any():
             data.note("duplicates_unmatched", rows=data.name(unmatched))
         if not len(repeated := sizes[sizes > 1]):
             return sample, None
+        rule = data.keys.duplicates or "mean"
         data.note(
             "duplicates_merged",
             caution=self._by_convention,
             rows=int(repeated.sum()),
             samples=len(repeated),
             columns=self._titles,
-            rule=self._rule,
+            rule=rule,
         )
-        merged, leaders = _merged(sample, keys, self._rule)
+        merged, leaders = _merged(sample, keys, rule)
         merged_into = np.arange(len(data.kept))
         merged_into[rows] = rows[leaders[keys]]
         return merged, merged_into

@@ -133,6 +133,13 @@ def texts_in(cells: Cells, rows: Bools) -> list[str]:
     return [*dict.fromkeys(texts[code] for code in np.flatnonzero(np.bincount(cells.codes[rows])))]
 
 
+def replaced_in(cells: Cells, rows: Bools, others: Cells) -> Cells:
+    """Return a column in which some rows have another column's cells."""
+    both = Cells.of([*cells.distinct, *others.distinct])
+    codes = np.where(rows, len(cells.distinct) + others.codes, cells.codes)
+    return Cells(both.distinct, both.codes[codes])
+
+
 def combined_codes(columns: Sequence[Ints]) -> Ints:
     """Number the combinations of several columns' codes, in order of appearance."""
     combined: Ints = pd.factorize(columns[0])[0]

@@ -23,6 +23,7 @@ from ..table import Table, columns_named
 from ..working_table import WorkingTable
 from .unit_names import is_unit, is_unmistakable
 
+MARK_NAMES = {".": "point", ",": "comma"}
 _CELLS_CONSULTED = 1000
 _MAX_COUNT = 2**53  # beyond which a double no longer holds every whole number
 
@@ -37,11 +38,9 @@ class Numbers:
     symbol: str
 
     def are(self, kind: Kind) -> Bools:
+        if kind != Kind.NUMBER and not self.kinds.any():  # zeros cost nothing until written
+            return np.zeros(len(self.kinds), np.bool_)
         return np.equal(self.kinds, kind.value)
-
-    @property
-    def decimal_name(self) -> str:
-        return "comma" if self.decimal == "," else "point"
 
 
 def read_numbers(
@@ -54,61 +53,56 @@ def read_numbers(
     codes = [read_cell(text) for text in dataset.missing or ()]
     missing = {code.with_point for code in codes if code.kind == Kind.NUMBER}
     read = _cell_reader(dataset, missing, measured)
-    start = int(np.argmax(wanted)) if len(wanted) else 0
-    early = start + np.flatnonzero(wanted[start : start + 100 * _CELLS_CONSULTED])
-    first = table.pick(column, early[:_CELLS_CONSULTED]).distinct
+    cells, first = table.columns[column], []
+    if cells.dtype.kind == "O":
+        first = table.pick(column, np.flatnonzero(wanted)[:_CELLS_CONSULTED]).distinct
     decimal = dataset.decimal or proven_mark(map(read, first))
     if decimal is None and np.count_nonzero(wanted) > _CELLS_CONSULTED:
         decimal = likely_mark(table, column, first)  # so that the bulk need not wait for proof
 
-    # Each distinct cell that was not converted in bulk is read once.
-    # The manifest may give "0.5 U" or "<0.5" another meaning.
-    is_usual = dataset.unit != "U" and all(code.kind != Kind.BELOW for code in codes)
-    bare, below = _without_signs(table, column, is_usual)
+    # Plain numbers are converted in bulk, and so are "<0.5" and "0.5 U" if no key redefines them.
+    bare, kinds = table, np.zeros(len(cells), np.int8)
+    is_redefined = dataset.unit == "U" or any(code.kind == Kind.BELOW for code in codes)
+    if isinstance(cells.dtype, pd.StringDtype) and not is_redefined:
+        digits = cells.str.removeprefix("<").str.removesuffix(" U")
+        kinds[digits != cells] = Kind.BELOW
+        bare = table.with_column(column, digits)
     values = bare.plain_numbers(column, decimal)
     for code in missing:
-        values[(values == code) & ~below] = np.nan
-    others = np.flatnonzero(np.isnan(values))
-    cells = table.pick(column, others)
-    entries = list(map(read, cells.distinct))
-    counts = np.bincount(cells.codes[wanted[others]], minlength=len(entries))
+        values[values == code] = np.nan
+
+    # Each of the other distinct cells is read once.
+    rows = np.flatnonzero(np.isnan(values))
+    others = table.pick(column, rows)
+    entries = list(map(read, others.distinct))
+    counts = np.bincount(others.codes[wanted[rows]], minlength=len(entries))
     present = np.flatnonzero(counts).tolist()
     decimal = decimal or proven_mark(entries[code] for code in present)
-    if decimal is None and (unsure := [code for code in present if is_ambiguous(entries[code])]):
-        decimal = proven_mark(entries) or likely_mark(table, column, [*first, *cells.distinct])
+    unsure = next((code for code in present if is_ambiguous(entries[code])), None)
+    if decimal is None and unsure is not None:
+        decimal = proven_mark(entries) or likely_mark(table, column, [*first, *others.distinct])
         if decimal is None:
-            entry, row = entries[unsure[0]], table.row_name(others[cells.codes == unsure[0]][0])
+            row = table.row_name(rows[others.codes == unsure][0])
             raise DataError(
-                f"The decimal mark is not clear: {quoted(cells.distinct[unsure[0]])} in row {row}"
-                f' is {entry.with_comma:g} with decimal = "," and {entry.with_point:g} with'
-                ' decimal = ".". Set the one that is meant.'
+                f"The decimal mark is not clear: {quoted(others.distinct[unsure])} in row {row} is"
+                f' {entries[unsure].with_comma:g} with decimal = "," and'
+                f' {entries[unsure].with_point:g} with decimal = ".". Set the one that is meant.'
             )
-
     symbols = Counter({"": int(np.count_nonzero(wanted) - counts.sum())})
     for code in present:
-        symbols[entries[code].symbol] += int(counts[code]) * entries[code].has_digits
+        symbols[entries[code].symbol] += int(counts[code]) if entries[code].has_digits else 0
     symbol = symbols.most_common(1)[0][0]
     numbers = [entry.with_comma if decimal == "," else entry.with_point for entry in entries]
     clashes = [
         entry.has_digits and (math.isnan(number) or (entry.symbol != symbol and number != 0))
         for entry, number in zip(entries, numbers, strict=True)
     ]
-    kinds = below * np.int8(Kind.BELOW)
     # Among percentages, a workbook's cell that lacks the format holds a hundredth.
     clashing = values != 0 if symbol == "%" else np.zeros(len(values), np.bool_)
-    values[others] = np.array(numbers, np.float64)[cells.codes]
-    kinds[others] = np.array([entry.kind for entry in entries], np.int8)[cells.codes]
-    clashing[others] = np.array(clashes, np.bool_)[cells.codes]
+    values[rows] = np.array(numbers, np.float64)[others.codes]
+    kinds[rows] = np.array([entry.kind for entry in entries], np.int8)[others.codes]
+    clashing[rows] = np.array(clashes, np.bool_)[others.codes]
     return Numbers(column, values, kinds, clashing, decimal, symbol)
-
-
-def _without_signs(table: Table, column: int, is_usual: bool) -> tuple[Table, Bools]:
-    """Strip "<0.5" and "0.5 U" to their numbers, for conversion in bulk; and return those rows."""
-    cells = table.columns[column]
-    if not (is_usual and isinstance(cells.dtype, pd.StringDtype)):
-        return table, np.zeros(len(cells), np.bool_)
-    bare = cells.str.removeprefix("<").str.removesuffix(" U")
-    return table.with_column(column, bare), (bare != cells).to_numpy()
 
 
 def _cell_reader(dataset: Dataset, codes: set[float], measured: bool) -> Callable[[Cell], Entry]:
@@ -133,83 +127,65 @@ def _cell_reader(dataset: Dataset, codes: set[float], measured: bool) -> Callabl
     return read
 
 
-def _has_unit(text: str) -> bool:
-    unit = text.lstrip("<>0123456789., ")
-    # A capital may be a qualifier.
-    return is_unmistakable(unit) or (unit != text and unit.islower() and is_unit(unit))
-
-
-_UNREADABLE: dict[Callable[[str], object], tuple[str, str]] = {
-    is_error: ("a spreadsheet error", "Repair the formula and save, or empty the cell."),
-    re.compile(r"\([\d.,]+\)").fullmatch: (
-        "a number in brackets, which may be negative or only estimated,",
-        "Write it with a minus sign, or without the brackets.",
-    ),
-    _has_unit: (
-        "a number written with a unit",
-        "Give that unit as `unit`, or move the units to a column of their own.",
-    ),
-    re.compile(r"(?i)true|false|yes|no").fullmatch: (
-        "a yes or a no",
-        'For the share of them, set statistics = ["proportion"]. Otherwise correct the cell.',
-    ),
-}
-
-
-def refuse_unreadable(data: WorkingTable, numbers: Numbers, among: Bools | bool = True) -> None:
+def refuse_unreadable(
+    data: WorkingTable, numbers: Numbers, among: Bools | np.bool_ = np.True_
+) -> None:
     """Record a fault for each cell that is neither a measurement nor missing."""
-    table, column, name = data.table, numbers.column, data.table.name(numbers.column)
-    data.refuse(
-        numbers.clashing & among,
-        column,
-        f"a number in {quoted(name)} written unlike the others, which are read with a decimal"
-        f" {numbers.decimal_name} and {numbers.symbol or 'no symbol'}",
-        "Write them all alike, or set `decimal` if the mark is wrong.",
-    )
-    if not (unreadable := numbers.are(Kind.TEXT) & among & data.kept).any():
+    column, title = numbers.column, data.title(numbers.column)
+    style = f"a decimal {MARK_NAMES[numbers.decimal or '.']} and {numbers.symbol or 'no symbol'}"
+    reason = f"a number in {title} written unlike the others, which are read with {style}"
+    remedy = "Write them all alike, or set `decimal` if the mark is wrong."
+    data.refuse(numbers.clashing & among, column, reason, remedy)
+    unreadable = numbers.are(Kind.TEXT)
+    if not unreadable.any():
         return
-    cells = table.pick(column, np.flatnonzero(unreadable))
-
-    def rows_where(test: Callable[[str], object]) -> Bools:
-        rows = np.zeros_like(unreadable)
-        rows[unreadable] = cells.where(test)
-        return rows & data.kept
-
-    for test, (reason, remedy) in _UNREADABLE.items():
-        data.unusable(rows_where(test), column, f"{reason} in {quoted(name)}", remedy)
+    unreadable &= among
+    errors = unreadable & data.where(column, is_error)
+    remedy = "Repair the formula and save the workbook, or empty the cell."
+    data.unusable(errors, column, f"a spreadsheet error in {title}", remedy)
+    words = data.table.pick(column, np.flatnonzero(unreadable & data.kept))
+    if not words.distinct:
+        return
     # A word that recurs, or a sign, may be the file's way to write a non-detect.
-    signed = rows_where(lambda text: text.startswith(("<", ">", "≤", "≥")))
-    uses = np.bincount(cells.codes, data.kept[unreadable])
-    word, may_be_limit = cells.texts()[uses.argmax()], uses.max() > 1 or signed.any()
-    remedy = "Correct the cell or, if it stands for no value, list its text under `missing`."
+    signed = unreadable & data.where(column, re.compile("[<>≤≥]").match)
+    may_be_limit = len(words.distinct) < len(words.codes) or bool(signed.any())
+    remedy = _remedy(data.table, column, words.texts()[np.bincount(words.codes).argmax()])
+    data.refuse(signed, column, f"not a finite number in {title}", remedy)
+    data.unusable(unreadable, column, f"not a finite number in {title}", remedy, not may_be_limit)
+
+
+def _remedy(table: Table, column: int, text: str) -> str:
+    """Return what to do about a text that stands among numbers."""
+    name, suffix = table.name(column), text.lstrip("<>0123456789., ")
     if columns_named(table.header, name + CODE):
-        remedy = (
-            "These are value labels. List those that mean no value under `missing`, or take their"
-            f" numbers with column = {toml(name + CODE)}."
-        )
-    elif may_be_limit:
-        remedy = (
-            f"If {quoted(word)} is a non-detect, set censored = {toml({name: word})} and give"
-            f" `limit`; if it stands for no value, set missing = {toml([word])}."
-        )
-    reason = f"not a finite number in {quoted(name)}"
-    data.refuse(signed, column, reason, remedy)
-    data.unusable(unreadable, column, reason, remedy, offered=not may_be_limit)
+        return f"List value labels under `missing`, or take column = {toml(name + CODE)}."
+    if re.fullmatch(r"\([\d.,]+\)", text):
+        return "Brackets may mean negative or estimated: write a minus sign, or leave them out."
+    if is_unmistakable(suffix) or (suffix != text and suffix.islower() and is_unit(suffix)):
+        return "Give that unit as `unit`, or move the units to a column of their own."
+    if text.lower() in ("true", "false", "yes", "no"):
+        return 'For the share of them, set statistics = ["proportion"]. Otherwise correct the cell.'
+    return (
+        f"Correct the cell. If {quoted(text)} is a non-detect, set censored = {toml({name: text})}"
+        f" and give `limit`; if it stands for no value, set missing = {toml([text])}."
+    )
 
 
 def read_frequencies(data: WorkingTable, name: str, noun: str) -> Floats:
     """Read weights, counts or trials. Only weights have fractions."""
-    keys, column, is_whole = data.keys, data.columns.named[name], noun != "weight"
+    keys, column = data.keys, data.columns.named[name]
+    is_whole, title = noun != "weight", data.title(column)
     if is_whole and data.table.separator == "," and not keys.decimal:
         keys = keys.model_copy(update={"decimal": "."})  # "10,000" is no fraction of a count
-    numbers, name = read_numbers(data.table, column, keys, data.kept), data.title(column)
+    numbers = read_numbers(data.table, column, keys, data.kept)
     refuse_unreadable(data, numbers)
-    data.unusable(numbers.are(Kind.MISSING), column, f"no {noun} in {name}", "Enter it.")
-    values, sound = numbers.values, numbers.are(Kind.NUMBER) & (numbers.values >= 0)
+    data.unusable(numbers.are(Kind.MISSING), column, f"no {noun} in {title}", "Enter it.")
+    values = numbers.values
+    sound = numbers.are(Kind.NUMBER) & (values >= 0)
     if is_whole:
         sound &= (values == np.floor(values)) & (values < _MAX_COUNT)
-    remedy = f"Write a {'whole ' * is_whole}number from 0 upwards."
-    data.refuse(~sound, column, f"not a {noun} in {name}", remedy)
+    remedy = f"Write a {'whole number' if is_whole else 'number'} from 0 upwards."
+    data.refuse(~sound, column, f"not a {noun} in {title}", remedy)
     if is_whole and values[data.kept].sum() >= _MAX_COUNT:
-        raise DataError(f"{name} adds up to more than the limit of {_MAX_COUNT:,}.")
+        raise DataError(f"{title} adds up to more than the limit of {_MAX_COUNT:,}.")
     return np.where(data.kept, values, 0)

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from ...model.samples import Bools, Floats
-from ..ambiguity import Ambiguity, ignoring
+from ..ambiguity import ignoring
 from ..notation import Kind, listed, quoted, read_cell
 from ..roles import Metadata, Role, portal
 from ..table import Cells
@@ -15,7 +15,7 @@ from ..tripwires.nondetects import check_censoring, check_missing_code
 from ..tripwires.totals import check_totals
 from ..working_table import WorkingTable
 from .censoring import Censoring
-from .numbers import read_numbers, refuse_unreadable
+from .numbers import MARK_NAMES, read_numbers, refuse_unreadable
 from .units import constant, convert, convertible, filled_from, limit_unit, stated_units
 
 _SUMS_CHECKED = 3  # of a dataset's measures
@@ -39,35 +39,38 @@ def read_results(
     columns, keys = data.columns, data.keys
     numbers = read_numbers(data.table, column, keys, data.kept, measured=True)
     if numbers.decimal:
-        data.reading["decimal mark"] = numbers.decimal_name
+        data.reading["decimal mark"] = MARK_NAMES[numbers.decimal]
     if column in islice(columns.measures.values(), _SUMS_CHECKED):
         check_totals(data, columns, column, numbers.values)
     censoring = Censoring(data, numbers, metadata)
     censoring.read_metadata()
     check_censoring(censoring)
-    below, above, values = censoring.below, censoring.above, numbers.values
-    refuse_unreadable(data, numbers, ~(above | (below & numbers.are(Kind.TEXT))))
-    data.exclude(numbers.are(Kind.MISSING) & ~censoring.qualified, "missing value")
-    below &= data.kept
-    above &= data.kept
+    values, below, above = numbers.values, censoring.below, censoring.above
+    is_censored = below.any() or above.any()
+    in_words = above | (below & numbers.are(Kind.TEXT)) if is_censored else np.False_
+    refuse_unreadable(data, numbers, ~in_words)
+    data.exclude(numbers.are(Kind.MISSING) & ~(below | above), "missing value")
     check_missing_code(censoring)
     units = stated = stated_units(data, numbers, metadata, targets)
     limits = {}
-    if is_censored := below.any() or above.any():
+    if is_censored:
+        below &= data.kept
+        above &= data.kept
         values[below & (values <= 0)] = np.nan  # a zero stands in for "none found"
         limits = _limits(censoring)
 
-    limit_units = {at: found for at in limits if (found := limit_unit(data.table, metadata, at))}
+    stated_apart = {at: limit_unit(data.table, at, metadata.limit_units) for at in limits}
+    limit_units = {at: found for at, found in stated_apart.items() if found}
     if units is None and limit_units:
         units = targets or constant("", len(values))
     if units is not None:
         sources = reduce(filled_from, limit_units.values(), units)
         if not columns.grouping.isdisjoint(metadata.of(Role.UNIT)):
             targets = convertible(sources, targets)
-        values, units = convert(data, values, sources, targets, column)
+        units = convert(data, values, sources, targets, column)
         for at, given in limits.items():
             given_in = filled_from(limit_units.get(at, sources), sources)
-            limits[at] = convert(data, given, given_in, units, at)[0]
+            convert(data, given, given_in, units, at)
     elif targets or numbers.symbol:
         units = targets or constant(numbers.symbol, len(values))
 
@@ -145,8 +148,8 @@ def _by_convention(
     if not limits:
         if names := [*map(table.name, censoring.metadata.uncertain[Role.LIMIT])]:
             answers = {f"If {quoted(n)} holds their limits": {"limit": n} for n in names[:5]}
-            is_likely, measure = len(names) == 1, table.name(numbers.column)
-            data.trip("limit", Ambiguity(f"{finding}.", answers, is_likely, measure))
+            measure = table.name(numbers.column)
+            data.ask("limit", f"{finding}.", answers, likely=len(names) == 1, measure=measure)
         line = table.detection_limits.get(numbers.column, {})
         if len(stated := {read_cell(cell).with_point for cell in line.values()}) == 1:
             data.record("detection limits", "the line under the header")

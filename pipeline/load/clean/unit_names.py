@@ -20,9 +20,8 @@ _UNMISTAKABLE = re.compile(
 )
 _CONCENTRATION = re.compile(r"[munp]?(g|mol|eq|ci|bq)/([mdu]?l|kg|g|m\^?3)|pp[mbt]v?|.+/100ml")
 _BASIS = re.compile(
-    r"(.+?)[\s,-]+\(?(as\s*.+?|of\s.+?|(?:dry|wet)(?:[\s-]*(?:weight|wt\.?|basis))?|[dw]w"
-    r"|n|p|no3|po4|nh4|caco3)\)?",
-    re.IGNORECASE,
+    r"(?i)(.+?)[\s,-]+\(?(as\s*.+?|of\s.+?|(?:dry|wet)(?:[\s-]*(?:weight|wt\.?|basis))?|[dw]w"
+    r"|n|p|no3|po4|nh4|caco3)\)?"
 )
 _NO_UNIT = re.compile(
     r"|n/?a|nan|null|none|-+|unitless|dimensionless|nu"
@@ -80,8 +79,8 @@ _DATA = {
 }
 _BRACKETED = re.compile(r"[(\[]\s*(?:in )?([^()\[\]]+)[)\]](?=(\W*$)?)")
 _WITHIN_TITLE = re.compile(
-    r"(?<![^\W_])([muµμnp]g)(?:[/_.]?|[_. ]per[_. ])(l|kg|m3)(?![^\W_]|/|[_. ]*(per|d|day)(\b|_))",
-    re.IGNORECASE,
+    r"(?i)(?<![^\W_])([muµμnp]g)(?:[/_.]?|[_. ]per[_. ])(l|kg|m3)"
+    r"(?![^\W_]|/|[_. ]*(per|d|day)(\b|_))"
 )
 # At the end of a name, these more often mean something else: a minimum, a country, a date.
 _ALSO_WORDS = re.compile(

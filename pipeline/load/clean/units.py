@@ -10,18 +10,17 @@ from ...errors import DataError
 from ...model.names import MEASURE
 from ...model.samples import Floats, Ints
 from ..account import members_of
-from ..ambiguity import Ambiguity
 from ..notation import Cell, listed, quoted
 from ..roles import Metadata, Role, titles
 from ..table import Cells, Table
 from ..working_table import WorkingTable
 from .conversion import converts, rescale
-from .labelling import LabelIndex, Labels, texts_in
+from .labelling import LabelIndex, Labels, replaced_in, texts_in
 from .numbers import Numbers
 from .unit_names import read_unit, unit_in_title
 
 _ENDING = re.compile(r"[(\[]\s*([^()\[\]]+?)\s*[)\]]$|_s$")  # of a title
-_MONEY = re.compile(r"[$€£¥₹]|\b(USD|EUR|GBP|CAD|AUD|CHF|JPY|dollars?|euros?)\b", re.IGNORECASE)
+_MONEY = re.compile(r"(?i)[$€£¥₹]|\b(USD|EUR|GBP|CAD|AUD|CHF|JPY|dollars?|euros?)\b")
 
 
 def constant(unit: str, count: int) -> Cells:
@@ -31,8 +30,7 @@ def constant(unit: str, count: int) -> Cells:
 def filled_from(units: Cells, others: Cells) -> Cells:
     """Return each row's unit or, where it has none, the other one."""
     has_unit, has_other = (each.where(lambda u: read_unit(u).name) for each in (units, others))
-    codes = np.where(has_other & ~has_unit, others.codes + len(units.distinct), units.codes)
-    return Cells([*units.distinct, *others.distinct], codes)
+    return replaced_in(units, has_other & ~has_unit, others)
 
 
 def target_units(data: WorkingTable, measure: str, labels: list[Labels]) -> Cells | None:
@@ -99,8 +97,8 @@ def _column_of_units(data: WorkingTable, found: list[int], value: int) -> Cells:
         names = [*map(table.name, found)]
         finding = f"{listed(names)} give different units for {data.title(value)}."
         answers = {f"To take those of {quoted(name)}": {"unit_column": name} for name in names}
-        data.trip("unit column", Ambiguity(finding, answers, likely=False))
-    data.record("units", f"column {quoted(table.name(found[0]))}")
+        data.ask("unit column", finding, answers, likely=False)
+    data.record("units", f"column {data.title(found[0])}")
     return table.cells(found[0])
 
 
@@ -114,17 +112,13 @@ def _in_analytes(table: Table) -> Cells | None:
     return None
 
 
-def units_of_column(table: Table, column: int) -> Cells | None:
-    """Return the unit that a column's title or the line under it clearly states."""
+def limit_unit(table: Table, column: int, unit_columns: dict[int, int]) -> Cells | None:
+    """Return the units of limits or thresholds, where they are stated apart from the results'."""
+    if column in unit_columns:
+        return table.cells(unit_columns[column])
     unit, is_sure = unit_in_title(table.header[column])
     unit = table.units.get(column, unit if is_sure else "")
     return _units_of_parts(table, column) or (constant(unit, len(table.rows)) if unit else None)
-
-
-def limit_unit(table: Table, metadata: Metadata, limit: int) -> Cells | None:
-    """Return the units of a column of limits, where they are stated apart from the results'."""
-    column = metadata.limit_units.get(limit)
-    return units_of_column(table, limit) if column is None else table.cells(column)
 
 
 def _units_of_parts(table: Table, column: int) -> Cells | None:
@@ -139,23 +133,24 @@ def _in_every_part(
     """Stop where only some of the combined files state a unit, unless it is that of `unit`."""
     table, used = data.table, data.kept & ~np.isnan(values)
     given = used & stated.where(bool)
-    if not (given.any() and len(others := np.setdiff1d(table.part_of[used], table.part_of[given]))):
+    others = np.setdiff1d(table.part_of[used], table.part_of[given])
+    if not given.any() or not len(others):
         return stated
-    units, goals = texts_in(stated, given), [*filter(None, targets.texts())] if targets else []
+    units = texts_in(stated, given)
+    goals = [*filter(None, targets.texts())] if targets else []
     if targets and goals and len({*map(_key, units + goals)}) == 1:
         return filled_from(stated, targets)
     stating, lacking = (table.parts[at].name for at in (table.part_of[given][0], others[0]))
     remedy = f"If all are in that unit, set unit = {listed(units)}. Otherwise state"
     raise DataError(
-        f"{data.title(column)} has no unit in {lacking}, but is in {listed(units)} in other"
-        f" files, such as {stating}. {remedy if len(units) == 1 else 'State'} the unit in every"
-        " file, or read them apart."
+        f"{data.title(column)} has no unit in {lacking}, but is in {listed(units)} in others,"
+        f" such as {stating}. {remedy if len(units) == 1 else 'State'} the unit in every file."
     )
 
 
 def unit_labels(table: Table, column: int, metadata: Metadata, targets: Cells | None) -> Cells:
     """Label rows by the unit that they end in, so that no non-detect is parted from its detects."""
-    of_limits = (limit_unit(table, metadata, limit) for limit in metadata.of(Role.LIMIT))
+    of_limits = (limit_unit(table, at, metadata.limit_units) for at in metadata.of(Role.LIMIT))
     return convertible(reduce(filled_from, filter(None, of_limits), table.cells(column)), targets)
 
 
@@ -169,16 +164,17 @@ def convertible(stated: Cells, targets: Cells | None) -> Cells:
 
 def convert(
     data: WorkingTable, values: Floats, stated: Cells, targets: Cells | None, column: int
-) -> tuple[Floats, Cells]:
-    """Return the values in their target units, and each row's unit then."""
+) -> Cells:
+    """Convert the values to their target units in place, and return each row's unit then."""
     if data.table.part_units:
         stated = _in_every_part(data, values, stated, targets, column)
     if targets is None or len({*map(_key, stated.texts() + targets.texts())}) == 1:
-        return values, targets or stated
-    (pairs, codes), values = _pairs(stated, targets), values.copy()
+        return targets or stated
+    pairs, codes = _pairs(stated, targets)
     given = np.flatnonzero(data.kept & ~np.isnan(values))
     for code, members in members_of(codes[given]).items():
-        (source, goal), rows = pairs[code], given[members]
+        source, goal = pairs[code]
+        rows = given[members]
         if (result := rescale(values[rows], source, goal or source)) is None:
             reason = f"a unit, {quoted(source)}, that does not convert to {quoted(goal)}"
             remedy = "Correct the unit, use `where` to keep one kind, or give `unit` by group."
@@ -188,16 +184,15 @@ def convert(
         values[rows] = result
         if goal and _key(source)[0] != _key(goal)[0]:
             data.record("units converted", f"{source} to {goal}")
-    return values, Cells([_as_converted(*pair) for pair in pairs], codes)
+    units = Cells.of(_as_converted(*pair) for pair in pairs)
+    return Cells(units.distinct, units.codes[codes])
 
 
 def _pairs(stated: Cells, targets: Cells) -> tuple[list[tuple[str, str]], Ints]:
     """Return the distinct pairs of a stated and a target unit, and each row's place among them."""
     sources, goals = stated.texts(), targets.texts()
     codes, found = pd.factorize(stated.codes * len(goals) + targets.codes)
-    texts = [(sources[pair // len(goals)], goals[pair % len(goals)]) for pair in found]
-    places, pairs = pd.factorize(pd.Series(texts, dtype=object))  # a unit may be listed twice
-    return list(pairs), places[codes]
+    return [(sources[pair // len(goals)], goals[pair % len(goals)]) for pair in found], codes
 
 
 def _as_converted(source: str, goal: str) -> str:

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 from functools import reduce
-from itertools import combinations
 from operator import or_
 
 import numpy as np
@@ -32,13 +31,16 @@ def with_sample_ratios(data: WorkingTable, compared: list[Group], arms: list[Gro
     """
     mismatches = _mismatches(arms, data.keys)
     data.notes += mismatches.values()
-    enclosing = {wide: n for s, n in reversed(mismatches.items()) for wide in _wider(s)}
-    unexplained = {scope: n for scope, n in mismatches.items() if scope not in enclosing}
+    # A scope that takes in a mismatch gets the first such.
+    enclosing: dict[Scope, Note] = {}
+    for scope, mismatch in mismatches.items():
+        enclosing |= {wide: mismatch for wide in _wider(scope, data.keys) if wide not in enclosing}
     result = []
     for group in compared:
         scope = _scope_of(group)
-        wider = (unexplained[wide] for wide in _wider(scope) if wide in unexplained)
-        found = mismatches.get(scope) or enclosing.get(scope) or next(wider, None)
+        wider = (wide for wide in _wider(scope, data.keys) if wide not in enclosing)
+        unexplained = (mismatches[wide] for wide in wider if wide in mismatches)
+        found = mismatches.get(scope) or enclosing.get(scope) or next(unexplained, None)
         notes = (found, *group.notes) if found and not group.silent else group.notes
         result.append(replace(group, notes=notes))
     return result
@@ -48,10 +50,13 @@ def _scope_of(group: Group) -> Scope:
     return tuple(label for label in [*group.labels.items()][:-1] if label[0] != MEASURE)
 
 
-def _wider(scope: Scope) -> list[Scope]:
-    """List the scopes that lack some of these labels: those with up to two, or all but one."""
-    sizes = sorted({0, 1, 2, len(scope) - 1} & {*range(len(scope))})
-    return [labels for size in sizes for labels in combinations(scope, size)]
+def _wider(scope: Scope, dataset: Dataset, *, by_period: bool = True) -> list[Scope]:
+    """List the scopes that take in this one: all rows, its part of a split, and its series."""
+    period = tuple(label for label in scope if dataset.period and label[0] == PERIOD)
+    series = tuple(label for label in scope if label not in period)
+    part = series[:1] if dataset.split else ()
+    wider = [(), part, series, *([period, part + period] if by_period else [])]
+    return [each for each in dict.fromkeys(wider) if each != scope]
 
 
 def _mismatches(groups: list[Group], dataset: Dataset) -> dict[Scope, Note]:
@@ -59,15 +64,15 @@ def _mismatches(groups: list[Group], dataset: Dataset) -> dict[Scope, Note]:
     members = defaultdict(list)
     for group in groups:
         scope = _scope_of(group)
-        series = tuple(label for label in scope if not (dataset.period and label[0] == PERIOD))
-        for each in dict.fromkeys([(), scope[:1] if dataset.split else (), series, scope]):
+        for each in [*_wider(scope, dataset, by_period=False), scope]:
             members[each].append(group)
-    shares, notes = _planned(groups, dataset), {}
+    shares = _planned(groups, dataset)
     # Clusters were what was allotted, if each lies in one arm.
     clusters = _clusters(groups) if dataset.cluster else set()
-    clustered = len(clusters) == len({cluster for _, cluster in clusters}) > 0
+    clustered = bool(clusters) and len(clusters) == len({cluster for _, cluster in clusters})
     # Of two scopes with the same rows, the narrower names them better.
     distinct = {tuple(map(id, within)): scope for scope, within in members.items()}
+    notes = {}
     for scope in sorted(distinct.values(), key=len):
         counts = _sizes(members[scope], clustered)
         sizes = {arm: counts[arm] for arm in shares}
@@ -82,12 +87,13 @@ def _mismatches(groups: list[Group], dataset: Dataset) -> dict[Scope, Note]:
 def _planned(groups: list[Group], dataset: Dataset) -> dict[str, float]:
     """Return each arm's share. One without rows has lost them all, unless `where` left it out."""
     index = LabelIndex([group.key[-1] for group in groups], dataset.exact_labels)
-    arms, title, shares = index.names, [*groups[0].labels][-1], {}
+    arms, shares = index.names, {}
     plan = dataset.allocation if isinstance(dataset.allocation, dict) else dict.fromkeys(arms, 1.0)
     for name, share in plan.items():
         if (found := index.find(name)) or dataset.compare not in dataset.where:
             shares[arms[found[0]] if found else name] = share
     if unplanned := [arm for arm in arms if arm not in shares]:
+        title = [*groups[0].labels][-1]
         if unknown := [name for name in shares if name not in arms]:
             raise DataError(unknown_label("allocation", unknown[0], title, arms))
         raise DataError(

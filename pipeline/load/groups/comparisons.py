@@ -26,7 +26,8 @@ def compare(data: WorkingTable, groups: list[Group], periods: list[str]) -> list
             raise DataError(unknown_label("baseline", str(dataset.baseline), title, index.names))
         named = index.names[found[0]]
         baselines = {group.key[-1]: named for group in groups if group.key[-1] != named}
-    by_key, compared = {group.key: group for group in groups}, []
+    by_key = {group.key: group for group in groups}
+    compared = []
     for key, group in by_key.items():
         if (label := baselines.get(key[-1])) is None:
             continue
@@ -43,18 +44,20 @@ def compare(data: WorkingTable, groups: list[Group], periods: list[str]) -> list
 
 
 def _joined(data: WorkingTable, group: Group, baseline: Group) -> Group:
-    reasons = [side.withheld for side in (group, baseline) if side.withheld]
-    skipped, label = group.skipped + baseline.skipped, baseline.key[-1]
-    joined = replace(group, baseline=baseline.sample, baseline_label=label, skipped=skipped)
-    unit, other = group.unit or "", baseline.unit or ""
+    label = baseline.key[-1]
     if group.silent:
         return replace(group, baseline=group.sample, baseline_label=label)
-    if baseline.silent:
-        why, empty = note("no_baseline_data", **reasons[-1].values), baseline.sample
-        return Group(empty, group.labels, empty, label, group.unit, withheld=why)
-    if reasons:
+    if baseline.withheld and baseline.silent:
+        why = note("no_baseline_data", **baseline.withheld.values)
+        return Group(
+            baseline.sample, group.labels, baseline.sample, label, group.unit, withheld=why
+        )
+    skipped = group.skipped + baseline.skipped
+    joined = replace(group, baseline=baseline.sample, baseline_label=label, skipped=skipped)
+    if reasons := [side.withheld for side in (group, baseline) if side.withheld]:
         faults = dict.fromkeys(line for reason in reasons for line in reason.values["faults"])
         return replace(joined, withheld=note("withheld", faults=list(faults)))
+    unit, other = group.unit or "", baseline.unit or ""
     if read_unit(unit).key != read_unit(other).key:
         reason = f"the units differ between the two sides, {quoted(unit)} and {quoted(other)}"
         remedy = f"Give the unit to convert to, as in unit = {quoted(other or unit)}."

@@ -31,12 +31,12 @@ def groups_without_data(
     A series is one measure's `selected` rows that share all labels but the period. Where neither
     `period` nor `last` says what the present is, only series that are judged are expected.
     """
-    dataset, latest = data.keys, {}
+    dataset = data.keys
     timeline = timeline if dataset.period or dataset.last else None
-    if not (
-        timeline or any(k.threshold is not None or k.good_side for k in dataset.each_measure())
-    ):
+    is_judged = any(each.threshold is not None or each.good_side for each in dataset.each_measure())
+    if not (timeline or is_judged):
         return []
+    latest = {}
     if timeline and timeline.periods:
         latest[PERIOD] = timeline.periods.names[timeline.periods.codes[selected].max()]
     series = partition([key for key in keys if key.title not in latest], selected)
@@ -44,29 +44,28 @@ def groups_without_data(
     last_times: list[dict[str, str | None]] = [{} for _ in series.labels]
     for name, measure in measures.items():
         valued = selected & may_have_value(data, name) if timeline else measure.data.kept
-        times: Any = pd.Series(
-            timeline.times[valued] if timeline else np.nan, series.group_of[valued]
-        )
-        for at, time in times.groupby(level=0).max().items():
+        times = timeline.times[valued] if timeline else np.nan
+        lasts: Any = pd.Series(times, series.group_of[valued]).groupby(level=0).max()
+        for at, time in lasts.items():
             last_times[at][name] = None if pd.isna(time) else spelt(time.to_datetime64())
     arm = keys[-1].title if dataset.compare not in (None, PERIOD) else None
     in_any_arm: dict[tuple[str, ...], set[str]] = defaultdict(set)
     for labels, last in zip(series.labels, last_times, strict=True):
         in_any_arm[_without(labels, arm)].update(last)
-    present, empty = {group.key for group in groups}, []
+    present = {group.key for group in groups}
     units = {_without(group.labels, *latest): group.unit for group in groups}
+    empty = []
     for labels, last in zip(series.labels, last_times, strict=True):
         # A measure may be left blank on purpose, but not all of a group's, nor one arm's alone.
         expected = in_any_arm[_without(labels, arm)]
-        is_any_expected = not expected or arm == MEASURE or (arm and timeline)
-        for name in (name for name in measures if name in expected or is_any_expected):
+        if not expected or arm == MEASURE or (arm and timeline):
+            expected = {*measures}
+        for name in filter(expected.__contains__, measures):
             named = {MEASURE: name} if dataset.several_measures else {}
             full = {key.title: (labels | named | latest)[key.title] for key in keys}
-            if (*full.values(),) not in present and {*_without(labels, *named)} != {BLANK}:
-                why, unit = (
-                    note("no_data", last_time=last.get(name)),
-                    units.get(_without(full, *latest)),
-                )
+            if tuple(full.values()) not in present and {*_without(labels, *named)} != {BLANK}:
+                why = note("no_data", last_time=last.get(name))
+                unit = units.get(_without(full, *latest))
                 empty.append(Group(_EMPTY, full, unit=unit, withheld=why))
     return empty
 

@@ -46,7 +46,8 @@ Measures: TypeAlias = dict[str, MeasureValues]  # by name
 
 def partition(keys: list[Labels], selected: Bools, measures: int = 1) -> Partition:
     """Number the combinations of labels that the selected rows have, in order of appearance."""
-    group_of, rows = np.zeros(len(selected), np.int64), np.flatnonzero(selected if keys else ())
+    group_of = np.zeros(len(selected), np.int64)
+    rows = np.flatnonzero(selected if keys else ())
     if varying := [key.codes[rows] for key in keys if len(key.names) > 1]:
         group_of[rows] = combined_codes(varying)
     examples = np.zeros(group_of[rows].max(initial=-1) + 1, np.int64)
@@ -70,14 +71,18 @@ def divide(
     """Return each level's groups in order of appearance; measures and periods keep their order."""
     known = dict.fromkeys([*periods, *measures])
     ranks: dict[object, int] = {label: at for at, label in enumerate(known)}
+    made = made_labels(data.keys)
+
+    def rank(group: Group) -> list[int]:
+        """Rank the labels before a measure or a period together, and each later one apart."""
+        first = next((at for at, title in enumerate(group.labels) if title in made), len(group.key))
+        labels = (group.key[:first], *group.key[first:])
+        return [ranks.setdefault(label, len(ranks)) for label in labels]
+
     groups: list[Group] = []
     for rows in levels:
-        found = [group for name in measures for group in _groups_of(name, measures[name], rows)]
-        titles = [key.title for key in rows.keys]
-        first = min(map(titles.index, made_labels(data.keys)), default=len(titles))
-        labels = [(group.key[:first], *group.key[first:]) for group in found]
-        order = [[ranks.setdefault(label, len(ranks)) for label in each] for each in labels]
-        groups += (found[at] for at in sorted(range(len(found)), key=order.__getitem__))
+        found = (group for name in measures for group in _groups_of(name, measures[name], rows))
+        groups += sorted(found, key=rank)
     if not groups:
         counts = data.reasons() + next(iter(measures.values())).data.reasons()
         reasons = "; ".join(f"{reason}: {count:,}" for reason, count in counts.items())
@@ -86,8 +91,8 @@ def divide(
             " Check `column` and `where`, or export the data again."
         )
     units: dict[str, str] = {}
-    for group in groups if levels[1:] else ():
-        if group.unit and not group.withheld:
+    for group in groups:
+        if len(levels) > 1 and group.unit and not group.withheld:
             unit = units.setdefault(data.columns.measure_of(group.labels), group.unit)
             if read_unit(unit).key != read_unit(group.unit).key:
                 raise DataError(

@@ -10,7 +10,7 @@ from ...model.samples import Ints, Rows, Source
 from ..account import members_of
 from ..clean.labelling import LabelIndex, Labels, label_cells
 from ..clean.timeline import Timeline
-from ..working_table import WorkingTable
+from ..working_table import BY_CONVENTION, WorkingTable
 
 
 def sources_by_label(
@@ -25,9 +25,8 @@ def sources_by_label(
     # This one aspect of a reading counts all of the table's rows.
     reading = {aspect: text for aspect, text in whole.reading.items() if aspect != "empty dates"}
     notes = [each for each in whole.notes if each.code == "labels_filled"]
-    for used in (each.values["reading"] for each in whole.notes if each.code == "columns_used"):
-        if used := {aspect: text for aspect, text in used.items() if aspect in reading}:
-            notes.append(note("columns_used", caution=False, reading=used))
+    if used := {aspect: reading[aspect] for aspect in BY_CONVENTION if aspect in reading}:
+        notes.append(note("columns_used", caution=False, reading=used))
     placed = [each for each in whole.notes if each.values.get("place")]
     # The labels are read again, for the rows that were left out before they were first read.
     cells = label_cells(data, data.columns.named[str(data.keys.split)], data.keys.exact_labels)
@@ -36,12 +35,12 @@ def sources_by_label(
     for code, members in members_of(index.codes[len(labels.names) :][cells.codes]).items():
         if code < len(labels.names):
             name, rows = labels.names[code], data.table.positions[members]
-            used, *lost = np.bincount(reason_of[rows], minlength=len(reasons) + 1).tolist()
+            count, *lost = np.bincount(reason_of[rows], minlength=len(reasons) + 1).tolist()
             excluded = (replace(each, count=n) for each, n in zip(reasons, lost, strict=True) if n)
             in_use = rows[reason_of[rows] == 0]
             span = _span(whole.span, timeline, in_use) if whole.span and timeline else None
             about = (*notes, *(each for each in placed if each.values["place"][0] == name))
-            counts = Rows(len(rows), used, tuple(excluded))
+            counts = Rows(len(rows), count, tuple(excluded))
             sources[name] = Source(whole.name, "", whole.column, counts, reading, about, span=span)
     return sources
 

@@ -19,7 +19,7 @@ from ..clean.conversion import rescale
 from ..clean.labelling import LabelIndex, Labels, combined_codes
 from ..clean.numbers import Numbers, read_numbers
 from ..clean.unit_names import read_unit
-from ..clean.units import constant, units_of_column
+from ..clean.units import constant, limit_unit
 from ..extent.header import TableSpec
 from ..notation import Kind, listed, quoted
 from ..readers.file_types import read_table
@@ -204,7 +204,7 @@ class Thresholds:
         """Read levels that are in the unit which their title gives, or else in their result's."""
         table, kept = self.data.table, self.data.kept
         levels, cells = read_numbers(table, column, self.data.keys, kept), table.cells(column)
-        units = units_of_column(table, column) or self.stated_units or constant("", len(kept))
+        units = limit_unit(table, column, {}) or self.stated_units or constant("", len(kept))
         given = np.flatnonzero(kept & cells.where(re.compile(r"\d").search))
         names = [unit if read_unit(unit).name else "" for unit in units.texts()]
         made = {PERIOD, *made_labels(self.data.keys)}  # a level holds for all periods and measures

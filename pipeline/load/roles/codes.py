@@ -33,41 +33,33 @@ _PHRASES = {
     ),
 }
 # Codes that hardly occur but as qualifiers, unlike M or N.
-TYPICAL_CODE = re.compile(
-    r"[<>≤≥]=?|=|[UJBDE][JB]?[-+*]?|[JB]U|U?R|ND|DNQ|NR|EQ|[LG]T", re.IGNORECASE
-)
+TYPICAL_CODE = re.compile(r"(?i)[<>≤≥]=?|=|[UJBDE][JB]?[-+*]?|[JB]U|U?R|ND|DNQ|NR|EQ|[LG]T")
 STANDARD_CODE = re.compile(r"[<>≤≥]=?|=|EQ|[LG]T|UJ?|J[-+]?|ND|R|BL[OQ]Q?|BDL")
 SIGN = re.compile(r"([A-Z]?\W)?[<>≤≥]=?\W?[A-Za-z]{0,4}|BDL")
 SPEAKS_OF_NON_DETECT = re.compile(
-    r"\b(no[nt].?detect|undetected"
-    r"|(below|under|less than) (the )?((\w+ )?(detection|reporting|quanti)|limit$))",
-    re.IGNORECASE,
+    r"(?i)\b(no[nt].?detect|undetected"
+    r"|(below|under|less than) (the )?((\w+ )?(detection|reporting|quanti)|limit$))"
 )
 # Some agencies number their reasons to reject; some laboratories use the same for mere remarks.
 MAY_REJECT = re.compile(r"\bR[A-Z]?\d")
-UNQUANTIFIED = re.compile(r"DNQ|TR|trace|M|present", re.IGNORECASE)
+UNQUANTIFIED = re.compile(r"(?i)DNQ|TR|trace|M|present")
 
 _CONTROL = re.compile(
-    r"(field|trip|travel|equip\w*|method|lab\w*|rins\w+|reagent|filter|bottle|qc)[\W_]*(blank|spike)"
+    r"(?i)(field|trip|travel|equip\w*|method|lab\w*|rins\w+|reagent|filter|bottle|qc)[\W_]*(blank|spike)"
     r"|^blank[\W\d]*$|matrix[\W_]*spike|lab\w*[\W_]*control|(posi|nega)tive control"
-    r"|reference (material|sample)",
-    re.IGNORECASE,
+    r"|reference (material|sample)"
 )
 _CONTROL_TYPE = re.compile(
-    r"blank|spike|calib|surrogate|control standard|precision"
+    r"(?i)blank|spike|calib|surrogate|control standard|precision"
     r"|^quality control(?!.*(duplicate|replicate|split|re-analysis|blind|sensitivity))"
-    r"|^([FTEMLRA]B|MSD?|SD|LCSD?|B[SD]|[CS]RM|SURR?|(TRIP|FIELD)_B)\d?$",
-    re.IGNORECASE,
+    r"|^([FTEMLRA]B|MSD?|SD|LCSD?|B[SD]|[CS]RM|SURR?|(TRIP|FIELD)_B)\d?$"
 )
-_DUPLICATE = re.compile(
-    r"(?<![a-z])(dup|duplicate)(?![a-z])|(field|lab)[\W_]*(dup|replicate)", re.IGNORECASE
-)
+_DUPLICATE = re.compile(r"(?i)(?<![a-z])(dup|duplicate)(?![a-z])|(field|lab)[\W_]*(dup|replicate)")
 _DUPLICATE_TYPE = re.compile(
-    r"dup|replicate|split|re-analysis|blind|sensitivity|^([FL][DR]|REP|(FIELD|LAB|INTERLAB)_D)\d?$",
-    re.IGNORECASE,
+    r"(?i)dup|replicate|split|re-analysis|blind|sensitivity|^([FL][DR]|REP|(FIELD|LAB|INTERLAB)_D)\d?$"
 )
 ORDINARY_TYPE = re.compile(
-    r"N|REG|TRG|SA|(normal|regular|routine|primary|original|sample|grab).*", re.IGNORECASE
+    r"(?i)N|REG|TRG|SA|(normal|regular|routine|primary|original|sample|grab).*"
 )
 
 

@@ -15,6 +15,7 @@ _ROLES = {
     "detected": Role.FLAGS,
     "censored": Role.FLAGS,
     "limit": Role.LIMIT,
+    "second_limit": Role.LIMIT,  # of the Portal
     "unit_column": Role.UNIT,
 }
 
@@ -42,7 +43,8 @@ class Ownership:
     """A column of metadata is passed over only where it is clear that another column owns it."""
 
     def __init__(self, columns: Columns) -> None:
-        self.columns, self._header, profile = columns, columns.table.header, columns.profile
+        self.columns, self._header = columns, columns.table.header
+        profile = columns.profile
         paired = (columns.find(each.paired_with) for each in columns.dataset.each_measure())
         self._measured = {*columns.measures.values(), *(at for at in paired if at is not None)}
         named = {*columns.named.values()} - columns.selecting
@@ -69,21 +71,21 @@ class Ownership:
 
     def metadata(self, value: int, *, is_second: bool = False) -> Metadata:
         """Return a column's metadata. Of those that keys name, only units serve a pair's second."""
-        columns, keys, named = self.columns, self.columns.dataset, self._named(value)
+        columns, keys = self.columns, self.columns.dataset
+        named = self._named(value)
         if columns.portal.get("column") == value:
-            metadata = Metadata(named := columns.portal | named)
-            metadata.found[Role.LIMIT] += [named["second_limit"]] if "second_limit" in named else []
+            named = columns.portal | named
+            metadata = Metadata(named)
             for key in ("limit", "second_limit"):
                 if {key, f"{key}_unit_column"} <= named.keys():
                     metadata.limit_units[named[key]] = named[f"{key}_unit_column"]
             return metadata
         metadata = Metadata({k: named[k] for k in named if not is_second or k == "unit_column"})
         # A key overrules the conventions for its role, but there may be several qualifiers.
-        given = (
-            k for k in _ROLES if k in metadata.named or isinstance(getattr(keys, k), dict | float)
-        )
-        settled = {_ROLES[key] for key in given} - {Role.CODES}
-        settled |= {Role.CODES, Role.FLAGS} if keys.ignore_flags else set()
+        stated = [key for key in _ROLES if isinstance(getattr(keys, key, None), dict | float)]
+        settled = {_ROLES.get(key) for key in (*metadata.named, *stated)} - {Role.CODES}
+        if keys.ignore_flags:
+            settled |= {Role.CODES, Role.FLAGS}
         for column, owners in sorted((self._claims[value] | self._claims[None]).items()):
             role, is_clear = columns.profile.findings[column]
             if role in settled or column in named.values():
@@ -123,11 +125,13 @@ class Ownership:
         if len(peers := self._peers[_stem(header[column])]) > 1:
             sides = zip(*map(self._neighbours, peers), strict=True)
             follow, precede = (None not in side and len({*side}) == len(side) for side in sides)
-            if follow or precede:
-                return [(after if precede and (leads or not follow) else before) or 0], True
+            owner = after if precede and (leads or not follow) else before
+            if (follow or precede) and owner is not None:
+                return [owner], True
         if self._results:
             return self._results, not self._measured.isdisjoint(self._results)
-        if (owner := after if leads and after is not None else before) is None:
+        owner = after if leads and after is not None else before
+        if owner is None:
             return [], False
         between = range(min(owner, column) + 1, max(owner, column))
         if len(self._values) == 1 or not any(at in between for at in self.columns.labelling):

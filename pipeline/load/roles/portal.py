@@ -47,18 +47,16 @@ _QUALIFIERS = {
     Kind.ABOVE: {"GT", ">", "LL"},
 }
 _CONDITIONS = {
-    Kind.ABOVE: re.compile(r"above|too numerous|^\W*>|>QL", re.IGNORECASE),
-    Kind.BELOW: re.compile(r"not (detected|present)|non-?detect|^below|^\W*<", re.IGNORECASE),
+    Kind.ABOVE: re.compile(r"(?i)above|too numerous|^\W*>|>QL"),
+    Kind.BELOW: re.compile(r"(?i)not (detected|present)|non-?detect|^below|^\W*<"),
 }
 # Found, but under the quantitation limit: a number beside it is an estimate, like a J.
-TRACE = re.compile(r"present (below|<)|^trace|^between|^(LTGTE|TR|2-5B)$", re.IGNORECASE)
-UNQUANTIFIED = re.compile(r"not quantified|^\W*present$", re.IGNORECASE)
-NO_DETECTION_LIMIT = re.compile(
-    r"maximum|holding|confidence|uncertainty|criteria|taxonomic", re.IGNORECASE
-)
-UPPER_LIMIT = re.compile(r"upper", re.IGNORECASE)
-QUANTITATION_LIMIT = re.compile(r"quantitation|reporting", re.IGNORECASE)
-CENSORING_LEVEL = re.compile(r"censoring", re.IGNORECASE)
+TRACE = re.compile(r"(?i)present (below|<)|^trace|^between|^(LTGTE|TR|2-5B)$")
+UNQUANTIFIED = re.compile(r"(?i)not quantified|^\W*present$")
+NO_DETECTION_LIMIT = re.compile(r"(?i)maximum|holding|confidence|uncertainty|criteria|taxonomic")
+UPPER_LIMIT = re.compile(r"(?i)upper")
+QUANTITATION_LIMIT = re.compile(r"(?i)quantitation|reporting")
+CENSORING_LEVEL = re.compile(r"(?i)censoring")
 
 
 def portal_columns(table: Table) -> dict[str, int]:

@@ -27,6 +27,7 @@ ANALYTE = words(
 )
 PLACE = words("site well station location loc point facility pws pwsid statn stn borehole mloc")
 NAMING = words("id identifier no num number code notation name label nm monitoring sys")
+PARENT = words("parent")
 COMMENT = words("comment comments note notes remark remarks method")
 MONEY = words("price cost revenue sales spend spent fee")
 STANDARD = words("threshold standard guideline criterion criteria mcl rsl screening")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -22,7 +23,8 @@ def check_missing_code(censoring: Censoring) -> None:
     """Stop for a value such as -999 that lies far under all the others."""
     data, values, missing = censoring.data, censoring.numbers.values, censoring.data.keys.missing
     lowest = np.fmin.reduce(values, initial=np.inf, where=data.kept.all() or data.kept)
-    for code in (code for code in _CODES_FOR_NO_VALUE if code == lowest and missing != ()):
+    code = next((code for code in _CODES_FOR_NO_VALUE if code == lowest), None)
+    if code is not None and missing != ():
         coded = data.kept & (values == code)
         others = np.fmin.reduce(values, initial=np.inf, where=data.kept & ~coded)
         if (coded & ~censoring.below).any() and code / 3 < others:
@@ -56,7 +58,6 @@ class _Signs:
         self.profile, self.name = self.columns.profile, self.table.name
         self.values, self.value = self.numbers.values, self.name(self.numbers.column)
         self.plain = self.data.kept & ~censoring.qualified  # the rows that pass for detects
-        self.gaps = self.plain & (self.numbers.are(Kind.MISSING) | (self.values == 0))
         self.has_nondetects = censoring.below.any()
         self.is_flagged = bool(self.keys.detected or self.metadata.of(Role.FLAGS))
         self.limits = self.metadata.of(Role.LIMIT) + self.metadata.uncertain[Role.LIMIT]
@@ -64,6 +65,11 @@ class _Signs:
         others = () if self.keys.several_measures else self.columns.unused_numbers
         positive = (at for at in others if not self.profile.tally(at)["0"])
         self.candidates = [*self.limits, *islice(positive, _COLUMNS_COMPARED)]
+
+    @cached_property
+    def gaps(self) -> Bools:
+        """Return the rows whose value is empty or zero."""
+        return self.plain & (self.numbers.are(Kind.MISSING) | np.equal(self.values, 0))
 
     def first(self) -> Ambiguity | None:
         checks = [self._other_codes, self._other_flags]
@@ -127,12 +133,16 @@ class _Signs:
             rows &= self.numbers.are(Kind.NUMBER) & (is_named or titles.has(name, titles.ROLE))
             if not rows.any():
                 continue
-            limits = [*map(self._numbers, self.metadata.of(Role.LIMIT))]
-            unsure = ~(self.values > np.fmax.reduce(limits, initial=np.nan))
-            unsure &= self._rows(column, str.isdigit if is_named else lambda text: len(text) < 6)
-            unsure &= not (self.is_flagged or (signs and column not in signs))
-            unsure |= self._rows(column, codes.MAY_REJECT.search) & (not is_named)
-            if column in self.columns.named.values() or not (unsure := rows & unsure).any():
+            unsure = self._rows(column, codes.MAY_REJECT.search) & (not is_named)
+            if not self.is_flagged and (column in signs or not signs):
+                limits = [*map(self._numbers, self.metadata.of(Role.LIMIT))]
+                is_over_limit = self.values > np.fmax.reduce(limits, initial=np.nan)
+                is_code = self._rows(
+                    column, str.isdigit if is_named else lambda text: len(text) < 6
+                )
+                unsure |= is_code & ~is_over_limit
+            unsure &= rows
+            if column in self.columns.named.values() or not unsure.any():
                 labels = labels_in(self.table, column, rows)
                 self.data.note("unknown_qualifier", column=name, codes=labels)
                 continue
@@ -177,8 +187,8 @@ class _Signs:
     def _stand_ins(self) -> Iterator[Ambiguity]:
         """Find negatives of the limit; or zeros and gaps beside it, where nothing is qualified."""
         is_qualified = self.has_nondetects or self.metadata.of(Role.CODES) or self.keys.limit
-        negative = self.plain & (self.values < 0)
-        for column in self.limits if negative.any() or self.gaps.any() else ():
+        for column in self.limits:
+            negative = self.plain & (self.values < 0)
             limits, name = self._numbers(column), self.name(column)
             rows = negative & (self.values == -limits)
             if rows.any() and rows.sum() >= min(_FEWEST_ALIGNED, negative.sum()):
@@ -192,12 +202,14 @@ class _Signs:
 
     def _labelled_gaps(self) -> Iterator[Ambiguity]:
         """Find a label that stands for the empty values, beside numbers that the others exceed."""
-        gaps = np.flatnonzero(self.gaps)
-        if self.has_nondetects or len(gaps) < _FEWEST_ALIGNED:
-            return
-        given = probe(np.flatnonzero(self.plain & (self.values > 0)))
         is_laboratory = self.limits or self.columns.is_chemistry
-        for column in self.columns.with_few_labels if is_laboratory and len(given) else ():
+        if self.has_nondetects or not (self.candidates and is_laboratory):
+            return
+        gaps = np.flatnonzero(self.gaps)
+        given = probe(np.flatnonzero(self.plain & (self.values > 0)))
+        if len(gaps) < _FEWEST_ALIGNED or not len(given):
+            return
+        for column in self.columns.with_few_labels:
             label, *others = labels_in(self.table, column, self.gaps)
             is_empty = label == BLANK or read_cell(label).kind == Kind.MISSING
             if others or is_empty or label in self.table.pick(column, given).texts():

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...model.names import MEASURE
 from ...model.samples import Bools, Floats, Ints, Times
-from ..ambiguity import Ambiguity, Keys, ignoring
+from ..ambiguity import Keys, ignoring
 from ..clean.conversion import converts
 from ..clean.labelling import LabelIndex, Labels, combined_codes, texts_in
 from ..clean.results import Results
@@ -21,14 +21,13 @@ from ..working_table import WorkingTable
 
 ANALYTE = "analyte"
 SUBSTANCE = re.compile(
-    r"\b(alumin\w+|antimony|arsenic|barium|beryllium|boron|cadmium|calcium|chromium|cobalt|copper"
+    r"(?i)\b(alumin\w+|antimony|arsenic|barium|beryllium|boron|cadmium|calcium|chromium|cobalt|copper"
     r"|iron|lead|magnesium|manganese|mercury|nickel|potassium|selenium|silver|sodium|uranium|zinc"
     r"|\w*(chlor|fluor|brom|sulf|sulph|nitr|phosph|benz|ammoni|methyl)\w+"
     r"|\w{3,}(enes?|azine|amine|enol|thrin|thion|fos|dane)|\w*(ethane|drin)"
     r"|ph|tss|tds|bod|cod|toc|pf[a-z]{2,4}|turbidity|conductance|conductivity|alkalinity|oxygen"
     r"|temperature|coli\w*|pm ?(10|2\.?5)|no[23x]|so[24]|nh[34]|o3|ozone)\b"
-    r"|^(as|cd|cr|cu|fe|hg|mn|ni|pb|se|zn|([a-z]{1,2}2?o[235]?)t?|\d{2,7}-\d\d-\d)$",
-    re.IGNORECASE,
+    r"|^(as|cd|cr|cu|fe|hg|mn|ni|pb|se|zn|([a-z]{1,2}2?o[235]?)t?|\d{2,7}-\d\d-\d)$"
 )
 _KIND_OF_ANALYTE = titles.words("type class")
 _MAY_NAME_ANALYTES = titles.words("chemical chem compound substance element variable metric test")
@@ -180,7 +179,7 @@ def _check_other_units(
             answer["by"] = [name]
         finding = f"{quoted(name)} may hold the units of {quoted(value)}: {listed(stated, 6)}."
         answers = {"If it does": answer, "If not": ignoring(name)}
-        data.trip(("units", column), Ambiguity(finding, answers, measure=value))
+        data.ask(("units", column), finding, answers, measure=value)
 
 
 def _check_one_unit(

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 
 from ...model.names import folded
 from ...model.samples import Bools, Ints
 from ..ambiguity import Keys, ignoring, leaving_out
-from ..clean.duplicates import parents_among
 from ..clean.labelling import BLANK, combined_codes, labels_in
 from ..groups.partition import Partition
 from ..notation import listed, quoted
@@ -58,9 +57,10 @@ def check_duplicates(data: WorkingTable, groups: Partition) -> Bools:
         return duplicates
     labels = {at: labels_in(table, at, rows) for at, rows in by_column.items()}
     column = min(by_column, key=lambda at: (-by_column[at].sum(), len(labels[at])))
-    shared = parents_among(table, columns.labelling[:_COLUMNS_TRIED])
     answers: dict[str, Keys] = {}
-    if named := shared or _shared(data, duplicates, groups.group_of, {*by_column}):
+    if named := _with_parents(columns, [*by_column]) or _shared(
+        data, duplicates, groups.group_of, {*by_column}
+    ):
         answers["To count each sample once"] = {"sample": [*map(table.name, named)]}
     answers["To leave the duplicates out"] = leaving_out(table.name(column), labels[column])
     answers["If they are independent"] = {"ignore_columns": [*map(table.name, by_column)]}
@@ -75,7 +75,8 @@ def check_duplicates(data: WorkingTable, groups: Partition) -> Bools:
 
 def holds_sample_types(columns: Columns, column: int) -> bool:
     """Tell a column of N, FD and FB, or of their names."""
-    if len(texts := columns.profile.texts(column)) > MOST_CODES:
+    texts = columns.profile.texts(column)
+    if len(texts) > MOST_CODES:
         return False
     tests = (codes.is_control, codes.is_duplicate)
     special = [text for text in texts if any(test(text, is_type=True) for test in tests)]
@@ -109,7 +110,7 @@ def _duplicate_test(columns: Columns, column: int) -> _Test | None:
         return None
     if _REPLICATE_TITLE.fullmatch(titles.joined(title)):
         return lambda text: text.isdigit() and int(text) > 1
-    if "parent" in titles.words_of(title) and columns.profile.tally(column)[""]:
+    if titles.has(title, titles.PARENT) and columns.profile.tally(column)[""]:
         return bool  # only a duplicate has one
     if titles.has(title, titles.words("dup duplicate")):
         return lambda text: codes.flag_word(text) in codes.YES or is_type(text)
@@ -122,7 +123,7 @@ def _duplicates(data: WorkingTable) -> tuple[Bools, dict[int, Bools]]:
     tests = {at: _duplicate_test(data.columns, at) for at in free}
     found = {at: _rows(data, at, test) for at, test in tests.items() if test}
     found = {at: rows for at, rows in found.items() if rows.any()}
-    return np.logical_or.reduce([np.zeros_like(data.kept), *found.values()]), found
+    return reduce(np.logical_or, found.values(), np.zeros(len(data.kept), np.bool_)), found
 
 
 def _rows(data: WorkingTable, column: int, test: _Test) -> Bools:
@@ -133,9 +134,21 @@ def _rows(data: WorkingTable, column: int, test: _Test) -> Bools:
     return data.where(column, test)
 
 
+def _with_parents(columns: Columns, found: list[int]) -> list[int]:
+    """Find a column of parents among those found, and before it the one that has their names."""
+    table = columns.table
+    for parent in (at for at in found if titles.has(table.header[at], titles.PARENT)):
+        names = {*columns.profile.texts(parent)}
+        for column in columns.labelling:
+            if column != parent and 2 * len(names & {*table.cells(column).texts()}) > len(names):
+                return [column, parent]
+    return []
+
+
 def _shared(data: WorkingTable, duplicates: Bools, group_of: Ints, taken: set[int]) -> list[int]:
     """Find columns that tell the samples apart, and still leave most duplicates with one."""
-    columns, table, kept, is_duplicate = data.columns, data.table, data.kept, duplicates[data.kept]
+    columns, table, kept = data.columns, data.table, data.kept
+    is_duplicate = duplicates[kept]
     free = sorted({*columns.labelling, *columns.unused_numbers} - taken - columns.grouping)
 
     def samples(*chosen: int) -> int:
