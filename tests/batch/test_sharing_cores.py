@@ -50,6 +50,14 @@ def test_long_analyses_share_the_cores_by_their_size(workers, seconds, expected)
     assert threads(workers(8, analyses(*seconds))) == expected
 
 
+def test_a_short_analysis_takes_all_threads_and_leaves_the_other_cores_open(workers):
+    started = workers(2, analyses(0.1))
+    assert [(each.task.stage, each.threads) for each in started] == [
+        (Stage.ANALYSE, 2),
+        (Stage.RENDER, 1),
+    ]
+
+
 def test_many_analyses_get_a_core_each(workers):
     assert threads(workers(8, analyses(*[5] * 50))) == [1] * 8
 

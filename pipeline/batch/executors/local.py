@@ -55,8 +55,7 @@ class LocalExecutor(Executor):
 
     def _hear(self, worker: Worker) -> None:
         """Take in a worker's answer, or the news of its death. A warm-up has no future."""
-        task = worker.task
-        worker.task, worker.threads = None, 0
+        task, worker.task = worker.task, None
         try:
             value = worker.pipe.recv()
         except (EOFError, OSError):
@@ -86,7 +85,12 @@ class LocalExecutor(Executor):
             self._warm_ups = [other for other in self._warm_ups if other.stage != task.stage]
 
     def _has_idle_core(self) -> bool:
-        return sum(worker.threads for worker in self._workers) < self.cores
+        """A short task counts as one core, so that it holds up no other if it turns out long."""
+        short = [worker for worker in self._workers if worker.task and not _is_long(worker.task)]
+        return len(short) + self._cores_of_long_tasks() < self.cores
+
+    def _cores_of_long_tasks(self) -> int:
+        return sum(each.threads for each in self._workers if each.task and _is_long(each.task))
 
     def _match(self) -> tuple[Task, Worker] | None:
         """Choose a task and a worker that has its libraries or, failing that, a stage to help."""
@@ -123,6 +127,8 @@ class LocalExecutor(Executor):
         if task.stage != Stage.ANALYSE or task not in self._futures:
             return 1
         share = round(self.cores * task.seconds / sum(other.seconds for other in self._futures))
-        # The cores of tasks that are over in a moment count as free.
-        held = sum(w.threads for w in self._workers if w.task and w.task.seconds > _IMPORT_SECONDS)
-        return max(1, min(self.cores - held, share))
+        return max(1, min(self.cores - self._cores_of_long_tasks(), share))
+
+
+def _is_long(task: Task) -> bool:
+    return task.seconds > _IMPORT_SECONDS
