@@ -17,9 +17,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import DataError, did_you_mean
-from ..manifest.extent import RowRange
-from ..manifest.labels import folded, label_of
+from ..manifest.source_keys import RowRange
 from ..model.messages import Note
+from ..model.names import folded, label_of
 from ..model.origins import SourcePart, name_row
 from ..model.samples import Bools, Floats, Ints
 from .ambiguity import Ambiguity

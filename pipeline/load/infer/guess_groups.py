@@ -19,14 +19,16 @@ from ..tripwires.quality_control import holds_sample_types
 from .guess_measures import ARM, PERIODS, is_balanced, is_factor
 
 _FEWEST_IN_A_GROUP = 3  # on average
-_FEW_LEVELS, _MANY_LEVELS = 12, 300
+_FEW_LEVELS, _MANY_LEVELS, _MANY_PLACES = 12, 300, 3_000
 _LONGEST_LABEL = 50
 _SUBJECT = titles.words("subject participant patient user respondent animal mouse chick person")
+_ABOUT_A_METHOD = titles.words("method version group model")
+_GROUPING = titles.DESIGN - titles.words("run trial block of df")
 _NO_GROUP = _SUBJECT | titles.words("comment comments note notes date flag")
 
 
 def analyte_column(columns: Columns) -> int | None:
-    """Of the columns that say what was measured, a report is best served by full names."""
+    """Find the column that says what was measured; of several, the one with full names."""
     found = [at for at, subject in subjects_of(columns).items() if subject == ANALYTE]
     if columns.dataset.crosstab and not found:
         found = columns.profile.having(Role.LABEL)[:1]
@@ -37,7 +39,8 @@ class GroupGuesser:
     """Divides the rows by one column after another. It judges a large table by a part of it."""
 
     def __init__(self, columns: Columns) -> None:
-        self._columns, self._profile, self._table = columns, columns.profile, columns.profile.table
+        self._columns = columns
+        self._profile, self._table = columns.profile, columns.profile.table
         self._rows = probe(self._table.positions, 20_000)
         self._groups = np.zeros(len(self._rows), np.int64)
         self._dates = date_columns(self._table)
@@ -45,31 +48,40 @@ class GroupGuesser:
 
     def by(self) -> dict[int, str]:
         """Give the columns of `by`, each with its reason."""
-        header, is_chemistry = self._table.header, self._columns.is_chemistry
-        if (analyte := analyte_column(self._columns)) is not None:
-            self._choose(analyte, "what was measured")
-        places = [at for at, title in enumerate(header) if titles.names_places(title)]
-        while (is_chemistry or analyte is not None) and (
-            options := [at for at in self._options(10 * _MANY_LEVELS) if at in places]
-        ):
-            self._choose(_fullest_names(self._columns, options), "where")
-        while (column := self._within_a_day()) is not None:
-            self._choose(column, "each day has a row for each of its labels")
-        arms = ARM - titles.words("method version group model") if is_chemistry else ARM
-        for column in (at for at, title in enumerate(header) if titles.has(title, arms)):
-            if len(self._chosen) < 3 and column in self._options(_FEW_LEVELS):
-                self._choose(column, "the arms")
-        while len(self._chosen) < 4 and "where" not in self._chosen.values():
-            effects = {at: self._effect(at) for at in self._options(_MANY_LEVELS)}
-            strong = [at for at in effects if effects[at] > self._effect_needed(at)]
-            few = [at for at in effects if self._levels(at) <= _FEW_LEVELS]
-            designed = [at for at in few if titles.has(header[at], titles.DESIGN)]
-            weak = [] if self._chosen else [at for at in effects if at in places] or designed or few
-            if not (strong or weak):
-                break
-            best = max(strong or weak, key=lambda at: effects[at] - self._levels(at) / 500)
-            self._choose(best, "the values differ by it" if strong else "it forms a few groups")
+        analyte = analyte_column(self._columns)
+        is_laboratory = self._columns.is_chemistry or analyte is not None
+        choice = self._next(is_laboratory) if analyte is None else (analyte, "what was measured")
+        while choice:
+            column, reason = choice
+            self._chosen[column] = reason
+            self._groups = self._divided(column)
+            choice = self._next(is_laboratory)
         return dict(sorted(self._chosen.items(), key=lambda item: item[1] != "where"))
+
+    def _next(self, is_laboratory: bool) -> tuple[int, str] | None:
+        """Choose a laboratory's places, what parts a day, the arms, or what explains most."""
+        header, options = self._table.header, self._options(_MANY_LEVELS)
+        places = [at for at in self._options(_MANY_PLACES) if titles.names_places(header[at])]
+        if is_laboratory and places:
+            return _fullest_names(self._columns, places), "where"
+        if (column := self._within_a_day(options)) is not None:
+            return column, "each day has a row for each of its labels"
+        few = [at for at in options if self._levels(at) <= _FEW_LEVELS]
+        words = ARM - _ABOUT_A_METHOD if self._columns.is_chemistry else ARM
+        arms = [at for at in few if titles.has(header[at], words)]
+        if arms and len(self._chosen) < 3:
+            return arms[0], "the arms"
+        if len(self._chosen) > 3 or "where" in self._chosen.values():
+            return None
+        effects = {at: self._effect(at) for at in options}
+        ranked = sorted(options, key=lambda at: self._levels(at) / 500 - effects[at])
+        if strong := [at for at in ranked if effects[at] > self._effect_needed(at)]:
+            return strong[0], "the values differ by it"
+        designed = [at for at in few if titles.has(header[at], titles.DESIGN)]
+        weak = [at for at in places if at in options] or designed or few
+        if self._chosen or not weak:
+            return None
+        return min(weak, key=ranked.index), "it forms a few groups"
 
     def cluster(self) -> Keys:
         """Find subjects who each have several rows in one group."""
@@ -91,37 +103,37 @@ class GroupGuesser:
                     return {"time": self._table.unique_name(column), "time_format": pattern}
         return {}
 
-    def _within_a_day(self) -> int | None:
+    def _within_a_day(self, options: list[int]) -> int | None:
         """In a table with one column of results, find the label that best parts a day's rows."""
         first, *others = self._columns.measures.values()
         if others or not self._dates or not titles.is_result(self._table.header[first]):
             return None
         days = self._table.cells(self._dates[0]).codes[self._rows]
         fewest = 1.3 * (combined_codes([self._groups, days]).max() + 1)
-        options = sorted(self._options(_MANY_LEVELS), key=self._levels)
         slots = {at: combined_codes([self._divided(at), days]).max() + 1 for at in options}
-        return max((at for at in slots if slots[at] > fewest), key=slots.__getitem__, default=None)
+        better = [at for at in options if slots[at] > fewest]
+        return max(better, key=lambda at: (slots[at], -self._levels(at)), default=None)
 
     @cached_property
     def _labels(self) -> dict[int, Ints]:
         """Give the codes of each column that could form groups."""
-        columns, found = self._columns, {}
+        columns, profile = self._columns, self._profile
         taken = {*columns.named.values(), *self._dates} - columns.selecting
-        for column in (at for at in columns.unused if at not in taken):
-            role, title = self._profile.findings[column].role, self._table.header[column]
-            is_label = {
-                Role.BOOKKEEPING: titles.has(
-                    title, titles.DESIGN - titles.words("run trial block of df")
-                ),
-                Role.MEASUREMENT: is_factor(self._profile, column),
-            }.get(role, role != Role.CODES)
-            if is_label and not (
-                titles.has(title, _NO_GROUP) or holds_sample_types(columns, column)
+        numbered = profile.having(Role.BOOKKEEPING)
+        candidates = {
+            *profile.having(Role.LABEL, Role.OUTCOME),
+            *(at for at in numbered if titles.has(self._table.header[at], _GROUPING)),
+            *(at for at in profile.having(Role.MEASUREMENT) if is_factor(profile, at)),
+        }
+        found = {}
+        for at in sorted(candidates.intersection(columns.unused) - taken):
+            if not (
+                titles.has(self._table.header[at], _NO_GROUP) or holds_sample_types(columns, at)
             ):
-                cells = label_cells(RowAccount(self._table, True), column, exact=False)
+                cells = label_cells(RowAccount(self._table, True), at, exact=False)
                 is_prose = np.median([*map(len, cells.texts())]) > _LONGEST_LABEL
                 if cells.where(lambda text: text not in ("", "NA")).mean() >= 0.7 and not is_prose:
-                    found[column] = cells.codes[self._rows]
+                    found[at] = cells.codes[self._rows]
         return found
 
     @cached_property
@@ -140,9 +152,6 @@ class GroupGuesser:
     def _divided(self, column: int) -> Ints:
         codes = self._labels.get(column, self._table.cells(column).codes[self._rows])
         return combined_codes([self._groups, codes])
-
-    def _choose(self, column: int, reason: str) -> None:
-        self._chosen[column], self._groups = reason, self._divided(column)
 
     def _levels(self, column: int) -> int:
         return len(self._profile.tally(column))

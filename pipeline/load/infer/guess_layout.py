@@ -37,21 +37,23 @@ def guess_layout(records: Sequence[Record]) -> tuple[Keys, str]:
     header = unaided = found.positions[0] if found and found.positions else None
     if _has_numbers_for_titles(grid[first:]) and (header is None or header < first):
         header = first
-    if (start := _under_titles(grid)) and not any(grid[start.row - 1][start.column :]):
+    start = _under_titles(grid)
+    if start and not any(grid[start.row - 1][start.column :]):
         # The rows may be the samples instead, under a row that names substances.
         for at, row in enumerate(grid[: start.row - 1]):
             names = {cell for cell in row[start.column :] if re.search(r"[^\W\d]{2}", cell)}
             if 3 * sum(bool(SUBSTANCE.search(name)) for name in names) >= len(names) > 1:
                 return {"header": [at + 1, start.row]}, _JOINED
-    if start := start or (None if header is None else _transposed(grid, header)):
+    if start is None and header is not None:
+        start = _transposed(grid, header)
+    if start:
         return {"crosstab": str(start)}, "samples stand in columns, and this is the first result"
     if header is None:
         return {"header": 0}, "no row holds titles"
     if len(rows := _joined_rows(grid, header)) > 1:
         return {"header": [row + 1 for row in rows]}, _JOINED
-    return {} if header == unaided else {
-        "header": header + 1
-    }, "these titles only look like numbers"
+    keys = {} if header == unaided else {"header": header + 1}
+    return keys, "these titles only look like numbers"
 
 
 def _has_numbers_for_titles(grid: _Grid) -> bool:
@@ -135,10 +137,9 @@ def _joined_rows(grid: _Grid, header: int) -> list[int]:
     for _ in range(3):
         for row in (rows[0] - 1, rows[-1] + 1):
             cells = filled(grid[row]) if 0 <= row < len(grid) else []
-            is_wordy = len(cells) > 1 and not any(
-                map(is_datum, cells[: None if row > header else 1])
-            )
+            has_data = any(map(is_datum, cells if row > header else cells[:1]))
             may_be_data = row > header and not any(is_unmistakable(str(cell)) for cell in cells)
-            if is_wordy and named(sorted([row, *rows])) > named(rows) + may_be_data:
+            gain = named(sorted([row, *rows])) - named(rows) if len(cells) > 1 else 0
+            if gain > may_be_data and not has_data:
                 rows = sorted([row, *rows])
     return rows

@@ -46,7 +46,8 @@ def outcomes(profile: Profile, measured: list[int]) -> list[int]:
 def is_balanced(profile: Profile, column: int) -> bool:
     """Tell levels that were set by design, and so are all about equally frequent."""
     tally = profile.tally(column)
-    return tally.total() >= 12 and min(tally.values()) >= max(0.9 * max(tally.values()), 3)
+    share = 0.9 if len(tally) > 3 else 0.95  # fewer levels are more often even by chance
+    return tally.total() >= 12 and min(tally.values()) >= max(share * max(tally.values()), 3)
 
 
 def is_factor(profile: Profile, column: int) -> bool:
@@ -69,7 +70,9 @@ def result_among(profile: Profile, candidates: list[int]) -> int | None:
         c for c in candidates if any(read_cell(t).kind in QUALIFIED for t in profile.texts(c))
     ]
     likely = [at for at in called if at in signed] or called or signed
-    return likely[0] if likely else candidates[0] if len(candidates) == 1 else None
+    if not likely and len(candidates) == 1:
+        return candidates[0]
+    return max(likely, key=lambda at: len(profile.texts(at)) > 1, default=None)
 
 
 def signs_for_no_value(profile: Profile, measured: list[int]) -> list[str]:

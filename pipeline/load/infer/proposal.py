@@ -31,6 +31,7 @@ from .guess_measures import measurements, outcomes, result_among, signs_for_no_v
 
 UNSETTLED = "?"  # in place of a column's name, so that the dataset does not run
 _MOST_ROUNDS = 5
+_PROPORTION: Keys = {"statistics": ["proportion"]}
 
 
 @dataclass
@@ -75,7 +76,8 @@ def propose(data_file: DataFile) -> list[Proposal]:
         proposal.add({"sheet": sheet} if sheet else {}, "it holds numbers")
         proposal.add(*guess_layout(grid))
         try:
-            proposals += [proposal] if _describe(proposal, data_file) else []
+            if _describe(proposal, data_file):
+                proposals.append(proposal)
         except DataError as error:
             proposal.add({"column": UNSETTLED}, "the table could not be read")
             proposals.append(replace(proposal, fault=str(error)))
@@ -88,9 +90,8 @@ def _grids(data_file: DataFile) -> dict[str, Sequence[Record]]:
     """Give the first rows of each table, by its sheet. A typed source has no layout to guess."""
     document = open_document(data_file)
     if isinstance(document, Workbook):
-        grids = {
-            s: document.grid(s)[:HEAD_ROWS] for s, shown in document.is_visible.items() if shown
-        }
+        visible = (sheet for sheet, is_visible in document.is_visible.items() if is_visible)
+        grids = {sheet: document.grid(sheet)[:HEAD_ROWS] for sheet in visible}
         return {s: grid for s, grid in grids.items() if any(map(is_measurement, chain(*grid)))}
     if isinstance(document, JsonFile) and len(document.tables) > 1:
         return dict.fromkeys(document.tables, ())
@@ -129,18 +130,15 @@ def _table(proposal: Proposal, data_file: DataFile) -> Table:
 
 
 def _add_measures(proposal: Proposal, profile: Profile) -> None:
-    table, measured = profile.table, measurements(profile)
-    name, shares, result = (
-        table.unique_name,
-        outcomes(profile, measured),
-        result_among(profile, measured),
-    )
+    table, name = profile.table, profile.table.unique_name
+    measured = measurements(profile)
+    shares = outcomes(profile, measured)
+    result = result_among(profile, measured)
     columns = Columns(profile, {name(at): at for at in measured}, {}, {}, proposal.dataset)
     units = [at for at in profile.having(Role.UNIT) if len(profile.texts(at)) > 1]
     has_analytes = bool(measured) and analyte_column(columns) is not None
-    if result is not None and (
-        has_analytes or units or (columns.is_chemistry and titles.is_result(table.header[result]))
-    ):
+    is_titled = result is not None and titles.is_result(table.header[result])
+    if result is not None and (has_analytes or units or (is_titled and columns.is_chemistry)):
         proposal.add({"column": name(result)}, "the results, with a row for each thing measured")
         if len(units) == 1 and not profile.findings[units[0]].clear:
             proposal.add({"unit_column": name(units[0])}, "by its title")
@@ -160,7 +158,7 @@ def _add_measures(proposal: Proposal, profile: Profile) -> None:
     most = min(7, len(table.rows) / 3)
     answers = [at for at in profile.having(Role.LABEL) if 1 < len(profile.texts(at)) <= most]
     if len(shares) == 1 and not measured:
-        proposal.add({"column": name(shares.pop()), "statistics": ["proportion"]}, "a yes or a no")
+        proposal.add({"column": name(shares.pop())} | _PROPORTION, "a yes or a no")
     elif measured:
         proposal.add({"column": _one_or_all([*map(name, measured)])}, "what was measured")
     elif answers and not shares:
@@ -168,9 +166,7 @@ def _add_measures(proposal: Proposal, profile: Profile) -> None:
     elif profile.numeric and not shares:
         proposal.ask_for_column("no column looks like measurements", [*map(name, profile.numeric)])
     if shares:
-        proposal.keys["measure"] = [
-            {"column": name(at), "statistics": ["proportion"]} for at in shares
-        ]
+        proposal.keys["measure"] = [{"column": name(at)} | _PROPORTION for at in shares]
 
 
 def _add_groups(proposal: Proposal, columns: Columns) -> None:
@@ -201,9 +197,10 @@ def _add_for_analytes(proposal: Proposal, columns: Columns, analyte: int) -> Non
 
 
 def _settle(proposal: Proposal, data_file: DataFile, unless: Collection[str] = ()) -> None:
-    """Load the dataset, and write down the likely answer to each tripwire but those to put off."""
+    """Load the dataset, and write each tripwire's likely answer, `unless` it has these keys."""
     for _ in range(_MOST_ROUNDS):
-        before, proposal.fault = proposal.keys.copy(), None
+        before = proposal.keys.copy()
+        proposal.fault = None
         try:
             groups = load(proposal.dataset, data_file).groups
             withheld = {g.labels.get(MEASURE): g.withheld for g in groups if g.withheld}

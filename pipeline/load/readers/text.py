@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import islice
 
 from ...errors import DataError
-from ...manifest.source import SEPARATORS
+from ...manifest.source_keys import SEPARATORS
 from ..caps import HEAD_ROWS, MAX_ROW_BYTES, MAX_ROWS, check_count
 from ..extent.crosstab import unpivot
 from ..extent.header import Header, TableSpec, find_header
