@@ -67,7 +67,7 @@ def write_pdf(html: str, style: str) -> tuple[bytes, tuple[str, ...]]:
 
 def warm_up(style: str) -> None:
     if engine() is not None:
-        _parsed_style(style)
+        write_pdf("<title>Page</title><h1>Page</h1><p>1", style)  # which loads the fonts
 
 
 def _laid_out(html: str, sheets: list[Any], fonts: Any) -> Any:
