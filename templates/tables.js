@@ -7,9 +7,8 @@ const numberIn = text => {
 };
 const long = [...document.querySelectorAll("table.groups:not(.grid, .excerpt)")].filter(table => table.rows.length > 8);
 const filters = long.map((table, place) => {
-  const body = table.tBodies[0], all = [...body.rows], headings = [...table.tHead.rows[0].cells];
-  const rows = all.filter(row => !row.matches(".band"));
-  // A row is found by its labels and its verdict, and never by a number or a footnote's letter.
+  const body = table.tBodies[0], rows = [...body.rows], headings = [...table.tHead.rows[0].cells];
+  // A row is found by its labels and its verdict, and never by a number.
   const shown = cell => (cell.querySelector("summary > span, :scope > span, :scope > a") || cell).textContent;
   const titles = split(headings.filter(th => th.matches(".label")).map(th => th.textContent).join(" "));
   const words = new Map(rows.map(row => [row, [...titles, ...split([...row.querySelectorAll(".label, .verdict")].map(shown).join(" "))]]));
@@ -18,8 +17,7 @@ const filters = long.map((table, place) => {
   const filter = () => {
     // A word that some row has whole, such as "Co" or "12", must be matched whole.
     const tests = split(box.value).map(word => rows.some(row => words.get(row).includes(word)) ? other => other === word : other => other.includes(word));
-    const plain = !tests.length && !headings.some(th => th.ariaSort);
-    for (const row of all) row.hidden = words.has(row) ? !tests.every(test => words.get(row).some(test)) : !plain;
+    for (const row of rows) row.hidden = !tests.every(test => words.get(row).some(test));
     count.value = `${tests.length ? rows.filter(row => !row.hidden).length + " of " : ""}${rows.length} rows`;
   };
   box.oninput = () => {
@@ -41,8 +39,7 @@ const filters = long.map((table, place) => {
         const [x, y] = [a, b].map(cell => th.matches(".number, .marked") ? numberIn(cell.textContent) : NaN);
         return sign * (x - y) || isNaN(x) - isNaN(y) || sign * collator.compare(shown(a), shown(b));
       };
-      body.append(...(sort ? [...rows].sort(compare) : all));
-      filter();
+      body.append(...(sort ? [...rows].sort(compare) : rows));
     };
   });
   return {box, filter, table};

@@ -76,7 +76,7 @@ def test_functions_are_told_apart():
     assert report.to_frame()["statistic"].tolist() == names
     expected = [each(X[1::2]) - each(X[::2]) for each in statistics]
     assert report.to_frame()["estimate"].tolist() == approx(expected)
-    assert "the percentile (q=90)" in repr(report)
+    assert "percentile (q=90) (" in repr(report)
     assert repr(pickle.loads(pickle.dumps(report))) == repr(report)
     assert len(copy.deepcopy(report).results[-1].replicates) == 199
 

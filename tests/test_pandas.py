@@ -130,7 +130,7 @@ def test_a_weighted_share_is_not_shown_as_a_count():
 def test_showing_and_saving_a_report_resample_nothing(tmp_path, monkeypatch):
     report = bootreport.report(FRAME, by="site", **QUICK)
     monkeypatch.delattr(bootreport.stages, "estimate")
-    assert "60 values" in repr(report)
+    assert "60 rows, 2 sites" in repr(report)
     assert "<table" in report._repr_html_()
     assert "n = 30" in repr(report.results[0])
     assert report.save(tmp_path / "a.json").exists()

@@ -115,8 +115,6 @@ class Row:
     """What a row has besides its cells."""
 
     anchor: str = ""
-    letters: str = ""  # of the cautions on it
-    band: Paragraph | None = None  # heads this row and those that follow, in the band's style
     more: Callable[[], Sequence[Block]] | None = None  # what it opens to in a browser
     shaded: bool = False  # it stands apart, as an overall result does
 

@@ -12,7 +12,6 @@ from .definitions import LOG, Contrast
 DIFFERENCE = Contrast(
     "difference",
     label="difference in {statistics}",
-    subject="difference in the {subject}",
     formula="{formula}, for {group} minus the same for {baseline}",
     link="minus",
     no_effect=0.0,
@@ -27,7 +26,6 @@ DIFFERENCE = Contrast(
 RATIO = Contrast(
     "ratio",
     label="ratio of {statistics}",
-    subject="ratio of the {subject}",
     formula="{formula}, for {group} over the same for {baseline}",
     link="over",
     no_effect=1.0,
@@ -44,7 +42,6 @@ RATIO = Contrast(
 ADJUSTED_DIFFERENCE = replace(
     DIFFERENCE,
     label="adjusted difference in {statistics}",
-    subject="adjusted difference in the {subject}",
     formula="the coefficient of {group}, against {baseline}, in least squares on the group and the"
     " columns adjusted for, refitted in each resample",
     estimator=Regression,

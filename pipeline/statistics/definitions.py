@@ -113,7 +113,6 @@ class Statistic:
 class Contrast:
     name: str
     label: str  # a template, in which {statistics} is the plural of the statistic's label
-    subject: str  # its full name, in which {subject} is the statistic's
     formula: str  # with {formula} of the statistic, {group} and {baseline}
     link: str  # stands between the two groups' names
     no_effect: float

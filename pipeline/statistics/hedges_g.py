@@ -60,7 +60,6 @@ DEFINITIONS = (
     Contrast(
         "hedges_g",
         label="standardised difference in {statistics}",
-        subject="standardised difference in the {subject}",
         formula="Hedges' g: the mean for {group} minus that for {baseline}, over their pooled"
         " standard deviation, with the correction for small samples",
         link="minus",

@@ -45,7 +45,6 @@ DEFINITIONS = (
         percentile("median", 50),
         label="median",
         formula="the middle of the sorted values",
-        subject="{label} {x}",
     ),
     Statistic(
         "iqr",

@@ -77,7 +77,6 @@ def trimmed_mean(trim: float) -> Statistic:
         "the mean of the values left when the lowest and the highest are set aside",
         lambda sample, design, studentized: _TrimmedMean(sample.values, design, trim),
         lambda x, axis: scipy.stats.trim_mean(x, trim, axis),
-        subject="{label} {x}",
         error_formula="independent values",
         locates=True,
         robust=trim > 0,

@@ -102,7 +102,7 @@ def test_no_trend_beside_a_level_that_is_met_needs_no_attention():
     keys = {"column": "x", "time": "day", "threshold": 5, "better": "lower", **FAST}
     report = bootreport.report(table, statistics=["mean", "trend"], **keys)
     assert [result.attention for result in report.results] == [False, None]
-    assert report.answer.startswith("The average of “x” meets the threshold of 5.")
+    assert report.answer.startswith("The average of “x” met the threshold of 5.")
     assert report.to_frame().standing[0] == "met"
 
 

@@ -33,10 +33,10 @@ def around(*means):
 def test_a_label_that_is_a_number_is_not_read_as_a_count(make):
     table = {"x": around(9, 5, 1), "dose": np.repeat([0.5, 1, 2], 10)}
     page = make.told(table, column="x", by="dose", threshold=5, details=0)
-    assert "lies for dose 1 (average 5.00" in page.brief
-    assert "below the threshold for dose 2 (average 1.00)" in page.brief
+    assert "threshold of 5 for dose 1 (5.00" in page.brief
+    assert "below the threshold of 5 for dose 2 (1.00)" in page.brief
     page = make.told(table, column="x", compare="dose", baseline="1", threshold=2, details=0)
-    assert "Against dose 1, dose 0.5 is above the threshold on “x” (+4.00" in page.brief
+    assert "Against dose 1, dose 0.5 is above the threshold of 2 on “x” (+4.00" in page.brief
 
 
 def test_the_range_of_estimates_counts_groups_without_an_interval(make):
@@ -47,7 +47,9 @@ def test_the_range_of_estimates_counts_groups_without_an_interval(make):
 
 def test_groups_with_too_few_values_add_up(make):
     results = [make.judged(f"S{at}", "too_few", exceedances=at < 2) for at in range(7)]
-    assert "too few values to judge 5 of the 7 sites" in make.html(*results).brief
+    assert (
+        "judged against the threshold of 5 mg/kg for 5 of the 7 sites" in make.html(*results).brief
+    )
 
 
 def test_measures_that_are_said_to_have_their_own_scale_have_it(make):
@@ -117,10 +119,12 @@ def test_withheld_groups_are_neither_empty_nor_clear(make):
     table = {"x": values, "site": np.repeat([f"S{at}" for at in range(12)], 10)}
     analysed = make.analysed(table, column="x", by="site", threshold=9, side="upper", details=0)
     page = make.page(render.render_pages(*analysed, render.Theme(), ["html"]).files["html"])
-    assert "A fault in the data leaves no result for 10 of the 12 sites" in page.brief
-    assert re.search(r"S10 \(average 3.00\) and S11 \(3.00\) met the threshold of 9", page.brief)
+    assert (
+        "cannot be judged for 10 of the 12 sites, among them S0 (a fault in the data)" in page.brief
+    )
+    assert "met the threshold of 9 for S10 (3.00) and S11 (3.00)" in page.brief
     assert next(row for row in page.rows if row[0] == "S0")[1] == ""
-    assert "leaves no result for 10 of the 12 sites" in display.report_text(*analysed)
+    assert "cannot be judged for 10 of the 12 sites" in display.report_text(*analysed)
     dataset, source, results = analysed
     assert display.result_text(results[0], dataset, source).startswith("S0: Against 9: withheld.\n")
     assert display.result_text(results[10], dataset, source).startswith("S10: Mean 3.0")

@@ -42,7 +42,7 @@ def ids(page):
 
 def test_rows_go_by_verdict_and_then_in_natural_order(make, results):
     sites = {result.group["site"] for result in results}
-    found = [re.sub(" [ab]$", "", row[0]) for row in make.html(*results).rows]
+    found = [row[0] for row in make.html(*results).rows]
     assert [name for name in found if name in sites][:7] == [
         "High 9", "High 10", "Sparse and high", "Unsure", "Free", "Sparse", "Clean",
     ]  # fmt: skip
@@ -51,12 +51,11 @@ def test_rows_go_by_verdict_and_then_in_natural_order(make, results):
 def test_the_opening_names_what_needs_attention(make, results):
     brief = make.html(*results, details=0).brief
     for words in (
-        "High 10 (average 4.22 mg/kg, above 1 mg/kg) and High 9 (4.22 mg/kg, above 3 mg/kg) missed",
-        "do not settle whether “Sparse and high” (average 4.22 mg/kg, above 0.4 mg/kg, from only",
-        "up to 22.34 mg/kg) and Unsure (4.22 mg/kg, below 5 mg/kg) met",
-        "(a) Unsure. Another sound way",
+        "missed the threshold for High 10 (4.22 mg/kg, above 1 mg/kg) and High 9 (4.22 mg/kg",
+        "not settled against the threshold for “Sparse and high” (4.22 mg/kg, above 0.4 mg/kg",
+        "up to 22.34 mg/kg) and Unsure (4.22 mg/kg, below 5 mg/kg).",
+        "Unsure. Another sound way",
         "on a scale of its multiples",
-        "No threshold",
     ):
         assert words in brief
 
@@ -112,7 +111,7 @@ def test_colour_follows_which_side_is_better(make, better, standings, tones):
     page = make.html(*results)
     cells = [cell["class"] for cell in page.all("td") if "verdict" in cell.get("class", "")]
     assert cells == [f"verdict {tone}" for tone in tones]
-    assert page.rows[2][-1] == ("Missed" if better else "Above")
+    assert page.rows[1][-1] == ("Missed" if better else "Above")
 
 
 def test_a_column_has_one_precision_and_one_sided_limits_are_no_interval(make):
@@ -121,23 +120,26 @@ def test_a_column_has_one_precision_and_one_sided_limits_are_no_interval(make):
         for name, x in (("a", 4.218), ("b", 47.31), ("c", 475.6))
     ]
     results = [replace(r, intervals={"bca": Interval(None, 1.3 * r.estimate)}) for r in results]
-    head, _, *rows = make.html(*results).rows[:5]
+    head, *rows = make.html(*results).rows[:4]
     assert head[2:5] == ["Estimate", "95% lower limit", "95% upper limit"]
     assert [row[2] for row in rows] == ["4.2", "47.3", "475.6"]
 
 
 def test_two_labels_have_their_own_columns_and_a_grid(make, metals):
     page = make.html(*metals, details=0)
-    assert ["Site", "Lead (2)", "Zinc (50)"] in page.rows
+    assert ["Site", "Lead (threshold 2 mg/kg)", "Zinc (threshold 50 mg/kg)"] in page.rows
     assert ["S12", "✗ 4.22", "✓ 4.22"] in page.rows
     assert any(row[:3] == ["S12", "Zinc", "55"] for row in page.rows)
-    assert "13 of the 26 results missed the threshold, most of all S0 · Lead" in page.brief
+    assert (
+        "missed the threshold of 2 mg/kg for 13 of the 26 results, most of all S0 · Lead"
+        in page.brief
+    )
 
 
 def test_the_brief_is_one_page_and_the_table_heading_repeats(make):
     results = [make.judged(f"Site {at}", "below", 50.0) for at in range(70)]
     first, *rest = (page.extract_text() for page in make.pdf(*results, details=0).pages)
-    assert "All 70 sites met" in first
+    assert "met the threshold of 50 mg/kg for all 70 sites" in first
     assert "Left out" in first
     with_rows = [text for text in rest if "Met\n" in text]
     assert len(with_rows) > 1

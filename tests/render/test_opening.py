@@ -27,9 +27,9 @@ def answer(make):
 
 def test_what_was_missed_comes_first_then_what_is_unsettled(answer):
     assert answer(groups(North=18, West=24.25, Airport=30), by="depot", unit="h", **LOWER) == (
-        "Airport (average 30.00 h) missed the threshold of 24 h for “x”. The data do not settle"
-        " whether West (average 24.25 h, above the threshold) met the threshold. North (average"
-        " 18.00 h) met the threshold."
+        "The average of “x” missed the threshold of 24 h for Airport (30.00 h). It is not settled"
+        " against the threshold of 24 h for West (24.25 h, above the threshold). It met the"
+        " threshold of 24 h for North (18.00 h)."
     )
 
 
@@ -41,8 +41,8 @@ def test_what_was_missed_comes_first_then_what_is_unsettled(answer):
 def test_many_are_counted_by_their_own_noun_and_the_worst_are_named(answer, column, noun):
     table = groups(column, **{f"S{at}": 21 + 2 * at for at in range(9)})
     assert answer(table, by=column, **LOWER).startswith(
-        f"7 of the 9 {noun} missed the threshold of 24 for “x”, most of all S8 (average 37.00),"
-        " S7 (35.00) and S6 (33.00)."
+        f"The average of “x” missed the threshold of 24 for 7 of the 9 {noun}, most of all"
+        " S8 (37.00), S7 (35.00) and S6 (33.00)."
     )
 
 
@@ -50,11 +50,12 @@ def test_a_rule_shows_the_number_that_decided(answer, make):
     keys = {"judge": "upper", "recommend": "student_t", "threshold": 10.2}
     upper = 10 + 1.8331 * np.std(SWING, ddof=1) / np.sqrt(10)  # Student's t on 9, from tables
     assert answer({"x": 10 + SWING}, **keys).startswith(
-        "The 95% upper limit of the average of “x” misses the threshold of 10.2. That limit is"
+        "The 95% upper limit of the average of “x” missed the threshold of 10.2. That limit is"
         f" {upper:.2f}."
     )
     said = answer(groups(A=10, B=5), by="depot", **keys)
-    assert said.startswith(f"A (95% upper limit {upper:.2f}) missed")
+    assert said.startswith("The 95% upper limit of the average of “x” missed")
+    assert f"the threshold of 10.2 for A ({upper:.2f})." in said
     assert "The 95% upper confidence limit is held" in make.told({"x": SWING}, **keys).brief
 
 
@@ -68,16 +69,18 @@ def test_a_measure_is_quoted_and_a_share_gives_its_result(answer):
     }
     late = {"label": "Departure delay", "better": "lower", "threshold": 30}
     said = answer(table, measure=[{"column": "delay"} | each for each in (late, on_time)])
-    assert said.startswith("“On time” (share 82.0%, below 95%) missed the threshold.")
-    assert "“Departure delay” (average 11.3, below 30) met" in said
+    assert said.startswith(
+        "The share for “On time” (“delay” is at most 15) missed the threshold of 95%: 82.0%."
+    )
+    assert "The average of “Departure delay” met the threshold of 30: 11.3." in said
 
 
 @pytest.mark.parametrize(
     ("load", "clause", "decision"),
     [
-        (160, "misses the threshold on “Load” (+60.00", "should not be adopted"),
-        (150, "not settled on “Load” (+50.00", "not yet enough to adopt it"),
-        (110, "meets the threshold on “Load” (+10.00", "can be adopted"),
+        (160, "missed the threshold of 50 on “Load” (+60.00", "should not be adopted"),
+        (150, "against the threshold of 50 on “Load” (+50.00", "not yet enough to adopt it"),
+        (110, "met the threshold of 50 on “Load” (+10.00", "can be adopted"),
     ],
 )
 def test_an_arm_has_its_gain_its_guardrail_and_a_decision(answer, load, clause, decision):
@@ -96,15 +99,16 @@ def test_a_guardrail_without_data_is_no_pass(make):
     measures = [{"column": "x", "better": "higher"}, {"column": "load", "better": "lower"}]
     digest = make.whole(table, (), measure=measures, compare="arm", baseline="old").digest
     assert (
-        "cannot be compared on “load” (no data). The evidence is not enough"
-        in digest["headlines"][0]
+        "cannot be judged on “load” (no data). The evidence is not enough" in digest["headlines"][0]
     )
     assert digest["flags"] == {"attention": 1}
 
 
 def test_a_group_of_blanks_is_named_where_groups_are_judged(answer):
     table = groups(A=5, B=np.nan)
-    assert answer(table, by="depot", **LOWER).startswith("There are no data for B.")
+    assert answer(table, by="depot", **LOWER).startswith(
+        "The average of “x” cannot be judged for B (no data)."
+    )
     assert "B" not in answer(table, by="depot")
 
 
@@ -113,11 +117,11 @@ def test_a_group_without_a_threshold_is_named(make):
     assert 'There is no threshold, so no verdict, for "B".' in page.brief
 
 
-def test_a_threshold_is_given_even_where_the_first_finding_has_no_place_for_it(answer):
+def test_too_few_values_come_with_their_estimate_and_the_threshold(answer):
     table = {name: column[:13] for name, column in groups(A=5, B=6).items()}
     said = answer(table, by="depot", **LOWER)
-    assert "too few values to judge B (average 5.83, below 24)" in said
-    assert "A (average 5.00) met the threshold of 24" in said
+    assert "too few values to be judged against the threshold of 24 for B (5.83)" in said
+    assert "met the threshold of 24 for A (5.00)" in said
 
 
 def test_a_range_in_a_comparison_is_equivalence(answer):
@@ -132,7 +136,7 @@ def test_a_range_in_a_comparison_is_equivalence(answer):
 def test_of_many_arms_the_best_are_named_and_all_that_can_be_adopted(answer):
     table = groups("arm", **{f"V{at}": 10 + 2 * at for at in range(8)})
     said = answer(table, compare="arm", baseline="V0", better="higher")
-    assert "which is better, most of all for V7 (difference +14.00" in said
+    assert "is better for all 7 arms, most of all V7 (+14.00" in said
     assert "V1, V2, V3, V4, V5, V6 and V7 can be adopted" in said
 
 
@@ -165,21 +169,22 @@ def test_a_site_against_its_background_is_not_adopted(answer):
 def test_an_arm_without_an_interval_is_not_called_alike(answer):
     table = {name: column[:21] for name, column in groups(Old=5, New=5, Lone=9).items()}
     text = answer(table, compare="depot", baseline="Old")
-    assert "New is not clearly different" in text and "Lone has too few values" in text
+    assert "New is not clearly different" in text and "Lone cannot be judged" in text
 
 
 def test_nothing_detected_gives_the_limits(answer):
     table = {"x": ["<1"] * 8 + ["<10"] * 8, "well": np.repeat(["MW-1", "MW-2"], 8)}
     said = answer(table, by="well", side="upper", threshold=5)
     assert said.startswith(
-        "The data do not settle whether MW-2 (nothing detected, with limits up to 10)"
+        "The average of “x” is not settled against the threshold of 5 for MW-2 (nothing detected,"
+        " with limits up to 10)"
     )
-    assert "MW-1 (nothing detected, with limits up to 1) met" in said
+    assert "met the threshold of 5 for MW-1 (nothing detected, with limits up to 1)" in said
 
 
 def test_a_label_that_could_pass_for_words_is_quoted(answer):
     said = answer(groups(**{"no": 30, "North and South": 31, "7": 32}), by="depot", **LOWER)
-    assert said.startswith("Depot 7 (average 32.00), “North and South” (31.00) and “no” (30.00)")
+    assert said.endswith("for depot 7 (32.00), “North and South” (31.00) and “no” (30.00).")
 
 
 def test_a_failed_lognormal_assumption_brings_the_plain_mean(make):

@@ -94,7 +94,7 @@ def test_the_index_shows_headline_verdict_status_and_links(make):
     ]
     page = make.page(render_index(entries, Theme())["index.html"])
     for words in (
-        "misses the threshold of 5 mg/kg. The estimate is 4.22 mg/kg",
+        "missed the threshold of 5 mg/kg. The estimate is 4.22 mg/kg",
         "Missed",
         "Up to date",
         "1 failed",

@@ -72,7 +72,7 @@ def test_a_scorecard_gives_both_sides_the_change_and_the_finding(make):
     assert won[1:5] == ["won", "Share", "20.0%\n10 of 50", "80.0%\n40 of 50"]
     assert (won[5], won[-1]) == ("+60.0 points\n+300%", "Better")
     assert (cost[5], cost[-1]) == ("+$5.00\n+50%", "Worse")
-    assert "100 rows of 2 measures for 2 arms" in page.brief
+    assert "100 rows, 2 measures, 2 arms" in page.brief
 
 
 def test_periods_give_the_latest_its_change_and_the_gaps(make):
@@ -125,7 +125,7 @@ def test_a_withheld_group_is_named_at_the_top(make):
 def test_any_threshold_can_be_drawn(make, threshold, by):
     page = make.told(TABLE, column="x", by=by, threshold=threshold, methods=["percentile"])
     verdict = "Below" if threshold > 1 else "Above"
-    assert (f"{verdict} (2)" if by else f"{verdict} Threshold") in page.brief
+    assert page.brief.count(verdict) == (2 if by else 1)
 
 
 def test_python_shows_a_short_text_some_html_and_a_figure(make):
@@ -134,7 +134,7 @@ def test_python_shows_a_short_text_some_html_and_a_figure(make):
     text = display.result_text(results[0], dataset)
     assert text.startswith(f"<i>a</i>: Mean {table['x'][:50].mean():.2f} s (95% confidence:")
     title, answer = display.report_text(dataset, source, results).splitlines()
-    assert title == "made: 100 values for 2 arms"
+    assert title == "made: 100 rows, 2 arms"
     assert answer.strip() == display.report_answer(dataset, source, results)
     for html in (
         display.result_html(results[0], dataset),
@@ -156,7 +156,10 @@ def test_a_group_that_has_gone_silent_is_not_shown_as_clear(make):
     keys = {"column": "x", "time": "day", "period": "month", "by": "site", "better": "lower"}
     rendered = make.whole(both, threshold=12, **keys)
     page = make.page(rendered.files["html"])
-    assert "In March 2031, there are no data for B (last value on 28 February 2031)." in page.brief
+    assert (
+        "In March 2031, the average of “x” cannot be judged for B (no data after 28 Feb"
+        in page.brief
+    )
     assert [row[-1] for row in page.rows if row[:1] == ["B"]][:2] == ["No data", "Met"]
     assert rendered.digest["flags"]["attention"] == 1
 
@@ -182,12 +185,12 @@ def test_a_period_just_begun_does_not_hide_the_bad_one_before_it(make):
     table = {"day": days, "x": x.round(2), "site": "A"}
     keys = {"column": "x", "period": "week", "threshold": 10, "better": "lower"}
     alone = make.whole(table, **keys)
-    assert "(2031-W03) misses the threshold of 10." in make.page(alone.files["html"]).brief
+    assert "(2031-W03) missed the threshold of 10." in make.page(alone.files["html"]).brief
     assert alone.digest["flags"]["attention"] == 1
     assert alone.digest["named"][0]["label"] == "Missed"
     both = pd.concat([pd.DataFrame(table), pd.DataFrame(table | {"site": "B", "x": x - level})])
     brief = make.told(both.reset_index(drop=True), by="site", **keys).brief
-    assert "In the week of 13 to 19 January 2031 (2031-W03), A (average " in brief
+    assert "2031 (2031-W03), the average of “x” missed the threshold of 10 for A (19.9" in brief
 
 
 def test_advice_on_the_manifest_is_for_the_terminal(make):

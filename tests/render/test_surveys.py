@@ -51,32 +51,32 @@ def test_one_question_opens_with_its_shares_over_their_bars(made):
     page = made("html", column="travel", success="*")
     lengths = np.array(bars(page))
     assert lengths / lengths[0] == pytest.approx([1, 0.8, 0.1, 0.1], abs=0.01)
-    assert "100 values" in page
+    assert "100 rows, 4 answers" in page
 
 
-def test_many_groups_have_their_bars_in_a_grid(made):
+def test_many_groups_have_a_grid_of_shares_and_a_bar_for_each(made):
     table = TABLE.assign(depot=[f"Depot {at % 10}" for at in range(100)])
     page = made("html", table, column="travel", success="*", by="depot", overall=True)
-    assert len(bars(re.search(r'<table class="groups grid".*?</table>', page, re.S)[0])) > 22
-    assert "100 values for 10 depots" in page
+    assert '<table class="groups grid"' in page
+    assert len(bars(page)) > 22
+    assert "100 rows, 10 depots" in page
 
 
-def test_groups_are_told_by_their_commonest_answers(made):
+def test_groups_are_told_by_the_answer_in_which_they_differ_most(made):
     keys = {"column": "travel", "success": "*", "by": "depot"}
-    gap = r" The groups differ most in “Walk”, from 30.0% for North \(.*\) to 70.0% for South"
-    commonest = "The commonest answer to “travel” is “Car” for North; “Walk” for South."
-    assert re.match(commonest + gap, made("json", **keys)["answer"])
+    gap = r"The share .* differs most in “Walk”, from 30.0% for North \(.*\) to 70.0% for South"
+    assert re.match(gap, made("json", **keys)["answer"])
     overall = "The share of answers to “travel” for all depots together is 50.0% for “Walk”.*"
     assert re.match(overall + gap, made("json", overall=True, **keys)["answer"])
 
 
 @pytest.mark.parametrize(
     ("threshold", "start"),
-    [(30, "The average of “x” for all depots together meets"), (17, "South (average 20.0")],
+    [(30, "met the threshold of 30 for all depots"), (17, "missed the threshold of 17 for South")],
 )
 def test_the_overall_result_leads_unless_a_group_missed(made, threshold, start):
     keys = {"by": "depot", "overall": True, "threshold": threshold, "better": "lower"}
-    assert made("json", column="x", **keys)["answer"].startswith(start)
+    assert made("json", column="x", **keys)["answer"].startswith(f"The average of “x” {start}")
 
 
 def test_an_arm_is_adopted_on_its_overall_result(made):

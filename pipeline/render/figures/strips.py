@@ -27,12 +27,6 @@ def strip(span: Span, scale: AxisScale, threshold: Sequence[float], no_effect: f
     return _document([*_interval(span, scale), *lines])
 
 
-def numbered(span: Span, scale: AxisScale, number: str) -> str:
-    """A bar, with its number in the room that the scale has under zero."""
-    label = _text(scale.share(0) - 0.04, 12, number, "end", svg.INK)
-    return _document([label, *_interval(span, scale)])
-
-
 def ruler(scale: AxisScale, pixels: float, suffix: str = "") -> str:
     """Label as many ticks as fit, those nearest to 1 first: in multiples, that is the threshold."""
     ticks: dict[tuple[float, str], tuple[float, float]] = {}  # with the pixels that each takes

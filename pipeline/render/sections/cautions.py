@@ -2,20 +2,18 @@
 
 import math
 from collections.abc import Callable, Iterable
-from string import ascii_lowercase
 
 from ...model.messages import Note
 from ...model.samples import Source
 from ..document import Paragraph
-from ..views import Names, ResultView, Views, label_order, split, varies
+from ..views import ResultView, Views, by_urgency, split, varies
 from ..wording.messages import for_reader, wording_of
 from ..wording.text import capital, first_few, listed
 
 MOST_ON_FIRST_PAGE = 3  # of the cautions on many groups; the others stand under the whole table
 _CLEAR_BY = 3  # a verdict that would stand with an interval so many times as wide is safe
 _CLOSE = 1.5  # and one that would not stand at this width could be chance, among many
-_SAID_ELSEWHERE = ("incomplete_period", "no_threshold")  # by the opening or the facts
-_IN_OPENING = "sample_ratio"  # which gives it in full; a table still points out its rows
+_SAID_ELSEWHERE = ("incomplete_period", "no_threshold", "sample_ratio")  # by the opening or facts
 
 
 def pressing(view: ResultView) -> list[Note]:
@@ -25,13 +23,12 @@ def pressing(view: ResultView) -> list[Note]:
 
 
 def on_source(source: Source, word: Callable[[Note], str] = for_reader) -> list[Paragraph]:
-    said = (*_SAID_ELSEWHERE, _IN_OPENING)
-    return [Paragraph("", word(n)) for n in source.notes if n.caution and n.code not in said]
+    notes = (note for note in source.notes if note.caution and note.code not in _SAID_ELSEWHERE)
+    return [Paragraph("", word(note)) for note in notes]
 
 
 def on_group(views: Views) -> list[Paragraph]:
-    notes = ((view, note) for view in views for note in pressing(view) if note.code != _IN_OPENING)
-    return _once_each(views, ((view, for_reader(note)) for view, note in notes))
+    return _once_each(views, ((v, for_reader(note)) for v in views for note in pressing(v)))
 
 
 def for_evidence(views: Views) -> list[Paragraph]:
@@ -46,35 +43,19 @@ def for_evidence(views: Views) -> list[Paragraph]:
     return _once_each(views, unsaid)
 
 
-def on_row(view: ResultView) -> dict[str, Note]:
-    """Give the cautions on a row by their codes. One with too few values needs no more said."""
-    if view.result.best is None or view.result.verdict == "too_few":
-        return {}
-    return {note.code: note for note in pressing(view)}
-
-
-def letters(views: Views) -> dict[str, str]:
-    """Letter the cautions, the weightiest first. One that holds for every row needs no letter."""
-    rows = list(map(on_row, views))
-    notes = {code: note for row in rows for code, note in row.items()}
-    ordered = sorted(notes, key=lambda code: wording_of(notes[code]).about_width)
-    alphabet = iter(ascii_lowercase)
-    return {code: "" if all(code in row for row in rows) else next(alphabet) for code in ordered}
-
-
 def on_groups(views: Views) -> list[Paragraph]:
-    """Give the cautions on many results, each with its letter in the table."""
+    """Give the cautions on many results, the weightiest first, each with the groups it concerns."""
     if not varies(views, lambda view: view.key):
         return on_group(views)
-    names, rows = Names(views), {view: on_row(view) for view in sorted(views, key=label_order)}
-    paragraphs = []
-    for code, letter in letters(views).items():
-        notes = {view: row[code] for view, row in rows.items() if code in row}
-        (view, note), alike = next(iter(notes.items())), len({x.text for x in notes.values()}) == 1
-        which = first_few(list(dict.fromkeys(map(names.in_table, notes))), 3) or view.group.period
-        if letter or code != _IN_OPENING:
-            text = for_reader(note, alone=alike and code != _IN_OPENING)
-            paragraphs.append(Paragraph(letter and f"({letter}) {which}.", text))
+    # One with too few values needs no more said.
+    given = (v for v in by_urgency(views) if v.result.best and v.result.verdict != "too_few")
+    notes = [(view, note) for view in given for note in pressing(view)]
+    notes.sort(key=lambda pair: wording_of(pair[1]).about_width)
+    paragraphs, groups = [], len({view.key for view in views})
+    for same in split(notes, lambda pair: pair[1].code):
+        names = list(dict.fromkeys(view.group.name for view, _ in same))
+        text = for_reader(same[0][1], alone=len({note.text for _, note in same}) == 1)
+        paragraphs.append(Paragraph(f"{first_few(names, 6)}." if len(names) < groups else "", text))
     return paragraphs
 
 

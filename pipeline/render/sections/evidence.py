@@ -186,10 +186,8 @@ def _design(view: ResultView) -> str:
     if view.contrast and not view.matched:
         how += ", both sides together" if design.shared else ", each side on its own"
     said = [f"{how}."]
-    if not result.has_note("serial_dependence"):  # which says both
-        said.append("The limits allow for dependence in time." if design.serial else "")
-        size = result.effective_n
-        said.append(f"The effective size is {numbers.figures(size)}." if size else "")
+    if result.effective_n and not result.has_note("serial_dependence"):  # which gives it
+        said.append(f"The effective size is {numbers.figures(result.effective_n)}.")
     if result.checks and (neighbours := result.checks.autocorrelation) is not None:
         said.append(f"Neighbours have a correlation of {_HUNDREDTHS(neighbours)}.")
     return sentences(*said)
@@ -205,11 +203,8 @@ def _shape(view: ResultView) -> Iterable[Paragraph]:
         of = " of the differences"
     elif result.comparison:
         of = f" of {view.group.compared}" + (", adjusted" if result.comparison.adjusted_for else "")
-    if (skewness := checks.skewness) is not None:
-        shape = f"a long tail of {'high' if skewness > 0 else 'low'} values"
-        if abs(skewness) < 1:
-            shape = "nearly symmetric" if abs(skewness) < 0.5 else "somewhat lopsided"
-        yield Paragraph(f"Shape{of}.", f"Skewness is {_HUNDREDTHS(skewness)}: {shape}.")
+    if checks.skewness is not None:
+        yield Paragraph(f"Skewness{of}:", f"{_HUNDREDTHS(checks.skewness)}.")
     if fits := [
         f"{fit.family} {'rejected' if fit.rejected else 'not rejected'}"
         f" ({fit.test}, {numbers.p_relation(fit.p_value)})"

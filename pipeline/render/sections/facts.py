@@ -1,6 +1,6 @@
 """What the first page says of the data behind its answer."""
 
-from ...model.names import ANSWER, MEASURE, PERIOD
+from ...model.names import PERIOD
 from ...model.origins import Timespan
 from ...model.samples import Rows, Source
 from ..document import Paragraph
@@ -22,42 +22,24 @@ def subtitle(views: Views) -> str:
 
 
 def sample_in_words(views: Views) -> str:
-    """Give "55 values for 4 groups, including 6 non-detects". A comparison counts both sides."""
-    first, samples = views[0], _samples(views)
-    values, nondetects, overrange = (sum(each[at] for each in samples.values()) for at in range(3))
-    labels = [dict(key) for key in samples]
-    sizes = {column: len({each[column] for each in labels}) for column in (labels or [{}])[0]}
-    measures = sizes.pop(MEASURE, 1) if first.dataset.compare != MEASURE else 1
-    periods = sizes.pop(PERIOD, 0) if first.group.period else 0
-    groups = len({tuple(each[column] for column in sizes) for each in labels})
-    by = [column for column, size in sizes.items() if size > 1]
-
-    words = counted(values, "pair" if all(v.sample_noun == "pair" for v in views) else "value")
-    if measures > 1:
-        words = f"{counted(first.source.rows.used, 'row')} of {measures:,} measures"
-    if groups > 1:
-        words += f" for {groups:,} {text.plural_of(by)}"
-    if periods:
-        words += f" over {counted(periods, str(first.dataset.period))}"
-    unknown = "unknown outcome" if first.definition.binary else "non-detect"
-    censored = [counted(nondetects, unknown)] if nondetects else []
-    censored += [f"{overrange:,} over the measuring range"] if overrange else []
-    return f"{words}, including {listed(censored)}" if censored else words
-
-
-def _samples(views: Views) -> dict[tuple[tuple[str, str], ...], tuple[int, int, int]]:
-    """Give each sample's values, non-detects and values over a limit, by its labels."""
-    samples = {}
-    # Each answer, and each overall result, would count the same rows again.
-    repeated = ANSWER if any(view.result.of_answer for view in views) else None
-    for view in (view for view in views if view.finding != "no_data" and not view.group.pooled):
-        result, other = view.result, view.result.comparison
-        key = tuple(pair for pair in view.group.labels.items() if pair[0] != repeated)
-        samples[key] = result.n, result.nondetects, result.overrange
-        if other and key and not other.matched:
-            counts = other.baseline_n, other.baseline_nondetects, other.baseline_overrange
-            samples.setdefault((*key[:-1], (key[-1][0], other.baseline)), counts)
-    return samples
+    """Give "55 values, including 6 non-detects"; or, of groups, "213 rows, 4 wells, 3 analytes"."""
+    first, result = views[0], views[0].result
+    if not (first.contrast or varies(views, lambda view: view.key)):
+        unknown = "unknown outcome" if first.definition.binary else "non-detect"
+        censored = [counted(result.nondetects, unknown)] if result.nondetects else []
+        censored += [f"{result.overrange:,} over the measuring range"] if result.overrange else []
+        words = counted(result.n, first.sample_noun)
+        return f"{words}, including {listed(censored)}" if censored else words
+    parts = [counted(first.source.rows.used, "row")]
+    for column in first.group.labels:
+        labels = {view.result.group.get(column) for view in views} - {None}
+        if column == first.dataset.compare:
+            labels |= {view.result.comparison.baseline for view in views if view.result.comparison}
+        noun = text.plural_of([column], f"groups by {text.readable(column)}")
+        noun = f"{first.dataset.period}s" if column == PERIOD and first.group.period else noun
+        if len(labels) > 1:
+            parts.append(f"{len(labels):,} {noun}")
+    return ", ".join(parts)
 
 
 def facts(views: Views) -> list[Paragraph]:

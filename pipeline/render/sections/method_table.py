@@ -74,6 +74,9 @@ def agreement(view: ResultView) -> str:
 def remarks(view: ResultView) -> list[Paragraph]:
     """Give what stands under the table: the methods' flaws, and how the methods were checked."""
     result, found = view.result, []
+    if any(x.lower_mc_error or x.upper_mc_error for x in result.intervals.values()):
+        text = "how far a limit would typically move with other resamples."
+        found.append(Paragraph("Monte Carlo error:", text))
 
     def flaw(name: str) -> str:
         interval = result.intervals[name]
@@ -83,9 +86,6 @@ def remarks(view: ResultView) -> list[Paragraph]:
 
     for same in split(filter(flaw, result.intervals), flaw):
         found.append(Paragraph(f"{listed(_label(view, name) for name in same)}:", flaw(same[0])))
-    if result.best and 0 in (result.best.lower_mc_error, result.best.upper_mc_error):
-        text = "A limit without Monte Carlo error was set by a formula, and not by the resamples."
-        found.append(Paragraph(f"{view.method}:", text))
     if (check := result.coverage_check) and check.skipped:
         found.append(Paragraph("No simulation.", check.skipped))
     elif check:
@@ -93,13 +93,14 @@ def remarks(view: ResultView) -> list[Paragraph]:
         text = (
             f"Each was tried on {check.samples:,} samples of this size, simulated from"
             f" {listed(check.populations or ['fitted populations'])} (simulation error up to"
-            f" {100 * error:.1f} points)."
+            f" {100 * error:.1f} points). That is not the chance that an interval here holds,"
+            " since a sample that lacks its tail looks safe in it."
         )
         found.append(Paragraph("Comparison of methods.", text))
     checked = []
     for agrees, text in (
         (False, "For {}, the two differ by more than Monte Carlo error."),
-        (True, "The two agree within Monte Carlo error for {}."),
+        (True, "On draws of its own, it agrees within Monte Carlo error for {}."),
     ):
         if names := [name for name, peer in result.cross_check.items() if peer.agrees is agrees]:
             checked.append(text.format(listed(method_label(result, name) for name in names)))

@@ -7,14 +7,14 @@ from ...model.names import MEASURE, PERIOD
 from ..document import Paragraph, Tile, Tone
 from ..views import ResultView
 from ..wording import numbers
-from ..wording.findings import EQUIVALENCE, NO_INTERVAL, phrases_for
+from ..wording.findings import EQUIVALENCE, NO_INTERVAL, PREDICATES
 from ..wording.text import capital, counted, quoted, sentences, some_of, with_unit
 
 
 def question(view: ResultView) -> str:
     if view.thresholds:
-        return f"Where does the {_subject(view)} lie against {view.text.threshold}?"
-    return f"What is the {_subject(view)}?"
+        return f"Where does the {subject(view)} lie against {view.text.threshold}?"
+    return f"What is the {subject(view)}?"
 
 
 def answer(view: ResultView) -> str:
@@ -23,10 +23,13 @@ def answer(view: ResultView) -> str:
     # " for North in March 2031". The subject has the measure and the sides compared.
     whose = view.group.without(MEASURE, compare)
     place = (whose and f" for {whose}") + ("" if compare == PERIOD else view.group.when)
-    if view.empty:  # a fault in the data is for the author, and not for the opening
-        why = result.notes[0].text if view.finding == "no_data" else ""
-        return sentences(phrases_for(view.finding).one.format(place=place), why)
-    verdict, place = (_verdict(view, place), "") if result.decision else ("", place)
+    if view.finding == "withheld":  # the fault itself is for the author, and not for the opening
+        return f"A fault in the data leaves no result{place}."
+    if view.finding == "no_data":
+        return f"There are no data{place}. {result.notes[0].text}"
+    verdict = ""
+    if result.decision:
+        verdict, place = _verdict(view, place), ""
     if result.status == "not_detected" and not result.comparison:
         values = f"{counted(result.n, 'value')} of {quoted(view.quantity.variable)}{place}"
         return sentences(verdict, f"Nothing was detected in the {values}, {_up_to_limit(view)}.")
@@ -39,22 +42,20 @@ def answer(view: ResultView) -> str:
     return sentences(verdict, estimate, _confidence(view), grounds(view), _effect(view))
 
 
-def _subject(view: ResultView) -> str:
-    """Name what is estimated and, of a contrast, also which way round that is."""
-    if (contrast := view.contrast) is None:
-        return view.quantity.name
-    sides = f"{view.group.compared} {contrast.link} {view.group.baseline}"
-    link = "of" if contrast.relative else "in"
-    return f"{view.quantity.short_name} ({sides}) {link} the {view.quantity.name}"
+def subject(view: ResultView, with_sides: bool = True) -> str:
+    """Name what is judged: the quantity or a contrast of it, or else one limit of that."""
+    name = view.quantity.name
+    if contrast := view.contrast:
+        sides = f" ({view.group.compared} {contrast.link} {view.group.baseline})"
+        link = "of" if contrast.relative else "in"
+        name = f"{view.quantity.short_name}{sides if with_sides else ''} {link} the {name}"
+    return name if view.deciding_limit is None else f"{deciding_number(view)[0]} of the {name}"
 
 
 def _verdict(view: ResultView, place: str) -> str:
-    limit = "" if view.deciding_limit is None else f"{deciding_number(view)[0]} of the "
-    verdict = phrases_for(view.finding).one.format(
-        subject=limit + _subject(view) + place,
-        threshold=f"the {view.threshold_noun} of {view.text.threshold}",
-        word=view.finding,
-    )
+    threshold = f"the {view.threshold_noun} of {view.text.threshold}"
+    predicate = PREDICATES[view.finding].format(threshold=threshold)
+    verdict = f"The {subject(view)}{place} {predicate}."
     if view.contrast and len(view.thresholds) > 1 and view.finding in EQUIVALENCE:
         return f"{verdict} So the two are {EQUIVALENCE[view.finding]}."
     return verdict
@@ -75,7 +76,7 @@ def _estimate(view: ResultView, place: str) -> str:
     if result.comparison and result.comparison.group_estimate is not None:
         name = ("adjusted " if result.comparison.adjusted_for else "") + quantity.name + place
         return f"The {name} is {_both_sides(view)}. The {quantity.short_name} is {words}."
-    return f"The {'estimate' if result.decision else _subject(view) + place} is {words}."
+    return f"The {'estimate' if result.decision else subject(view) + place} is {words}."
 
 
 def _both_sides(view: ResultView) -> str:
@@ -122,7 +123,7 @@ def _effect(view: ResultView) -> str:
     if effect is None or view.result.decision:
         return ""
     if effect == "unclear":
-        return phrases_for(effect).one.format(effect=quantity.effect)
+        return f"No {quantity.effect} has been shown, though one is not ruled out."
     x, y = quoted(quantity.variable), quoted(quantity.second)
     if view.contrast:
         claim = f"it is {effect} for {view.group.compared}"
@@ -206,7 +207,8 @@ def remarks(view: ResultView) -> Iterator[Paragraph]:
     if words := single_values(view):
         yield Paragraph("Single values.", words)
     elif view.quantity.judges_values and result.best:
-        yield Paragraph("", _not_single_values(view))
+        ends = f"{_extreme(view, low=True)} to {_extreme(view, low=False)}"
+        yield Paragraph("", f"The limits are not about single values, which run from {ends}.")
     for lead, other in (
         ("Without adjustment.", result.unadjusted),
         ("At present.", None if result.has_note("trend") else result.latest),  # the note gives it
@@ -251,13 +253,6 @@ def single_values(view: ResultView) -> str:
         count = counted(decision.limits_over, "non-detect")
         parts.append(f"For {count}, the detection limit is itself over the {noun}.")
     return sentences(*parts)
-
-
-def _not_single_values(view: ResultView) -> str:
-    if (share := view.definition.probability or 0.5) != 0.5:
-        return f"That percentile is the level that {numbers.level(share)} of all values lie under."
-    ends = f"{_extreme(view, low=True)} to {_extreme(view, low=False)}"
-    return f"The limits are not about single values, which run from {ends}."
 
 
 def _extreme(view: ResultView, low: bool) -> str:

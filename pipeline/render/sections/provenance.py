@@ -18,26 +18,12 @@ _PARTS_NAMED = 400
 
 
 def meaning(views: Views) -> str:
-    """Say what the level promises, and what the columns of the tables mean."""
-    first, results = views[0], [view.result for view in views]
-    side = first.result.side
-    text = (
-        f"A {first.text.interval_name} comes from a method meant to hold the true value in"
-        f" {first.text.level} of samples. It allows for chance in sampling, not for bias"
-        " in how the data were collected, and it is not a range for single values."
+    """Say what the level of confidence promises."""
+    return (
+        f"A {views[0].text.interval_name} comes from a method meant to hold the true value in"
+        f" {views[0].text.level} of samples. It allows for chance in sampling, not for bias in how"
+        " the data were collected, and it is not a range for single values."
     )
-    if any(result.detailed and result.standard_error is not None for result in results):
-        limit = "the lower / upper limit" if side == "two-sided" else "a limit"
-        text += f" Monte Carlo error is how far {limit} would typically move with other resamples."
-    if any(result.coverage_check and result.coverage_check.methods for result in results):
-        text += (
-            " The simulation compares the methods with each other. It does not give the chance that"
-            " an interval here holds, since a sample that lacks its tail looks safe in it."
-        )
-        text += " “Too low” means wholly under the true value." if side == "two-sided" else ""
-    if any(result.cross_check for result in results):
-        text += " The check against SciPy ran scipy.stats.bootstrap on random draws of its own."
-    return text
 
 
 def methods_used(views: Views) -> list[Paragraph]:

@@ -9,7 +9,6 @@ from ...decide.standing import detailed_groups
 from ..document import Beside, Block, PageTable, Paragraph
 from ..figures import selection, svg
 from ..figures.figure import Figure
-from ..figures.span import is_bar
 from ..theme import Theme
 from ..views import Views, current, is_many, shared_unit, split, stands_out, varies
 from ..wording.text import titled
@@ -24,7 +23,6 @@ MOST_ROWS = 1500  # about thirty pages
 _MOST_SUMMARIES = 200
 # What the first page holds. The PDF scales it down where it still runs over.
 _WHOLE_TABLE, _EXCERPT, _PICTURES = 14, 10, 4
-_MORE_BARS = 10  # rows, since bars are the page's only picture
 
 
 def variables(views: Views, theme: Theme) -> dict[str, Any]:
@@ -40,7 +38,7 @@ def variables(views: Views, theme: Theme) -> dict[str, Any]:
     answer, warnings, evidence = opening(views), cautions.on_groups(shown), list[Block]()
     if many:
         chart, whole, evidence = _overview(views, tables, most, colour)
-        # The other cautions stand under the whole table, which has their letters.
+        # The other cautions stand under the whole table.
         notes = (replace(each, style="note") for each in warnings[cautions.MOST_ON_FIRST_PAGE :])
         (evidence if whole[0] in evidence else chart).extend(notes)
         warnings = warnings[: cautions.MOST_ON_FIRST_PAGE] + cautions.multiplicity(shown)
@@ -93,13 +91,12 @@ def _overview(
     whole = tables.of_current(most)
     periods = tables.of_periods(most) if len(shown) < len(views) else []
     most_pressing = split(shown, tables.part)[0]
-    two_way = two_way_tables(most_pressing, colour) if len(shown) <= MOST_ROWS else []
-    more = _MORE_BARS if any(map(is_bar, shown)) else 0
-    if len(shown) > _WHOLE_TABLE + more:
-        if 0 < sum(len(part.lines) + 2 for part in two_way) <= _WHOLE_TABLE + more:
+    two_way = two_way_tables(most_pressing) if len(shown) <= MOST_ROWS else []
+    if len(shown) > _WHOLE_TABLE:
+        if 0 < sum(len(part.lines) + 2 for part in two_way) <= _WHOLE_TABLE:
             count = min(sum(map(stands_out, shown)), _EXCERPT // 2)
             return [*two_way, *tables.of_current(count, excerpt=True)], whole, [*whole, *periods]
-        excerpt = tables.of_current(_EXCERPT + more, excerpt=True)
+        excerpt = tables.of_current(_EXCERPT, excerpt=True)
         return [*excerpt], whole, [*two_way, *whole, *periods]
     figures, few = [], len(shown) <= _PICTURES
     share_no_scale = len({(view.scale_key, view.group.measure) for view in shown}) == len(shown)

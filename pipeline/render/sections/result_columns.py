@@ -81,7 +81,7 @@ def thresholds(views: Views) -> list[Column]:
 def findings(views: Views) -> Column:
     heading = "Verdict" if any(view.thresholds for view in views) else "Finding"
     words = [view.word.removesuffix(" values").replace(" ", "\xa0") for view in views]
-    return Column(heading, words, "verdict", tones=[view.tone for view in views])
+    return Column(heading, words, "verdict", tones=[v.tone if v.word else "" for v in views])
 
 
 def extreme(view: ResultView, low: bool) -> str:

@@ -25,7 +25,6 @@ class Tables:
         self.histories = {view: each for each in lists.histories(views) for view in each}
         # A comparison is one table, whatever it measures. So are measures with a statistic each.
         self._by_statistic = not views[0].contrast and lists.has_several_statistics(views)
-        self._letters = cautions.letters(lists.current(views))
         self._anchored: set[tuple[str, ...]] = set()  # the groups that have a row to link to
 
     def part(self, view: ResultView) -> object:
@@ -42,10 +41,10 @@ class Tables:
             title = f"Comparison with {first.group.baseline}" if first.contrast else title
             title += "" if first.dataset.compare == PERIOD else first.group.when
             title += ": the most pressing" if excerpt and left_out else ""
-            bands = _in_bands(views, excerpt, counted=not left_out)
-            past = [self.histories[v] for v in bands if v.group.period and not v.contrast]
-            columns = of_results(list(bands), self._colour, past)
-            tables.append(self._with_rows(title, bands, columns, left_out, excerpt))
+            views = views if excerpt else _in_reading_order(views)
+            past = [self.histories[v] for v in views if v.group.period and not v.contrast]
+            columns = of_results(views, self._colour, past)
+            tables.append(self._with_rows(title, views, columns, left_out, excerpt))
         return tables
 
     def of_periods(self, most: int | None) -> list[PageTable]:
@@ -56,7 +55,7 @@ class Tables:
             views, left_out = sorted(latest, key=label_order), len(part) - len(latest)
             title = f"{_statistic(part)} by {part[0].dataset.period}"
             columns = of_results(views, self._colour)
-            tables.append(self._with_rows(title, dict.fromkeys(views), columns, left_out))
+            tables.append(self._with_rows(title, views, columns, left_out))
         return tables
 
     def of_upper_limits(self, most: int | None) -> list[PageTable]:
@@ -95,24 +94,16 @@ class Tables:
         return [table]
 
     def _with_rows(
-        self,
-        title: str,
-        bands: dict[ResultView, Paragraph | None],
-        columns: list[Column],
-        left_out: int,
-        excerpt: bool = False,
+        self, title: str, views: Views, columns: list[Column], left_out: int, excerpt: bool = False
     ) -> PageTable:
-        """Make a table of results, whose rows have anchors and cautions, and can be opened."""
-        views, rows = list(bands), []
-        letters = list(self._letters.items())[: cautions.MOST_ON_FIRST_PAGE if excerpt else None]
-        for view, band in bands.items():
+        """Make a table of results, whose rows have anchors and can be opened."""
+        rows = []
+        for view in views:
             anchor = ""
             if not excerpt and view.key not in self._anchored:
                 self._anchored.add(view.key)
                 anchor = ("row-" if view.key in self._pages else "") + view.group.anchor
-            codes = cautions.on_row(view) if view.result.current else {}
-            found = ",".join(letter for code, letter in letters if letter and code in codes)
-            rows.append(Row(anchor, found, band, partial(_more, view), bool(view.group.pooled)))
+            rows.append(Row(anchor, partial(_more, view), shaded=bool(view.group.pooled)))
         where = "follow in the full table" if excerpt else "are in the spreadsheet and the JSON"
         rest = f"{left_out:,} more, none more pressing, {where}." if left_out else ""
         unit = None if views[0].contrast else lists.shared_unit(views)
@@ -132,22 +123,14 @@ class Tables:
         return PageTable(title, [*labels, *columns], "groups")
 
 
-def _in_bands(views: Views, excerpt: bool, counted: bool) -> dict[ResultView, Paragraph | None]:
-    """Order a table's rows by arm or by verdict, and give the first of each verdict a heading."""
+def _in_reading_order(views: Views) -> list[ResultView]:
+    """Order rows by arm, or by verdict and then by label. An overall result comes last."""
     if views[0].contrast and any(view.result.standing for view in views):
-        return dict.fromkeys(chain(*split(views, lambda view: view.group.compared_cell)))
+        return list(chain(*split(views, lambda view: view.group.compared_cell)))
     judged = any(view.thresholds for view in views) and not views[0].contrast
-    # An overall result is not counted among the groups, and comes last.
-    bands = split(views, lambda view: judged and (len(view.group.pooled), view.finding))
-    rows = dict[ResultView, Paragraph | None]()
-    for band in sorted(bands, key=lambda band: len(band[0].group.pooled)):
-        first, *others = band if excerpt else sorted(band, key=label_order)
-        word = first.word or "No threshold"
-        word = f"Overall: {word.lower()}" if first.group.pooled else word
-        word += f" ({len(band):,})" if counted and others else ""
-        rows |= {first: Paragraph(word, "", first.tone) if judged and len(views) > 1 else None}
-        rows |= dict.fromkeys(others)
-    return rows
+    parts = split(views, lambda view: judged and (len(view.group.pooled), view.finding))
+    parts.sort(key=lambda part: len(part[0].group.pooled))
+    return [view for part in parts for view in sorted(part, key=label_order)]
 
 
 def _more(view: ResultView) -> list[Block]:

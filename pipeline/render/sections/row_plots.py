@@ -1,4 +1,4 @@
-"""The small pictures in the rows of a table: intervals, bars and histories."""
+"""The small pictures in the rows of a table: intervals and histories."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -49,11 +49,12 @@ def intervals(views: Views, colour: str) -> Column:
         spans = {v: x for v, x in spans.items() if x.estimate is not None or x.maximum is not None}
         lines = {v: [x / v.thresholds[-1] if relative else x for x in v.thresholds] for v in same}
         if any(map(is_bar, same)):
-            scale = scale_of_bars(same)
+            ends = (x for v in same for x in (v.result.estimate, *v.finite_bounds, *v.thresholds))
+            scale = AxisScale.around([0, *ends], 0.025)
         elif spans:
             fixed = [line for each in lines.values() for line in each]
             scale = _scale(list(spans.values()), fixed, same[0], centred=len(kinds) > 1)
-            scale = replace(scale, shift=0 if relative else same[0].quantity.shift)
+        scale = replace(scale, shift=0 if relative else same[0].quantity.shift)
         for view, span in spans.items():
             upright = None if relative else view.quantity.no_effect
             cells[view] = Picture(strips.strip(span, scale, lines[view], upright), headline(view))
@@ -75,17 +76,6 @@ def intervals(views: Views, colour: str) -> Column:
 
     drawn = [cells.get(view, "") for view in views]
     return Column("", drawn, "plot", "; ".join(key) + ".", ruler=ruler)
-
-
-def scale_of_bars(views: Views) -> AxisScale:
-    ends = (x for v in views for x in (v.result.estimate, *v.finite_bounds, *v.thresholds) if x)
-    return AxisScale.around([0, max(ends, default=1)], 0.025, shift=views[0].quantity.shift)
-
-
-def bar(view: ResultView, number: str, scale: AxisScale, colour: str) -> Picture:
-    """Draw a number with its bar beside it."""
-    room = replace(scale, low=-scale.high / 2)
-    return Picture(strips.numbered(span_of(view, colour), room, number), headline(view))
 
 
 def _span(view: ResultView, colour: str, relative: bool) -> Span:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import TypeVar
 
 from ...decide import standing
@@ -122,27 +121,16 @@ class Names:
 
     def __init__(self, views: Views) -> None:
         self.views = views
-        self.one_quantity = not varies(views, lambda view: view.quantity.name)
-        self._one_measure = not varies(views, lambda view: view.group.measure)
-        self._one_series = not varies(views, lambda view: view.group.series)
+        self._measure = None if varies(views, lambda view: view.group.measure) else MEASURE
         self._by_statistic = has_several_statistics(views)
+        labels = [view.group.labels for view in views]
+        columns = [at for at in views[0].group.spoken if len({each[at] for each in labels}) > 1]
+        # What they are called together: "depots", where that one column tells them apart.
+        by_one = len(columns) == 1 and not self._by_statistic
+        self.plural = plural_of(columns) if by_one else "results"
 
-    @cached_property
-    def plural(self) -> str:
-        """What they are called together: "depots", where that one column tells them apart."""
-        labels = [view.group.labels for view in self.views]
-        columns = [at for at in self.views[0].group.spoken if len({x[at] for x in labels}) > 1]
-        return plural_of(columns) if len(columns) == 1 and not self._by_statistic else "results"
-
-    def in_sentence(self, view: ResultView, without: str | None = None) -> str:
-        """Such as "“Waiting time” for Brook". The sentence may have one column's label already."""
-        what = [] if self._one_measure else [view.group.spoken[MEASURE]]
-        if self._by_statistic:
-            what.append(f"({view.quantity.noun})" if what else f"the {view.quantity.noun}")
-        parts = " ".join(what), view.group.without(MEASURE, without)
-        return " for ".join(filter(None, parts)) or quoted(view.quantity.variable)
-
-    def in_table(self, view: ResultView) -> str:
-        columns = [at for at in view.group.spoken if at != MEASURE or not self._one_measure]
-        labels = [] if self._one_series else [view.group.tags[column] for column in columns]
-        return DOT.join([*labels, view.quantity.noun] if self._by_statistic else labels)
+    def of(self, view: ResultView, without: str | None = None) -> str:
+        """Such as "Brook · “Waiting time”". The sentence may have one column's label already."""
+        labels = view.group.without(self._measure, without)
+        statistic = view.quantity.noun if self._by_statistic else ""
+        return DOT.join(filter(None, [labels, statistic])) or quoted(view.quantity.variable)

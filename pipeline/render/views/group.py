@@ -42,15 +42,15 @@ class GroupName:
         return self.labels | shown | dict.fromkeys(self.pooled[:1], "Overall")
 
     @cached_property
-    def tags(self) -> dict[str, str]:
+    def name(self) -> str:
         """The labels as they stand on their own."""
-        return {column: _tag(column, cell) for column, cell in self.cells.items() if cell}
+        return DOT.join(_tag(column, cell) for column, cell in self.cells.items() if cell)
 
     @cached_property
     def spoken(self) -> dict[str, str]:
         """The labels as a sentence gives them, but for the period."""
-        columns = (column for column in self.tags if column != self._period_column)
-        return {column: self._spoken(column, self.cells[column]) for column in columns}
+        cells = self.cells.items()
+        return {at: self._spoken(at, x) for at, x in cells if x and at != self._period_column}
 
     def without(self, *columns: str | None) -> str:
         """Name the group in a sentence that has the labels of these columns elsewhere."""
@@ -58,10 +58,9 @@ class GroupName:
 
     @property
     def heading(self) -> str:
-        tags = DOT.join(self.tags.values())
-        if tags and self._result.comparison:
-            return f"{tags} against {_tag(self._last_column, self.baseline_cell)}"
-        return tags
+        if self.name and self._result.comparison:
+            return f"{self.name} against {_tag(self._last_column, self.baseline_cell)}"
+        return self.name
 
     @property
     def anchor(self) -> str:

@@ -43,7 +43,9 @@ class Quantity:
         if self.of_outcomes:
             self.name = self._name_of_outcomes(dataset, result, quoted(column), bool(label))
         else:
-            self.name = self._name_of_values() + ("" if label else _selection(dataset))
+            x, y = quoted(self.variable), quoted(self.second)
+            self.name = definition.subject.format(label=self.noun, x=x, y=y)
+            self.name += "" if label else _selection(dataset)
 
         self.unit = self.short_unit = self._unit_of_one_group(source, result)
         self.shift = 2 if definition.unit == "share" else 0  # the power of ten in a percentage
@@ -59,11 +61,6 @@ class Quantity:
         if self.definition.no_effect is not None:  # not "difference in mean differences"
             return f"comparison of {plural}"
         return self.contrast.label.format(statistics=plural)
-
-    def _name_of_values(self) -> str:
-        name, comma, detail = self.definition.subject.replace("} {x}", "} of {x}").partition(", ")
-        template = f"{name} ({detail})" if comma else name
-        return template.format(label=self.noun, x=quoted(self.variable), y=quoted(self.second))
 
     def _name_of_outcomes(
         self, dataset: Dataset, result: Result, column: str, is_labelled: bool

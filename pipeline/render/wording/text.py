@@ -118,10 +118,10 @@ def in_words(title: str) -> str:
     return _noun(title) or readable(title)
 
 
-def plural_of(titles: Sequence[str]) -> str:
+def plural_of(titles: Sequence[str], otherwise: str = "groups") -> str:
     """Name the groups of these columns: "depots", if there is one and it is a known noun."""
     if len(titles) != 1 or not (noun := _noun(titles[0])):
-        return "groups"
+        return otherwise
     return re.sub("(?<=[^aeiou])y$", "ie", noun) + ("es" if noun.endswith(("s", "ch")) else "s")
 
 

@@ -65,15 +65,12 @@ SENTENCES: dict[str, Entry] = {
     ),
     "extreme_statistic": "Like a maximum, this statistic is bounded on one side by the values seen,"
     " but the truth is not. Do not rely on that end of the interval.",
-    "unstable_ratio": Wording(
-        "The denominator may be zero, so the true ratio may be far outside any interval shown.",
-        advice="A ratio's denominator may be zero. A difference would be safer to report.",
-    ),
+    "unstable_ratio": "The denominator may be zero, so the true ratio may be far outside any"
+    " interval shown.",
     "negative_baseline": "The baseline is negative, so a smaller ratio means higher values. Better"
     " and worse are said of the values.",
     "single_unit_strata": Wording(
         "Some strata hold a single unit, whose variation is unseen, so the interval is too narrow.",
-        advice="Some strata hold a single unit. Merge them with similar strata.",
         about_width=True,
     ),
     "not_lognormal": Wording(
@@ -111,14 +108,10 @@ SENTENCES: dict[str, Entry] = {
     "best_ranked": lambda method: method_named(method).merit,
     "specified": "It is the method that was specified for this analysis.",
     "only_method": "It is the only method that was asked for.",
-    "method_replaced": Wording(
-        "The method that was asked for gives no usable limit here, so another was used.",
-        advice="If the method in `recommend` is required, check that another is accepted.",
-    ),
+    "method_replaced": "The method that was asked for gives no limit here, so another was used.",
     "unsound_method": Wording(
         "{method:method} needs care. {flaws}",
         general="The data contradict what the method behind these limits assumes.",
-        advice="The data contradict the method that was named. Compare the others in the evidence.",
         technical=True,
     ),
     # The verdict.
