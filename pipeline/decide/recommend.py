@@ -21,11 +21,12 @@ def with_recommendation(result: Result, evidence: Evidence) -> Result:
     question, intervals = evidence.question, result.intervals
     usable = [n for n in RANKING if n in intervals and is_usable(n, intervals[n], question.side)]
     method = next((name for name in usable if intervals[name].sound), usable[0])
-    reason, notes = message("best_ranked", method=method), []
+    reason = message("best_ranked", method=method)
     if question.recommend in usable:
         method, reason = question.recommend, message("specified")
     elif len(intervals) == 1 and question.methods:
         reason = message("only_method")
+    notes = []
     named = (question.recommend,) if question.recommend else question.methods or ()
     if named and named[0] in intervals and method not in named:
         notes.append(note("method_replaced"))
@@ -73,9 +74,8 @@ def _with_fitted_tail(result: Result, evidence: Evidence) -> Result:
     # A family that is chosen for being cautious on one side is rash on the other.
     lower, upper = (best.lower, found.upper) if side else (found.lower, best.upper)
     if question.side == "two-sided":
-        wider = replace(
-            best, lower=lower, upper=upper, flaws=(message("family_tail", family=family),)
-        )
+        flaws = (message("family_tail", family=family),)
+        wider = replace(best, lower=lower, upper=upper, flaws=flaws)
         return _with_best(result, wider) if by_family > by_values else result
     heavier = sign * skewness(evidence.family_fits[family].filled).item() > 0
     if heavier and by_family < by_values < float("inf"):

@@ -103,7 +103,8 @@ def urgency(result: Result) -> tuple[int, float]:
         return rank, 0
     low, high = decision.ends[0], decision.ends[-1]
     size = decision.maximum if result.verdict == "too_few" and decision.exceedances else None
-    if (size := size or decision.judged or result.estimate) is None:
+    size = size or decision.judged or result.estimate
+    if size is None:
         return rank, math.inf
     over, under = (size - high) / (abs(high) or 1), (low - size) / (abs(low) or 1)
     if low < high:

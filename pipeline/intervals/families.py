@@ -73,23 +73,20 @@ class FamilyFit:
 def fit_families(sample: Sample) -> dict[Family, FamilyFit]:
     values, sides = np.atleast_2d(sample.values, sides_of(sample))
     measured = (sides == 0) * row_weights(sample)
-    scores, jacobians, backs = zip(
-        *(_scale(values, measured, each) for each in FAMILIES), strict=True
-    )
-    fits = np.split(np.array(censored_normal(np.vstack(scores), sample)), len(FAMILIES), axis=1)
     tested = rows_to_test(sample.size, sample.counts)
-    return {
-        family: FamilyFit(
-            scores[at], sides, fit, backs[at], fit.log_likelihood + jacobians[at], tested
-        )
-        for at, (family, fit) in enumerate(zip(FAMILIES, map(NormalFit._make, fits), strict=True))
-    }
+    scales = [_scale(values, family) for family in FAMILIES]
+    # One stack of all three families is quicker to fit.
+    fits = np.array(censored_normal(np.vstack([scores for scores, _, _ in scales]), sample))
+    found = {}
+    for at, (scores, log_slopes, back) in enumerate(scales):
+        fit = NormalFit(*np.hsplit(fits, len(scales))[at])
+        log_likelihood = fit.log_likelihood + dot(log_slopes, measured)[:, None]
+        found[FAMILIES[at]] = FamilyFit(scores, sides, fit, back, log_likelihood, tested)
+    return found
 
 
-def _scale(
-    values: Floats, measured: Floats, family: Family
-) -> tuple[Floats, Floats, Callable[[Floats], Floats]]:
-    """Return the values on a family's scale, the log Jacobian of that, and the way back."""
+def _scale(values: Floats, family: Family) -> tuple[Floats, Floats, Callable[[Floats], Floats]]:
+    """Return the values on a family's scale, the log of its slope at each, and the way back."""
     if (power := _POWERS.get(family)) is None:
         centre, scale, scores = standardise(values)
         log_slopes = np.broadcast_to(-np.log(scale), scores.shape)
@@ -104,7 +101,7 @@ def _scale(
         logs = np.log1p(np.maximum(power * scores, -1)) / power if power else scores
         return centre * np.exp(logs)
 
-    return scores, dot(log_slopes, measured)[:, None], back
+    return scores, log_slopes, back
 
 
 def is_likely(fits: dict[Family, FamilyFit], family: Family, within: float = 1) -> Bools:

@@ -73,9 +73,8 @@ def _with_log_jackknife(evidence: Evidence) -> Evidence:
 def _effect_size(evidence: Evidence) -> Limits:
     """Divide the difference's limits by the pooled sd's, so that both exclude zero or neither."""
     question = replace(evidence.question, contrast=DIFFERENCE)
-    difference = replace(evidence, question=question).bootstrapped(
-        Stream.named(question.seed), True
-    )
+    stream = Stream.named(question.seed)
+    difference = replace(evidence, question=question).bootstrapped(stream, studentized=True)
     return mover(RATIO, [Term(difference.estimate, guarded_t(difference)), pooled_sd(difference)])
 
 

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_right
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +30,7 @@ def interpolated(evidence: Evidence) -> Limits:
 
 def order_statistic(evidence: Evidence) -> Limits:
     """Return two sorted values. If the method is named, the outermost closes an open side."""
-    question, (probability,) = evidence.question, evidence.question.statistic.probabilities
+    question, probability = evidence.question, evidence.question.statistic.probabilities[0]
     limits = percentile_limits(evidence, probability, interpolate=False)
     named = {question.recommend, *(question.methods or ())} & {"order_statistic", PROUCL}
     inside = np.array([1 - probability, probability])  # the chance that one value is no limit
@@ -42,12 +42,14 @@ def order_statistic(evidence: Evidence) -> Limits:
     outermost = -OUTWARD * np.hstack([ranking.ordered[:, :1] for ranking in found.rankings])
     misses = np.where(short, inside ** found.trials.min(), evidence.tail)[wanted]
     flaw = message("short_of_level", reached=max(1 - misses.sum().item(), 0))
-    return Limits(np.where(short, outermost, limits.values), flaws=[(found.trials > 0, flaw)])
+    closed = np.broadcast_to(short, outermost.shape)
+    return Limits(np.where(closed, outermost, limits.values), flaws=[(closed, flaw)])
 
 
 def percentile_limits(evidence: Evidence, probability: float, interpolate: bool) -> Limits:
     """Return the limits of one sample's percentile, or of a contrast of two."""
-    contrast, extrapolate = evidence.question.contrast, interpolate and extrapolates(evidence)
+    contrast = evidence.question.contrast
+    extrapolate = interpolate and extrapolates(evidence)
     sides = [_Percentile(side, probability) for side in evidence.sides]
     terms = [Term(side.estimate, side.limits(interpolate, extrapolate)) for side in sides]
     limits = mover(contrast, terms, correlation_between(evidence, [side.under for side in sides]))
@@ -123,9 +125,9 @@ class _Percentile:
     @cached_property
     def estimate(self) -> Floats:
         """The percentile of the values at their lowest, and at their highest."""
-        size, (low, high) = self.evidence.sample.size, np.array(self.shares)[:, None]
         lowest, negated = self.rankings
-        return np.hstack([lowest.quantiles(low, size), -negated.quantiles(high, size)])
+        share, size = np.array([self.probability]), self.evidence.sample.size
+        return np.hstack([lowest.quantiles(share, size), -negated.quantiles(1 - share, size)])
 
     @cached_property
     def under(self) -> Floats:
@@ -147,7 +149,7 @@ class _Percentile:
         A series crosses a level more often than its effective size suggests. If it clearly depends
         on time, it counts as n over the root of its inflation, as an autoregression does.
         """
-        (design,), size = self.evidence.designs, self.effective_size
+        design, size = self.evidence.designs[0], self.effective_size
         if size is None:
             return np.full((len(self.evidence.values), 1), float(design.size))
         if not self.evidence.serial:
@@ -179,15 +181,13 @@ class _Percentile:
     def _of_independent(self, at: int, interpolate: bool, extrapolate: bool) -> Floats:
         share, size, tail = self.shares[at], self.evidence.sample.size, self.evidence.tail
         rank, fraction = _lower_rank(size, share, tail)
-        if not (rank or extrapolate):
+        if rank == 0 and not extrapolate:
             return np.full(len(self.evidence.values), -np.inf)
-        if not rank:
-            limit = _extrapolated(self.rankings[at], size, share, tail)
-            if not self.evidence.censored:
-                return limit
-            # Limits among the extreme values make the tail look short, so try their other end too.
-            other_end = Ranking(-self.rankings[1 - at].ordered[:, ::-1])
-            return np.fmin(limit, _extrapolated(other_end, size, share, tail))
+        if rank == 0:
+            rankings = [self.rankings[at]]
+            if self.evidence.censored:  # limits can make the tail look short, so try both ends
+                rankings.append(Ranking(-self.rankings[1 - at].ordered[:, ::-1]))
+            return reduce(np.fmin, [_extrapolated(each, size, share, tail) for each in rankings])
         ranks = rank + np.arange(-2, 2)
         near = self.rankings[at].at(ranks, size)
         if not (interpolate and fraction):
