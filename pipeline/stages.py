@@ -15,10 +15,10 @@ import numpy as np
 
 from . import render
 from .decide import findings, questions
+from .decide.attention import detailed_groups
 from .decide.cautions import check_assumptions
 from .decide.findings import Draft, conclude
 from .decide.obstacles import can_resample, obstacle_in_replicates
-from .decide.standing import detailed_groups
 from .figure_data import shapes_of
 from .intervals.evaluate import intervals_of
 from .intervals.stacks import alike, stacks

@@ -25,13 +25,13 @@ from ..statistics.question import Question
 from ..summarize.censored import imputed_by_regression
 from ..summarize.describe import Description
 from .adjustment import with_adjustment, without_adjustment
+from .attention import with_standing
 from .cautions import cautions
 from .dependence import allowing_for_time
 from .obstacles import Obstacle, obstacle_in_censoring, obstacle_in_data
 from .proucl import judged_both_ways
 from .questions import of_change
 from .recommend import with_recommendation
-from .standing import with_standing
 from .trend import from_trend_line, held_to_trend
 from .verdict import is_borderline, judge
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from bootreport import render
-from bootreport.decide.standing import detailed_groups
+from bootreport.decide.attention import detailed_groups
 from bootreport.model.messages import Note
 from bootreport.model.results import Interval
 from bootreport.render.sections import report

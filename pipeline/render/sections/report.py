@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from ...decide.standing import detailed_groups
+from ...decide.attention import detailed_groups
 from ..document import Beside, Block, PageTable, Paragraph
 from ..figures import selection, svg
 from ..figures.figure import Figure

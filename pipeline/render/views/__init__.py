@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from ...decide import standing
+from ...decide import attention
 from ...manifest import Dataset
 from ...model.names import ANSWER, MEASURE
 from ...model.results import Result
@@ -59,7 +59,7 @@ def has_several_statistics(views: Views) -> bool:
 
 
 def stands_out(view: ResultView) -> bool:
-    return standing.stands_out(view.result)
+    return attention.stands_out(view.result)
 
 
 def label_order(view: ResultView) -> tuple[int, ...]:
@@ -69,7 +69,7 @@ def label_order(view: ResultView) -> tuple[int, ...]:
 
 def by_urgency(views: Iterable[ResultView]) -> list[ResultView]:
     """Put the most pressing first. Overall results come straight after those that stand out."""
-    ordered = sorted(views, key=lambda view: (standing.urgency(view.result), label_order(view)))
+    ordered = sorted(views, key=lambda view: (attention.urgency(view.result), label_order(view)))
     if any(view.group.pooled for view in ordered):
         ordered.sort(key=lambda view: 0 if stands_out(view) else 1 if view.group.pooled else 2)
     return ordered
