@@ -119,7 +119,7 @@ def test_a_report_says_so_while_its_dataset_fails(project):
     project.break_data("a")
     for _ in range(2):
         project.run(formats="html")
-        assert project.read("a.html").count("oops") == 1
+        assert project.read("a.html").count("Not a finite number") == 1
     (project.folder / "a.csv").unlink()
     project.run()
     assert "oops" not in project.read("a.html")
