@@ -28,6 +28,8 @@ def build_all(first: Job, plan: Plan, executor: Executor) -> None:
             return
         done = len(ledger.selected & ledger.outcomes.keys()) + sum(b.share_done for b in builds)
         ledger.watcher.working(builds[0].job.dataset.id, done, len(ledger.selected))
+        if all(build.is_rendering for build in builds) and not executor.queue:
+            index.warm_up()  # the last reports leave a core idle
         executor.wait()
         builds = [build for build in builds if build.advance()]
 
@@ -45,6 +47,7 @@ class _Build:
         self.job, self._plan, self._executor = job, plan, executor
         self._steps = _steps(job, plan)
         self._futures: list[Future[Any]] = executor.submit(next(self._steps))
+        self.is_rendering = False
         self.share_done = 0.0  # for the progress bar
 
     def advance(self) -> bool:
@@ -57,8 +60,7 @@ class _Build:
             # They are read in order, so the error shown does not depend on timing.
             tasks = self._steps.send([future.result() for future in self._futures])
             self._futures = self._executor.submit(tasks)
-            if any(task.stage == stages.Stage.RENDER for task in tasks):
-                index.warm_up()  # a single report leaves a core idle now
+            self.is_rendering = any(task.stage == stages.Stage.RENDER for task in tasks)
             return True
         except StopIteration:
             return False

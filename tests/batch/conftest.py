@@ -121,8 +121,8 @@ class InlineExecutor(Executor):
     cores = 1
 
     def wait(self):
-        if self._queue:
-            task = self._queue.pop()
+        if self.queue:
+            task = self.queue.pop()
             self._finish(task, perform(task, threads=1))
 
     def _dispatch(self):

@@ -102,8 +102,8 @@ def test_only_a_few_datasets_are_held_at_once(project, monkeypatch):
         close = _dispatch = lambda self: None
 
         def wait(self):
-            held.append(len(self._queue))
-            self._finish(self._queue.pop(), Failure("no"))
+            held.append(len(self.queue))
+            self._finish(self.queue.pop(), Failure("no"))
 
     monkeypatch.setattr(runner, "_executor", lambda *options: Refusing())
     assert [dataset.error for dataset in project.run().datasets.values()] == ["no"] * 60

@@ -21,13 +21,13 @@ class Executor(ABC):
     cores: int  # how many tasks can run at once
 
     def __init__(self) -> None:
-        self._queue: list[Task] = []
+        self.queue: list[Task] = []  # the tasks that have not started
         self._futures: dict[Task, Future[Any]] = {}  # of the tasks that are queued or running
 
     def submit(self, tasks: Iterable[Task]) -> list[Future[Any]]:
         futures = {task: Future[Any]() for task in tasks}
         self._futures |= futures
-        self._queue += futures
+        self.queue += futures
         self._dispatch()
         return list(futures.values())
 

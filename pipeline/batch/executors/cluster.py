@@ -51,8 +51,8 @@ class ClusterExecutor(Executor):
 
     def _dispatch(self) -> None:
         try:
-            while self._queue and not (self._jobs and len(self._running) >= self._jobs):
-                task = self._queue.pop(0)
+            while self.queue and not (self._jobs and len(self._running) >= self._jobs):
+                task = self.queue.pop(0)
                 with warnings.catch_warnings(action="ignore"):  # Dask frowns on data in a task
                     self._running[self._pool.submit(_perform, task, program_digest())] = task
         except Exception as error:
@@ -65,7 +65,7 @@ class ClusterExecutor(Executor):
         self.cores = self._jobs or max(1, threads)
 
     def _abandon(self, reason: str) -> None:
-        self._queue, self._running = [], {}
+        self.queue, self._running = [], {}
         remedy = "Start the cluster again, or run without --scheduler."
         for task in list(self._futures):
             self._finish(task, Failure(f"The Dask scheduler at {self._address} {reason}. {remedy}"))

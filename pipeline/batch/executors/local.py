@@ -40,7 +40,7 @@ class LocalExecutor(Executor):
         began = time.monotonic()
         ready = connection.wait([worker.pipe for worker in self._workers], TICK)
         if self._has_idle_core():
-            for stage in {task.stage for task in self._queue}:
+            for stage in {task.stage for task in self.queue}:
                 self._delays[stage] += time.monotonic() - began
         for worker in [worker for worker in self._workers if worker.pipe in ready]:
             self._hear(worker)
@@ -63,7 +63,7 @@ class LocalExecutor(Executor):
             code = worker.reap()
             if task in self._futures and task not in self._retried:
                 self._retried.add(task)  # the kill may have had nothing to do with this task
-                self._queue.append(task)
+                self.queue.append(task)
                 return
             cause = f"signal {-code}" if code < 0 else f"exit status {code}"
             value = Failure(
@@ -75,13 +75,13 @@ class LocalExecutor(Executor):
 
     def _dispatch(self) -> None:
         # Early stages first, to keep later ones fed; within a stage, long tasks first.
-        self._queue.sort(key=lambda task: (task.stage, -task.seconds))
+        self.queue.sort(key=lambda task: (task.stage, -task.seconds))
         while self._has_idle_core() and (pair := self._match()):
             task, worker = pair
             if task.stage not in worker.stages:
                 self._delays[task.stage] = -_IMPORT_SECONDS  # no helper would be ready sooner
             worker.start(task, self._threads_for(task))
-            self._queue = [other for other in self._queue if other is not task]
+            self.queue = [other for other in self.queue if other is not task]
             self._warm_ups = [other for other in self._warm_ups if other.stage != task.stage]
 
     def _has_idle_core(self) -> bool:
@@ -96,12 +96,12 @@ class LocalExecutor(Executor):
         """Choose a task and a worker that has its libraries or, failing that, a stage to help."""
         idle = [worker for worker in self._workers if worker.task is None]
         idle.sort(key=lambda worker: len(worker.stages))
-        for task in self._queue:
+        for task in self.queue:
             for worker in idle:
                 if task.stage in worker.stages:
                     return task, worker
         waits = {stage: self._expected_wait(stage) for stage in Stage}
-        late = [task for task in self._queue if waits[task.stage] > _IMPORT_SECONDS]
+        late = [task for task in self.queue if waits[task.stage] > _IMPORT_SECONDS]
         tasks = sorted(late, key=lambda task: -waits[task.stage]) + self._warm_ups
         if tasks and (idle or len(self._workers) < self._most_workers):
             return tasks[0], self._spare(idle, tasks[0].stage)
@@ -111,7 +111,7 @@ class LocalExecutor(Executor):
         """Estimate the seconds that a stage's queue would take without another worker."""
         if not (able := [worker for worker in self._workers if stage in worker.stages]):
             return math.inf
-        backlog = sum(task.seconds for task in self._queue if task.stage == stage) / len(able)
+        backlog = sum(task.seconds for task in self.queue if task.stage == stage) / len(able)
         return backlog + max(0, self._delays[stage])  # the estimates have been so far out
 
     def _spare(self, idle: list[Worker], stage: Stage) -> Worker:
