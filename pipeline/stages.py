@@ -21,7 +21,7 @@ from .decide.findings import Draft, conclude
 from .decide.obstacles import can_resample, obstacle_in_replicates
 from .figure_data import shapes_of
 from .intervals.evaluate import intervals_of
-from .intervals.stacks import alike, stacks
+from .intervals.stacks import stackable, stacks
 from .load import DataFile, load_dataset
 from .manifest import Dataset
 from .model.results import Result
@@ -47,7 +47,9 @@ def load(dataset: Dataset, data_file: DataFile) -> Loaded:
 def estimate(groups: Sequence[Group], question: Question, threads: int | None) -> list[Draft]:
     """Summarize, bootstrap, intervals: for one group, or for several that are alike."""
     descriptions = summarize(groups)
-    drafts = [findings.screened(*each, question) for each in zip(groups, descriptions, strict=True)]
+    drafts = [
+        findings.start_result(*each, question) for each in zip(groups, descriptions, strict=True)
+    ]
 
     for stack in stacks({at: draft.evidence for at, draft in enumerate(drafts) if draft.evidence}):
         if can_resample(stack.whole):
@@ -92,7 +94,7 @@ def analyse_groups(
     """Return a result for each group and statistic. It keeps its figures' data, not replicates."""
     pairs = questions.questions_for(groups, dataset, detailed)
     results = {}
-    for places in alike(pairs):
+    for places in stackable(pairs):
         together, question = [pairs[at][0] for at in places], pairs[places[0]][1]
         drafts = estimate(together, question, threads)
         for at, group, draft in zip(places, together, drafts, strict=True):

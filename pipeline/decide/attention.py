@@ -35,7 +35,7 @@ def with_standing(result: Result, group: Group, question: Question) -> Result:
         result,
         standing=standing,
         current=group.current,
-        attention=standing and (judged and amiss),
+        attention=None if standing is None else judged and amiss,
         last_time=_last_time(group),
     )
 
@@ -102,8 +102,9 @@ def urgency(result: Result) -> tuple[int, float]:
     if (decision := result.decision) is None:
         return rank, 0
     low, high = decision.ends[0], decision.ends[-1]
-    size = decision.maximum if result.verdict == "too_few" and decision.exceedances else None
-    size = size or decision.judged or result.estimate
+    size = result.estimate if decision.judged is None else decision.judged
+    if result.verdict == "too_few" and decision.exceedances:
+        size = decision.maximum
     if size is None:
         return rank, math.inf
     over, under = (size - high) / (abs(high) or 1), (low - size) / (abs(low) or 1)

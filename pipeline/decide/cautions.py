@@ -8,7 +8,7 @@ import numpy as np
 from ..intervals.catalogue import METHODS
 from ..intervals.evidence import Evidence
 from ..intervals.families import check_censored_fits
-from ..intervals.order import extrapolates, shortfall
+from ..intervals.order_statistics import extrapolates, shortfall
 from ..intervals.stacks import Stack
 from ..model.messages import Note, note
 from ..model.numerics import dot, finite, frequencies, mean_and_sd
@@ -27,7 +27,7 @@ _FEWEST_TO_JUDGE = 8  # whether one value drives the estimate
 def check_assumptions(stack: Stack) -> list[Checks]:
     evidence, count = stack.whole, len(stack.rows)
     question, sample = evidence.question, evidence.sample
-    counts = sample.counts if evidence.counted else None
+    counts = sample.counts if evidence.has_counts else None
     assumed = {METHODS[name].assumes for name in question.methods or ()}
     assumed.add(question.statistic.assumes)
     families = [family for family in FAMILIES if question.thorough or family in assumed]
@@ -59,7 +59,12 @@ def _most_influential(stack: Stack) -> list[Influence | None]:
     """Find each sample's most influential value, and the estimate without it."""
     evidence, resampled = stack.whole, stack.whole.resampled
     by_row = resampled and all(jackknife.by_row for jackknife in resampled.jackknives)
-    if resampled is None or not by_row or evidence.shared or evidence.question.statistic.binary:
+    if (
+        resampled is None
+        or not by_row
+        or evidence.drawn_together
+        or evidence.question.statistic.binary
+    ):
         return [None] * len(stack.rows)
     influences, size = np.abs(np.hstack(resampled.influences)), evidence.values.shape[-1]
     shares = (influences.max(axis=-1) ** 2 / dot(influences, influences)).tolist()

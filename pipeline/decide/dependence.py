@@ -15,7 +15,7 @@ from ..summarize.censored import rank_scores
 from ..summarize.serial import MOST_BATCHES, Batches, Dependence, dependence_of, is_steep, times_of
 
 
-def allowing_for_time(result: Result, evidence: Evidence, group: Group) -> tuple[Result, Evidence]:
+def widen_for_time(result: Result, evidence: Evidence, group: Group) -> tuple[Result, Evidence]:
     """Widen the designs. Where the values look independent, both come back as they are."""
     if evidence.sample.times is None or not evidence.designs[0].summary.independent:
         return result, evidence
@@ -45,7 +45,7 @@ def with_dependence(result: Result, dependence: Dependence) -> Result:
 
 
 def _of_period(evidence: Evidence, length: int) -> list[Dependence]:
-    """Count only the days not observed as in doubt: a period's result is about that period."""
+    """Return the dependence, scaled by the share of the period's days that have no value."""
     by_day = tuple(replace(s, times=times_of(s).astype("datetime64[D]")) for s in evidence.samples)
     unobserved = 1 - min(len(np.unique(times_of(sample))) for sample in by_day) / length
     if unobserved <= 0:
@@ -57,9 +57,9 @@ def _of_designs(evidence: Evidence) -> list[Dependence]:
     """Return the dependence in the rows of each design."""
     samples = evidence.samples
     scores = [_scores(evidence, sample) for sample in samples]
-    if evidence.shared and samples[0].clusters is None:  # two domains
+    if evidence.drawn_together and samples[0].clusters is None:  # two domains
         return [_of_contrast(samples, scores)]
-    if evidence.shared:  # matched rows
+    if evidence.drawn_together:  # matched rows
         return [_of_series(samples[0], scores[0] - scores[1])]
     first, last = times_of(samples[0]), times_of(samples[-1])
     if len(samples) == 2 and first.min() < last.max() and last.min() < first.max():

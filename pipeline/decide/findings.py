@@ -27,12 +27,12 @@ from ..summarize.describe import Description
 from .adjustment import with_adjustment, without_adjustment
 from .attention import with_standing
 from .cautions import cautions
-from .dependence import allowing_for_time
+from .dependence import widen_for_time
 from .obstacles import Obstacle, obstacle_in_censoring, obstacle_in_data
-from .proucl import judged_both_ways
+from .proucl import judge_with_proucl
 from .questions import of_change
 from .recommend import with_recommendation
-from .trend import from_trend_line, held_to_trend
+from .trend import check_against_trend, from_trend_line
 from .verdict import is_borderline, judge
 
 _GROWTH = (4, 16)  # of the resamples; each step halves the Monte Carlo error
@@ -46,7 +46,7 @@ class Draft(NamedTuple):
     evidence: Evidence | None  # None where nothing more can be computed from it
 
 
-def screened(group: Group, sides: list[Description], question: Question) -> Draft:
+def start_result(group: Group, sides: list[Description], question: Question) -> Draft:
     """Start a group's result, and finish it at once where there is nothing to resample."""
     result = _described(group, question, sides)
     if group.withheld:
@@ -69,7 +69,7 @@ def screened(group: Group, sides: list[Description], question: Question) -> Draf
         result = replace(result, effective_n=None)
     elif not evidence.designs[0].summary.independent:
         result = replace(result, effective_n=effective_n(evidence.sides[0]) or result.effective_n)
-    return Draft(*allowing_for_time(result, evidence, group))
+    return Draft(*widen_for_time(result, evidence, group))
 
 
 def without_interval(result: Result, evidence: Evidence, obstacle: Obstacle) -> Draft:
@@ -116,9 +116,12 @@ def conclude(
 
     def judged(found: Result) -> Result:
         found = judge(found, group, question, lambda other: estimate(other, question).result)
-        return held_to_trend(found, group, question, analyse)
+        return check_against_trend(found, group, question, analyse)
 
-    result = with_standing(judged_both_ways(result, judged), group, question)
+    result = with_standing(judge_with_proucl(result, judged), group, question)
+    if result.decision and result.decision.dissenting and not result.has_note("proucl_differs"):
+        differs = note("method_dependent", methods=result.decision.dissenting)
+        result = replace(result, notes=(*result.notes, differs))
     if question.statistic.assumes and result.has_note("not_lognormal"):
         of_mean = replace(_side_question(question), statistic=STATISTICS["mean"])
         result = replace(result, plain_mean=analyse(replace(group, since_previous=None), of_mean))

@@ -25,7 +25,7 @@ def with_suggestion(result: Result, evidence: Evidence) -> Result:
     tolerance = question.statistic.probability is not None and question.side != "two-sided"
     if question.recommend != PROUCL or not (question.statistic.is_plain_mean or tolerance):
         return result
-    too_many = evidence.counted and sample.size > MAX_EXPANDED
+    too_many = evidence.has_counts and sample.size > MAX_EXPANDED
     if question.contrast or too_many or not evidence.independent or sample.overrange is not None:
         method, path = None, [note("proucl_out_of_scope", caution=False)]
     else:
@@ -45,18 +45,13 @@ def with_suggestion(result: Result, evidence: Evidence) -> Result:
     return replace(result, proucl=Suggestion(method, ours, (*path,)), notes=(*notes, *result.notes))
 
 
-def judged_both_ways(result: Result, judge: Callable[[Result], Result]) -> Result:
+def judge_with_proucl(result: Result, judge: Callable[[Result], Result]) -> Result:
     """Judge the result and, where ProUCL's rules chose its headline, bootreport's limit too."""
     judged, suggestion = judge(result), result.proucl
     if suggestion is None or judged.verdict is None:
         return judged
     verdict = judge(replace(result, recommended=suggestion.own_method)).verdict
-    notes = judged.notes
-    if verdict != judged.verdict:
-        notes = (
-            note("proucl_differs"),
-            *(each for each in notes if each.code != "method_dependent"),
-        )
+    notes = judged.notes if verdict == judged.verdict else (note("proucl_differs"), *judged.notes)
     return replace(judged, proucl=replace(suggestion, own_verdict=verdict), notes=notes)
 
 

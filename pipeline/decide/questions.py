@@ -22,7 +22,7 @@ _WORKING_WEEK = 5
 def planned(
     groups: Sequence[Group], dataset: Dataset, span: Timespan | None = None
 ) -> tuple[Group, ...]:
-    """Tell each group what depends on the others."""
+    """Set each group's place among the periods, and the number of simultaneous intervals."""
     if span and span.periods:
         groups = _with_periods(groups, span.periods, dataset)
     family = 1
@@ -104,10 +104,9 @@ def _with_periods(
 ) -> list[Group]:
     """Mark the latest period as current and, until it is complete, the one before it too."""
     filled = [period for period in periods if period.rows] or list(periods)
-    under_way = not filled[-1].complete
-    first = filled[max(0, len(filled) - 1 - under_way)].label
+    latest = filled[-1:] if filled[-1].complete else filled[-2:]
     # With `compare`, the latest period may be the baseline, and have no result of its own.
-    first = min(first, max(group.labels[PERIOD] for group in groups))
+    first = min(latest[0].label, max(group.labels[PERIOD] for group in groups))
     series: dict[tuple[str, ...], list[Group]] = {}
     for group in sorted(groups, key=lambda group: group.labels[PERIOD]):  # labels sort by time
         others = tuple(label for name, label in group.labels.items() if name != PERIOD)

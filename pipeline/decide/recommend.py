@@ -16,7 +16,7 @@ from .proucl import with_suggestion
 def with_recommendation(result: Result, evidence: Evidence) -> Result:
     """Take the method that was named, or else the best ranked that is sound. One must be usable.
 
-    No simulation from this one sample has a say: a sample that lacks its tail flatters the narrow.
+    The coverage check has no say: if the sample missed a tail, it favours too narrow an interval.
     """
     question, intervals = evidence.question, result.intervals
     usable = [n for n in RANKING if n in intervals and is_usable(n, intervals[n], question.side)]
@@ -54,15 +54,15 @@ def _with_fitted_tail(result: Result, evidence: Evidence) -> Result:
         or evidence.serial
     ):
         return result
-    side = question.limit_indices[-1 if (probability or 0) > 0.5 else 0]
-    sign, sides = OUTWARD[side], sides_of(sample)
-    if sign in sides:  # censored there, so the family alone would speak for that whole tail
+    index = question.limit_indices[-1 if (probability or 0) > 0.5 else 0]
+    sign, censoring = OUTWARD[index], sides_of(sample)
+    if sign in censoring:  # censored there, so the family alone would speak for that whole tail
         return result
-    outermost = (sign * sample.values[sides == 0]).max(initial=-float("inf"))
+    outermost = (sign * sample.values[censoring == 0]).max(initial=-float("inf"))
     fitting = {}
     for name, found in result.intervals.items():
-        family, limit = METHODS[name].assumes, sign * found.bounds[side]
-        stops_at_zero = family != "normal" and not side and evidence.may_cross_zero
+        family, limit = METHODS[name].assumes, sign * found.bounds[index]
+        stops_at_zero = family != "normal" and sign < 0 and evidence.may_cross_zero
         usable = found.computed and found.sound and limit > outermost and not stops_at_zero
         if family and usable and is_likely(evidence.family_fits, family):
             fitting[name, family] = limit
@@ -70,9 +70,9 @@ def _with_fitted_tail(result: Result, evidence: Evidence) -> Result:
         return result
     name, family = max(fitting, key=fitting.__getitem__)
     found = result.intervals[name]
-    by_family, by_values = sign * found.bounds[side], sign * best.bounds[side]
+    by_family, by_values = sign * found.bounds[index], sign * best.bounds[index]
     # A family that is chosen for being cautious on one side is rash on the other.
-    lower, upper = (best.lower, found.upper) if side else (found.lower, best.upper)
+    lower, upper = (best.lower, found.upper) if sign > 0 else (found.lower, best.upper)
     if question.side == "two-sided":
         flaws = (message("family_tail", family=family),)
         wider = replace(best, lower=lower, upper=upper, flaws=flaws)
@@ -107,10 +107,11 @@ def _stopping_at_zero(result: Result, evidence: Evidence) -> Result:
     """Raise a negative lower limit to zero, for the level of a quantity such as a concentration."""
     statistic, best = evidence.question.statistic, _best(result)
     is_level = statistic.locates and not (statistic.paired or evidence.question.contrast)
-    impossible = is_level and (best.lower or 0) < 0 <= evidence.values.min()
-    if not impossible or evidence.may_cross_zero:
+    is_negative = best.lower is not None and best.lower < 0
+    if not (is_level and is_negative) or evidence.may_cross_zero or evidence.values.min() < 0:
         return result
-    upper, flaws = best.upper and max(best.upper, 0.0), (*best.flaws, message("stops_at_zero"))
+    upper = None if best.upper is None else max(best.upper, 0.0)
+    flaws = (*best.flaws, message("stops_at_zero"))
     best = replace(best, lower=0.0, upper=upper, lower_mc_error=None, flaws=flaws)
     return _with_best(result, best)
 

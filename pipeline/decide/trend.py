@@ -48,7 +48,7 @@ def from_trend_line(result: Result, evidence: Evidence) -> Result:
         return without_line("unavailable", note("trend_unknown"))
 
     flaws, band = [], None
-    if not np.isfinite(found[::2][question.limit_indices]).all():
+    if not all(math.isfinite((lower, upper)[index]) for index in question.limit_indices):
         flaws = ["trend_unbounded"]
     elif math.isfinite(upper - lower) and is_flat(lower, upper):
         flaws = ["tied_slopes"]
@@ -75,7 +75,7 @@ def trend_in(sample: Sample) -> Trend:
     return trend_of(*Batches.of(times_of(sample), scores, sample.counts))
 
 
-def held_to_trend(
+def check_against_trend(
     result: Result, group: Group, question: Question, analyse: Callable[[Group, Question], Result]
 ) -> Result:
     """Where the values rise or fall, let a verdict stand only if the present bears it out.
@@ -130,8 +130,7 @@ def held_to_trend(
         decision = replace(decision, grounds=message("trend_overrules", **facts))
         result = replace(result, verdict="inconclusive")
     # What other methods would say of the whole record is then beside the point too.
-    notes = tuple(each for each in notes if each.code != "method_dependent")
-    return replace(result, decision=replace(decision, dissenting=()), notes=notes)
+    return replace(result, decision=replace(decision, dissenting=()))
 
 
 def _has_latest(sample: Sample, question: Question) -> bool:

@@ -1,7 +1,7 @@
 """Holding a result against its threshold, and against the value that means no effect."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
@@ -42,8 +42,6 @@ def judge(result: Result, group: Group, question: Question, analyse: Reanalyse) 
         test, best = _Test(result, group, question, threshold.value, analyse), result.best
         verdict, grounds = test.verdict()
         dissenting = test.dissenting() if grounds.code in _BY_A_METHOD else ()
-        if dissenting:
-            notes.append(note("method_dependent", methods=dissenting))
         decision = replace(
             decision,
             grounds=grounds,
@@ -63,8 +61,14 @@ def is_borderline(result: Result, group: Group, question: Question) -> bool:
     """Say whether another seed could well move a limit across a value that it is held against."""
     if question.no_effect is not None and _is_near(result.best, question.no_effect):
         return True
-    judged = {"interval": (0, 1), "estimate": (), "lower": (0,), "upper": (1,)}[question.judge]
-    return any(_is_near(result.best, threshold.value, judged) for threshold in group.thresholds)
+    if question.judge == "estimate":
+        return False
+    named = [0, 1] if question.judge == "interval" else question.limit_indices
+    # A range is held against both limits, whichever one the rule names.
+    return any(
+        _is_near(result.best, each.value, [0, 1] if len(each.ends) > 1 else named)
+        for each in group.thresholds
+    )
 
 
 def _is_reversed(result: Result, question: Question) -> bool:
@@ -88,7 +92,7 @@ def position_of(number: float, level: Level, good: Position | None) -> Position:
     """Place one number. One that equals the threshold has not passed it."""
     if any(math.isclose(number, end, rel_tol=_TIE) for end in ends_of(level)):
         return good or "below"
-    return _side((number, number), level)
+    return _position_of_limits((number, number), level)
 
 
 @dataclass(frozen=True)
@@ -110,11 +114,12 @@ class _Test:
             if self.group.skipped:
                 return "inconclusive", message("skipped_rows", count=self.group.skipped)
             return "not_detected", message("nothing_detected")
-        good, fewest = good_position(result, self.question, self.level), self.question.min_values
+        all_clear = good_position(result, self.question, self.level) or "below"
+        fewest = self.question.min_values
         by_rule = self.by_rule(result.best)
         position, grounds = by_rule or self.by_interval()
         # Few values guard against a false all-clear. They must not hide what is shown to be bad.
-        if position not in (good or "below", "inconclusive"):
+        if position not in (all_clear, "inconclusive"):
             return position, grounds
         if min(side.size for side in self.group.samples) < fewest:
             return "too_few", message("too_few_to_judge", fewest=fewest)
@@ -159,7 +164,7 @@ class _Test:
             return "inconclusive", message("no_limits", obstacle=result.notes[0])
         if _is_near(result.best, level):
             return "inconclusive", message("too_close")
-        position = _side(result.best.bounds, level)
+        position = _position_of_limits(result.best.bounds, level)
         grounds = message("limits", position=position, ranged=isinstance(level, tuple))
         if position == "inconclusive":
             return position, grounds
@@ -178,7 +183,7 @@ class _Test:
 
         def position(interval: Interval) -> Position:
             by_rule = self.by_rule(interval)
-            return by_rule[0] if by_rule else _side(interval.bounds, self.level)
+            return by_rule[0] if by_rule else _position_of_limits(interval.bounds, self.level)
 
         return tuple(
             name
@@ -213,7 +218,7 @@ class _Test:
         else:
             worst = -far if values.min() < 0 or may_cross_zero(group) else 0.0
         best = self.analyse(replace(group, sample=group.sample.extended(worst, group.skipped))).best
-        return _side(best.bounds, self.level) if best else None
+        return _position_of_limits(best.bounds, self.level) if best else None
 
 
 def _range_by_limits(
@@ -224,9 +229,9 @@ def _range_by_limits(
     high, low = getattr(interval, judge, None), getattr(interval, other, None)
     if high is None or low is None:
         return None
-    if high > level[1]:
+    if position_of(high, level, "within") == "above":
         return "above", message("rule", judge=judge, position="above", number=high)
-    if low < level[0]:
+    if position_of(low, level, "within") == "below":
         return "below", message("rule", judge=other, position="below", number=low)
     return "within", message("range_kept")
 
@@ -244,7 +249,7 @@ def _with_single_values(decision: Decision, sample: Sample) -> Decision:
     )
 
 
-def _side(bounds: tuple[float, float], level: Level) -> Position:
+def _position_of_limits(bounds: tuple[float, float], level: Level) -> Position:
     (lower, upper), ends = bounds, ends_of(level)
     if upper < ends[0]:
         return "below"
@@ -253,7 +258,7 @@ def _side(bounds: tuple[float, float], level: Level) -> Position:
     return "within" if len(ends) > 1 and ends[0] <= lower and upper <= ends[1] else "inconclusive"
 
 
-def _is_near(interval: Interval | None, level: Level, limits: tuple[int, ...] = (0, 1)) -> bool:
+def _is_near(interval: Interval | None, level: Level, limits: Sequence[int] = (0, 1)) -> bool:
     """Say whether a limit is within a few of its Monte Carlo errors of the level."""
     if interval is None:
         return False

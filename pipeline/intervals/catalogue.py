@@ -9,10 +9,11 @@ from ..model.results import Family
 from ..statistics import Contrast, Statistic
 from ..statistics.contrasts import ADJUSTED_DIFFERENCE
 from ..summarize.goodness_of_fit import FAMILIES
-from . import binomial, classical, order, relations, resampled
+from . import binomial, classical, relations, resampled
 from .censored_ranges import median_bound
 from .evidence import Evidence, Limits
 from .guarded import guarded_t
+from .order_statistics import interpolated, order_statistic
 from .spread import bonett
 from .trend_line import sen
 
@@ -63,7 +64,7 @@ INDEPENDENCE = Need(lambda setting: setting.independent, "needs_independent_valu
 POSITIVE_VALUES = Need(lambda setting: setting.positive, "needs_positive_values")
 ADJUSTED = Need(lambda setting: bool(setting.contrast and setting.contrast.adjusted))
 _UNADJUSTED = Need(lambda setting: not ADJUSTED.met(setting))
-_NO_EFFECT_SIZE = Need(lambda each: not (each.contrast and callable(each.contrast.estimator)))
+_NO_EFFECT_SIZE = Need(lambda each: not (each.contrast and each.contrast.joint))
 _PLAIN_AND_POSITIVE = (NO_OVERRANGE, ONE_SAMPLE, INDEPENDENCE, POSITIVE_VALUES)
 
 
@@ -288,7 +289,7 @@ METHODS: dict[str, Method] = {
     "order_statistic": Method(
         "Order statistic",
         "Two of the sorted values, chosen so that the level holds for any population.",
-        order.order_statistic,
+        order_statistic,
         "Hahn and Meeker (1991), Statistical Intervals",
         suits=lambda statistic: statistic.probability is not None,
         serial=True,
@@ -296,7 +297,7 @@ METHODS: dict[str, Method] = {
     "interpolated": _first_choice(
         "Interpolated",
         "Points between the sorted values, placed so as to meet the level and not exceed it.",
-        order.interpolated,
+        interpolated,
         "Nyblom (1992), Statistics and Probability Letters 14",
         suits=lambda statistic: statistic.probability is not None,
         merit="It rests on the order of the values, not on the shape of their distribution.",

@@ -15,7 +15,7 @@ from ..statistics import Statistic
 from ..statistics.definitions import LOG
 from ..summarize.censored import percentile_ranges, sides_of
 from .evidence import OUTWARD, Evidence, Limits, widest
-from .order import percentile_limits
+from .order_statistics import percentile_limits
 
 _MOSTLY_UNSEEN = 0.6  # of a population, beyond the outermost value; a fit is then no guide at all
 
@@ -51,7 +51,7 @@ def estimate_range(evidence: Evidence) -> tuple[float | None, float | None] | No
 
 
 def open_ended(evidence: Evidence, limits: Limits) -> Limits:
-    """Open the limits of a mean as far as its estimate is open: no method can do better."""
+    """Widen a mean's limits to its estimate's range, on each side that censoring leaves open."""
     if not (evidence.censored and evidence.question.statistic.is_mean):
         return limits
     ends = _combined(evidence, [_range(side) for side in evidence.sides])
@@ -110,7 +110,7 @@ def _range(side: Evidence) -> Floats:
     statistic, sample = side.question.statistic, side.sample
     if statistic.probability and sample.censored:
         ((low, high),) = percentile_ranges(sample, [statistic.probability])
-        floored = side.side_of and sample.values.min() >= 0  # only a contrast has use for zero
+        floored = side.part_of and sample.values.min() >= 0  # only a contrast has use for zero
         return np.array([[max(low, 0) if floored else low, high]])
     if statistic.is_mean:  # a non-detect is no less than zero, unless its limit is
         below = sample.detected is not None and bool((sample.values[~sample.detected] < 0).any())

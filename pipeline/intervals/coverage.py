@@ -24,7 +24,7 @@ from ..summarize.goodness_of_fit import check_fits
 from ..summarize.shape import gamma_shape, normal_scores
 from .catalogue import METHODS
 from .evidence import Evidence
-from .order import tail_length
+from .order_statistics import tail_length
 
 _MOST_SAMPLES, _FEWEST_SAMPLES = 600, 100
 _TABLE_SIZE = 8192
@@ -104,7 +104,7 @@ def _why_skipped(evidence: Evidence, count: int) -> str | None:
         return "dependent_values"
     if not evidence.independent or evidence.paired_outcomes or evidence.sample.adjustable:
         return "not_simulated_design"
-    if count < _FEWEST_SAMPLES or evidence.counted:
+    if count < _FEWEST_SAMPLES or evidence.has_counts:
         return "not_simulated_size"
     for sample in evidence.samples:
         # Non-detects are filled in from the logarithms of two or more different detects.

@@ -55,7 +55,7 @@ def effective_n(evidence: Evidence) -> float | None:
 def effective_size(evidence: Evidence, scores: Floats) -> Floats:
     """Return Korn and Graubard's (1998) size for a mean score: at most n, and less with few units.
 
-    A unit counts as one value where the scores are all equal, and without weights as no less.
+    If all scores are equal it is the number of units, and without weights never less than that.
     """
     (design,) = evidence.designs
     penalty = (evidence.t_for(design.size - 1) / evidence.t_for(design.effective_freedom)) ** 2
@@ -79,7 +79,7 @@ def correlation_between(evidence: Evidence, scores: Sequence[Floats]) -> Floats 
 
     The groups are taken to disagree in at least two rows, so that it is never perfect.
     """
-    if not evidence.shared:
+    if not evidence.drawn_together:
         return 0.0
     first, second = (_error_of_mean(evidence.sides[at], [scores[at]]) for at in (0, 1))
     apart = first**2 + second**2

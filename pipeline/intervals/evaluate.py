@@ -13,7 +13,7 @@ from ..statistics.question import Question
 from .catalogue import METHODS, Method, Setting, applicable
 from .censored_ranges import open_ended
 from .evidence import Evidence
-from .order import shortfall
+from .order_statistics import shortfall
 
 _BROKEN_DOWN = 4  # times as far out as Chebyshev's limit
 

@@ -69,7 +69,7 @@ class Evidence:
     may_cross_zero: bool = False
     dependent: bool = False  # the values clearly depend on each other in time
     resampled: Distribution | None = None
-    side_of: Contrast | None = None  # the contrast that this sample is one side of
+    part_of: Contrast | None = None  # the contrast that this sample is one side of
 
     @staticmethod
     def of(question: Question, group: Group) -> Evidence:
@@ -89,7 +89,7 @@ class Evidence:
             designs = tuple(designs_for(samples, question.block, statistic.summed))
         outcomes = (
             statistic.compares_pairs
-            and not (contrast and (group.matched or callable(contrast.estimator)))
+            and not (contrast and (group.matched or contrast.joint))
             and all(BINARY.admits(np.array(sample.variables)).all() for sample in group.samples)
         )
         return Evidence(question, samples, designs, outcomes, may_cross_zero(group))
@@ -106,9 +106,9 @@ class Evidence:
         if not self.question.contrast:
             return (self,)
         question = replace(self.question, contrast=None)
-        side = replace(self, question=question, side_of=self.question.contrast)
+        side = replace(self, question=question, part_of=self.question.contrast)
         designs = self.designs
-        if self.shared:
+        if self.drawn_together:
             inflation = designs[0].inflation
             designs = tuple(replace(design_of(each), inflation=inflation) for each in self.samples)
         distributions = (self.resampled and self.resampled.sides) or (None, None)
@@ -118,7 +118,7 @@ class Evidence:
         )
 
     @property
-    def shared(self) -> bool:
+    def drawn_together(self) -> bool:
         """Whether both groups are drawn at once."""
         return len(self.designs) < len(self.samples)
 
@@ -133,7 +133,7 @@ class Evidence:
         return self.designs[0].summary.serial
 
     @property
-    def counted(self) -> bool:
+    def has_counts(self) -> bool:
         """Whether a row may stand for several values."""
         return any(design.counts is not None for design in self.designs)
 
@@ -170,7 +170,7 @@ class Evidence:
             return np.full((len(self.values), 1), np.nan)
         if self.censored:
             return censored_lognormal_limit(self.family_fits, self.tail)
-        return lognormal_limit(self.values, statistic, self.tail, compared=bool(self.side_of))
+        return lognormal_limit(self.values, statistic, self.tail, compared=bool(self.part_of))
 
     @property
     def resampler(self) -> Resampler:
@@ -208,13 +208,13 @@ class Evidence:
         return np.asarray(-scipy.special.stdtrit(freedom, self.tail))
 
     @property
-    def jackknife_t(self) -> Floats:
+    def t_limits(self) -> Floats:
         """The estimate minus and plus t times the larger of two standard errors."""
         return np.asarray(self.estimate + OUTWARD * self.t * self.distribution.cautious_error)
 
 
 def _with_survey_columns(samples: tuple[Sample, ...], summed: bool) -> tuple[Sample, ...]:
-    """Make a total always of a survey's domain, and another statistic only where that matters."""
+    """Add stratum sizes for a total. Otherwise drop sizes and weights that change nothing."""
     first = samples[0]
     if summed and first.stratum_sizes is None:  # its own rows are then all that were drawn
         return tuple(replace(s, stratum_sizes=np.zeros(len(s.values), np.int64)) for s in samples)
@@ -223,12 +223,12 @@ def _with_survey_columns(samples: tuple[Sample, ...], summed: bool) -> tuple[Sam
     if first.stratum_sizes is not None and not first.is_survey:
         samples = tuple(replace(sample, stratum_sizes=None) for sample in samples)
     weighed = (joined(samples, apart=False),) if first.adjustable else samples
-    if all(map(_has_idle_weights, weighed)):
+    if all(map(_has_needless_weights, weighed)):
         return tuple(replace(sample, weights=None, stratum_sizes=None) for sample in samples)
     return samples
 
 
-def _has_idle_weights(sample: Sample) -> bool:
+def _has_needless_weights(sample: Sample) -> bool:
     """Say whether the weights are all equal, and do not mark the rows as a survey's domain."""
     if sample.weights is None or sample.weights.min() < sample.weights.max():
         return False

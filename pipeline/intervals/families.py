@@ -135,8 +135,8 @@ def lognormal_limit(values: Floats, statistic: Statistic, tail: float, compared:
         centre, logs = relative_logs(sizes)
         mean, sd = mean_and_sd(logs)
         mean += np.log(centre[:, 0])
-        # A spread hangs on a long tail far more than a mean does, and gets more benefit of doubt.
-        within = 1 + statistic.is_spread * (sd**2 >= _LONG_TAIL)
+        # A spread hangs on a long tail far more than a mean does, so a worse fit counts for it.
+        within = np.where(statistic.is_spread & (sd**2 >= _LONG_TAIL), 2, 1)
         likely = (lognormal_advantage(sizes) > -within) & (shapiro_wilk(logs) >= REJECTED_UNDER)
         highest_mean = mean - scipy.special.stdtrit(size - 1, tail) * sd / np.sqrt(size)
         widest = sd**2 * (size - 1) / scipy.special.chdtri(size - 1, 1 - tail)
@@ -147,7 +147,7 @@ def lognormal_limit(values: Floats, statistic: Statistic, tail: float, compared:
 
 
 def censored_lognormal_limit(fits: dict[Family, FamilyFit], tail: float) -> Floats:
-    """Do the same for a mean with censoring, which hides the shape, so that the sd must be high."""
+    """Return the upper limit of a censored mean where a very skewed lognormal fits, or NaN."""
     fit = fits["lognormal"]
     likely = is_likely(fits, "lognormal", within=2) & (fit.sd > 1)
     likely &= shapiro_wilk(fit.filled)[:, None] >= REJECTED_UNDER

@@ -31,7 +31,7 @@ _CHEBYSHEV_AT_95 = 39**0.5  # two-sided; a lower level does not shorten an unsee
 
 def guarded_t(evidence: Evidence) -> Limits:
     contrast = evidence.question.contrast
-    if contrast and callable(contrast.estimator):
+    if contrast and contrast.joint:
         return _effect_size(evidence)
     if contrast and evidence.distribution.sides:
         sides = [at_welch_freedom(evidence, side, _guarded(side)) for side in evidence.sides]
@@ -53,7 +53,7 @@ def _towards_welch(evidence: Evidence, limits: Limits) -> Limits:
     by_variance = 2 * (group.error / evidence.distribution.error) ** 2 - 1
     first, second = group.effective_freedom + 1, baseline.effective_freedom + 1
     imbalance = np.maximum(np.abs(by_variance), np.abs(first - second) / (first + second))
-    welch = evidence.jackknife_t
+    welch = evidence.t_limits
     return Limits(welch + imbalance * (limits.values - welch), imbalance * limits.mc_errors)
 
 
@@ -177,7 +177,7 @@ def _bounds(evidence: Evidence) -> tuple[Floats | float, Floats | float]:
     values = evidence.values
     if sample.detected is not None:
         values = np.where(sample.detected, values, np.where(values < 0, -np.inf, 0))
-    in_ratio = evidence.side_of and evidence.side_of.relative
+    in_ratio = evidence.part_of and evidence.part_of.relative
     size = None
     if design.independent and (in_ratio or design.freedom >= FEWEST_TO_RESAMPLE):
         size = max(sample.size / float(design.inflation), 1)

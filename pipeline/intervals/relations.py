@@ -45,20 +45,20 @@ def adjusted_wilson(evidence: Evidence) -> Limits:
     samples = tuple(replace(each, values=each.columns["observed"]) for each in evidence.samples)
     plain = replace(evidence, question=question, samples=samples).bootstrapped(Stream(0), True)
     by_score = np.abs(wilson(plain).values - plain.estimate)
-    by_t = np.abs(plain.jackknife_t - plain.estimate)
+    by_t = np.abs(plain.t_limits - plain.estimate)
     scaled = by_score * np.where(by_t > 0, _of_adjusted(evidence) / by_t, 1)
-    # Outcomes that the covariates foretell say no more than ones that are all alike.
-    all_alike = evidence.z**2 / (min(sample.size for sample in samples) + evidence.z**2)
-    distances = np.maximum(scaled, np.minimum(by_score, all_alike))
+    # Even where covariates predict every outcome, be no narrower than Wilson is for no events.
+    no_events = evidence.z**2 / (min(sample.size for sample in samples) + evidence.z**2)
+    distances = np.maximum(scaled, np.minimum(by_score, no_events))
     return Limits(np.clip(evidence.estimate + OUTWARD * distances, *evidence.question.bounds))
 
 
 def _by_sides(evidence: Evidence, limits_of: Callable[[Evidence], Floats]) -> Limits:
     """Combine each sample's limits. Groups that are drawn together have only the jackknife."""
-    if evidence.shared and evidence.question.scale is LOG:
+    if evidence.drawn_together and evidence.question.scale is LOG:
         return guarded_t(evidence)
-    if evidence.shared:
-        return Limits(np.clip(evidence.jackknife_t, *evidence.question.bounds))
+    if evidence.drawn_together:
+        return Limits(np.clip(evidence.t_limits, *evidence.question.bounds))
     sides = [at_welch_freedom(evidence, side, Limits(limits_of(side))) for side in evidence.sides]
     return mover(evidence.question.contrast, sides)
 
@@ -79,7 +79,7 @@ def _of_correlation(evidence: Evidence) -> Floats:
 
 def _of_slope(evidence: Evidence) -> Floats:
     if not evidence.independent:
-        return evidence.jackknife_t
+        return evidence.t_limits
     error, freedom = robust_error(evidence.sample)
     if evidence.serial:
         freedom = np.minimum(freedom, evidence.designs[0].effective_freedom)

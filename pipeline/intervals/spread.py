@@ -46,7 +46,7 @@ def _one_spread(evidence: Evidence, pooled_size: int = 0) -> tuple[Term, Floats]
     size, scores = sample.size, evidence.values - evidence.average(evidence.values)
     scores /= magnitude(scores)
     scores /= np.sqrt(evidence.average(scores**2))
-    ranking = Ranking.of(scores, sample.weights, sample.counts if evidence.counted else None)
+    ranking = Ranking.of(scores, sample.weights, sample.counts if evidence.has_counts else None)
     squares = (scores - ranking.quantiles(np.array([0.5]), size)) ** 2
     variance = (evidence.average(squares**2) - (size - 3) / size) / (size - 1)
     if statistic.denominator:  # the mean adds error, or takes some away if it moves with the sd
@@ -66,6 +66,6 @@ def _one_spread(evidence: Evidence, pooled_size: int = 0) -> tuple[Term, Floats]
         if sample.weights is not None:
             unweighted = evidence.resampler.estimate([Sample(evidence.values)])
         lognormal = np.log(limit / abs(unweighted)) * np.sqrt(design_effect)
-        ceiling = (_COMPARED_CEILING if evidence.side_of else _LOGNORMAL_CEILING) * logs[:, 1:]
+        ceiling = (_COMPARED_CEILING if evidence.part_of else _LOGNORMAL_CEILING) * logs[:, 1:]
         logs[:, 1:] = np.fmax(logs[:, 1:], np.minimum(lognormal, ceiling))
     return Term(estimate, Limits(np.sort(estimate * np.exp(np.nan_to_num(logs))))), squares

@@ -28,11 +28,12 @@ class Stack(NamedTuple):
         return Stack(whole, {at: replace(row, resampled=found) for (at, row), found in rows})
 
 
-def alike(analyses: Sequence[tuple[Group, Question]]) -> Iterator[list[int]]:
+def stackable(analyses: Sequence[tuple[Group, Question]]) -> Iterator[list[int]]:
     """Yield the places of groups that can go in one stack."""
     kinds: dict[Hashable, list[int]] = {}
     for at, (group, question) in enumerate(analyses):
-        kinds.setdefault(_kind(group, question) or at, []).append(at)
+        kind = _kind(group, question)
+        kinds.setdefault(at if kind is None else kind, []).append(at)
     for places in kinds.values():
         step = max(1, _REPLICATES_AT_ONCE // analyses[places[0]][1].resamples)
         yield from (places[start : start + step] for start in range(0, len(places), step))

@@ -42,7 +42,7 @@ class TrendLine:
     tail: float
     floor: float  # under which the line is not followed
     logarithmic: bool = False  # the series holds logarithms, and the line is a curve
-    rival: "TrendLine | None" = None  # a curve that may be the truth, and outgrow the line
+    possible_curve: "TrendLine | None" = None  # a curve that may be the truth, and outgrow the line
 
     @cached_property
     def slope(self) -> Floats:
@@ -109,13 +109,13 @@ class TrendLine:
         proportional = likelihoods[1].max() > likelihoods[0].max()
         if line[-1] <= self.floor or advantage > (_LIKELIER if proportional else _FAR_LIKELIER):
             return curve
-        return replace(self, rival=curve) if advantage > -_FAR_LIKELIER else self
+        return replace(self, possible_curve=curve) if advantage > -_FAR_LIKELIER else self
 
     def at(self, times: Floats) -> Floats:
         """Return the three numbers of the level, in a column for each time."""
         found = np.exp(self._level(times)) if self.logarithmic else self._level(times)
-        if self.rival and self.rival.slope[1] > 0:
-            found[2] = np.maximum(found[2], self.rival.at(times)[2])
+        if self.possible_curve and self.possible_curve.slope[1] > 0:
+            found[2] = np.maximum(found[2], self.possible_curve.at(times)[2])
         return found
 
     def _level(self, times: Floats) -> Floats:
@@ -127,11 +127,11 @@ class TrendLine:
         found = self._band(times, self.dependence)
         if (half := self._later_half) is not None:
             later, (least, _, most) = half._fitted(times), self._band(times, Dependence())
-            astray = (times >= half.series.times[0]) & ((later < least) | (later > most))
-            if astray.any():
-                lower, _, upper = half._level(times[astray])
-                found[0, astray] = np.minimum(found[0, astray], lower)
-                found[2, astray] = np.maximum(found[2, astray], upper)
+            outside = (times >= half.series.times[0]) & ((later < least) | (later > most))
+            if outside.any():
+                lower, _, upper = half._level(times[outside])
+                found[0, outside] = np.minimum(found[0, outside], lower)
+                found[2, outside] = np.maximum(found[2, outside], upper)
         # The line is not relied on under a detection limit or its floor, nor over an upper limit.
         _, values, sides = self.series
         unseen = (sides.min() < 0) | (found[1] < self.floor)

@@ -130,6 +130,11 @@ class Contrast:
     adjusted: bool = False  # it allows for covariates
 
     @property
+    def joint(self) -> bool:
+        """Whether it is estimated from both groups' rows together, as an effect size is."""
+        return callable(self.estimator)
+
+    @property
     def relative(self) -> bool:
         """Whether it divides one group's estimate by the other's."""
         return self.scale is LOG

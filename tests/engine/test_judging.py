@@ -174,3 +174,15 @@ def test_a_lognormal_mean_of_other_data_comes_with_the_plain_mean():
     assert result.plain_mean.estimate == pytest.approx(values.mean())
     assert result.geometric_sd == pytest.approx(stats.gstd(values))
     assert analyze(values, **FAST).plain_mean is None
+
+
+def test_a_close_call_at_the_low_end_of_a_range_gets_more_resamples():
+    keys = {"judge": "upper", "better": "lower", "methods": "percentile", **FAST}
+    lower = analyze(LEAD, threshold=[1, 50], **keys).decision.lower
+    assert analyze(LEAD, threshold=[lower, 50], **keys).resamples > FAST["resamples"]
+
+
+def test_a_limit_that_equals_the_end_of_a_range_but_for_rounding_meets_it():
+    values = np.repeat([0.1, 0.2, 0.1 + 0.2], 20)  # the last is 0.30000000000000004
+    keys = {"judge": "upper", "better": "lower", "recommend": "order_statistic", **FAST}
+    assert analyze(values, "p90", threshold=[0.1, 0.3], **keys).verdict == "within"

@@ -40,7 +40,7 @@ def order_statistic(evidence: Evidence) -> Limits:
         return limits
     found = _Percentile(evidence, probability)
     outermost = -OUTWARD * np.hstack([ranking.ordered[:, :1] for ranking in found.rankings])
-    misses = np.where(short, inside ** found.trials.min(), evidence.tail)[wanted]
+    misses = np.where(short, inside ** found.effective_trials.min(), evidence.tail)[wanted]
     flaw = message("short_of_level", reached=max(1 - misses.sum().item(), 0))
     closed = np.broadcast_to(short, outermost.shape)
     return Limits(np.where(closed, outermost, limits.values), flaws=[(closed, flaw)])
@@ -55,7 +55,7 @@ def percentile_limits(evidence: Evidence, probability: float, interpolate: bool)
     limits = mover(contrast, terms, correlation_between(evidence, [side.under for side in sides]))
     wanted = [0, 1] if contrast else evidence.question.limit_indices
     needed = [values_needed(sides[0].shares[at], evidence.tail) for at in wanted]
-    short = np.hstack([side.trials < needed for side in sides])
+    short = np.hstack([side.effective_trials < needed for side in sides])
     flaws = [(short, message("extrapolated" if extrapolate else "beyond_sample"))]
     if evidence.sample.detected is not None and len(sides) == 1 and 0 in wanted:
         flaws.append((limits.values[:, :1] == 0, message("among_nondetects")))
@@ -76,7 +76,7 @@ def shortfall(evidence: Evidence) -> Shortfall | None:
     shares = {"lower": min(probabilities), "upper": 1 - max(probabilities)}
     needed = values_needed(shares.get(side, min(shares.values())), question.tail)
     worth, size = min(
-        (int(_Percentile(each, probability).trials.min()), each.sample.size)
+        (int(_Percentile(each, probability).effective_trials.min()), each.sample.size)
         for each in evidence.sides
         for probability in probabilities
     )
@@ -119,7 +119,7 @@ class _Percentile:
         if sample.detected is not None:
             floor = np.where(lowest.min(axis=-1, keepdims=True) >= 0, 0, -np.inf)
             lowest = np.where(sample.detected, lowest, floor)
-        counts = sample.counts if self.evidence.counted else None
+        counts = sample.counts if self.evidence.has_counts else None
         return [Ranking.of(values, sample.weights, counts) for values in (lowest, -self.highest)]
 
     @cached_property
@@ -143,8 +143,8 @@ class _Percentile:
         return np.maximum(effective_size(self.evidence, self.under), 1) + 1e-9
 
     @property
-    def trials(self) -> Floats:
-        """How many independent values would as often have one beyond the percentile.
+    def effective_trials(self) -> Floats:
+        """The number of independent values with the same chance of one beyond the percentile.
 
         A series crosses a level more often than its effective size suggests. If it clearly depends
         on time, it counts as n over the root of its inflation, as an autoregression does.
@@ -159,7 +159,7 @@ class _Percentile:
 
     def limits(self, interpolate: bool, extrapolate: bool) -> Limits:
         evidence, columns = self.evidence, []
-        in_ratio = bool(evidence.side_of and evidence.side_of.relative)
+        in_ratio = bool(evidence.part_of and evidence.part_of.relative)
         for at, sign in enumerate(-OUTWARD):
             if self.effective_size is None:
                 limit = self._of_independent(at, interpolate, extrapolate)
@@ -171,12 +171,12 @@ class _Percentile:
             columns.append(sign * np.where(stops, limit.clip(0), limit))
         return Limits(np.stack(columns, axis=-1))
 
-    def _of_effective_size(self, at: int, worth: Floats) -> Floats:
+    def _of_effective_size(self, at: int, n: Floats) -> Floats:
         """Turn Korn and Graubard's limit for the share into a value (Woodruff, 1952)."""
         share, size, tail = self.shares[at], self.evidence.sample.size, self.evidence.tail
-        least = scipy.special.betaincinv(worth * share, worth * (1 - share) + 1, tail)
+        least = scipy.special.betaincinv(n * share, n * (1 - share) + 1, tail)
         limit = self.rankings[at].at((least * size).astype(np.int64), size)
-        return np.where(self.trials >= values_needed(share, tail), limit, -np.inf)[:, 0]
+        return np.where(self.effective_trials >= values_needed(share, tail), limit, -np.inf)[:, 0]
 
     def _of_independent(self, at: int, interpolate: bool, extrapolate: bool) -> Floats:
         share, size, tail = self.shares[at], self.evidence.sample.size, self.evidence.tail
