@@ -64,7 +64,9 @@ def read_source(dataset: Dataset, frame: pd.DataFrame | None = None) -> DataFile
 def source_paths(dataset: Dataset) -> list[Path]:
     """List the files that `read_source` would read now."""
     file = dataset.file
-    paths = [] if file is None else expand(file).values() if is_pattern(file) else [file]
+    paths = [file] if file else []
+    if file and is_pattern(file):
+        paths = [*expand(file).values()]
     url = dataset.database.get_secret_value() if dataset.database else ""
     if in_file := re.match(r"(?:sqlite|duckdb)[+\w]*:///([^?]+)", os.path.expandvars(url)):
         paths = [dataset.folder / in_file[1]]

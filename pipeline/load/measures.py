@@ -156,7 +156,8 @@ def _as_outcomes(sample: Sample, success: Condition) -> Sample:
     below = nowhere if sample.detected is None else ~sample.detected
     above = nowhere if sample.overrange is None else sample.overrange
     inside, unknown = within(success, sample.values, below, above)
-    values, detected = (inside | unknown).astype(np.float64), ~unknown if unknown.any() else None
+    values = (inside | unknown).astype(np.float64)
+    detected = ~unknown if unknown.any() else None
     return replace(sample, values=values, detected=detected, overrange=None)
 
 

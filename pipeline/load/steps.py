@@ -70,7 +70,7 @@ def _load(data: WorkingTable, data_file: DataFile) -> Loaded:
     ever_selected = data.kept.copy()
     if timeline and timeline.earlier is not None:
         last = keys.last
-        time = last if isinstance(last, str) else f"{last} {keys.period}{'s' * (last != 1)}"
+        time = last if isinstance(last, str) else f"{last} {keys.period}{'' if last == 1 else 's'}"
         data.pass_over(timeline.earlier, f"before the last {time.removeprefix('1 ')}")
     selected = data.kept.copy()
     design = read_design(data)
@@ -179,7 +179,8 @@ def _source(
     data: WorkingTable, measures: Measures, file: DataFile, span: Timespan | None
 ) -> Source:
     """Close the account, and return how the file was understood."""
-    table, reading, forks = data.table, data.reading, {n: m.data for n, m in measures.items()}
+    table, reading = data.table, data.reading
+    forks = {n: m.data for n, m in measures.items()}
     if decided := {aspect: reading[aspect] for aspect in BY_CONVENTION if aspect in reading}:
         data.note("columns_used", caution=False, reading=decided)
     left_out = {name: dict(fork.reasons()) for name, fork in forks.items() if fork.reasons()}

@@ -103,7 +103,8 @@ class Censoring:
 
     def _read_flags(self, column: int) -> None:
         title, name = self.table.header[column], self.data.title(column)
-        named, yes_detects = self.metadata.named, self.data.columns.profile.yes_detects(column)
+        named = self.metadata.named
+        yes_detects = self.data.columns.profile.yes_detects(column)
         contradicts = yes_detects is False or (not yes_detects and re.search("cens|below", title))
         if column == named.get("detected") and contradicts and not self._means_above(column):
             raise DataError(

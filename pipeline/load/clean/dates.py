@@ -39,7 +39,8 @@ def by_format(texts: Column, pattern: str, exact: bool = True) -> Column:
     """Read dates by a strftime pattern. A week stands for its first day."""
     given = texts
     if re.search("%[VWU]", pattern) and not re.search("%[aAuwdj]", pattern):
-        texts, pattern = texts + (" 0" if "%U" in pattern else " 1"), f"{pattern} %w"
+        texts = texts + (" 0" if "%U" in pattern else " 1")  # Sunday or Monday
+        pattern = f"{pattern} %w"
     if "%V" in pattern:
         pattern = pattern.replace("%Y", "%G")  # ISO's weeks have a year of their own
     # A date that was stored as a number has lost a zero at its start or its end.
@@ -155,7 +156,8 @@ def _in_one_order(words: Column, separator: str, cite: Cite) -> tuple[Column, st
         )
     if "year first" in orders[1:] and len(dates):
         both = dates[[orders[0], "year first"]].to_numpy().view(np.int64)
-        spans, turns = np.ptp(both, axis=0), np.diff(both[1:] > both[:-1], axis=0).sum(axis=0)
+        spans = np.ptp(both, axis=0)
+        turns = np.diff(both[1:] > both[:-1], axis=0).sum(axis=0)
         if spans[1] > 2 * spans[0] and turns[1] >= turns[0]:
             orders.remove("year first")
     if (differ := dates[orders].ne(dates[orders[0]], axis=0).any(axis=1)).any():

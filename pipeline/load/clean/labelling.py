@@ -54,7 +54,9 @@ class LabelIndex:
         return np.isin(self.codes, [code for label in labels for code in self.find(label)])
 
     def _key(self, text: str) -> str:
-        key = "" if text == BLANK else text.strip() if self._exact else folded(text)
+        if text == BLANK:
+            return ""
+        key = text.strip() if self._exact else folded(text)
         if "." in key and self._merges_numbers and (number := _DECIMAL.fullmatch(key)):
             return f"{number[1]}.{number[2]}".rstrip(".")
         return key
@@ -73,7 +75,8 @@ def label_cells(account: RowAccount, column: int, exact: bool) -> Cells:
     table, cells = account.table, account.table.cells(column)
     if exact or table.typed or (starts := _starts_of_runs(table, column)) is None:
         return cells
-    name, after_gap = table.name(column), np.diff(table.rows, prepend=table.rows[0]) > 1
+    name = table.name(column)
+    after_gap = np.diff(table.rows, prepend=table.rows[0]) > 1
     if table.parts:
         after_gap |= np.diff(table.part_of, prepend=0) > 0
     if (unlabelled := after_gap & ~cells.where(bool)).any():

@@ -37,8 +37,8 @@ class Timeline:
     is_named: bool  # by `time`
     times: Times  # for each of the table's rows
     earlier: Bools | None = None  # the rows before `last`, which only show what groups there are
-    calendar: pd.PeriodIndex | None = None
-    periods: Labels | None = None  # its names are the calendar's, in order
+    periods: Labels | None = None  # its names are in order, without a gap
+    starts: Times | None = None  # the first day of each period, and of the one after them
 
     def refuse_unreadable(self, refuse: Callable[[Bools, int, str, str], None]) -> None:
         """Pass the rows whose time was not read to a method of the account."""
@@ -51,16 +51,15 @@ class Timeline:
         times = self.times[used]
         first, last = spelt(times.min()), spelt(times.max())
         span = Timespan(self.name, first, last, times.dtype.kind == "M", self.is_named)
-        if self.calendar is None or self.periods is None:
+        if self.starts is None or self.periods is None:
             return span
-        codes, names = self.periods.codes, self.periods.names
+        codes, names, days = self.periods.codes, self.periods.names, self.starts
         counts = np.bincount(codes[used], minlength=len(names))
         start, end = np.flatnonzero(counts)[[0, -1]]
-        bounds = pd.period_range(self.calendar[0], periods=len(names) + 1)
-        days = bounds.start_time.to_numpy("M8[D]")
         # The first or last period is incomplete if it would hold more data at the usual pace: the
         # 90th percentile of the gaps between days of sampling, which takes in weekends.
-        is_daily, complete = self.calendar.freqstr == "D", np.ones(len(names), np.bool_)
+        is_daily = days[1] - days[0] == 1
+        complete = np.ones(len(names), np.bool_)
         ticks = times.astype("M8[h]" if is_daily else "M8[D]")
         ticks = np.sort(pd.unique(ticks.view(np.int64))).view(ticks.dtype)
         if len(ticks) > 1:
@@ -121,7 +120,8 @@ def read_timeline(data: WorkingTable) -> Timeline | None:
 
 def _read_column(data: WorkingTable, is_needed: bool) -> tuple[int, TimeColumn] | None:
     """Read `time`, or else the table's dates. Unless they are needed, unclear ones are labels."""
-    table, dataset, named = data.table, data.keys, data.columns.find(data.keys.time)
+    table, dataset = data.table, data.keys
+    named = data.columns.find(data.keys.time)
     dated = time_columns(table, dataset.ignore_columns) if named is None else [named]
     names = [*map(table.name, dated or range(len(table.header)))]
     if is_needed and len(dated) != 1:
@@ -139,7 +139,8 @@ def _read_column(data: WorkingTable, is_needed: bool) -> tuple[int, TimeColumn] 
         if is_needed:
             raise
         return None
-    if (column := dated[0] if len(dated) == 1 else _finest(readings)) is None:
+    column = dated[0] if len(dated) == 1 else _finest(readings)
+    if column is None:
         return None
     found, selected = readings[column], data.kept
     if not is_needed and (absent := np.isnan(found.times)).any():
@@ -187,7 +188,8 @@ def _far_past_the_rest(days: Times, among: Bools, dataset: Dataset) -> Bools:
     """
     distinct = np.sort(pd.unique(days[among].view(np.int64)))
     for at in range(max(5, len(distinct) - 3), len(distinct)):
-        earlier, gap = np.diff(distinct[:at]), distinct[at] - distinct[at - 1]
+        earlier = np.diff(distinct[:at])
+        gap = distinct[at] - distinct[at - 1]
         if gap > min(earlier.sum(), 10 * earlier.max()) and days[among].max() != dataset.until:
             far: Bools = among & (days.view(np.int64) >= distinct[at])
             is_single, are_few = far.sum() == 1, 20 * far.sum() < among.sum()
@@ -203,7 +205,8 @@ def _in_periods(
     if isinstance(dataset.last, str) and valued.any():
         start = start_of(dataset.last, timeline.times[valued].max().item())
         earlier = np.less_equal(timeline.times, np.datetime64(start))
-        timeline, dated = replace(timeline, earlier=earlier), dated & ~earlier
+        timeline = replace(timeline, earlier=earlier)
+        dated = dated & ~earlier
     if dataset.period is None:
         return timeline
     frequency, label = _PERIODS[dataset.period]
@@ -218,7 +221,7 @@ def _in_periods(
             f"The dates run from {days[dated].min()} to {days[dated].max()}, which is more than"
             f" the limit of {MAX_GROUPS:,} periods. Correct a mistyped year, or give `since`."
         )
-    calendar = pd.PeriodIndex.from_ordinals(range(first, last + 1), freq=frequency)
-    names = (calendar.start_time if "%V" in label else calendar).strftime(label).tolist()
+    calendar = pd.PeriodIndex.from_ordinals(range(first, last + 2), freq=frequency)
+    names = (calendar.start_time if "%V" in label else calendar).strftime(label).tolist()[:-1]
     periods = Labels(PERIOD, names, numbers.clip(first, last) - first)
-    return replace(timeline, calendar=calendar, periods=periods)
+    return replace(timeline, periods=periods, starts=calendar.start_time.to_numpy("M8[D]"))

@@ -105,7 +105,8 @@ def _cast_from_iso(cells: Column, timezone: str | None) -> Column:
 
 def _written(texts: Column, keys: Dataset, is_name: bool, cite: Cite) -> tuple[Times, str | None]:
     """Read times that are text. Without `timezone`, each stays by the clock it is written in."""
-    pattern, order = re.sub(r" ?(%[zZ]|Z)$", "", keys.time_format or ""), None
+    pattern = re.sub(r" ?(%[zZ]|Z)$", "", keys.time_format or "")
+    order = None
     if pattern:
         times = by_format(_without_zone(texts), pattern, exact=not is_name)
     elif is_name:

@@ -107,7 +107,7 @@ def read_unit(text: str) -> Unit:
     """
     name = " ".join(unicodedata.normalize("NFKC", text).split()).replace("μ", "u").replace("Μ", "u")
     basis = ""
-    if parts := _BASIS.fullmatch(name) if not re.match(r"(?i)deg", name) else None:
+    if not name.lower().startswith("deg") and (parts := _BASIS.fullmatch(name)):
         name, basis = parts[1], _basis(parts[2])
     name = re.sub(r"\s*/\s*|[ _]per[ _]", "/", name)
     name = re.sub(r"^(\w+)[ .·]([A-Za-z]+)[ ^]?[-−]1$", r"\1/\2", name)
@@ -155,7 +155,8 @@ def unit_in_title(title: str) -> tuple[str, bool]:
     title = " ".join(title.split())
     for brackets in reversed([*_BRACKETED.finditer(title[:200])]):
         inner = [brackets[1].strip(), *(part.strip() for part in brackets[1].split(","))]
-        if found := next(filter(is_unmistakable if brackets[2] is None else is_unit, inner), None):
+        is_last = brackets[2] is not None
+        if found := next(filter(is_unit if is_last else is_unmistakable, inner), None):
             return found, len(found) > 1 or found == "%"
     tails = [title[gap.end() :].strip(" .") for gap in re.finditer(r"[\s_.,-]+", title)][-6:]
     for tail in tails:

@@ -122,7 +122,8 @@ def _sizes(groups: list[Group], clustered: bool) -> Counter[str]:
 
 def _p_value(sizes: Floats, shares: Floats) -> float:
     """Take Pearson's test or, for few, each arm's binomial tail with Bonferroni's correction."""
-    total, tests = int(sizes.sum()), len(sizes) if len(sizes) > 2 else 1
+    total = int(sizes.sum())
+    tests = len(sizes) if len(sizes) > 2 else 1
     if (expected := total * shares).min() >= _FEWEST_FOR_CHI_SQUARE:
         statistic = np.sum((sizes - expected) ** 2 / expected)
         return float(scipy.special.chdtrc(len(sizes) - 1, statistic))

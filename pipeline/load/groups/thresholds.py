@@ -96,7 +96,8 @@ class Thresholds:
         found, lacking = [], []
         units: dict[int, str] = {}  # that of the first group which each rule is held against
         for group in groups:
-            codes, best = self._codes(group.labels), dict[str | None, Rule]()
+            codes = self._codes(group.labels)
+            best = dict[str | None, Rule]()
             for titles, by_labels in lookup.items():
                 for rule in by_labels.get(tuple(map(codes.get, titles)), ()):
                     _check_agreement(best.setdefault(rule.threshold.statistic, rule), rule)
@@ -203,7 +204,8 @@ class Thresholds:
     def _in_column(self, column: int) -> Iterator[Rule]:
         """Read levels that are in the unit which their title gives, or else in their result's."""
         table, kept = self.data.table, self.data.kept
-        levels, cells = read_numbers(table, column, self.data.keys, kept), table.cells(column)
+        levels = read_numbers(table, column, self.data.keys, kept)
+        cells = table.cells(column)
         units = limit_unit(table, column, {}) or self.stated_units or constant("", len(kept))
         given = np.flatnonzero(kept & cells.where(re.compile(r"\d").search))
         names = [unit if read_unit(unit).name else "" for unit in units.texts()]
@@ -218,7 +220,8 @@ class Thresholds:
 
     def _in_unit(self, rule: Rule, group: Group, keys: Dataset) -> Threshold:
         """Return a rule's threshold in the group's unit. That of a share is a share of one."""
-        ends, statistic = np.array(rule.threshold.ends), rule.threshold.statistic
+        ends = np.array(rule.threshold.ends)
+        statistic = rule.threshold.statistic
         column = self.data.columns.measures[self.data.columns.measure_of(group.labels)]
         is_scaled = keys.compare is None or contrast_named(keys.contrast).keeps_unit
         is_total = statistic and statistic_named(statistic).summed

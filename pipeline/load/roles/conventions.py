@@ -81,10 +81,12 @@ class Profile:
 
     def namesakes(self, column: int) -> list[int]:
         """Find the values that a title such as "D_Lead" or "Lead MDL" is named after."""
-        header, name = self.table.header, folded(self.table.header[column])
+        header = self.table.header
+        name = folded(self.table.header[column])
         if name.startswith("d_") and name[2:] in self._places and self._is_two_valued(column):
             return [self._places[name[2:]]]  # ProUCL's flag goes with the column of that very name
-        subject, words = titles.subject_of(header[column]), {*titles.words_of(header[column])}
+        subject = titles.subject_of(header[column])
+        words = {*titles.words_of(header[column])}
         if not (subject and words & titles.ROLE):
             return []
         index, ranks = self._values_by_subject, {}
@@ -141,7 +143,8 @@ class Profile:
         if is_numeric and f"d_{folded(title)}" in self._places:
             return Finding(Role.MEASUREMENT)
         # "Pb flag" is about something, but in a table without "Pb" it is not known about what.
-        values, subject = self.namesakes(column), titles.subject_of(title)
+        values = self.namesakes(column)
+        subject = titles.subject_of(title)
         is_placed = bool(values) or not (subject and titles.has(title, titles.ROLE))
         if self._is_two_valued(column) and (found := self._as_flags(column, is_placed)):
             return found
@@ -160,8 +163,10 @@ class Profile:
         return Finding(Role.MEASUREMENT if is_measured else Role.BOOKKEEPING)
 
     def _as_flags(self, column: int, is_placed: bool) -> Finding | None:
-        title, words = self.table.header[column], set(map(codes.flag_word, self.texts(column)))
-        is_plain, is_censored = words <= codes.YES | codes.NO, titles.has(title, titles.CENSORED)
+        title = self.table.header[column]
+        words = set(map(codes.flag_word, self.texts(column)))
+        is_plain = words <= codes.YES | codes.NO
+        is_censored = titles.has(title, titles.CENSORED)
         if self.yes_detects(column) is not None:
             # "censored" alone, or of a duration, says neither which side nor what 1 means.
             is_open = not self.namesakes(column) or titles.has(title, titles.DURATION)
@@ -189,7 +194,8 @@ class Profile:
 
     def _as_units(self, column: int) -> Finding | None:
         title, texts = self.table.header[column], self.texts(column)
-        is_titled, sure = titles.has(title, titles.UNIT), self.share(column, is_unmistakable)
+        is_titled = titles.has(title, titles.UNIT)
+        sure = self.share(column, is_unmistakable)
         if sure > 0.3 or (is_titled and (sure or self.share(column, is_unit) > 0.8)):
             return Finding(Role.UNIT)
         # Capitals are more often states or sizes: MS, MI, M, L.

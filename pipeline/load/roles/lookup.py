@@ -89,8 +89,8 @@ def made_labels(dataset: Dataset) -> list[str]:
 
 
 def wanted_units(dataset: Dataset) -> list[str]:
-    unit = dataset.unit
-    return [*unit.values()] if isinstance(unit, dict) else [unit] if unit else []
+    units = dataset.unit.values() if isinstance(dataset.unit, dict) else [dataset.unit]
+    return [unit for unit in units if unit]
 
 
 def table_spec(dataset: Dataset) -> TableSpec:

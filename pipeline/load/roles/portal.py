@@ -5,8 +5,9 @@ The codes follow the WQX domain tables, as US EPA's TADA package holds them.
 
 import re
 
+from ...model.names import folded
 from ..notation import Kind, read_cell
-from ..table import Table, columns_named
+from ..table import Table
 
 # By role: the name in the legacy profile, and in WQX 3.0.
 _NAMES = {
@@ -61,15 +62,9 @@ CENSORING_LEVEL = re.compile(r"(?i)censoring")
 
 def portal_columns(table: Table) -> dict[str, int]:
     """Find the Portal's columns by role. R writes a point for the slash in their names."""
-    titles = {title.replace(".", "/").strip().casefold() for title in table.header}
-    return {
-        role: column
-        for role, names in _NAMES.items()
-        for name in names
-        if name.casefold() in titles
-        for spelling in (name, name.replace("/", "."))
-        for column in columns_named(table.header, spelling)[:1]
-    }
+    titles = [folded(title).replace(".", "/") for title in table.header]
+    names = ((role, folded(name)) for role in _NAMES for name in _NAMES[role])
+    return {role: titles.index(name) for role, name in names if name in titles}
 
 
 def qualifier_kind(text: str) -> Kind:

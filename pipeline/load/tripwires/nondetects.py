@@ -40,7 +40,8 @@ def check_censoring(censoring: Censoring) -> None:
     data, keys = censoring.data, censoring.data.keys
     is_yes_or_no = keys.has_outcomes and not keys.success
     if not (censoring.metadata.is_portal or is_yes_or_no) and (found := _Signs(censoring).first()):
-        value, answers = data.table.name(censoring.numbers.column), found.answers
+        value = data.table.name(censoring.numbers.column)
+        answers = found.answers
         if keys.several_measures:  # the answer would hold for the other measures too
             (case, answer), *others = answers.items()
             case = f"{case}, give {quoted(value)} a dataset of its own"
@@ -56,7 +57,8 @@ class _Signs:
         self.numbers, self.metadata = censoring.numbers, censoring.metadata
         self.table, self.columns, self.keys = self.data.table, self.data.columns, self.data.keys
         self.profile, self.name = self.columns.profile, self.table.name
-        self.values, self.value = self.numbers.values, self.name(self.numbers.column)
+        self.values = self.numbers.values
+        self.value = self.name(self.numbers.column)
         self.plain = self.data.kept & ~censoring.qualified  # the rows that pass for detects
         self.has_nondetects = censoring.below.any()
         self.is_flagged = bool(self.keys.detected or self.metadata.of(Role.FLAGS))
@@ -98,7 +100,8 @@ class _Signs:
     def _other_codes(self) -> Iterator[Ambiguity]:
         """Find signs and codes that may be labels, or be about another column."""
         for column in self.metadata.uncertain[Role.CODES]:
-            rows, name = self._rows(column, codes.qualifies), self.name(column)
+            rows = self._rows(column, codes.qualifies)
+            name = self.name(column)
             # Where the values have other qualifiers, a U alone may be "unfiltered".
             is_other = self.metadata.of(Role.CODES) and self.profile.texts(column) == ["U"]
             if rows.any() and not is_other:
@@ -128,7 +131,8 @@ class _Signs:
         found = self.metadata.of(Role.CODES)
         signs = [at for at in found if self.profile.tally(at)["<"]]
         for column in found:
-            name, is_named = self.name(column), column in self.metadata.named.values()
+            name = self.name(column)
+            is_named = column in self.metadata.named.values()
             rows = self._rows(column, lambda text: codes.qualifier_kind(text) == Kind.TEXT)
             rows &= self.numbers.are(Kind.NUMBER) & (is_named or titles.has(name, titles.ROLE))
             if not rows.any():
@@ -264,7 +268,9 @@ class _Signs:
 
         Without a title, limits are numbers that repeat, and over which the other values vary.
         """
-        values, found, at_limit = self.values[rows], {}, np.zeros(len(rows), np.bool_)
+        values = self.values[rows]
+        found = {}
+        at_limit = np.zeros(len(rows), np.bool_)
         for column in self.candidates:
             limits = self._numbers(column, rows)
             equal = (values == limits) | (2 * values == limits)

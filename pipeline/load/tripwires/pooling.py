@@ -101,7 +101,8 @@ def check_subjects(data: WorkingTable, rows: Partition) -> Partition:
 
     Return the groups as they will be once that is settled, so that all stops come in one run.
     """
-    columns, keys, subjects = data.columns, data.keys, subjects_of(data.columns)
+    columns, keys = data.columns, data.keys
+    subjects = subjects_of(data.columns)
     # A column of analytes' names that is grouped by stands for a column of codes beside it.
     is_by_analyte = ANALYTE in map(subjects.get, columns.choosing)
     design = {columns.find(name) for name in (keys.strata, keys.cluster, keys.pair_by)}

@@ -101,7 +101,8 @@ def _control_test(columns: Columns, column: int) -> _Test | None:
 
 def _duplicate_test(columns: Columns, column: int) -> _Test | None:
     """Return what tells a duplicate among a column's texts, if it may name any."""
-    title, is_type = columns.table.header[column], partial(codes.is_duplicate, is_type=True)
+    title = columns.table.header[column]
+    is_type = partial(codes.is_duplicate, is_type=True)
     if columns.portal:
         return is_type if column == columns.portal.get("activity") else None
     if holds_sample_types(columns, column):

@@ -11,7 +11,8 @@ from .pooling import mixed_labels
 
 def check_weights(data: WorkingTable) -> None:
     """Stop a design that has no `weights` for a column that looks like them."""
-    profile, strata = data.columns.profile, data.columns.find(data.keys.strata)
+    profile = data.columns.profile
+    strata = data.columns.find(data.keys.strata)
     if data.keys.weights or not (data.keys.strata or data.keys.cluster):
         return
     for column in data.columns.unused_numbers:
