@@ -155,17 +155,15 @@ class Table:
 
     def rows_like(self, texts: Sequence[str]) -> Bools:
         """Mark the rows that hold these texts, apart from spaces and a byte order mark."""
+        numeric = [at for at, cells in enumerate(self.columns) if cells.dtype.kind != "O"]
+        if any(texts[at] or not pa.array(self.columns[at]).null_count for at in numeric):
+            return np.zeros(len(self.rows), np.bool_)
         found = np.ones(len(self.rows), np.bool_)
-        # A column of numbers ends the search soonest.
-        for at in sorted(range(len(texts)), key=lambda at: self.columns[at].dtype.kind == "O"):
-            if self.columns[at].dtype.kind == "O":
+        for at, cells in enumerate(self.columns):
+            if found.any() and cells.dtype.kind == "O":
                 found &= self.search(at, _equal_when_trimmed, texts[at])
-            elif not texts[at] and pa.array(self.columns[at]).null_count:
-                found &= self.columns[at].isna().to_numpy()
-            else:
-                return np.zeros(len(self.rows), np.bool_)
-            if not found.any():
-                break
+            elif found.any():
+                found &= cells.isna().to_numpy()
         return found
 
     def plain_numbers(self, column: int, mark: str | None, positions: Ints | None = None) -> Floats:
@@ -174,8 +172,7 @@ class Table:
         if cells.dtype.kind not in "fiu" and not isinstance(cells.dtype, pd.StringDtype):
             cells = np.array([cell if isinstance(cell, float) else np.nan for cell in cells])
         values = np.empty(len(cells))
-        _fill(values, cells, lambda c: _as_numbers(c, mark) if c.type == pa.large_string() else c)
-        values[np.isinf(values)] = np.nan
+        _fill(values, cells, lambda chunk: _finite_numbers(chunk, mark))
         return values
 
     def name(self, column: int) -> str:
@@ -263,6 +260,11 @@ def _fill(target: Any, cells: Any, convert: Callable[[Any], Any]) -> None:
 
 def _equal_when_trimmed(texts: Any, wanted: str) -> Any:
     return pc.equal(pc.utf8_trim(texts, " \t\n\xa0\ufeff"), wanted)
+
+
+def _finite_numbers(chunk: Any, mark: str | None) -> Floats:
+    numbers = np.asarray(_as_numbers(chunk, mark) if chunk.type == pa.large_string() else chunk)
+    return np.where(np.isinf(numbers), np.nan, numbers)
 
 
 def _as_numbers(texts: Any, mark: str | None) -> Any:

@@ -45,6 +45,12 @@ def test_json_and_archives(values, content):
     assert values(content, column="data.x") == [1.5, 2]
 
 
+def test_a_list_of_numbers_is_a_table_but_uneven_lists_are_not(values, refusal):
+    assert values("[1.5, 2, null]") == [1.5, 2]
+    assert "list of records" in refusal("[[1, 2], [3]]")
+    assert "for text files" in refusal(LINES, header=1)
+
+
 def test_json_keeps_non_detects_and_long_ids(load):
     content = '[{"id": 90071992547409921, "x": "<0.5"}, {"x": 1.234}, {"x": NaN}]'
     first, second = load(content, column="x", by=["id"]).groups

@@ -5,6 +5,7 @@ import sys
 import tomllib
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from pytest import approx
 
@@ -200,6 +201,51 @@ def test_the_times_of_a_design_and_the_codes_of_centres_are_no_measures():
     rows = rows_of(weights[:-1], days[:-1], chicks[:-1], centres)  # the last chick has died
     keys = manifest_after_init(f"weight,Time,Chick,inst\n{rows}")
     assert (keys["column"], keys["by"]) == ("weight", ["Time"])
+
+
+def test_a_survey_gets_its_design():
+    rows = rows_of([1, 2] * 6, [1, 1, 2, 2] * 3, [10.5, 20.25, 31] * 4, SCORES)
+    keys = manifest_after_init(f"stratum,psu,sampling weight,score\n{rows}")
+    assert keys == {
+        "strata": "stratum",
+        "cluster": "psu",
+        "weights": "sampling weight",
+        "column": "score",
+    }
+
+
+def test_a_subject_with_several_rows_is_a_cluster():
+    keys = manifest_after_init("patient,x\n" + rows_of(sorted("abcdef" * 2), SCORES))
+    assert keys == {"column": "x", "cluster": "patient"}
+
+
+def test_a_laboratory_table_is_grouped_by_place_first():
+    rows = rows_of(sorted(["W1", "W2"] * 6), ["Lead", "Zinc"] * 6, SCORES)
+    assert manifest_after_init(f"Well,Analyte,Result\n{rows}")["by"] == ["Well", "Analyte"]
+
+
+def test_samples_in_rows_under_a_row_of_substances_are_no_crosstab():
+    top = ",Chemical,Lead,Zinc,Copper\n,Unit,mg/L,mg/L,mg/L\nsite,date\n"
+    dates = [f"2031-01-{day}" for day in range(11, 23)]
+    keys = manifest_after_init(
+        top + rows_of("abcdefghijkl", dates, SCORES, SCORES[::-1], sorted(SCORES))
+    )
+    assert (keys["header"], keys["column"]) == ([1, 3], ["Lead", "Zinc", "Copper"])
+
+
+def test_a_measure_that_cannot_be_read_is_left_out_with_the_reason():
+    keys = manifest_after_init("height,width\n" + rows_of(SCORES, ["torn", *SCORES[:0:-1]]))
+    assert keys == {"column": "height"}
+    assert '"width" is left out' in Path("manifest.toml").read_text(encoding="utf-8")
+
+
+def test_each_sheet_with_numbers_is_a_dataset():
+    with pd.ExcelWriter("book.xlsx") as book:
+        for sheet, cells in {"May": SCORES, "Notes": ["none"], "June": SCORES[:6]}.items():
+            pd.DataFrame({"x": cells}).to_excel(book, sheet_name=sheet, index=False)
+    assert execute(["init", "book.xlsx"]) == 0
+    datasets = tomllib.loads(Path("manifest.toml").read_text(encoding="utf-8"))["dataset"]
+    assert [(d["id"], d["sheet"]) for d in datasets] == [("book-May", "May"), ("book-June", "June")]
 
 
 def test_a_table_of_words_gets_a_share_for_every_answer():

@@ -65,7 +65,9 @@ class Header(NamedTuple):
         place = " and ".join(str(at + 1) for at in self.positions) or "none"
         table = Table(self.titles, columns, rows, {"header row": place})
         empty = table.rows_like([""] * len(columns))
-        if len(columns) == 1 and empty.any():  # an empty line among its values is a missing one
+        if not empty.any():
+            return table
+        if len(columns) == 1:  # an empty line among its values is a missing one
             empty = np.logical_and.accumulate(empty) | np.logical_and.accumulate(empty[::-1])[::-1]
         return table.take(~empty)
 

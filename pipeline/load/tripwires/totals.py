@@ -51,8 +51,8 @@ def check_totals(account: RowAccount, columns: Columns, column: int, values: Flo
     span, is_ignoring = columns.dataset.rows, columns.dataset.ignore_columns
     if labelling or is_ignoring or table.typed or table.parts or (span and span.last):
         return
-    given = account.kept & ~np.isnan(values)
-    if given[-1:].any() and _ends_in_a_summary(values if given.all() else values[given]):
+    is_last_given = len(values) and account.kept[-1] and not np.isnan(values[-1])
+    if is_last_given and _ends_in_a_summary(_given(account.kept, values)):
         first, last = table.rows[[0, -1]]
         answers = {
             "If it is a summary": {"rows": f"{first}:{last - 1}"},
@@ -76,8 +76,8 @@ def _summaries(
     for labels in labelling[:_COLUMNS_CHECKED] if len(values) <= _MOST_ROWS else ():
         codes = table.cells(labels).codes
         yield labels, np.isin(codes, _subtotals(codes[kept], np.nan_to_num(values[kept]))) & kept
-    given = kept & ~np.isnan(values)
-    if labelling and (sums := _sums(values if given.all() else values[given])):
+    if labelling and (sums := _sums(_given(kept, values))):
+        given = kept & ~np.isnan(values)
         for labels in labelling:
             codes = table.cells(labels).codes
             found = codes[given][sums]
@@ -85,6 +85,11 @@ def _summaries(
                 if labels not in columns.choosing or len({*found}) == len(sums):
                     yield labels, rows
                 return
+
+
+def _given(kept: Bools, values: Floats) -> Floats:
+    is_whole = kept.all() and not np.isnan(values.min(initial=0))  # which needs no copy
+    return values if is_whole else values[kept & ~np.isnan(values)]
 
 
 def _subtotals(codes: Ints, values: Floats) -> Ints:
