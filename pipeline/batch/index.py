@@ -29,6 +29,8 @@ def _tables(entries: list[IndexEntry], theme: Theme) -> dict[str, bytes]:
 @cache
 def warm_up() -> None:
     """Load the libraries and templates of the index, so that the end of the run need not."""
+    from ..render.sections import opening  # noqa: F401  # the JSON and the digest quote it
+
     _tables([IndexEntry("any", "failed")], Theme())
 
 
