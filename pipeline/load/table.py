@@ -285,7 +285,7 @@ def _encoded(cells: Any) -> Cells:
 
 
 def _listed(cells: Any) -> list[Cell]:
-    return [cell if isinstance(cell, str) else _cell(cell) for cell in cells.tolist()]
+    return list(map(_cell, cells.tolist()))
 
 
 def _cell(value: Any) -> Cell:

@@ -12,7 +12,7 @@ import pyarrow as pa
 from ...errors import DataError
 from ...model.names import label_of
 from ..caps import MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROWS, check_count, check_size
-from ..table import Table
+from ..table import Table, consecutive
 
 _READING = b"bootreport.reading"
 _latest_input: list[Any] = []
@@ -117,16 +117,15 @@ def _table(columns: Any, reading: dict[str, str], first_row: int) -> Table:
         raise DataError("It has no columns of numbers or text. Export the data again.")
     header = [columns.column_names[at].strip() for at in flat]
     header = ["" if name.startswith("__index_level_") else name for name in header]
-    spans = (pa.types.is_duration, pa.types.is_interval)
-    units = {n: "s" for n, at in enumerate(flat) if any(test(columns[at].type) for test in spans)}
+    kinds = [columns[at].type for at in flat]
+    spans = (n for n, k in enumerate(kinds) if pa.types.is_duration(k) or pa.types.is_interval(k))
     cells = [pd.Series(_simplified(columns[at]), copy=False) for at in flat]
-    return Table(
-        header, cells, np.arange(len(columns)) + first_row, reading, units=units, typed=True
-    )
+    rows = consecutive(first_row, len(columns))
+    return Table(header, cells, rows, reading, units=dict.fromkeys(spans, "s"), typed=True)
 
 
 def as_doubles(numbers: Any) -> Any:
-    """By way of text, so that a single-precision 0.1 does not become 0.10000000149."""
+    """Convert by way of text, so that a single-precision 0.1 does not become 0.10000000149."""
     column = pa.chunked_array([numbers]) if isinstance(numbers, np.ndarray) else numbers
     exact = column if pa.types.is_float64(column.type) else column.cast(pa.string())
     return exact.cast(pa.float64()).to_numpy()

@@ -92,7 +92,7 @@ def _masked(text: str, secrets: list[str]) -> str:
 
 
 def check_only_reads(query: str) -> None:
-    """Each server quotes in its own way, so what stands in quotes or comments counts too."""
+    """Refuse a query that may write. Servers quote in different ways, so quoted text counts."""
     if _MAY_WRITE.search(query) or not _SELECT.match(query):
         raise DataError(f"{ONLY_READ} On this server it cannot hold a semicolon, even in quotes.")
 
