@@ -46,15 +46,15 @@ class Kernel(Generic[Value]):
     ) -> None:
         self.function, self._register = function, register
 
-    def __call__(self, *arguments: Any, small: bool = False) -> Value:
+    def __call__(self, *arguments: Any, numpy: bool = False) -> Value:
         """Run the kernel. Leading `range` arguments reach it as arrays to loop over.
 
-        For `small` work NumPy may run each of those loops in a single pass, with an array of all
+        With `numpy`, NumPy may instead run each of those loops in one pass, with an array of all
         its indices as the loop variable. The kernel must then not branch on what depends on them.
         """
         loops = [np.arange(each.start, each.stop) for each in arguments if isinstance(each, range)]
         others = arguments[len(loops) :]
-        if small and prefers_numpy():
+        if numpy and prefers_numpy():
             return self._run_in_numpy(*(grid[None] for grid in np.ix_(*loops)), *others)
         # One layout for all arrays keeps a kernel to one entry in the cache, which workers share.
         others = tuple(np.ascontiguousarray(x) if isinstance(x, np.ndarray) else x for x in others)

@@ -34,7 +34,7 @@ class Pool(NamedTuple):
     draws: int
     # Each resample first sets one unit aside at random, which makes its variance unbiased:
     # the bootknife (Hesterberg, 2004). For two units it is Rao and Wu's method.
-    omits: bool = False
+    bootknife: bool = False
     block: int = 0  # if set, unit i is this many rows from row i on, around the end
     absent: int = 0  # further units that are drawn like these, and hold no row of the domain
 
@@ -43,9 +43,9 @@ class Pool(NamedTuple):
         return self.last - self.first
 
     @property
-    def skipped(self) -> int:
-        """Count the absent units that need no draws of their own, only a binomial share."""
-        return 0 if self.omits else self.absent
+    def undrawn(self) -> int:
+        """Count the absent units that are not drawn one by one, but as one binomial number."""
+        return 0 if self.bootknife else self.absent
 
     def segments(self) -> list[Pool]:
         if (count := -(-self.units // SEGMENT)) == 1:
@@ -118,27 +118,29 @@ class Design:
         return np.array([pool.absent for pool in self.strata])
 
     @property
-    def omits(self) -> bool:
-        return any(pool.omits for pool in self.strata)
+    def bootknife(self) -> bool:
+        return any(pool.bootknife for pool in self.strata)
 
     @property
     def cells(self) -> int:
         """Count about the most numbers that it takes to hold one resample."""
-        return self.rows + sum(pool.absent - pool.skipped for pool in self.strata)
+        return self.rows + sum(pool.absent - pool.undrawn for pool in self.strata)
 
     @property
-    def small(self) -> bool:
+    def suits_numpy(self) -> bool:
         """Whether NumPy can pass over the rows, for many resamples at once, in little time."""
         return self.rows <= MANY_UNITS
 
     @cached_property
     def pool_table(self) -> tuple[Ints, Ints, Ints]:
-        """Return the pools as the kernels take them, their draws, and their skipped units."""
+        """Return the pools as the kernels take them, their draws, and their `undrawn` units."""
         pools = self.strata + self.short_block
         return (
-            np.array([(p.first, p.units, p.units + p.absent - p.skipped, p.omits) for p in pools]),
+            np.array(
+                [(p.first, p.units, p.units + p.absent - p.undrawn, p.bootknife) for p in pools]
+            ),
             np.array([[pool.draws for pool in pools]]),
-            np.array([pool.skipped for pool in pools]),
+            np.array([pool.undrawn for pool in pools]),
         )
 
     def fold(self, features: Callable[[slice | Ints], Floats], pool: Pool) -> Floats:
@@ -198,7 +200,7 @@ def design_of(sample: Sample, block: int | None = None, survey: bool | None = No
     if counts is not None and edges is None:
         sizes = np.add.reduceat(counts, bounds[:-1])
     strata = tuple(
-        Pool(first, last, draws, omits=survey and 1 < draws < MANY_UNITS, absent=draws - size)
+        Pool(first, last, draws, bootknife=survey and 1 < draws < MANY_UNITS, absent=draws - size)
         for (first, last), size, draws in zip(
             pairwise(bounds.tolist()),
             sizes.tolist(),
@@ -212,7 +214,7 @@ def design_of(sample: Sample, block: int | None = None, survey: bool | None = No
 
 
 def _freedom(strata: tuple[Pool, ...]) -> int:
-    """Count the units less the strata, but fewer than the units that hold rows."""
+    """Return the units minus the strata, and at most the units in the domain minus one."""
     units = sum(pool.draws for pool in strata)
     return min(units - len(strata), units - sum(pool.absent for pool in strata) - 1)
 

@@ -23,13 +23,13 @@ def draw_units(design: Design, stream: Stream, first: int, count: int) -> NDArra
 
     Under a design of blocks, list the rows.
     """
-    pools, draws, skipped = design.pool_table
-    if skipped.any():
-        shares = (1 - skipped / draws).repeat(count, axis=0)
+    pools, draws, undrawn = design.pool_table
+    if undrawn.any():
+        shares = (1 - undrawn / draws).repeat(count, axis=0)
         draws = stream.branch(first).generator().binomial(draws, shares)
     units = np.full((count, draws.sum(axis=1).max()), -1, np.int32)
-    small = design.small and not skipped.any()
-    kernels.draw_units(range(count), first, pools, draws, np.uint64(stream.key), units, small=small)
+    numpy = design.suits_numpy and not undrawn.any()
+    kernels.draw_units(range(count), first, pools, draws, np.uint64(stream.key), units, numpy=numpy)
     if not design.block:
         return units
     rows = (units[..., None] + np.arange(design.block, dtype=np.int32)).reshape(count, -1)
@@ -44,7 +44,7 @@ def draw_counts(design: Design, stream: Stream, first: int, count: int) -> Ints:
         return np.hstack([_multinomial(held, pool, generator, count) for pool in design.strata])
     drawn = draw_units(design, stream, first, count)
     counts = np.zeros((count, design.rows if design.block else design.distinct_units), np.int64)
-    kernels.tally(range(count), drawn, counts, small=design.small)
+    kernels.tally(range(count), drawn, counts, numpy=design.suits_numpy)
     return counts if design.block else design.by_row(counts)
 
 
@@ -52,9 +52,9 @@ def _multinomial(counts: Ints, pool: Pool, generator: np.random.Generator, count
     held = counts[pool.first : pool.last]
     if pool.absent:
         held = np.append(held, pool.absent)
-    if pool.omits:
+    if pool.bootknife:
         held = held - generator.multinomial(1, held / pool.draws, count)
-    drawn = generator.multinomial(pool.draws, held / (pool.draws - pool.omits), count)
+    drawn = generator.multinomial(pool.draws, held / (pool.draws - pool.bootknife), count)
     return drawn[:, : pool.units]
 
 
@@ -62,7 +62,7 @@ def draws_by_segment(pool: Pool, stream: Stream, resamples: int) -> Iterator[tup
     """Split each resample's draws among the pool's segments, as one multinomial draw."""
     left = np.full(resamples, pool.draws, np.int64)
     for segment in pool.segments():
-        chance = segment.units / (pool.last + pool.skipped - segment.first)
+        chance = segment.units / (pool.last + pool.undrawn - segment.first)
         draws = left
         if chance < 1:
             generator = stream.branch("share", segment.first, segment.block).generator()
@@ -75,7 +75,7 @@ def draw_sums(
     columns: Floats, segment: Pool, draws: Ints, stream: Stream, threads: int | None
 ) -> Floats:
     """Sum each column over the units that each resample draws from a segment."""
-    if segment.absent > segment.skipped:  # they are drawn as rows of zeros
+    if segment.absent > segment.undrawn:  # they are drawn as rows of zeros
         columns = np.pad(columns, ((0, 0), (0, segment.absent)))
     stream = stream.branch(segment.first, segment.block)
     if (found := _sums_of_two_kinds(columns, draws, stream)) is not None:
@@ -83,17 +83,17 @@ def draw_sums(
     tables = _in_lanes(columns)
     resamples, most = len(draws), int(draws.max())
     sums = np.empty((len(tables), resamples, tables.shape[-1]))
-    small = prefers_numpy() and draws.min() == most <= _MOST_IN_NUMPY
-    threads = 1 if small else thread_count(threads, most * resamples)
-    share = _NUMPY_REPLICATES if small else -(-resamples // threads)
+    numpy = prefers_numpy() and draws.min() == most <= _MOST_IN_NUMPY
+    threads = 1 if numpy else thread_count(threads, most * resamples)
+    share = _NUMPY_REPLICATES if numpy else -(-resamples // threads)
     key = np.uint64(stream.key)
     step = max(1, _CACHE_BYTES // tables[0].nbytes)
 
     def add(first: int) -> None:
         replicates = range(first, min(first + share, resamples))
         for at in range(0, len(tables), step):  # drawing again is cheaper than leaving the cache
-            arguments = tables[at : at + step], draws[first:], most, segment.omits, key
-            kernels.sum_draws(replicates, *arguments, sums[at : at + step], small=small)
+            arguments = tables[at : at + step], draws[first:], most, segment.bootknife, key
+            kernels.sum_draws(replicates, *arguments, sums[at : at + step], numpy=numpy)
 
     thread_map(add, range(0, resamples, share), threads)
     return np.ascontiguousarray(sums.transpose(0, 2, 1)).reshape(-1, resamples)[: len(columns)]

@@ -88,7 +88,7 @@ class Estimator(ABC):
         step = max(1, _CELLS_AT_ONCE // self.design.cells)
         if step >= total:
             return compute(0, total)
-        if self.design.small and prefers_numpy():
+        if self.design.suits_numpy and prefers_numpy():
             threads = 1  # more would only take turns at the interpreter lock
         parts = thread_map(
             lambda first: compute(first, min(step, total - first)),

@@ -9,7 +9,7 @@ from ..model.numerics import standardise
 from ..model.samples import Floats, Ints, Sample
 
 Size: TypeAlias = Floats | int
-Slopes: TypeAlias = Sequence[Floats | float]
+Partials: TypeAlias = Sequence[Floats | float]
 
 CANCELLED = 1e-13  # a sum this much smaller than its terms is their rounding error
 
@@ -17,17 +17,17 @@ CANCELLED = 1e-13  # a sum this much smaller than its terms is their rounding er
 class Formula(NamedTuple):
     features: Callable[[slice | Ints], list[Floats]]  # of these rows
     value: Callable[[Floats, Size], Floats]  # from the features' means and the number of rows
-    # From the means and the value: a factor and the slopes that it multiplies. Keeping the
-    # factor apart lets the slopes be squared at any scale.
-    gradient: Callable[[Floats, Floats], tuple[Floats | float, Slopes]]
-    # Each row's say in the value, where some have far more than others whatever their outcome.
+    # From the means and the value: a factor, and the partial derivatives divided by it.
+    # Keeping the factor apart lets them be squared at any scale.
+    gradient: Callable[[Floats, Floats], tuple[Floats | float, Partials]]
+    # Each row's leverage, where that does not depend on its outcome, as for a slope.
     leverage: Callable[[slice | Ints], Floats] | None = None
     summed: bool = False  # `value` and `gradient` take the features' sums for their means
 
 
-def slope_by_weight(slopes: Slopes, means: Floats) -> Floats | float:
-    """Return the slope by the total weight, where each mean is a sum divided by that."""
-    return -sum(slope * mean for slope, mean in zip(slopes, means, strict=True))
+def partial_by_weight(partials: Partials, means: Floats) -> Floats | float:
+    """Return the derivative by the total weight, where each mean is a sum divided by that."""
+    return -sum(partial * mean for partial, mean in zip(partials, means, strict=True))
 
 
 def mean_formula(sample: Sample) -> Formula:

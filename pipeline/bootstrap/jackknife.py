@@ -20,7 +20,7 @@ class Jackknife(NamedTuple):
 
     @property
     def in_twos(self) -> bool:
-        """Whether strata are so small that influences within them are symmetrical by force."""
+        """Whether strata average under three units. Two have equal and opposite influences."""
         return self.strata is not None and self.size < 3 * len(self.strata)
 
     def total(self, terms: Floats) -> Floats:
@@ -49,7 +49,7 @@ class Jackknife(NamedTuple):
         return self._stratum_sums(np.ones(self.values.shape[-1]))
 
     def _stratum_sums(self, terms: Floats) -> Floats:
-        """Return each unit the sum over its stratum."""
+        """Return, for each unit, the sum over its stratum."""
         if self.strata is None:
             return self.total(terms)
         sums = np.add.reduceat(

@@ -98,14 +98,20 @@ _kernel = partial(Kernel, register=_register_helpers)
 
 @_kernel
 def sum_draws(
-    replicates: Ints, tables: Floats, draws: Ints, most: int, omits: bool, key: Any, sums: Floats
+    replicates: Ints,
+    tables: Floats,
+    draws: Ints,
+    most: int,
+    bootknife: bool,
+    key: Any,
+    sums: Floats,
 ) -> None:
     """Sum each table over random rows: for each replicate its number of `draws`, up to `most`.
 
     The last row of a table holds zeros. NumPy gives all replicates the first number of draws.
     """
     size = _U(np.uint32(tables.shape[1] - 1))  # known to fit 32 bits, which multiplies faster
-    span = _U(np.uint32(size - _U(omits)))
+    span = _U(np.uint32(size - _U(bootknife)))
     pairs = np.empty((most // 2 + 9, *replicates.shape[1:]), np.uint64)
     for at, replicate in enumerate(replicates):
         count, seed = draws[at], splitmix(key, replicate)
@@ -115,7 +121,7 @@ def sum_draws(
             state = state + _GOLDEN
             word = _mix(state)
             pairs[position] = ((word & _LOW) * span >> _HALF) | ((word >> _HALF) * span & _HIGH)
-        if omits:
+        if bootknife:
             omitted = splitmix(seed, _PAST_ALL_DRAWS) % size
             for position in range((count + 1) // 2):
                 low, high = pairs[position] & _LOW, pairs[position] >> _HALF
@@ -137,9 +143,11 @@ def draw_units(rows: Ints, first: int, pools: Ints, draws: Ints, key: Any, units
         state = seed = splitmix(key, first + row)
         filled = 0
         for pool in range(len(pools)):
-            start, present, size, omits = pools[pool]
-            span = _U(np.uint32(size - omits))
-            omitted = np.int64(splitmix(seed, _PAST_ALL_DRAWS + pool) % _U(size)) if omits else size
+            start, present, size, bootknife = pools[pool]
+            span = _U(np.uint32(size - bootknife))
+            omitted = (
+                np.int64(splitmix(seed, _PAST_ALL_DRAWS + pool) % _U(size)) if bootknife else size
+            )
             count = draws[at % len(draws), pool]
             for draw in range(count):
                 state = state + _GOLDEN

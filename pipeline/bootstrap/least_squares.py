@@ -29,7 +29,7 @@ class LeastSquares:
         # The same span as the basis, but categories keep their zeros, which a refit can skip.
         self.columns: list[Floats] = []
         # Whether each category, and then each number, adds to those before it.
-        self.used = [codes is self.levels or self._add_category(codes) for codes in categories]
+        self.used = [self._add_category(codes) for codes in categories]
         self.used += [self._add(column) for column in both.columns.get("covariates", ())]
 
         self.in_group = both.second.ravel()
@@ -48,6 +48,8 @@ class LeastSquares:
         return np.asarray(self._centre + (self._scale * self._mean + effect + self.residuals))
 
     def _add_category(self, codes: Ints) -> bool:
+        if codes is self.levels:
+            return True
         labels = range(1, codes.max() + 1)
         return sum(self._add(1.0 * (codes == label), sparse=True) for label in labels) > 0
 

@@ -12,7 +12,7 @@ from ..model.samples import Floats, Ints, Sample
 from .designs import Design, Pool
 from .draws import draw_sums, draws_by_segment
 from .estimator import Estimates, Estimator, EstimatorFactory
-from .formula import CANCELLED, Formula, Size, slope_by_weight
+from .formula import CANCELLED, Formula, Size, partial_by_weight
 from .jackknife import Jackknife
 from .streams import Stream
 
@@ -111,11 +111,9 @@ class Moments(Estimator):
 
     def _covariances(self, sums: Floats, stratum: Pool, resampled: bool) -> list[Floats]:
         """Estimate the covariance of a stratum's sums for each pair, without bias."""
-        draws, lost = (
-            stratum.draws + len(self.design.short_block),
-            1 + (resampled and stratum.omits),
-        )
-        if draws == lost == 2:  # such a resample holds one unit twice, and shows no spread
+        draws = stratum.draws + len(self.design.short_block)
+        lost = 2 if resampled and stratum.bootknife else 1  # degrees of freedom
+        if lost == 2 and draws == 2:  # such a resample holds one unit twice, and shows no spread
             return self._covariances(reduce(iadd, self._expected_sums(stratum)), stratum, False)
         return [
             (products - sums[i] * sums[j] / draws) * (draws / max(draws - lost, 1))
@@ -139,14 +137,14 @@ class Moments(Estimator):
         if not self._pairs:
             return Estimates(values)
 
-        factor, slopes = self.formula.gradient(means, values)
+        factor, partials = self.formula.gradient(means, values)
         if self._weighs:
-            slopes = [*slopes, slope_by_weight(slopes, means)]
+            partials = [*partials, partial_by_weight(partials, means)]
         variance, terms = np.zeros(values.shape), np.zeros(values.shape)
         for (i, j), covariance, products in zip(
             self._pairs, covariances, totals[self._width :], strict=True
         ):
-            weight = slopes[i] * slopes[j] * (1 if i == j else 2)
+            weight = partials[i] * partials[j] * (1 if i == j else 2)
             variance += weight * covariance
             if i == j:
                 terms += weight * products

@@ -37,7 +37,9 @@ class Quantiles(Estimator):
         for probability, sign in self._terms.items():
             *ranks, fraction = quantile_ranks(sizes, probability)
             targets = (np.array(ranks) + 0.5) * mean_weight
-            low, high = _values_reached(self._ranking.ordered, *self._sorted_rows, counts, targets)
+            low, high = _order_statistics(
+                self._ranking.ordered, *self._sorted_rows, counts, targets
+            )
             total = total + sign * blend(low, high, fraction)
         return Estimates(np.where(sizes > 0, total, np.nan))
 
@@ -48,7 +50,8 @@ class Quantiles(Estimator):
         ranks, rows = self._ranks(size), np.arange(len(values))
         shape = (min(len(values), stream.sets), resamples)
         # Negated data draw from the other end, and so give exactly the mirrored interval.
-        mirrored = values[rows, (values != values[:, :1]).argmax(axis=-1)] < values[:, 0]
+        first_change = (values != values[:, :1]).argmax(axis=-1)
+        mirrored = values[rows, first_change] < values[:, 0]
         ends, end_of_row = np.unique(mirrored, return_inverse=True)
         drawn = np.array([self._draw(ranks, stream, shape, end) for end in ends])
 
@@ -107,7 +110,7 @@ class Quantiles(Estimator):
 
 
 @Kernel
-def _values_reached(
+def _order_statistics(
     ordered: Floats, order: Indices, weights: Floats, counts: Ints, targets: Floats
 ) -> Floats:
     """Going up each resample, find the values at which its weight passes the rising targets."""

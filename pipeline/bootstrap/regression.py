@@ -30,7 +30,8 @@ class Regression(Estimator):
         self._columns = np.array([*fit.columns, fit.residuals / magnitude(fit.residuals)])
         self._scale = magnitude(fit.residuals) * fit.gain  # from those columns to the coefficient
         # Each group is a stratum of the design even where the data have none.
-        self._stratified = len(np.unique(2 * both.columns.get("strata", 0) + fit.in_group)) > 2
+        stratum_and_group = 2 * both.columns.get("strata", 0) + fit.in_group
+        self._stratified = len(np.unique(stratum_and_group)) > 2
 
     def effective_freedom(self) -> Floats | float:
         return np.minimum(super().effective_freedom(), self._sandwich.freedom)
@@ -101,8 +102,8 @@ class Regression(Estimator):
 
     def _solved(self, covariances: Floats) -> Floats:
         """Regress the last column on the one before, given all the others."""
-        small = len(self._columns) <= _MOST_AS_MOMENTS
-        _sweep(range(len(covariances)), covariances, small=small)
+        numpy = len(self._columns) <= _MOST_AS_MOMENTS
+        _sweep(range(len(covariances)), covariances, numpy=numpy)
         variance, covariance = covariances[None, :, -2, -2], covariances[None, :, -2, -1]
         shifts = np.where(variance > _VANISHED, covariance / variance, np.nan)
         return np.asarray(self._fit.coefficient + self._scale * shifts)

@@ -83,7 +83,7 @@ class Resampler:
             both = joined(samples, apart=not shared)
             if shared:
                 return [self._of_both.bind(both, designs[0])]
-            design = design_of(both, survey=designs[0].omits or designs[1].omits)
+            design = design_of(both, survey=designs[0].bootknife or designs[1].bootknife)
             freedom = np.minimum(design.freedom, sum(each.effective_freedom for each in designs))
             inflation = np.maximum(designs[0].inflation, designs[1].inflation)
             design = replace(design, effective_freedom=freedom, inflation=inflation)
@@ -136,6 +136,6 @@ def _resample(
         design.summary,
         freedom,
         effective_freedom=estimator.effective_freedom(),
-        shrinkage=1.0 if design.omits else freedom / (freedom + len(design.strata)),
+        shrinkage=1.0 if design.bootknife else freedom / (freedom + len(design.strata)),
         inflation=design.inflation,
     )

@@ -20,10 +20,12 @@ class Sandwich:
     """Arrays run over the units, and may have a leading axis for a stack of samples."""
 
     def __init__(self, scores: Floats, variances: Floats, loadings: Any, counts: Floats) -> None:
-        """Take what each unit adds to the coefficient, and its variance under even scatter.
+        """Take the parts of a fit.
 
-        `loadings`, dense or sparse, has a further axis for the orthonormal directions that were
-        fitted. They say how much of that variance the fit takes out of the unit's residuals.
+        `scores` are what the units add to the coefficient, and `variances` the variances of those
+        under even scatter. `loadings`, dense or sparse, has a further axis for the orthonormal
+        directions that were fitted; its squares are what the fit takes out of those variances.
+        `counts` say how often each unit occurs.
         """
         self._scores, self._variances, self._counts = scores, variances, counts
         self._loadings, self._lost = loadings, (loadings**2).sum(axis=-1)
@@ -74,6 +76,6 @@ class Sandwich:
 
 
 def _corrections(variances: Floats, lost: Floats) -> Floats:
-    """Return 1 / (1 - leverage), and zero for a unit that has no say."""
+    """Return 1 / (1 - leverage), and zero for a unit that does not affect the coefficient."""
     left = np.where(variances - lost > _NOTHING * variances, variances - lost, 0)
     return np.where(variances > _NOTHING**2, variances / left, 0)

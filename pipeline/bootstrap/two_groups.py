@@ -12,7 +12,7 @@ from ..model.samples import Bools, Floats, Ints, Sample
 from .designs import Design
 from .distribution import Distribution
 from .estimator import Estimates, Estimator
-from .formula import Formula, Size, Slopes, slope_by_weight
+from .formula import Formula, Partials, Size, partial_by_weight
 from .jackknife import Jackknife
 
 
@@ -134,15 +134,15 @@ def joint_formula(sides: Sequence[Formula], in_group: Bools, operation: Operatio
     def value(means: Floats, size: Size) -> Floats:
         return operation.apply(*by_side(means, size)[0])
 
-    def gradient(means: Floats, value: Floats) -> tuple[Floats, Slopes]:
+    def gradient(means: Floats, value: Floats) -> tuple[Floats, Partials]:
         values, side_means, shares = by_side(means, len(in_group))
-        factors, slopes = [], []
+        factors, partials = [], []
         for at, outer in enumerate(operation.gradient(*values)):
             factor, inner = sides[at].gradient(side_means[at], values[at])
             factors.append(factor * outer / shares[at])
-            slopes.append([*inner, 0.0 if summed else slope_by_weight(inner, side_means[at])])
+            partials.append([*inner, 0.0 if summed else partial_by_weight(inner, side_means[at])])
         common = np.abs(factors[0]) + np.abs(factors[1])
-        return common, [factors[at] / common * slope for at in (0, 1) for slope in slopes[at]]
+        return common, [factors[at] / common * partial for at in (0, 1) for partial in partials[at]]
 
     return Formula(features, value, gradient, summed=summed)
 

@@ -9,7 +9,7 @@ import scipy
 from ..bootstrap.compiled import Kernel
 from ..bootstrap.designs import Design
 from ..bootstrap.estimator import Estimates, Estimator
-from ..bootstrap.formula import Formula, Size, Slopes, variance_from
+from ..bootstrap.formula import Formula, Partials, Size, variance_from
 from ..bootstrap.moments import from_moments
 from ..model.numerics import Indices, standardise
 from ..model.samples import Floats, Ints, Sample
@@ -28,7 +28,7 @@ def _correlation(sample: Sample) -> Formula:
         spreads = np.sqrt(variance_from(x, xx) * variance_from(y, yy))
         return np.where(spreads > 0, np.clip((xy - x * y) / spreads, -1, 1), np.nan)
 
-    def gradient(means: Floats, value: Floats) -> tuple[float, Slopes]:
+    def gradient(means: Floats, value: Floats) -> tuple[float, Partials]:
         x, y, xx, yy, _ = means
         by_xx, by_yy = value / (-2 * variance_from(x, xx)), value / (-2 * variance_from(y, yy))
         by_xy = 1 / np.sqrt(variance_from(x, xx) * variance_from(y, yy))

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import scipy
 
-from ..bootstrap.formula import CANCELLED, Formula, Size, Slopes
+from ..bootstrap.formula import CANCELLED, Formula, Partials, Size
 from ..bootstrap.moments import from_moments
 from ..model.numerics import standardise
 from ..model.samples import Floats, Ints, Sample
@@ -32,7 +32,7 @@ def _hedges_g(both: Sample) -> Formula:
         first, second, within = parts(means)
         return np.asarray(factor * (first - second) / np.sqrt(within))
 
-    def gradient(means: Floats, value: Floats) -> tuple[Floats, Slopes]:
+    def gradient(means: Floats, value: Floats) -> tuple[Floats, Partials]:
         share, (first, second, within) = means[0], parts(means)
         by_within = (second - first) / (2 * within)
         return factor / np.sqrt(within), [

@@ -8,7 +8,7 @@ from ..bootstrap.designs import Design
 from ..bootstrap.estimator import Estimator
 from ..bootstrap.formula import (
     Formula,
-    Slopes,
+    Partials,
     first_two_powers,
     mean_formula,
     sum_or_zero,
@@ -49,7 +49,7 @@ def _ratio_of_means(sample: Sample) -> Formula:
     x_centre, x_scale, x = standardise(sample.values)
     y_centre, y_scale, y = standardise(sample.second)
 
-    def gradient(means: Floats, value: Floats) -> tuple[Floats, Slopes]:
+    def gradient(means: Floats, value: Floats) -> tuple[Floats, Partials]:
         return x_scale / (y_centre + y_scale * means[1]), [1.0, -value * y_scale / x_scale]
 
     return Formula(

@@ -41,14 +41,14 @@ class _KaplanMeierMean(Estimator):
     def weighted(self, counts: Ints) -> Estimates:
         found = np.empty((3, len(self._scale), len(counts)))
         loops = range(len(self._scale)), range(len(counts))
-        _kaplan_meier(*loops, *self._sorted, counts, found, small=self.design.small)
+        _kaplan_meier(*loops, *self._sorted, counts, found, numpy=self.design.suits_numpy)
         means, variances, detects = found
         errors = np.sqrt(variances * _unbiasing(detects + self.further_detects[:, None]))
         return Estimates(self._centre + self._scale * means, self._scale * errors)
 
 
 class _LargeKaplanMeierMean(_KaplanMeierMean):
-    """Recomputes only the lowest rows in each resample, which costs little more than a mean.
+    """Resamples a large sample quickly: exactly on its lowest rows, and linearly above them.
 
     The estimate is unchanged when those rows are set to their own Kaplan-Meier mean. Above them
     so many values are at risk that it is as good as linear, and pseudo-values serve. To those is

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..bootstrap.formula import Formula, Size, Slopes, variance_from
+from ..bootstrap.formula import Formula, Partials, Size, variance_from
 from ..bootstrap.moments import from_moments
 from ..bootstrap.sandwich import Sandwich
 from ..model.numerics import dot, frequencies, standardise
@@ -26,7 +26,7 @@ def _slope(sample: Sample) -> Formula:
         x, y, xx, xy = means
         return np.asarray(scale * (xy - x * y) / variance_from(x, xx))
 
-    def gradient(means: Floats, value: Floats) -> tuple[Floats, Slopes]:
+    def gradient(means: Floats, value: Floats) -> tuple[Floats, Partials]:
         x, y, xx, _ = means
         slope = value / scale
         return scale / variance_from(x, xx), [2 * x * slope - y, -x, -slope, 1.0]

@@ -15,7 +15,7 @@ from ..model.samples import Bools, Floats, Ints, Sample
 
 _MOST_COPIES = 1000  # of a counted row, which share its count, where each value needs a rank
 _COMPARISONS = 2**32  # for ranks: up to 65,536 values, each is held against all the others
-_FEWEST_RIVALS = 1024
+_FEWEST_COMPARED = 1024
 
 
 def sides_of(sample: Sample) -> Floats:
@@ -116,7 +116,8 @@ def censored_summary(sample: Sample, percentiles: dict[str, float]) -> Summary:
         ranges = dict.fromkeys(("mean", "max", *percentiles), (-math.inf, curve.values.item(-1)))
     first = sides[curve.order[0]]
     ranges["min"] = (-math.inf if first < 0 else lowest, math.inf if first > 0 else lowest)
-    # Where both ends are open, a non-detect and an over-range value are neighbours.
+    # Each figure is the first finite end of its range. Where both ends are open, a non-detect and
+    # an over-range value are neighbours, and the lowest value stands in.
     values = {name: next(filter(math.isfinite, (*ends, lowest))) for name, ends in ranges.items()}
     return Summary(
         sd=sd,
@@ -174,8 +175,8 @@ def shares_beaten(sample: Sample) -> tuple[Floats, Floats]:
         least = np.where(sample.overrange, np.nextafter(values, np.inf), least)
         most = np.where(sample.overrange, np.inf, most)
     counts = np.ones(len(values), np.int64) if sample.counts is None else sample.counts
-    rivals = max(_COMPARISONS // len(values), _FEWEST_RIVALS)
-    step = 1 if sample.size > len(values) else -(-len(values) // rivals)
+    compared = max(_COMPARISONS // len(values), _FEWEST_COMPARED)
+    step = 1 if sample.size > len(values) else -(-len(values) // compared)
 
     def share_under(ends: Floats, points: Floats) -> Floats:
         order = ends[::step].argsort()

@@ -86,7 +86,7 @@ class Batches(NamedTuple):
 
     means: Floats  # centred
     sizes: Floats
-    within: float  # the sum of squares about those means
+    squares_within: float  # the sum of squares about those means
     sloped: bool = False  # a line has been taken out
 
     @staticmethod
@@ -111,7 +111,7 @@ class Batches(NamedTuple):
     @property
     def variance(self) -> float:
         """Return the variance of the rows' scores."""
-        squares = self.within + dot(self.sizes, self.means**2)
+        squares = self.squares_within + dot(self.sizes, self.means**2)
         return float(squares / (self.sizes.sum() - 1 - self.sloped))
 
     @property
@@ -143,7 +143,7 @@ def dependence_of(scores: Batches, ranks: Batches, variance: float | None = None
     spectrum = ranks.power(np.sqrt(ranks.sizes))
     between = 1.0
     if rows > count:  # do the batches differ more than their rows explain?
-        ratio = np.divide(spectrum.mean(), ranks.within / (rows - count))
+        ratio = np.divide(spectrum.mean(), ranks.squares_within / (rows - count))
         between = float(scipy.special.fdtrc(len(spectrum), rows - count, ratio))
     differ = between < (_SUSPECTED if len(spectrum) > 1 else _SHOWN)
     terms, p_value = _terms(spectrum, suspected=differ or rows < _ROWS_TO_SHOW_NOISE * count)

@@ -84,7 +84,7 @@ def _log_gap(logs: Floats, counts: Ints | None = None) -> Floats:
 
 
 def _shape_for(gap: Floats) -> Floats:
-    """Start from Minka's approximation, and divide out its error at each new guess."""
+    """Solve for the shape by fixed-point iteration, from Minka's approximation."""
 
     def roughly(gap: Floats) -> Floats:
         return (3 - gap + np.sqrt((gap - 3) ** 2 + 24 * gap)) / (12 * gap)

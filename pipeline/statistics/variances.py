@@ -4,7 +4,14 @@ from functools import partial
 
 import numpy as np
 
-from ..bootstrap.formula import Formula, Size, Slopes, first_two_powers, sum_or_zero, variance_from
+from ..bootstrap.formula import (
+    Formula,
+    Partials,
+    Size,
+    first_two_powers,
+    sum_or_zero,
+    variance_from,
+)
 from ..bootstrap.moments import from_moments
 from ..model.numerics import standardise
 from ..model.samples import Floats, Sample
@@ -17,7 +24,7 @@ def _variance(sample: Sample) -> Formula:
     return Formula(
         first_two_powers(x),
         lambda means, size: scale * _unbiased(means, size) * scale,
-        lambda means, value: (value, _log_variance_slopes(means)),
+        lambda means, value: (value, _log_variance_partials(means)),
     )
 
 
@@ -26,15 +33,15 @@ def _sd(sample: Sample) -> Formula:
     return Formula(
         first_two_powers(x),
         lambda means, size: scale * np.sqrt(_unbiased(means, size)),
-        lambda means, value: (value / 2, _log_variance_slopes(means)),
+        lambda means, value: (value / 2, _log_variance_partials(means)),
     )
 
 
 def _cv(sample: Sample) -> Formula:
     centre, scale, x = standardise(sample.values)
 
-    def gradient(means: Floats, value: Floats) -> tuple[Floats, Slopes]:
-        first, second = _log_variance_slopes(means)
+    def gradient(means: Floats, value: Floats) -> tuple[Floats, Partials]:
+        first, second = _log_variance_partials(means)
         return value / 2, [first - 2 / (centre / scale + means[0]), second]
 
     return Formula(
@@ -48,7 +55,7 @@ def _unbiased(means: Floats, size: Size) -> Floats:
     return np.asarray(variance_from(means[0], means[1]) * np.divide(size, size - 1))
 
 
-def _log_variance_slopes(means: Floats) -> list[Floats]:
+def _log_variance_partials(means: Floats) -> list[Floats]:
     inverse = 1 / variance_from(means[0], means[1])
     return [-2 * means[0] * inverse, inverse]
 
