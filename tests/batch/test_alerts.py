@@ -52,7 +52,7 @@ def test_until_the_latest_period_is_complete_the_one_before_counts_too(alert, pr
         table = deliveries(days)
         assert alert(table.assign(value=table.value + 20 * south(table, 3)))[0] == status
         answer = json.loads(project.read("a.json"))["answer"]
-        assert ("(2131-W14) is not complete: the data end on 3 April" in answer) == (days == 30)
+        assert ("2131-W14 is not complete: the data end on 3 April" in answer) == (days == 30)
 
 
 @pytest.mark.parametrize("keys", ["", "last = 1", 'last = "7 days"'])

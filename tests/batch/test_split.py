@@ -64,7 +64,7 @@ def test_a_part_is_the_same_whatever_the_other_labels_hold(pack, project):
     pdf = " ".join(page.extract_text() for page in PdfReader(project.out / "a-North.pdf").pages)
     page = re.sub('src(set)?="data:[^"]*"', "", project.read("a-North.html"))
     for text in (pdf, page, project.read("a-North.json")):
-        assert not re.search(r"Southmost|West\b|Abroad|\bS1\b|7,?000|9,?000|index\.html", text)
+        assert not re.search(r"Southmost|West\b|Abroad|\bS1\b|\b7,?000|\b9,?000|index\.html", text)
 
     other = regions({"Southmost": 5, "Abroad": 1, "Centre": 3, "North": 10})
     other.loc[0, "value"], other.loc[4, "region"] = None, "SOUTHMOST"

@@ -124,6 +124,12 @@ def test_too_few_values_come_with_their_estimate_and_the_threshold(answer):
     assert "met the threshold of 24 for A (5.00)" in said
 
 
+def test_measures_that_share_a_label_are_still_told_apart(answer):
+    table = {"lead": 30 + SWING, "zinc": 31 + SWING}
+    said = answer(table, column=list(table), label="Metal", **LOWER)
+    assert said.endswith("missed the threshold of 24 for “zinc” (31.00) and “lead” (30.00).")
+
+
 def test_a_range_in_a_comparison_is_equivalence(answer):
     said = answer(
         groups(Old=5, Same=5, Other=9), compare="depot", baseline="Old", threshold=[-2, 2]

@@ -82,7 +82,7 @@ def test_periods_give_the_latest_its_change_and_the_gaps(make):
     page = make.told(both, column="x", time="day", period="month", by="site", threshold=12)
     for words in (
         "In April 2031 so far, ",
-        "April 2031 is not complete: the data end on 10 April 2031.",
+        "2031-04 is not complete: the data end on 10 April 2031.",
         "Since March 2031 there is a clear rise for A (+",
         "1 January to 10 April 2031",
         "There are no data for 2031-02. 2031-04 is not complete.",

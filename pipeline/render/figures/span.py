@@ -18,7 +18,6 @@ class Span:
     colour: str = svg.GREY
     strong: bool = False
     hollow: bool = False  # its period is not yet complete
-    maximum: float | None = None
     bar: bool = False  # its estimate is a bar from zero, and not a dot
 
     @property

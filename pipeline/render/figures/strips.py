@@ -84,8 +84,6 @@ def _interval(span: Span, scale: AxisScale) -> list[str]:
             open_side = (0.0, start) if span.lower is None else (stop, 1.0)
             elements.append(_across(*open_side, svg.tint(span.colour, 0.3), 1.2))
         elements.append(_across(start, stop, span.colour, 3.2 if span.strong else 1.5))
-    if span.maximum is not None and scale.holds(span.maximum):
-        elements.append(_symbol(scale.share(span.maximum), "M-2.5-2.5l5 5m0-5l-5 5", svg.GREY))
     values = [x for x in (span.lower, span.estimate, span.upper) if x is not None]
     if any(value < scale.low for value in values):
         elements.append(_symbol(0, "M4-4l-4 4l4 4", span.colour))

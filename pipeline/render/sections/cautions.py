@@ -12,7 +12,6 @@ from ..wording.text import capital, first_few, listed
 
 MOST_ON_FIRST_PAGE = 3  # of the cautions on many groups; the others stand under the whole table
 _CLEAR_BY = 3  # a verdict that would stand with an interval so many times as wide is safe
-_CLOSE = 1.5  # and one that would not stand at this width could be chance, among many
 _SAID_ELSEWHERE = ("incomplete_period", "no_threshold", "sample_ratio")  # by the opening or facts
 
 
@@ -57,21 +56,6 @@ def on_groups(views: Views) -> list[Paragraph]:
         text = for_reader(same[0][1], alone=len({note.text for _, note in same}) == 1)
         paragraphs.append(Paragraph(f"{first_few(names, 6)}." if len(names) < groups else "", text))
     return paragraphs
-
-
-def multiplicity(views: Views) -> list[Paragraph]:
-    """Warn where so many claims are made that one may well be wrong."""
-    first, judged = views[0], ("above", "below", "inconclusive")
-    given = (view.result for view in views if view.result.best)
-    claims = sum(bool(result.effect) or result.verdict in judged for result in given)
-    expected = claims * (1 - first.result.level)
-    if first.dataset.judge != "interval" or first.result.family > 1 or expected < 0.2:
-        return []
-    if not any(1 < _margin(view) < _CLOSE for view in views):
-        return []
-    some = f"about {expected:,.0f} intervals" if round(expected) > 1 else "one interval"
-    text = f"The {first.text.level} holds for each alone, so {some} may miss by chance:"
-    return [Paragraph(f"{claims:,} separate checks.", f"{text} confirm a close call.")]
 
 
 def _notes(view: ResultView) -> tuple[Note, ...]:

@@ -1,6 +1,6 @@
 """The sentences on several results that were only estimated, such as a share for every answer."""
 
-from ...model.names import ANSWER, MEASURE
+from ...model.names import ANSWER
 from ..views import Names, ResultView, Views, label_order, shared_unit, split, varies
 from ..wording.findings import NO_INTERVAL
 from ..wording.text import first_few, listed, sentences, with_unit
@@ -24,15 +24,9 @@ def in_words(views: Views, names: Names) -> str:
 def _estimates(views: Views) -> str:
     """Give each estimate of a few; of more, the two extremes."""
     quantity = views[0].quantity.name + views[0].group.when
-    if len(views) < _NAMED or shared_unit(views) is None:
+    if len(views) <= _NAMED or shared_unit(views) is None:
         return f"The {quantity} is {first_few(_with_limits(views[:_NAMED]), _NAMED, len(views))}."
-    limited = [view for view in views if view.finite_bounds[1] is not None]
-    highest = ""
-    if limited and views[0].result.side == "upper":
-        top = max(limited, key=lambda view: view.bounds[1] or 0)
-        limit = top.text.amount(top.bounds[1])
-        highest = f" The highest {top.text.interval_name} is {limit}, for {_whose(top)}."
-    return f"The {quantity} runs {_range(views)}.{highest}"
+    return f"The {quantity} runs {_range(views)}."
 
 
 def _answers(views: Views) -> str:
@@ -66,7 +60,7 @@ def _with_limits(views: Views, of_answers: bool = False) -> list[str]:
 
 
 def _whose(view: ResultView) -> str:
-    return view.group.without(MEASURE, ANSWER if view.result.of_answer else None)
+    return view.whose(without=ANSWER if view.result.of_answer else None)
 
 
 def _estimate(view: ResultView) -> float:

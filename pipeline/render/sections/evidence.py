@@ -12,7 +12,7 @@ from ..figures.distributions import replicates_histogram
 from ..figures.figure import Figure
 from ..views import ResultView, Views
 from ..wording import numbers
-from ..wording.text import capital, counted, sentences, shortened, some_of, titled, with_unit
+from ..wording.text import capital, counted, sentences, shortened, titled, with_unit
 from . import cautions, data_columns, method_table, one_result, value_lists
 from .opening import opening
 from .provenance import PROUCL_CAVEATS
@@ -42,7 +42,7 @@ class GroupPages:
                 "question": one_result.question(view),
                 "sentence": one_result.answer(view),
                 "estimate": view.text.estimate,
-                "limits": _bare_limits(view),
+                "limits": view.text.limits.removeprefix("at most ").removeprefix("at least "),
                 "unit": view.quantity.unit,
                 "method": view.method,
                 "verdict": view.result.verdict,
@@ -63,9 +63,8 @@ class GroupPages:
         views, first = self.views, self.views[0]
         if first.empty:
             return Section("", [])
-        remarks = list(_censoring(first))
         resampled = [view for view in views if view.result.standard_error is not None]
-        remarks += [Paragraph("Design.", _design(view)) for view in resampled[:1]]
+        remarks = [Paragraph("Design.", _design(view)) for view in resampled[:1]]
         remarks += dict.fromkeys(remark for view in views for remark in _shape(view))
         remarks += self._unsaid(cautions.for_evidence(views))
         figures = selection.for_data(views, self.colour)
@@ -116,14 +115,9 @@ class GroupPages:
             Section(title, compared, "minor"),
         ]
         if result.proucl:
-            steps = [step.text for step in result.proucl.path if step.code not in PROUCL_CAVEATS]
-            blocks.append(
-                Section(
-                    "How ProUCL’s rules chose",
-                    [Paragraph(f"{at}.", text) for at, text in enumerate(steps, 1)],
-                    "minor steps",
-                )
-            )
+            path = (step.text for step in result.proucl.path if step.code not in PROUCL_CAVEATS)
+            steps = [Paragraph(f"{at}.", text) for at, text in enumerate(path, 1)]
+            blocks.append(Section("How ProUCL’s rules chose", steps, "minor steps"))
         return Section(f"The {view.quantity.statistic} in detail", blocks, "statistic")
 
     def _unsaid(self, paragraphs: Iterable[Paragraph]) -> list[Paragraph]:
@@ -136,12 +130,6 @@ class GroupPages:
         """On a compact page the figures are lower, so that all its evidence fits."""
         height = 105 if self.compact else 150 if in_row == 2 else 125
         return replace(figure, size=(640 // in_row, height))
-
-
-def _bare_limits(view: ResultView) -> str:
-    """Give both limits, or the number alone of a one-sided one."""
-    limits = view.text.limits
-    return limits if view.result.side == "two-sided" else limits.rpartition(" ")[2]
 
 
 def _summary(views: Views) -> PageTable:
@@ -157,17 +145,10 @@ def _summary(views: Views) -> PageTable:
         labels = [first.quantity.variable, first.quantity.second][: len(rows)]
     cells = [shortened(label, 40) for label in labels]
     stub = Column(titled("Summary", first.result.unit), cells, style="label")
-    return PageTable("", [stub, *columns_of(map(data_columns.summary, rows))], "numbers")
-
-
-def _censoring(view: ResultView) -> Iterable[Paragraph]:
-    sides = [side.result for side in view.sides]
-    n, under = sum(side.n for side in sides), sum(side.nondetects for side in sides)
-    if count := under + sum(side.overrange for side in sides):
-        allowed = 0 < under < n and not view.definition.binary
-        how = " The summary holds Kaplan-Meier estimates, which allow for that." if allowed else ""
-        text = f"{some_of(count, n, 'value')} known only by a laboratory’s limit.{how}"
-        yield Paragraph("Limits of measurement.", text)
+    censored = any(0 < row.result.nondetects < row.result.n for row in rows)
+    note = "These are Kaplan-Meier estimates, which allow for the non-detects."
+    note = note if censored and not first.definition.binary else ""
+    return PageTable("", [stub, *columns_of(map(data_columns.summary, rows))], "numbers", (), note)
 
 
 def _design(view: ResultView) -> str:

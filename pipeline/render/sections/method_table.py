@@ -1,11 +1,10 @@
 """Every method's interval side by side with the others and with SciPy's, and what that shows."""
 
-from ...intervals.catalogue import METHODS
 from ..document import Cells, Column, PageTable, Paragraph, Row, columns_of
 from ..views import ResultView, split
 from ..wording import numbers
 from ..wording.messages.methods import method_label
-from ..wording.text import listed, sentences
+from ..wording.text import listed
 
 
 def side_by_side(view: ResultView) -> PageTable:
@@ -48,27 +47,19 @@ def _cells(view: ResultView, method: str) -> Cells:
 
 
 def agreement(view: ResultView) -> str:
-    """Say how far the methods agree, and where the recommended one lies among them."""
+    """Say how far the methods agree."""
     result, digits = view.result, view.text.digits
     sound = [each for each in result.intervals.values() if each.sound and each.computed]
-    spans, outermost = [], []
-    for side, outer in (("lower", min), ("upper", max)):
-        if limits := [x for each in sound if (x := getattr(each, side)) is not None]:
+    spans = []
+    for side in ("lower", "upper"):
+        limits = [getattr(each, side) for each in sound if getattr(each, side) is not None]
+        if limits:
             low, high = digits(min(limits)), digits(max(limits))
             place = f"at {low}" if low == high else f"between {low} and {high}"
             spans.append(f"the {side} limit {place}")
-            outermost.append(low != high and getattr(result.best, side, None) == outer(limits))
     if len(sound) < 2 or not spans:
         return ""
-    decision = result.decision if result.verdict in ("above", "below", "within") else None
-    # A method that is conservative by design has no say in whether a verdict is disputed.
-    all_judged = not any(METHODS[name].conservative for name in result.intervals)
-    agree = decision and decision.judge != "estimate" and all_judged and not decision.dissenting
-    return sentences(
-        f"The {len(sound)} methods that the data do not reject put {listed(spans)}.",
-        "The recommended one is the most cautious of them." if all(outermost) else "",
-        "All of them give the same verdict." if agree else "",
-    )
+    return f"The {len(sound)} methods that the data do not reject put {listed(spans)}."
 
 
 def remarks(view: ResultView) -> list[Paragraph]:
@@ -77,15 +68,9 @@ def remarks(view: ResultView) -> list[Paragraph]:
     if any(x.lower_mc_error or x.upper_mc_error for x in result.intervals.values()):
         text = "how far a limit would typically move with other resamples."
         found.append(Paragraph("Monte Carlo error:", text))
-
-    def flaw(name: str) -> str:
-        interval = result.intervals[name]
-        return interval.reason or (
-            "The data contradict what it assumes." if interval.rejected else ""
-        )
-
-    for same in split(filter(flaw, result.intervals), flaw):
-        found.append(Paragraph(f"{listed(_label(view, name) for name in same)}:", flaw(same[0])))
+    flaws = {name: each.reason for name, each in result.intervals.items() if each.reason}
+    for same in split(flaws, flaws.get):
+        found.append(Paragraph(f"{listed(_label(view, name) for name in same)}:", flaws[same[0]]))
     if (check := result.coverage_check) and check.skipped:
         found.append(Paragraph("No simulation.", check.skipped))
     elif check:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...decide.verdict import position_of
-from ...model.names import MEASURE, PERIOD
+from ...model.names import PERIOD
 from ..document import Paragraph, Tile, Tone
 from ..views import ResultView
 from ..wording import numbers
@@ -20,8 +20,8 @@ def question(view: ResultView) -> str:
 def answer(view: ResultView) -> str:
     """Give the verdict, the estimate and the limits, and say whose they are."""
     result, compare = view.result, view.dataset.compare
-    # " for North in March 2031". The subject has the measure and the sides compared.
-    whose = view.group.without(MEASURE, compare)
+    # " for North in March 2031". The subject has the sides compared.
+    whose = view.whose(without=compare)
     place = (whose and f" for {whose}") + ("" if compare == PERIOD else view.group.when)
     if view.finding == "withheld":  # the fault itself is for the author, and not for the opening
         return f"A fault in the data leaves no result{place}."

@@ -1,7 +1,7 @@
 """The answer: the few sentences that open a report. What was missed comes first."""
 
-from collections.abc import Iterator
-from itertools import filterfalse
+from collections.abc import Iterable, Iterator
+from itertools import chain, filterfalse, islice
 
 from ..document import Opening, Tile
 from ..views import (
@@ -17,7 +17,7 @@ from ..views import (
     with_shared_digits,
 )
 from ..wording.findings import RULES
-from ..wording.text import capital, date, first_few, sentences
+from ..wording.text import first_few, sentences
 from . import estimates, one_result, trial_design, verdicts
 from .one_result import deciding_amount
 
@@ -29,11 +29,16 @@ _MOST_TILES = 4
 def opening(views: Views, whole: bool = True) -> Opening:
     """Open a `whole` report, or else one group's page, which decides nothing about its arm."""
     shown = by_urgency(current(views))
-    names = Names(shown)
+    remarked = []
     if varies(views, lambda view: view.group.series) or (shown[0].contrast and len(shown) > 1):
+        if len(shown) <= _SHORT_TABLE:
+            periods = split(shown, lambda view: view.group.period)
+            shown = by_urgency(chain(*map(with_shared_digits, periods)))
+        names = Names(shown)
         paragraphs = list(_on_several(names, whole))
-        closing, remarked = list(_changes(names)), []
+        closing = list(_changes(names))
     else:
+        names = Names(shown)
         told = [*filter(stands_out, shown), *filterfalse(stands_out, current(views))]
         if len(told) > MOST_STATISTICS:  # they have their table
             told = [*filter(stands_out, shown)] or told[:1]
@@ -48,23 +53,22 @@ def opening(views: Views, whole: bool = True) -> Opening:
         sentences(*_caveats(names), *closing),
         trial_design.adjusted_for(shown),
     ]
-    tiles = list(one_result.tiles(shown[0]) if len(shown) == 1 else _tiles(names))
+    tiles = one_result.tiles(shown[0]) if len(shown) == 1 else _tiles(shown)
     remarks = dict.fromkeys(remark for view in remarked for remark in one_result.remarks(view))
-    return Opening(list(filter(None, said)), tiles, list(remarks))
+    return Opening(list(filter(None, said)), list(tiles), list(remarks))
 
 
 def _on_several(names: Names, whole: bool) -> Iterator[str]:
     """Give a paragraph for each arm, for each of several periods, or else for each finding."""
     periods = split(names.views, lambda view: view.group.period)
     for views in periods:
-        if len(views) <= _SHORT_TABLE:
-            views = with_shared_digits(views)
         if arms := verdicts.by_arm(views, names, whole):
             yield from [*arms, *_incomplete(views)]
             continue
         # The overall results lead, unless a group stands out.
-        levels, said = split(views, lambda view: len(view.group.pooled)), list[str]()
+        levels = split(views, lambda view: len(view.group.pooled))
         levels.sort(key=lambda same: (not any(map(stands_out, same)), -len(same[0].group.pooled)))
+        said: list[str] = []
         for same in levels:
             said += verdicts.by_finding(same, names)
             if not any(view.thresholds for view in same):
@@ -73,16 +77,14 @@ def _on_several(names: Names, whole: bool) -> Iterator[str]:
         yield from [sentences(*said)] if len(periods) > 1 else said
 
 
-def _tiles(names: Names) -> Iterator[Tile]:
-    """Set a few results in large type; of more, the first of those that stand out."""
-    views = names.views
+def _tiles(views: Views) -> Iterator[Tile]:
+    """Set a few results in large type; of more, the first that are clear or that stand out."""
     if len(views) > _MOST_TILES:
-        views = [view for view in views if stands_out(view) or verdicts.is_clear(view)]
-    for view in [view for view in views[:_SHORT_TABLE] if view.text.estimate][:_MOST_TILES]:
+        views = [*dict.fromkeys([*filter(verdicts.is_clear, views), *filter(stands_out, views)])]
+    for view in islice((view for view in views if view.text.estimate), _MOST_TILES):
         name, number = one_result.deciding_number(view)
         what = ", ".join(filter(None, [name, view.word.lower()]))
-        label = f"{view.group.name}\n{what}".strip()
-        yield one_result.tile(view, number, label, view.tone)
+        yield one_result.tile(view, number, f"{view.group.name}\n{what}".strip(), view.tone)
 
 
 def _caveats(names: Names) -> Iterator[str]:
@@ -113,13 +115,6 @@ def _changes(names: Names) -> Iterator[str]:
         yield f"Since {same[0].group.baseline} there is a clear {change} for {whom}."
 
 
-def _incomplete(views: Views) -> Iterator[str]:
-    if (span := views[0].source.span) is None:
-        return
-    shown = {view.group.period for view in views}
-    for period in span.periods:
-        if period.rows and not period.complete and period.label in shown:
-            ends = span.last[:10] <= period.last
-            extent = f"end on {date(span.last)}" if ends else f"begin on {date(span.first)}"
-            name = capital(views[0].group.period_name(period.label))
-            yield f"{name} is not complete: the data {extent}."
+def _incomplete(views: Views) -> Iterable[str]:
+    notes = (note for view in views for note in view.result.notes)
+    return dict.fromkeys(note.text for note in notes if note.code == "incomplete_period")

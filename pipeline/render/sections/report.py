@@ -41,7 +41,7 @@ def variables(views: Views, theme: Theme) -> dict[str, Any]:
         # The other cautions stand under the whole table.
         notes = (replace(each, style="note") for each in warnings[cautions.MOST_ON_FIRST_PAGE :])
         (evidence if whole[0] in evidence else chart).extend(notes)
-        warnings = warnings[: cautions.MOST_ON_FIRST_PAGE] + cautions.multiplicity(shown)
+        warnings = warnings[: cautions.MOST_ON_FIRST_PAGE]
         # A group's page starts on a new one, so short tables before it would have one each.
         limits, pages = tables.of_upper_limits(most), [group.page for group in groups]
         evidence += [*limits, *pages] if evidence else [*pages, *limits]

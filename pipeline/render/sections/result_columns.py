@@ -61,7 +61,7 @@ def number(view: ResultView, value: float | None) -> str:
 
 def limits(view: ResultView) -> Cells:
     result, level = view.result, view.text.level
-    key = f"The {level} holds for all the intervals at once." if result.family > 1 else ""
+    key = f"The {level} holds for {'all rows at once' if result.family > 1 else 'each row alone'}."
     if result.side == "two-sided":
         cell = view.text.limits or ("no limits" if result.best else "")
         return {Column(f"{level} interval", key=key): cell}

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 from ..document import Column
 from ..figures import strips
 from ..figures.scales import AxisScale
 from ..figures.span import Span, finite_limits, is_bar, span_of
 from ..figures.svg import Picture
-from ..views import ResultView, Views, split
+from ..views import Views, split
 from .one_result import headline
 
 _MOST_PERIODS = 24
@@ -31,40 +32,34 @@ def histories(series: Sequence[Views], colour: str) -> Column:
 
 def intervals(views: Views, colour: str) -> Column:
     """Draw the intervals on one scale, in multiples of thresholds that differ; else one a kind."""
-    first, no_effect = views[0], views[0].quantity.no_effect
+    first, has_bars = views[0], any(map(is_bar, views))
     thresholds = {view.thresholds for view in views if view.thresholds}
-    kinds, has_bars = split(views, lambda view: view.scale_key), any(map(is_bar, views))
+    kinds = split(views, lambda view: view.scale_key)
     can_divide = min((ends[-1] for ends in thresholds), default=0) > 1e-280
     differ = len(thresholds) > 1 or len(kinds) > 1
-    if relative := can_divide and differ and not (first.contrast or has_bars):
-        kinds = [list(views)]
+    relative = can_divide and differ and not (first.contrast or has_bars)
+    if relative:
+        kinds = [[view for view in views if view.thresholds]]
     elif len(kinds) > 1:  # with no ruler, nothing would show which measures share a scale
         kinds = split(views, lambda view: (view.scale_key, view.group.measure))
-    if len(kinds) == len(views) > 1 and no_effect is None and not thresholds:
-        kinds = []  # each would fill a scale of its own, and so say nothing
-    cells: dict[ResultView, Picture] = {}
-    scale = AxisScale(0, 1)
+    if len(kinds) == len(views) > 1 and first.quantity.no_effect is None and not thresholds:
+        return Column("")  # each would fill a scale of its own, and so say nothing
+    cells = {}
     for same in kinds:
-        spans = {view: _span(view, colour, relative) for view in same}
-        spans = {v: x for v, x in spans.items() if x.estimate is not None or x.maximum is not None}
-        lines = {v: [x / v.thresholds[-1] if relative else x for x in v.thresholds] for v in same}
-        if any(map(is_bar, same)):
-            ends = (x for v in same for x in (v.result.estimate, *v.finite_bounds, *v.thresholds))
-            scale = AxisScale.around([0, *ends], 0.025)
-        elif spans:
-            fixed = [line for each in lines.values() for line in each]
-            scale = _scale(list(spans.values()), fixed, same[0], centred=len(kinds) > 1)
+        units = {view: view.thresholds[-1] if relative else 1 for view in same}
+        spans = {view: _in_units(span_of(view, colour), unit) for view, unit in units.items()}
+        lines = {view: [end / unit for end in view.thresholds] for view, unit in units.items()}
+        no_effect = None if relative else same[0].quantity.no_effect
+        scale = _scale(list(spans.values()), [*chain(*lines.values())], no_effect, len(kinds) > 1)
         scale = replace(scale, shift=0 if relative else same[0].quantity.shift)
-        for view, span in spans.items():
-            upright = None if relative else view.quantity.no_effect
-            cells[view] = Picture(strips.strip(span, scale, lines[view], upright), headline(view))
+        for view in (view for view in same if view.result.estimate is not None):
+            drawing = strips.strip(spans[view], scale, lines[view], no_effect)
+            cells[view] = Picture(drawing, headline(view))
 
     key = [f"{'Bar' if has_bars else 'Dot'}: estimate", "line: limits"]
-    if thresholds and first.quantity.judges_values:
-        key.append(f"cross: {'smallest' if first.result.better == 'higher' else 'largest'} value")
     if thresholds:
         key.append("dashed: threshold" + (", on a scale of its multiples" if relative else ""))
-    if no_effect is not None and not relative:
+    if no_effect is not None:
         key.append(f"upright: no {first.quantity.effect}")
     if len(kinds) > 1 or scale.kind == "log":
         key.append("the scales differ" if len(kinds) > 1 else "logarithmic")
@@ -78,36 +73,23 @@ def intervals(views: Views, colour: str) -> Column:
     return Column("", drawn, "plot", "; ".join(key) + ".", ruler=ruler)
 
 
-def _span(view: ResultView, colour: str, relative: bool) -> Span:
-    """Give an interval with its worst value; if `relative`, in multiples of its threshold."""
-    if view.empty or (relative and not view.thresholds):
-        return Span()
-    span, (value, sign) = span_of(view, colour), view.extreme(low=view.result.better == "higher")
-    worst = value if view.thresholds and view.quantity.judges_values and not sign else None
-    unit = view.thresholds[-1] if relative else 1
-    estimate, lower, upper, maximum = (
-        None if x is None else x / unit for x in (span.estimate, span.lower, span.upper, worst)
-    )
-    return replace(span, estimate=estimate, lower=lower, upper=upper, maximum=maximum)
+def _in_units(span: Span, unit: float) -> Span:
+    middle, low, high = (x and x / unit for x in (span.estimate, span.lower, span.upper))
+    return replace(span, estimate=middle, lower=low, upper=high)
 
 
 def _scale(
-    spans: Sequence[Span], thresholds: list[float], view: ResultView, centred: bool
+    spans: list[Span], lines: list[float], no_effect: float | None, centred: bool
 ) -> AxisScale:
-    """Fit the estimates and the lines, and only such limits and maxima as leave them legible."""
-    middles = (span.maximum if span.estimate is None else span.estimate for span in spans)
-    values, no_effect = [x for x in middles if x is not None], view.quantity.no_effect
-    fixed = thresholds if no_effect is None else [*thresholds, no_effect]
+    """Fit the estimates and the lines, and only such limits as leave them legible."""
+    values = [x for x in (*(span.estimate for span in spans), *lines, no_effect) if x is not None]
     limits = finite_limits(spans)
     usual = limits[len(limits) // 5 : len(limits) - len(limits) // 5]
+    if any(span.bar for span in spans):
+        return AxisScale.around([0, *values, *limits], 0.025)
     if centred and no_effect is not None:
-        furthest = max(abs(x - no_effect) for x in (*values, *fixed, *usual))
+        furthest = max(abs(x - no_effect) for x in values + usual)
         return AxisScale.around([no_effect - furthest, no_effect + furthest])
-    low, high = min(values + fixed), max(values + fixed)
-    if low > 0 and high > 30 * low:
-        if fixed and view.result.better != "higher":  # far on the safe side, the place is no matter
-            values = [max(x, min(fixed) / 30) for x in values]
-        scale, room = AxisScale.around(values + fixed, logarithmic=True), 0.1
-    else:
-        scale, room = AxisScale.around(values + fixed + usual), 1
-    return scale.reaching([*limits, *(span.maximum for span in spans)], room)
+    if values and 0 < 30 * min(values) < max(values):
+        return AxisScale.around(values, logarithmic=True).reaching(limits, 0.1)
+    return AxisScale.around(values + usual).reaching(limits, 1)

@@ -31,16 +31,17 @@ def is_clear(view: ResultView) -> bool:
 
 def by_finding(views: Views, names: Names) -> Iterator[str]:
     """Give a sentence for each finding among the results of one period."""
-    first, previous = views[0], ""
+    first = views[0]
     setting = [first.group.when.strip(), first.contrast and f"against {first.group.baseline}"]
     lead = "".join(f"{each}, " for each in setting if each)
     judged = [view for view in views if view.finding != "estimated"]
     # A difference that is shown says more than one that may be none.
     judged.sort(key=lambda view: not view.thresholds and view.result.effect == "unclear")
+    previous = ""
     for same in split(judged, lambda v: (_predicate(v), bool(v.thresholds) or v.quantity.noun)):
-        subject = "result" if varies(same, _subject) else _subject(same[0])
-        clause = _clause(same, names, "for", len(views), is_named=subject != "result")
-        yield capital(f"{lead}{'it' if subject == previous else f'the {subject}'} {clause}.")
+        subject = "the result" if varies(same, _subject) else f"the {_subject(same[0])}"
+        clause = _clause(same, names, len(views), of_arm=False)
+        yield capital(f"{lead}{'it' if subject == previous else subject} {clause}.")
         lead, previous = "", subject
 
 
@@ -50,20 +51,16 @@ def _subject(view: ResultView) -> str:
 
 def by_arm(views: Views, names: Names, whole: bool) -> list[str]:
     """Give a paragraph for each arm of a comparison; or none, if it has no arms or too many."""
-    first, arms = views[0], _arms(views)
-    if first.dataset.compare not in first.group.spoken or len(arms) > _MOST_ARMS:
+    arms = _arms(views)
+    if views[0].dataset.compare not in views[0].group.spoken or len(arms) > _MOST_ARMS:
         return []
-    # One is better on a measure, and for a group.
-    one_quantity = not varies(views, lambda view: view.quantity.name)
-    link, paragraphs = "for" if one_quantity and first.dataset.by else "on", []
+    paragraphs = []
     for arm in arms:
         ordered = sorted(arm, key=lambda view: (not view.group.pooled, not is_clear(view)))
-        clauses = [
-            _clause(same, names, link, len(arm), without=first.dataset.compare)
-            for same in split(ordered, _predicate)
-        ]
-        group, said = arm[0].group, ("; it " if len(clauses) > 2 else ", and ").join(clauses)
-        said = f"Against {group.baseline}{group.when}, {group.compared} {said}."
+        clauses = [_clause(x, names, len(arm), of_arm=True) for x in split(ordered, _predicate)]
+        found = ("; it " if len(clauses) > 2 else ", and ").join(clauses)
+        group = arm[0].group
+        said = f"Against {group.baseline}{group.when}, {group.compared} {found}."
         paragraphs.append(sentences(said, adoption(arm) if whole else ""))
     return paragraphs
 
@@ -86,24 +83,17 @@ def _predicate(view: ResultView) -> str:
     if view.thresholds or view.empty:
         return PREDICATES[finding]
     if finding == "unclear":
-        return "is not clearly different" + (
-            "" if view.contrast else f" from {view.quantity.no_effect:g}"
-        )
+        no_effect = "" if view.contrast else f" from {view.quantity.no_effect:g}"
+        return f"is not clearly different{no_effect}"
     if finding in ("better", "worse") and not view.contrast:
         return f"is {view.direction}, and so {finding},"
     return f"is {view.word.lower()}"
 
 
-def _clause(
-    views: Views,
-    names: Names,
-    link: str,
-    total: int,
-    is_named: bool = False,
-    without: str | None = None,
-) -> str:
-    """Give the predicate of one finding, and its results. `is_named`, the subject is theirs."""
+def _clause(views: Views, names: Names, total: int, of_arm: bool) -> str:
+    """Say what was found for these of `total` results. The subject is an arm, or their quantity."""
     first, predicate = views[0], _predicate(views[0])
+    is_named = not (of_arm or varies(views, _subject))  # the subject says what the numbers are
     is_pressing = stands_out(first) or is_clear(first)
     if not is_pressing:
         views = sorted(views, key=label_order)
@@ -112,22 +102,23 @@ def _clause(
         views = sorted(views, key=lambda view: -abs((view.result.estimate or 0) - no_effect))
     # A threshold that they share is given once, and others beside each number.
     shared = "{threshold}" in predicate and not varies(views, lambda view: view.text.threshold)
-    threshold = f"the {first.threshold_noun}" + (f" of {first.text.threshold}" if shared else "")
-    predicate, items = predicate.format(threshold=threshold), []
+    level = f" of {first.text.threshold}" if shared else ""
+    predicate = predicate.format(threshold=f"the {first.threshold_noun}{level}")
+    items = []
     for view in views[:_NAMED]:
-        whose = view.group.without(MEASURE) if is_named else names.of(view, without)
+        whose = view.whose() if is_named else names.of(view, view.dataset.compare if of_arm else "")
         numbers = _numbers(view, not shared, is_named)
         if not whose:  # the subject names the measure, and there are no groups
             return f"{predicate}: {numbers}"
         items.append(f"{whose} ({numbers})")
-    whom = listed(items)
-    if len(views) > _NAMED:
-        lead = "most of all" if is_clear(first) else "among them"
-        whom = (
-            f"{'all' if len(views) == total else f'{len(views):,} of the'} {total:,} {names.plural}"
-        )
-        whom += f", {lead} {listed(items[:-1])}" if is_pressing else ""
-    return f"{predicate} {link} {whom}"
+    # An arm is better on a measure, and for a group.
+    on_measures = of_arm and not (first.dataset.by and names.one_quantity)
+    predicate += " on" if on_measures else " for"
+    if len(views) <= _NAMED:
+        return f"{predicate} {listed(items)}"
+    some = "all" if len(views) == total else f"{len(views):,} of the"
+    examples = f", {'most of all' if is_clear(first) else 'among them'} {listed(items[:-1])}"
+    return f"{predicate} {some} {total:,} {names.plural}{examples if is_pressing else ''}"
 
 
 def _numbers(view: ResultView, with_threshold: bool, is_named: bool) -> str:

@@ -121,6 +121,7 @@ class Names:
 
     def __init__(self, views: Views) -> None:
         self.views = views
+        self.one_quantity = not varies(views, lambda view: view.quantity.name)
         self._measure = None if varies(views, lambda view: view.group.measure) else MEASURE
         self._by_statistic = has_several_statistics(views)
         labels = [view.group.labels for view in views]

@@ -75,7 +75,7 @@ class GroupName:
     def _spoken(self, column: str, cell: str) -> str:
         """Quote a label that could be read as words of the sentence."""
         if column == self._period_column:
-            return self.period_name(cell)
+            return self._period_name(cell)
         if column in self.pooled:
             return f"all {plural_of(self.pooled)} together"
         if (tag := _tag(column, cell)) != cell:
@@ -105,7 +105,7 @@ class GroupName:
 
     # Its time.
 
-    def period_name(self, label: str) -> str:
+    def _period_name(self, label: str) -> str:
         """Name a period by its dates: "March 2031", "the week of 7 to 13 April 2031 (2031-W15)"."""
         for period in reversed(self._span.periods if self._span else ()):
             if period.label == label:
@@ -127,7 +127,7 @@ class GroupName:
         link = "on" if self._dataset.period == "day" else "in"
         latest = span.periods[-1] if span and span.periods else None
         under_way = latest and latest.label == self.period and not latest.complete
-        return f" {link} {self.period_name(self.period)}{' so far' if under_way else ''}"
+        return f" {link} {self._period_name(self.period)}{' so far' if under_way else ''}"
 
     @property
     def calendar(self) -> list[str]:

@@ -149,6 +149,11 @@ class ResultView:
         under = "max" in summary.below_limit or 0 < result.nondetects == result.n
         return summary.max, "<" if under else ">" if result.overrange else ""
 
+    def whose(self, without: str | None = None) -> str:
+        """Name its group beside the quantity's name, which may say what the measure is."""
+        is_said = self.group.cells.get(MEASURE) == self.quantity.variable
+        return self.group.without(without, MEASURE if is_said else None)
+
     def row_name(self, number: int | None) -> str:
         return "" if number is None else f"row {name_row(number, self.source.parts)}"
 

@@ -2,10 +2,9 @@
 
 from ....load.notation import listed, quoted
 from ....model.origins import Period
-from ..text import capital, first_few
+from ..text import capital, date, first_few
 from .slots import Entry, Wording
 
-_FAULTS_SHOWN = 3
 _KEPT = {"mean": "their mean", "max": "the highest", "first": "the first"}
 _USES = {
     "qualifiers": "non-detects and rejected results are as marked in {}",
@@ -17,12 +16,6 @@ _USES = {
     "empty dates": "an empty date was taken from {}",
     "units converted": "values were converted from {}",
 }
-
-
-def _groups_withheld(groups: list[str], faults: list[str]) -> str:
-    shown = faults[:_FAULTS_SHOWN]
-    more = ["Each group's faults stand with its results."] if len(faults) > len(shown) else []
-    return " ".join([f"No numbers are given for {listed(groups, 5)}.", *shown, *more])
 
 
 def _cells_left_out(measures: dict[str, dict[str, int]], empty: list[str]) -> str:
@@ -43,8 +36,8 @@ def _labels_merged(column: str, families: list[list[str]]) -> str:
 
 
 def _incomplete_period(period: Period, first: str, last: str) -> str:
-    ends = f"end on {last}" if last[:10] <= period.last else f"begin on {first}"
-    return f"{period.label} is not complete: the data {ends}, and may not stand for all of it."
+    ends = f"end on {date(last)}" if last[:10] <= period.last else f"begin on {date(first)}"
+    return f"{period.label} is not complete: the data {ends}."
 
 
 def _hidden_rows(first: list[str], count: int) -> str:
@@ -55,7 +48,9 @@ def _hidden_rows(first: list[str], count: int) -> str:
 SENTENCES: dict[str, Entry] = {
     # Rows.
     "withheld": lambda faults: " ".join(faults),
-    "groups_withheld": _groups_withheld,
+    "groups_withheld": lambda groups, faults: (
+        f"No numbers are given for {listed(groups, 5)}. {' '.join(faults[:3])}"
+    ),
     "cells_left_out": _cells_left_out,
     "unusable_rows": "Rows that could not be used were left out, as was asked. If they held"
     " unusually high or low values, the results are biased.",

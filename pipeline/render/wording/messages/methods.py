@@ -8,7 +8,6 @@ _POPULATIONS = {
     "normal": "a normal distribution",
     "gamma": "a gamma distribution",
     "lognormal": "a lognormal distribution",
-    "own": "the data's own shape with its tails extended",
     "empirical": "the data's own shape with its tails extended",
     "outcomes": "zeros and ones in about the shares observed",
 }
