@@ -80,3 +80,8 @@ def test_a_duplicate_joins_the_sample_that_it_names_as_its_parent(settled):
 def test_a_label_may_stand_for_the_empty_values(settled, stand_in):
     content = FRENCH.replace("20,sous", f"{stand_in},sous")
     assert written(settled(content, column="valeur")) == KNOWN
+
+
+def test_parents_that_every_row_has_are_a_key_like_any_other(values):
+    content = "well,parent,x\nA,1,10\nA,1,20\nB,1,70\n"
+    assert values(content, column="x", sample=["well", "parent"]) == [15, 70]

@@ -10,6 +10,7 @@ import pandas as pd
 from ...model.samples import Bools, Ints, Sample
 from ..account import Names
 from ..roles import Columns, titles
+from ..table import Table
 from ..working_table import WorkingTable
 from .labelling import BLANK, combined_codes, read_labels, replaced_in
 
@@ -30,6 +31,17 @@ def sample_namer(columns: Columns) -> Callable[[Ints], Names] | None:
     return names if named else None
 
 
+def names_and_parents(table: Table, columns: list[int]) -> list[int]:
+    """Find a column of samples' names, and one titled "parent" that has those of some rows."""
+    for parent in (at for at in columns if titles.has(table.header[at], titles.PARENT)):
+        texts = {*table.cells(parent).texts()}
+        for column in columns:
+            found = (texts - {""}) & {*table.cells(column).texts()}
+            if column != parent and "" in texts and 2 * len(found) >= len(texts):
+                return [column, parent]
+    return []
+
+
 class Duplicates:
     """Which rows are one physical sample: as `sample` says, or as a Portal export's types do."""
 
@@ -43,11 +55,9 @@ class Duplicates:
         self._declared = declared
         self._titles = [*map(table.name, named)]
         cells = {at: table.cells(at) for at in named}
-        # A duplicate goes by the name of its parent, in place of that in the first column.
-        for column in named[1:]:
-            if titles.has(table.header[column], titles.PARENT):
-                parents = cells.pop(column)
-                cells[named[0]] = replaced_in(cells[named[0]], parents.where(bool), parents)
+        if pair := names_and_parents(table, named):  # a duplicate goes by the name of its parent
+            parents = cells.pop(pair[1])
+            cells[pair[0]] = replaced_in(cells[pair[0]], parents.where(bool), parents)
         self._labels = [read_labels(data, at, cells[at], dataset.exact_labels) for at in cells]
 
     def merge(

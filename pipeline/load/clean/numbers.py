@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ...errors import DataError
 from ...manifest import Dataset
 from ...model.names import folded, label_of
-from ...model.samples import Bools, Floats
+from ...model.samples import Bools, Floats, Ints
 from ..ambiguity import toml
 from ..notation import Cell, Entry, Kind, is_error, quoted, read_cell
 from ..readers.decimals import is_ambiguous, likely_mark, proven_mark
@@ -55,7 +55,7 @@ def read_numbers(
     read = _cell_reader(dataset, missing, measured)
     cells, first = table.columns[column], []
     if cells.dtype.kind == "O":
-        first = table.pick(column, np.flatnonzero(wanted)[:_CELLS_CONSULTED]).distinct
+        first = table.pick(column, _first_rows(wanted)).distinct
     decimal = dataset.decimal or proven_mark(map(read, first))
     if decimal is None and np.count_nonzero(wanted) > _CELLS_CONSULTED:
         decimal = likely_mark(table, column, first)  # so that the bulk need not wait for proof
@@ -63,7 +63,8 @@ def read_numbers(
     # Plain numbers are converted in bulk, and so are "<0.5" and "0.5 U" if no key redefines them.
     bare, kinds = table, np.zeros(len(cells), np.int8)
     is_redefined = dataset.unit == "U" or any(code.kind == Kind.BELOW for code in codes)
-    if isinstance(cells.dtype, pd.StringDtype) and not is_redefined:
+    has_limits = any(read(cell).kind == Kind.BELOW for cell in first)
+    if has_limits and isinstance(cells.dtype, pd.StringDtype) and not is_redefined:
         digits = cells.str.removeprefix("<").str.removesuffix(" U")
         kinds[digits != cells] = Kind.BELOW
         bare = table.with_column(column, digits)
@@ -103,6 +104,11 @@ def read_numbers(
     kinds[rows] = np.array([entry.kind for entry in entries], np.int8)[others.codes]
     clashing[rows] = np.array(clashes, np.bool_)[others.codes]
     return Numbers(column, values, kinds, clashing, decimal, symbol)
+
+
+def _first_rows(wanted: Bools) -> Ints:
+    start = int(np.argmax(wanted)) if len(wanted) else 0
+    return start + np.flatnonzero(wanted[start : start + 100 * _CELLS_CONSULTED])[:_CELLS_CONSULTED]
 
 
 def _cell_reader(dataset: Dataset, codes: set[float], measured: bool) -> Callable[[Cell], Entry]:

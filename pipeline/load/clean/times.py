@@ -182,7 +182,8 @@ def _has_plain_numbers(table: Table, column: int) -> bool:
         return False
     if max(map(len, texts)) < 6 or not all(re.fullmatch(r"\d+(\.\d+)?", text) for text in texts):
         return True
-    choices, cells = [], pd.Series(texts)
+    cells = pd.Series(texts).str.replace(r"^(\d{4}\.1)$", r"\g<1>0", regex=True)  # or October
+    choices = []
     for pattern in _IN_DIGITS:
         dates = by_format(cells, pattern).dt
         spelt_back = dates.strftime(pattern).astype(float) == cells.astype(float)

@@ -9,6 +9,7 @@ import numpy as np
 from ...model.names import folded
 from ...model.samples import Bools, Ints
 from ..ambiguity import Keys, ignoring, leaving_out
+from ..clean.duplicates import names_and_parents
 from ..clean.labelling import BLANK, combined_codes, labels_in
 from ..groups.partition import Partition
 from ..notation import listed, quoted
@@ -58,9 +59,8 @@ def check_duplicates(data: WorkingTable, groups: Partition) -> Bools:
     labels = {at: labels_in(table, at, rows) for at, rows in by_column.items()}
     column = min(by_column, key=lambda at: (-by_column[at].sum(), len(labels[at])))
     answers: dict[str, Keys] = {}
-    if named := _with_parents(columns, [*by_column]) or _shared(
-        data, duplicates, groups.group_of, {*by_column}
-    ):
+    named = names_and_parents(table, columns.labelling)
+    if named := named or _shared(data, duplicates, groups.group_of, {*by_column}):
         answers["To count each sample once"] = {"sample": [*map(table.name, named)]}
     answers["To leave the duplicates out"] = leaving_out(table.name(column), labels[column])
     answers["If they are independent"] = {"ignore_columns": [*map(table.name, by_column)]}
@@ -135,22 +135,12 @@ def _rows(data: WorkingTable, column: int, test: _Test) -> Bools:
     return data.where(column, test)
 
 
-def _with_parents(columns: Columns, found: list[int]) -> list[int]:
-    """Find a column of parents among those found, and before it the one that has their names."""
-    table = columns.table
-    for parent in (at for at in found if titles.has(table.header[at], titles.PARENT)):
-        names = {*columns.profile.texts(parent)}
-        for column in columns.labelling:
-            if column != parent and 2 * len(names & {*table.cells(column).texts()}) > len(names):
-                return [column, parent]
-    return []
-
-
 def _shared(data: WorkingTable, duplicates: Bools, group_of: Ints, taken: set[int]) -> list[int]:
     """Find columns that tell the samples apart, and still leave most duplicates with one."""
     columns, table, kept = data.columns, data.table, data.kept
     is_duplicate = duplicates[kept]
-    free = sorted({*columns.labelling, *columns.unused_numbers} - taken - columns.grouping)
+    taken = taken | columns.grouping | {*columns.measures.values()}
+    free = sorted({*columns.labelling, *columns.unused_numbers} - taken)
 
     def samples(*chosen: int) -> int:
         keys = combined_codes([group_of[kept], *(table.cells(at).codes[kept] for at in chosen)])
