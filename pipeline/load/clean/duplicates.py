@@ -10,7 +10,7 @@ import pandas as pd
 from ...model.samples import Bools, Ints, Sample
 from ..account import Names
 from ..roles import Columns, titles
-from ..table import Table
+from ..table import Cells, Table
 from ..working_table import WorkingTable
 from .labelling import BLANK, combined_codes, read_labels, replaced_in
 
@@ -24,20 +24,25 @@ def sample_namer(columns: Columns) -> Callable[[Ints], Names] | None:
     named = named or [*filter(profile.texts, found)][:1]
 
     def names(positions: Ints) -> Names:
-        picked = (table.pick(column, positions) for column in named)
-        parts = [np.array(cells.texts(), object)[cells.codes] for cells in picked]
+        parts = (_texts(table.pick(column, positions)) for column in named)
         return reduce(lambda first, second: first + " " + second, parts)
 
     return names if named else None
 
 
+def _texts(cells: Cells) -> Names:
+    return np.array(cells.texts(), object)[cells.codes]
+
+
 def names_and_parents(table: Table, columns: list[int]) -> list[int]:
-    """Find a column of samples' names, and one titled "parent" that has those of some rows."""
+    """Find a column of samples' names, and one titled "parent" that gives some rows another's."""
     for parent in (at for at in columns if titles.has(table.header[at], titles.PARENT)):
-        texts = {*table.cells(parent).texts()}
-        for column in columns:
-            found = (texts - {""}) & {*table.cells(column).texts()}
-            if column != parent and "" in texts and 2 * len(found) >= len(texts):
+        parents = _texts(table.cells(parent))
+        given = parents != ""
+        for column in columns if given.any() and not given.all() else ():
+            names = _texts(table.cells(column))
+            is_other = pd.Series(parents[given]).isin(names) & (parents != names)[given]
+            if is_other.mean() > 0.5 and (names != "").mean() > 0.9:
                 return [column, parent]
     return []
 
