@@ -89,7 +89,9 @@ def _html(views: Views, title: str) -> str:
         title=title,
         answer=opening(views),
         cautions=_cautions(views),
-        tables=Tables(views, set(), Theme.accent).of_current(_MOST_ROWS) if len(views) > 1 else [],
+        tables=Tables(views, set(), Theme.accent).current_results(_MOST_ROWS)
+        if len(views) > 1
+        else [],
     )
 
 

@@ -138,7 +138,7 @@ def test_kaplan_meier_gamma_and_land_limits_are_those_that_proucl_prints(public)
     result = analyze(values, detected=detected, side="upper")
     uppers = [result.intervals[name].upper for name in ("gamma", "gamma_adjusted", "land")]
     assert uppers == approx([1.246, 1.27, 1.155], abs=0.003)
-    assert method_label(result, "gamma_adjusted") == "Kaplan-Meier adjusted gamma"
+    assert method_label(result, "gamma_adjusted") == "Adjusted gamma (Kaplan-Meier)"
     assert method_label(analyze(values), "land") == "Land"
 
 

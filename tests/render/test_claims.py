@@ -19,7 +19,7 @@ from bootreport.render.figures.distributions import draw_histogram
 from bootreport.render.figures.figure import Figure
 from bootreport.render.figures.scales import AxisScale
 from bootreport.render.figures.svg import FONT_SIZE
-from bootreport.render.sections.evidence import GroupPages
+from bootreport.render.sections.group_pages import GroupPages
 from bootreport.render.sections.result_tables import Tables
 from bootreport.render.views import views_of
 
@@ -148,7 +148,7 @@ def test_an_interval_that_clears_the_threshold_says_why_it_settles_nothing(make)
     made = make.render(close, make.judged("B", "below", 50.0))
     assert "too close to the threshold" in made.digest["named"][0]["text"]
     views = views_of(Dataset(id="a", file="a.csv"), make.source, [close])
-    (table,) = Tables(views, set(), "#123456").of_periods(None)
+    (table,) = Tables(views, set(), "#123456").all_periods(None)
     assert "A: A confidence limit is too close" in table.key
 
 

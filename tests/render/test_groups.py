@@ -10,7 +10,7 @@ from bootreport.decide.attention import detailed_groups
 from bootreport.model.messages import Note
 from bootreport.model.results import Interval
 from bootreport.render.sections import report
-from bootreport.render.wording.order import in_order
+from bootreport.render.wording.label_order import in_order
 
 
 @pytest.fixture(scope="module")

@@ -161,6 +161,12 @@ def test_a_limit_that_falls_short_of_the_level_gives_its_own_confidence(answer):
     )
 
 
+def test_the_table_to_submit_gives_the_confidence_that_a_limit_reached(make):
+    keys = {"statistics": "p95", "side": "upper", "recommend": "order_statistic"}
+    page = make.told({"x": np.arange(1.0, 21)}, **keys)
+    assert any(cell.endswith("(only 64%)") for row in page.rows for cell in row)  # 1 - 0.95²⁰
+
+
 def test_a_page_on_one_measure_decides_nothing_about_its_arm(make):
     table = groups("arm", old=100, new=119) | {"cost": groups(old=5, new=9)["x"]}
     measures = [{"column": "x", "better": "higher"}, {"column": "cost", "better": "lower"}]

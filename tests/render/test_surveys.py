@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import bootreport
-from bootreport.render.wording.order import in_order
+from bootreport.render.wording.label_order import in_order
 
 TRAVEL = np.repeat(["Car", "Walk", "Bus", "Car", "Walk", "Ferry"], [30, 15, 5, 10, 35, 5])
 TABLE = pd.DataFrame(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
-from ..views import ResultView, split
+from ..views import ResultView, group_by
 from . import distributions, dot_plots, interval_plots
 from .captions import plotted
 from .figure import WIDE, Figure
@@ -50,7 +50,7 @@ def for_few_groups(groups: Sequence[Sequence[ResultView]], accent: str) -> list[
 def for_periods(histories: Sequence[Sequence[ResultView]], accent: str) -> list[Figure]:
     """A figure for each group's periods. Those with one threshold share a scale."""
     figures: list[Figure] = []
-    for same in split(
+    for same in group_by(
         histories, lambda h: (h[0].scale_key, h[0].text.threshold or h[0].group.series)
     ):
         for history in same:
@@ -62,7 +62,7 @@ def for_periods(histories: Sequence[Sequence[ResultView]], accent: str) -> list[
 def for_many_groups(views: Sequence[ResultView], accent: str) -> list[Figure]:
     """A figure for each statistic, unit and threshold."""
     given = (view for view in views if view.result.estimate is not None)
-    kinds = split(
+    kinds = group_by(
         given, lambda view: (view.quantity.statistic, view.quantity.unit, view.text.threshold)
     )
     return [interval_plots.by_group(same, accent) for same in kinds]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from ...model.messages import Note
 from ...model.samples import Source
 from ..document import Paragraph
-from ..views import ResultView, Views, by_urgency, split, varies
+from ..views import ResultView, Views, by_urgency, group_by, varies
 from ..wording.messages import for_reader, wording_of
 from ..wording.text import capital, first_few, listed
 
@@ -31,7 +31,7 @@ def on_group(views: Views) -> list[Paragraph]:
 
 
 def for_evidence(views: Views) -> list[Paragraph]:
-    """Give the notes on one group that its cautions leave unsaid."""
+    """Give the notes on one group that its cautions do not give in full."""
     unsaid = (
         (view, note.text)
         for view in views
@@ -51,7 +51,7 @@ def on_groups(views: Views) -> list[Paragraph]:
     notes = [(view, note) for view in given for note in pressing(view)]
     notes.sort(key=lambda pair: wording_of(pair[1]).about_width)
     paragraphs, groups = [], len({view.key for view in views})
-    for same in split(notes, lambda pair: pair[1].code):
+    for same in group_by(notes, lambda pair: pair[1].code):
         names = list(dict.fromkeys(view.group.name for view, _ in same))
         text = for_reader(same[0][1], alone=len({note.text for _, note in same}) == 1)
         paragraphs.append(Paragraph(f"{first_few(names, 6)}." if len(names) < groups else "", text))
@@ -65,10 +65,11 @@ def _notes(view: ResultView) -> tuple[Note, ...]:
 
 def _is_safe(view: ResultView) -> bool:
     """Whether no doubt about the interval's width could overturn what was found."""
-    return bool(view.thresholds and view.dataset.judge == "estimate") or _margin(view) > _CLEAR_BY
+    by_estimate = bool(view.thresholds) and view.dataset.judge == "estimate"
+    return by_estimate or _widths_to_threshold(view) > _CLEAR_BY
 
 
-def _margin(view: ResultView) -> float:
+def _widths_to_threshold(view: ResultView) -> float:
     """Say how many times as wide the interval would have to be to reach what it is held against."""
     estimate, no_effect = view.result.estimate, view.quantity.no_effect
     levels = view.thresholds or ([] if no_effect is None else [no_effect])
@@ -83,7 +84,7 @@ def _margin(view: ResultView) -> float:
 def _once_each(views: Views, texts: Iterable[tuple[ResultView, str]]) -> list[Paragraph]:
     """Lead each text by the statistics that it concerns, unless it concerns them all."""
     paragraphs = []
-    for same in split(texts, lambda pair: pair[1]):
+    for same in group_by(texts, lambda pair: pair[1]):
         names = dict.fromkeys(view.quantity.statistic for view, _ in same)
         lead = "" if len(names) == len(views) else f"{capital(listed(names))}."
         paragraphs.append(Paragraph(lead, same[0][1]))

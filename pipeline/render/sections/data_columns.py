@@ -6,7 +6,7 @@ from ..document import Cells, Column
 from ..views import ResultView
 from ..wording import numbers
 from ..wording.text import capital, shortened
-from .result_columns import extreme, number, sizes
+from .result_columns import extreme, number, shortfall, sizes
 
 
 def summary(view: ResultView) -> Cells:
@@ -14,7 +14,8 @@ def summary(view: ResultView) -> Cells:
     summary, digits = view.result.summary, view.text.digits
     cells: Cells = {"n": f"{view.result.n:,}"}
     if view.definition.binary:
-        share = numbers.percent(summary.mean, 1)
+        # With unknown outcomes, the summary's mean is not the share that is reported.
+        share = "" if view.result.nondetects else numbers.percent(summary.mean, 1)
         return cells | {"Yes": view.text.events(summary.mean), "Share": share}
     signs = dict.fromkeys(summary.below_limit, "<") | dict.fromkeys(summary.above_limit, ">")
     for field in ("min", "q1", "median", "mean", "q3", "max"):
@@ -26,7 +27,7 @@ def summary(view: ResultView) -> Cells:
 
 
 def detects(view: ResultView) -> Cells:
-    """Give what a reviewer of laboratory data checks first."""
+    """Give the count and the range of the detects, and the range of the detection limits."""
     result = view.result
     cells: Cells = {"Detected": f"{result.n - result.nondetects:,} of {result.n:,}"}
     if extent := result.shapes and result.shapes.extent:
@@ -44,9 +45,10 @@ def upper_limit(view: ResultView) -> Cells:
     result, limit = view.result, view.bounds[1]
     star = "*" if limit is not None and result.summary.max < limit < math.inf else ""
     key = "UCL: upper confidence limit; with *, it exceeds the maximum."
+    ucl = number(view, limit) + star + shortfall(view)
     cells: Cells = sizes(view) | {
         capital(view.quantity.statistic): view.text.estimate_in_cell,
-        Column(f"{view.text.level}\xa0UCL", (), "marked", key): number(view, limit) + star,
+        Column(f"{view.text.level}\xa0UCL", (), "marked", key): ucl,
         "Maximum": extreme(view, low=False),
         Column("Method", style="text"): view.method,
     }

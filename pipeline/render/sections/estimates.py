@@ -1,9 +1,9 @@
 """The sentences on several results that were only estimated, such as a share for every answer."""
 
 from ...model.names import ANSWER
-from ..views import Names, ResultView, Views, label_order, shared_unit, split, varies
-from ..wording.findings import NO_INTERVAL
+from ..views import Names, ResultView, Views, group_by, label_order, shared_unit, varies
 from ..wording.text import first_few, listed, sentences, with_unit
+from ..wording.verdict_words import NO_INTERVAL
 
 _NAMED = 4  # so many quantities get a sentence, and so many results of each their numbers
 
@@ -12,7 +12,7 @@ def in_words(views: Views, names: Names) -> str:
     views = sorted((view for view in views if view.finding == "estimated"), key=label_order)
     given = [view for view in views if view.result.estimate is not None]
     # A total of each answer would say the same as its share.
-    parts = split(given, lambda v: v.group.measure if v.result.of_answer else v.quantity.name)
+    parts = group_by(given, lambda v: v.group.measure if v.result.of_answer else v.quantity.name)
     said = [(_answers if same[0].result.of_answer else _estimates)(same) for same in parts[:_NAMED]]
     if lacking := [view for view in views if view.result.best is None]:
         whose = first_few(list(map(names.of, lacking[:_NAMED])), _NAMED, len(lacking))
@@ -38,7 +38,7 @@ def _answers(views: Views) -> str:
         shares = _with_limits(sorted(views, key=_estimate, reverse=True)[:_NAMED], of_answers=True)
         place = _whose(first) and f" for {_whose(first)}"
         return f"The {quantity}{place} is {first_few(shares, _NAMED, len(views))}."
-    answers = split(views, lambda view: view.group.labels[ANSWER])
+    answers = group_by(views, lambda view: view.group.labels[ANSWER])
     widest = max(answers, key=lambda same: max(map(_estimate, same)) - min(map(_estimate, same)))
     return f"The {quantity} differs most in {widest[0].group.spoken[ANSWER]}, {_range(widest)}."
 
@@ -49,13 +49,16 @@ def _range(views: Views) -> str:
 
 
 def _with_limits(views: Views, of_answers: bool = False) -> list[str]:
-    """Give "42% for Walk (95% confidence: 32 to 53)", and the others without the level."""
-    items, level = [], f"{views[0].text.level} confidence: "
+    """Give "42% for Walk (95% confidence: 32 to 53)", and a level only where it changes."""
+    items = []
+    level = ""
     for view in views:
         name = view.group.spoken[ANSWER] if of_answers else _whose(view)
         amount, limits = with_unit(view.text.estimate, view.quantity.unit), view.text.limits
-        items.append(sentences(amount, name and f"for {name}", limits and f"({level}{limits})"))
-        level = "" if limits else level
+        if limits and view.text.confidence != level:
+            level = view.text.confidence
+            limits = f"{level} confidence: {limits}"
+        items.append(sentences(amount, name and f"for {name}", limits and f"({limits})"))
     return items
 
 

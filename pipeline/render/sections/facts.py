@@ -6,8 +6,8 @@ from ...model.samples import Rows, Source
 from ..document import Paragraph
 from ..views import ResultView, Views, varies
 from ..wording import numbers, text
-from ..wording.findings import RULES
 from ..wording.text import counted, first_few, listed, quoted, sentences
+from ..wording.verdict_words import RULES
 from .trial_design import how_adjusted
 
 # Notes on the file that are no cautions, but that a reader of the first page alone should know.

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from ..views import ResultView, Views, by_urgency, current, split, stands_out
+from ..views import ResultView, Views, by_urgency, current, group_by, stands_out
 from ..wording.messages import wording_of
 from ..wording.text import sentences
 from . import cautions, facts, one_result
@@ -13,8 +13,8 @@ _MOST_NAMED = 200  # of each finding
 
 def summary(views: Views, answer: str) -> dict[str, Any]:
     shown, first = by_urgency(current(views)), views[0]
-    findings = split(shown, lambda view: (view.finding, view.result.verdict))
-    words = split((view for view in shown if view.word), lambda view: view.word)
+    findings = group_by(shown, lambda view: (view.finding, view.result.verdict))
+    words = group_by((view for view in shown if view.word), lambda view: view.word)
     newest = {v.group.series: v for v in sorted(views, key=lambda view: view.group.period or "")}
     return {
         "title": first.title,

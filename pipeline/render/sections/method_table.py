@@ -1,7 +1,7 @@
 """Every method's interval side by side with the others and with SciPy's, and what that shows."""
 
 from ..document import Cells, Column, PageTable, Paragraph, Row, columns_of
-from ..views import ResultView, split
+from ..views import ResultView, group_by
 from ..wording import numbers
 from ..wording.messages.methods import method_label
 from ..wording.text import listed
@@ -28,7 +28,7 @@ def _cells(view: ResultView, method: str) -> Cells:
     cells: Cells = {Column("Method", style="label"): _label(view, method) + tick}
     for side, limit in zip(sides, limits, strict=True):
         cells[side.capitalize()] = absent if limit is None else digits(limit)
-    one, other = [*limits, result.estimate][:2]
+    one, other = limits if len(sides) == 2 else (limits[0], result.estimate)
     width = None if one is None or other is None else abs(other - one)
     cells["Width" if len(sides) == 2 else "Width from estimate"] = digits.loose(width)
     errors = [getattr(interval, f"{side}_mc_error") for side in sides]
@@ -69,7 +69,7 @@ def remarks(view: ResultView) -> list[Paragraph]:
         text = "how far a limit would typically move with other resamples."
         found.append(Paragraph("Monte Carlo error:", text))
     flaws = {name: each.reason for name, each in result.intervals.items() if each.reason}
-    for same in split(flaws, flaws.get):
+    for same in group_by(flaws, flaws.get):
         found.append(Paragraph(f"{listed(_label(view, name) for name in same)}:", flaws[same[0]]))
     if (check := result.coverage_check) and check.skipped:
         found.append(Paragraph("No simulation.", check.skipped))

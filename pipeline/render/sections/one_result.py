@@ -7,8 +7,8 @@ from ...model.names import PERIOD
 from ..document import Paragraph, Tile, Tone
 from ..views import ResultView
 from ..wording import numbers
-from ..wording.findings import EQUIVALENCE, NO_INTERVAL, PREDICATES
 from ..wording.text import capital, counted, quoted, sentences, some_of, with_unit
+from ..wording.verdict_words import EQUIVALENCE, NO_INTERVAL, PREDICATES
 
 
 def question(view: ResultView) -> str:

@@ -9,15 +9,15 @@ from ..views import (
     Views,
     by_urgency,
     current,
+    group_by,
     histories,
     is_many,
-    split,
     stands_out,
     varies,
     with_shared_digits,
 )
-from ..wording.findings import RULES
 from ..wording.text import first_few, sentences
+from ..wording.verdict_words import RULES
 from . import estimates, one_result, trial_design, verdicts
 from .one_result import deciding_amount
 
@@ -32,7 +32,7 @@ def opening(views: Views, whole: bool = True) -> Opening:
     remarked = []
     if varies(views, lambda view: view.group.series) or (shown[0].contrast and len(shown) > 1):
         if len(shown) <= _SHORT_TABLE:
-            periods = split(shown, lambda view: view.group.period)
+            periods = group_by(shown, lambda view: view.group.period)
             shown = by_urgency(chain(*map(with_shared_digits, periods)))
         names = Names(shown)
         paragraphs = list(_on_several(names, whole))
@@ -60,13 +60,13 @@ def opening(views: Views, whole: bool = True) -> Opening:
 
 def _on_several(names: Names, whole: bool) -> Iterator[str]:
     """Give a paragraph for each arm, for each of several periods, or else for each finding."""
-    periods = split(names.views, lambda view: view.group.period)
+    periods = group_by(names.views, lambda view: view.group.period)
     for views in periods:
         if arms := verdicts.by_arm(views, names, whole):
             yield from [*arms, *_incomplete(views)]
             continue
         # The overall results lead, unless a group stands out.
-        levels = split(views, lambda view: len(view.group.pooled))
+        levels = group_by(views, lambda view: len(view.group.pooled))
         levels.sort(key=lambda same: (not any(map(stands_out, same)), -len(same[0].group.pooled)))
         said: list[str] = []
         for same in levels:
@@ -108,7 +108,7 @@ def _changes(names: Names) -> Iterator[str]:
     """Name the clear changes of each series' latest period."""
     steps = (history[-1].change for history in histories(names.views))
     moved = [step for step in steps if step and step.result.effect in ("higher", "lower")]
-    for same in split(moved, lambda step: (step.group.baseline_cell, step.result.effect))[:4]:
+    for same in group_by(moved, lambda step: (step.group.baseline_cell, step.result.effect))[:4]:
         items = [f"{names.of(step)} ({deciding_amount(step)})" for step in same[:3]]
         change = "rise" if same[0].result.effect == "higher" else "fall"
         whom = first_few(items, 3, len(same))

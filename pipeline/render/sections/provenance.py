@@ -8,7 +8,7 @@ from ... import __version__
 from ...intervals.catalogue import METHODS
 from ...model.samples import name_rows
 from ..document import Paragraph
-from ..views import Views, split
+from ..views import Views, group_by
 from ..wording.text import capital, counted, first_few, listed, sentences
 from .facts import FIRST_PAGE_NOTES
 
@@ -33,7 +33,7 @@ def methods_used(views: Views) -> list[Paragraph]:
     methods = [method for name, method in METHODS.items() if name in shown]
     references = [
         f"{listed(method.label for method in same)}: {same[0].reference.rstrip('.')}."
-        for same in split(methods, lambda method: method.reference)
+        for same in group_by(methods, lambda method: method.reference)
     ]
     if any(view.result.nondetects and view.definition.locates for view in views):
         references.append("Kaplan-Meier: Kaplan and Meier (1958), JASA 53.")

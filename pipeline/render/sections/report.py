@@ -10,10 +10,10 @@ from ..document import Beside, Block, PageTable, Paragraph
 from ..figures import selection, svg
 from ..figures.figure import Figure
 from ..theme import Theme
-from ..views import Views, current, is_many, shared_unit, split, stands_out, varies
+from ..views import Views, current, group_by, is_many, shared_unit, stands_out, varies
 from ..wording.text import titled
 from . import cautions, facts, provenance, value_lists
-from .evidence import GroupPages
+from .group_pages import GroupPages
 from .opening import MOST_STATISTICS, opening
 from .result_columns import of_results
 from .result_tables import Tables
@@ -28,9 +28,9 @@ _WHOLE_TABLE, _EXCERPT, _PICTURES = 14, 10, 4
 def variables(views: Views, theme: Theme) -> dict[str, Any]:
     first, many, shown = views[0], is_many(views), current(views)
     dataset, results = first.dataset, [view.result for view in views]
-    # Where colour says good and bad, the house's own must not seem to say either.
+    # Where red and green mean missed and met, figures keep to the standard accent.
     colour = Theme.accent if any(r.standing for r in results) else svg.legible(theme.accent)
-    by_key = {same[0].key: same for same in split(views, lambda view: view.key)}
+    by_key = {same[0].key: same for same in group_by(views, lambda view: view.key)}
     keys, said = detailed_groups(results, dataset.details), set[Paragraph]()
     groups = [GroupPages(by_key[key], colour, many, said) for key in keys]
     tables = Tables(views, set(keys) if len(by_key) > 1 else set(), colour)
@@ -40,21 +40,22 @@ def variables(views: Views, theme: Theme) -> dict[str, Any]:
         chart, whole, evidence = _overview(views, tables, most, colour)
         # The other cautions stand under the whole table.
         notes = (replace(each, style="note") for each in warnings[cautions.MOST_ON_FIRST_PAGE :])
-        (evidence if whole[0] in evidence else chart).extend(notes)
+        page_of_table = evidence if whole[0] in evidence else chart
+        page_of_table.extend(notes)
         warnings = warnings[: cautions.MOST_ON_FIRST_PAGE]
         # A group's page starts on a new one, so short tables before it would have one each.
-        limits, pages = tables.of_upper_limits(most), [group.page for group in groups]
+        limits, pages = tables.upper_limits(most), [group.page for group in groups]
         evidence += [*limits, *pages] if evidence else [*pages, *limits]
-        evidence += tables.of_data("The data of each group", _MOST_SUMMARIES)
+        evidence += tables.summaries("The data of each group", _MOST_SUMMARIES)
     else:
         whole, chart = [], _in_pairs(groups[0].charts)
         if len(views) > MOST_STATISTICS:
             names, *others = (x for x in of_results(views, colour) if x.style != "plot")
             title, labels = titled("Results", shared_unit(views)), replace(names, style="label")
             chart.insert(0, PageTable(title, [labels, *others], "groups roomy"))
-        evidence += tables.of_upper_limits(most)
+        evidence += tables.upper_limits(most)
         if first.result.nondetects and first.quantity.judges_values:
-            evidence += tables.of_data("Detects", 1)
+            evidence += tables.summaries("Detects", 1)
         evidence += [groups[0].data, *groups[0].statistics]
     introduction = (dataset.introduction or "").strip()
     return {
@@ -86,24 +87,28 @@ def _overview(
     series = list({id(tables.histories[view]): tables.histories[view] for view in shown}.values())
     if first.group.period and not varies(views, lambda view: view.group.series):
         pictures = _in_pairs(selection.for_periods(series[:2], colour))
-        whole, fits = tables.of_periods(most), len(views) <= _EXCERPT
+        whole, fits = tables.all_periods(most), len(views) <= _EXCERPT
         return ([*pictures, *whole], whole, []) if fits else (pictures, whole, [*whole])
-    whole = tables.of_current(most)
-    periods = tables.of_periods(most) if len(shown) < len(views) else []
-    most_pressing = split(shown, tables.part)[0]
+    whole = tables.current_results(most)
+    periods = tables.all_periods(most) if len(shown) < len(views) else []
+    most_pressing = group_by(shown, tables.part)[0]
     two_way = two_way_tables(most_pressing) if len(shown) <= MOST_ROWS else []
     if len(shown) > _WHOLE_TABLE:
         if 0 < sum(len(part.lines) + 2 for part in two_way) <= _WHOLE_TABLE:
             count = min(sum(map(stands_out, shown)), _EXCERPT // 2)
-            return [*two_way, *tables.of_current(count, excerpt=True)], whole, [*whole, *periods]
-        excerpt = tables.of_current(_EXCERPT, excerpt=True)
+            return (
+                [*two_way, *tables.current_results(count, excerpt=True)],
+                whole,
+                [*whole, *periods],
+            )
+        excerpt = tables.current_results(_EXCERPT, excerpt=True)
         return [*excerpt], whole, [*two_way, *whole, *periods]
     figures, few = [], len(shown) <= _PICTURES
     share_no_scale = len({(view.scale_key, view.group.measure) for view in shown}) == len(shown)
     if first.group.period and len(shown) <= 2 * _PICTURES:
         figures = selection.for_periods(series[: _PICTURES if few else 2], colour)
     elif few and share_no_scale and not first.contrast:
-        figures = selection.for_few_groups(split(shown, lambda view: view.key), colour)
+        figures = selection.for_few_groups(group_by(shown, lambda view: view.key), colour)
     return [*whole, *_in_pairs(figures)], whole, [*two_way, *periods]
 
 

@@ -59,17 +59,23 @@ def number(view: ResultView, value: float | None) -> str:
     return "" if value is None else "no\xa0limit" if math.isinf(value) else view.text.digits(value)
 
 
+def shortfall(view: ResultView) -> str:
+    """Give what follows a limit that is known to fall short of the level in its heading."""
+    return "" if view.text.confidence == view.text.level else f" (only {view.text.confidence})"
+
+
 def limits(view: ResultView) -> Cells:
     result, level = view.result, view.text.level
     key = f"The {level} holds for {'all rows at once' if result.family > 1 else 'each row alone'}."
     if result.side == "two-sided":
         cell = view.text.limits or ("no limits" if result.best else "")
-        return {Column(f"{level} interval", key=key): cell}
+        return {Column(f"{level} interval", key=key): cell + shortfall(view)}
     # Each is one-sided, so the two together are no interval of that level.
     cells: Cells = {}
     for side, limit in zip(("lower", "upper"), view.bounds, strict=True):
         heading, decides = f"{level}\xa0{side} limit", side == view.dataset.judge
-        cells[Column(heading, (), "marked" if decides else "number", key)] = number(view, limit)
+        cell = "" if limit is None else number(view, limit) + shortfall(view)
+        cells[Column(heading, (), "marked" if decides else "number", key)] = cell
     return cells
 
 

@@ -8,7 +8,7 @@ from itertools import chain
 from ...model.names import MEASURE, PERIOD
 from .. import views as lists
 from ..document import Block, Column, PageTable, Paragraph, Row, columns_of
-from ..views import ResultView, Views, label_order, split, varies, with_shared_digits
+from ..views import ResultView, Views, group_by, label_order, varies, with_shared_digits
 from ..wording.text import capital, first_few, heading, in_words, listed, sentences, titled
 from . import cautions, data_columns, one_result, value_lists
 from .result_columns import of_results, where_varied
@@ -31,10 +31,10 @@ class Tables:
         """Current results that agree in this share a table."""
         return view.group.period, self._by_statistic and view.quantity.noun
 
-    def of_current(self, most: int | None, excerpt: bool = False) -> list[PageTable]:
+    def current_results(self, most: int | None, excerpt: bool = False) -> list[PageTable]:
         """Give a table for each period and statistic, of the `most` most pressing results."""
         totals, tables = Counter(map(self.part, self.current)), []
-        for views in split(self.current[:most], self.part):
+        for views in group_by(self.current[:most], self.part):
             first, left_out = views[0], totals[self.part(views[0])] - len(views)
             by = [in_words(name) for name in _label_columns(views) if name in first.group.spoken]
             title = _statistic(views) + (f" by {listed(by)}" if by else "")
@@ -47,22 +47,22 @@ class Tables:
             tables.append(self._with_rows(title, views, columns, left_out, excerpt))
         return tables
 
-    def of_periods(self, most: int | None) -> list[PageTable]:
+    def all_periods(self, most: int | None) -> list[PageTable]:
         """Give each group's periods in order, the latest last."""
         tables = []
-        for part in split(self._views, lambda view: self._by_statistic and view.quantity.noun):
-            latest = sorted(part, key=lambda view: view.group.period or "")[-(most or 0) :]
+        for part in group_by(self._views, lambda view: self._by_statistic and view.quantity.noun):
+            latest = sorted(part, key=lambda view: view.group.period or "", reverse=True)[:most]
             views, left_out = sorted(latest, key=label_order), len(part) - len(latest)
             title = f"{_statistic(part)} by {part[0].dataset.period}"
             columns = of_results(views, self._colour)
             tables.append(self._with_rows(title, views, columns, left_out))
         return tables
 
-    def of_upper_limits(self, most: int | None) -> list[PageTable]:
+    def upper_limits(self, most: int | None) -> list[PageTable]:
         """Give the table to submit with an upper limit, for each statistic."""
         wanted = (v for v in self.current if v.result.side == "upper" and v.quantity.judges_values)
         tables = []
-        for part in split(wanted, lambda view: view.quantity.noun):
+        for part in group_by(wanted, lambda view: view.quantity.noun):
             views = with_shared_digits(sorted(part[:most], key=label_order))
             columns = where_varied(views, "Unit", lambda view: view.quantity.unit)
             columns += columns_of(map(data_columns.upper_limit, views))
@@ -70,10 +70,10 @@ class Tables:
             tables.append(self._table(titled(title, lists.shared_unit(views)), views, columns))
         return tables
 
-    def of_data(self, title: str, most: int) -> list[PageTable]:
+    def summaries(self, title: str, most: int) -> list[PageTable]:
         """Say what each group's values are like, and by which methods it got its limits."""
         given = (view for view in self.current if not (view.empty or view.result.of_answer))
-        groups = split(given, lambda view: view.key)
+        groups = group_by(given, lambda view: view.key)
         if not (shown := sorted((same[0] for same in groups[:most]), key=label_order)):
             return []
         # A baseline has a row too, before the first group that is held against it.
@@ -103,7 +103,7 @@ class Tables:
             if not excerpt and view.key not in self._anchored:
                 self._anchored.add(view.key)
                 anchor = ("row-" if view.key in self._pages else "") + view.group.anchor
-            rows.append(Row(anchor, partial(_more, view), shaded=bool(view.group.pooled)))
+            rows.append(Row(anchor, partial(_row_details, view), shaded=bool(view.group.pooled)))
         where = "follow in the full table" if excerpt else "are in the spreadsheet and the JSON"
         rest = f"{left_out:,} more, none more pressing, {where}." if left_out else ""
         unit = None if views[0].contrast else lists.shared_unit(views)
@@ -126,14 +126,14 @@ class Tables:
 def _in_reading_order(views: Views) -> list[ResultView]:
     """Order rows by arm, or by verdict and then by label. An overall result comes last."""
     if views[0].contrast and any(view.result.standing for view in views):
-        return list(chain(*split(views, lambda view: view.group.compared_cell)))
+        return list(chain(*group_by(views, lambda view: view.group.compared_cell)))
     judged = any(view.thresholds for view in views) and not views[0].contrast
-    parts = split(views, lambda view: judged and (len(view.group.pooled), view.finding))
+    parts = group_by(views, lambda view: judged and (len(view.group.pooled), view.finding))
     parts.sort(key=lambda part: len(part[0].group.pooled))
     return [view for part in parts for view in sorted(part, key=label_order)]
 
 
-def _more(view: ResultView) -> list[Block]:
+def _row_details(view: ResultView) -> list[Block]:
     """Give what a row opens to in a browser."""
     result = view.result
     fault = result.notes[0].text if view.finding == "withheld" else ""
@@ -173,5 +173,5 @@ def _obstacles(views: Views) -> list[str]:
 
     return [
         f"{first_few([view.group.heading for view in same[:3]], 3, len(same))}: {why(same[0])}"
-        for same in split(filter(why, views), why)[:4]
+        for same in group_by(filter(why, views), why)[:4]
     ]

@@ -9,7 +9,7 @@ from ..figures import strips
 from ..figures.scales import AxisScale
 from ..figures.span import Span, finite_limits, is_bar, span_of
 from ..figures.svg import Picture
-from ..views import Views, split
+from ..views import Views, group_by
 from .one_result import headline
 
 _MOST_PERIODS = 24
@@ -31,17 +31,17 @@ def histories(series: Sequence[Views], colour: str) -> Column:
 
 
 def intervals(views: Views, colour: str) -> Column:
-    """Draw the intervals on one scale, in multiples of thresholds that differ; else one a kind."""
+    """Draw each interval: in multiples of thresholds that differ, or else on a scale per unit."""
     first, has_bars = views[0], any(map(is_bar, views))
     thresholds = {view.thresholds for view in views if view.thresholds}
-    kinds = split(views, lambda view: view.scale_key)
+    kinds = group_by(views, lambda view: view.scale_key)
     can_divide = min((ends[-1] for ends in thresholds), default=0) > 1e-280
     differ = len(thresholds) > 1 or len(kinds) > 1
     relative = can_divide and differ and not (first.contrast or has_bars)
     if relative:
         kinds = [[view for view in views if view.thresholds]]
     elif len(kinds) > 1:  # with no ruler, nothing would show which measures share a scale
-        kinds = split(views, lambda view: (view.scale_key, view.group.measure))
+        kinds = group_by(views, lambda view: (view.scale_key, view.group.measure))
     if len(kinds) == len(views) > 1 and first.quantity.no_effect is None and not thresholds:
         return Column("")  # each would fill a scale of its own, and so say nothing
     cells = {}

@@ -2,7 +2,7 @@
 
 from ...model.messages import Note
 from ...model.results import Covariate
-from ..views import ResultView, Views, split
+from ..views import ResultView, Views, group_by
 from ..wording.text import are, counted, first_few, listed, quoted, sentences, shortened
 
 _MOST_MISMATCHES = 2  # that get a sentence each
@@ -28,7 +28,7 @@ def mismatches(views: Views, whole: bool) -> str:
 def adjusted_for(views: Views) -> str:
     """Name the columns, for an answer that travels without its page."""
     given = [view for view in views if view.result.estimate is not None]
-    parts, said = split(given, lambda view: tuple(x.column for x in _covariates(view))), []
+    parts, said = group_by(given, lambda view: tuple(x.column for x in _covariates(view))), []
     for same in parts:
         used = dict.fromkeys(x.column for view in same for x in _covariates(view) if x.used)
         if names := [quoted(shortened(column)) for column in used]:
@@ -43,7 +43,7 @@ def how_adjusted(views: Views) -> str:
     """Say how each column was taken, and what the adjusted estimates then are."""
     if not (given := [v for v in views if _covariates(v) and v.result.estimate is not None]):
         return ""
-    columns = split((each for view in given for each in _covariates(view)), lambda x: x.column)
+    columns = group_by((each for view in given for each in _covariates(view)), lambda x: x.column)
     return (
         f"For {listed(map(_how_taken, columns))}, by least squares. Each side’s adjusted"
         f" {listed(dict.fromkeys(view.quantity.noun for view in given), 'or')} is what it would be"

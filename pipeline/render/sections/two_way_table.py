@@ -4,7 +4,7 @@ import math
 from itertools import chain
 
 from ..document import Column, PageTable
-from ..views import ResultView, Views, shared_unit, split, varies, with_shared_digits
+from ..views import ResultView, Views, group_by, shared_unit, varies, with_shared_digits
 from ..wording.numbers import MISSING
 from ..wording.text import capital, heading, in_words, titled, with_unit
 
@@ -35,7 +35,7 @@ def two_way_tables(views: Views) -> list[PageTable]:
     if len(levels[across]) > max(_ACROSS, 2 * len(levels[down])):
         down, across = across, down
     # Digits are shared by the cells of one analyte, the label that sets the threshold.
-    alike = split(views, lambda view: view.thresholds or view.group.cells[across])
+    alike = group_by(views, lambda view: view.thresholds or view.group.cells[across])
     shared = chain(*map(with_shared_digits, alike))
     cells = {(view.group.cells[down], view.group.cells[across]): view for view in shared}
     columns, unit = [], shared_unit(views)

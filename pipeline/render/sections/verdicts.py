@@ -6,9 +6,9 @@ The results come with the most pressing first.
 from collections.abc import Iterator
 
 from ...model.names import MEASURE
-from ..views import Names, ResultView, Views, label_order, split, stands_out, varies
-from ..wording.findings import EQUIVALENCE, NO_INTERVAL, PREDICATES
+from ..views import Names, ResultView, Views, group_by, label_order, stands_out, varies
 from ..wording.text import capital, counted, date, first_few, listed, sentences
+from ..wording.verdict_words import EQUIVALENCE, NO_INTERVAL, PREDICATES
 from . import one_result
 from .one_result import deciding_amount, deciding_number, nothing_detected, side_of_threshold
 from .trial_design import mismatches_in
@@ -38,7 +38,7 @@ def by_finding(views: Views, names: Names) -> Iterator[str]:
     # A difference that is shown says more than one that may be none.
     judged.sort(key=lambda view: not view.thresholds and view.result.effect == "unclear")
     previous = ""
-    for same in split(judged, lambda v: (_predicate(v), bool(v.thresholds) or v.quantity.noun)):
+    for same in group_by(judged, lambda v: (_predicate(v), bool(v.thresholds) or v.quantity.noun)):
         subject = "the result" if varies(same, _subject) else f"the {_subject(same[0])}"
         clause = _clause(same, names, len(views), of_arm=False)
         yield capital(f"{lead}{'it' if subject == previous else subject} {clause}.")
@@ -57,7 +57,7 @@ def by_arm(views: Views, names: Names, whole: bool) -> list[str]:
     paragraphs = []
     for arm in arms:
         ordered = sorted(arm, key=lambda view: (not view.group.pooled, not is_clear(view)))
-        clauses = [_clause(x, names, len(arm), of_arm=True) for x in split(ordered, _predicate)]
+        clauses = [_clause(x, names, len(arm), of_arm=True) for x in group_by(ordered, _predicate)]
         found = ("; it " if len(clauses) > 2 else ", and ").join(clauses)
         group = arm[0].group
         said = f"Against {group.baseline}{group.when}, {group.compared} {found}."
@@ -66,7 +66,7 @@ def by_arm(views: Views, names: Names, whole: bool) -> list[str]:
 
 
 def _arms(views: Views) -> list[list[ResultView]]:
-    arms = split(views, lambda view: view.group.compared_cell) if views[0].contrast else []
+    arms = group_by(views, lambda view: view.group.compared_cell) if views[0].contrast else []
     return sorted(arms, key=lambda arm: not any(map(is_clear, arm)))
 
 
@@ -111,7 +111,7 @@ def _clause(views: Views, names: Names, total: int, of_arm: bool) -> str:
         if not whose:  # the subject names the measure, and there are no groups
             return f"{predicate}: {numbers}"
         items.append(f"{whose} ({numbers})")
-    # An arm is better on a measure, and for a group.
+    # After an arm, "on" goes before a measure and "for" before a group.
     on_measures = of_arm and not (first.dataset.by and names.one_quantity)
     predicate += " on" if on_measures else " for"
     if len(views) <= _NAMED:
@@ -150,7 +150,7 @@ def _numbers(view: ResultView, with_threshold: bool, is_named: bool) -> str:
 
 
 def adoption(views: Views) -> str:
-    """Decide on an arm. A measure, a site against its background or a period is not adopted."""
+    """Say whether an arm can be adopted; nothing, where what is compared is not arms."""
     first = views[0]
     wanted = any(view.dataset.better for view in views)
     if not (first.contrast and wanted) or first.group.period or first.dataset.compare == MEASURE:

@@ -10,8 +10,8 @@ from ...model.names import ANSWER, MEASURE
 from ...model.results import Result
 from ...model.samples import Source
 from ..wording import numbers
+from ..wording.label_order import in_order
 from ..wording.messages import worded, worded_source
-from ..wording.order import in_order
 from ..wording.text import plural_of, quoted
 from .group import DOT, GroupName
 from .view import ResultView
@@ -75,7 +75,7 @@ def by_urgency(views: Iterable[ResultView]) -> list[ResultView]:
     return ordered
 
 
-def split(items: Iterable[Item], key: Callable[[Item], object]) -> list[list[Item]]:
+def group_by(items: Iterable[Item], key: Callable[[Item], object]) -> list[list[Item]]:
     """Gather items with equal keys, in order of first appearance."""
     parts: dict[object, list[Item]] = {}
     for item in items:
@@ -95,7 +95,7 @@ def shared_unit(views: Views) -> str | None:
 
 def histories(views: Views) -> list[list[ResultView]]:
     """Give each statistic of each group, period by period."""
-    series = split(views, lambda view: (view.group.series, view.result.statistic))
+    series = group_by(views, lambda view: (view.group.series, view.result.statistic))
     return [sorted(each, key=lambda view: view.group.period or "") for each in series]
 
 
@@ -105,7 +105,7 @@ def with_shared_digits(
     """Give one precision to all the results that measure the same thing."""
     formats = {view: digits(view) for view in views}
     given = (v for v in views if v.result.estimate is not None or v.result.estimate_range)
-    for same in split(given, lambda view: (view.scale_key, view.thresholds)):
+    for same in group_by(given, lambda view: (view.scale_key, view.thresholds)):
         formats |= zip(same, numbers.aligned([formats[view] for view in same]), strict=True)
     # Only for an effect is it worth an extra figure to tell a limit from zero.
     return [

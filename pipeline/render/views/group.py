@@ -25,7 +25,7 @@ class GroupName:
         pooled: list[str],
     ) -> None:
         self._dataset, self._span, self._result = dataset, span, result
-        self.places = places  # of its label among the others of each column
+        self.places = places  # the sort position of each of its labels
         self.pooled = pooled  # the columns whose groups an overall result takes together
         self.labels = dict.fromkeys(places, "") | result.group  # as in the data, or else empty
         self.measure = result.group.get(MEASURE)

@@ -18,7 +18,7 @@ class Quantity:
         self.contrast = contrast = _contrast(result)
         # What a difference, a ratio or a correlation is when there is nothing to find.
         self.no_effect = (contrast or definition).no_effect
-        self.effect = "difference" if contrast else definition.effect  # what there is then none of
+        self.effect = "difference" if contrast else definition.effect  # as in "no trend"
         # Whether the values are yes and no, be it their share or their total.
         self.of_outcomes = bool(
             definition.binary or dataset.success or dataset.trials or result.of_answer
@@ -31,7 +31,8 @@ class Quantity:
         column = dataset.column or source.column
         column = shortened(column.removesuffix(f"({result.unit})").rstrip() or column)
         label = dataset.label if dataset.label != dataset.column else None
-        label = label or ("Result" if dataset.layout else None if column else "Value")
+        if not label and (dataset.layout or not column):
+            label = "Result" if dataset.layout else "Value"
         self.variable = shortened(label, 200) if label else column  # what was measured
         self.second = shortened(dataset.paired_with or "")  # and the column paired with it
 

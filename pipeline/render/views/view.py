@@ -13,11 +13,11 @@ from ...model.origins import name_row
 from ...model.results import Result
 from ...model.samples import Rows, Source
 from ..wording import numbers
-from ..wording.findings import TONES, word_for
 from ..wording.messages.methods import method_label
-from .amounts import ResultText
+from ..wording.verdict_words import TONES, word_for
 from .group import GroupName
 from .quantity import Quantity
+from .result_text import ResultText
 
 UNNAMED = Source("", "", "", Rows(0, 0), {})  # for results that come without their source
 
@@ -108,7 +108,7 @@ class ResultView:
 
     @property
     def scale_key(self) -> tuple[str, str, str | None]:
-        """Results that agree in this share a scale. Measures are alike only by their unit."""
+        """Results that agree in this share a scale. Measures without a unit never do."""
         unit = self.quantity.unit
         apart = self.dataset.compare != MEASURE and (self.contrast or not unit)
         return self.result.statistic, unit, self.group.measure if apart else None

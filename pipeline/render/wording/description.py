@@ -40,8 +40,8 @@ def _ranges(groups: Sequence[Group]) -> Iterator[str]:
         baselines = {(g.key[:-1], g.baseline_label): g.baseline for g in alike if g.baseline}
         samples, first = [*(group.sample for group in alike), *baselines.values()], alike[0]
         low, high = min(s.values.min() for s in samples), max(s.values.max() for s in samples)
-        under = sum(int((~s.detected).sum()) for s in samples if s.detected is not None)
-        over = sum(int(s.overrange.sum()) for s in samples if s.overrange is not None)
+        under = sum(s.count(~s.detected) for s in samples if s.detected is not None)
+        over = sum(s.count(s.overrange) for s in samples if s.overrange is not None)
         line = f"range: {low:.12g} to {high:.12g} {first.unit or ''}".rstrip()
         line += f" ({first.labels[MEASURE]})" if MEASURE in first.labels else ""
         limits = counted(under, "non-detect at its limit", "non-detects at their limits")

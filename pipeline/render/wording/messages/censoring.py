@@ -1,8 +1,6 @@
 """What is said of values known only by a limit, of tolerance limits, and of ProUCL's rules."""
 
-from ....statistics import STATISTICS
 from ..numbers import p_relation
-from .methods import kaplan_meier_form
 from .slots import Entry, Wording, method_named
 
 _SCALES = {"normal": "values", "lognormal": "logarithms", "gamma": "cube roots"}
@@ -50,11 +48,8 @@ def _test(
     return f"{subject} {finding} {family} at the {level:.0%} level: {'; '.join(tests)}."
 
 
-def _rule(method: str | None, case: str, censored: bool, **facts: float | None) -> str:
-    choice = "no limit"
-    if found := method and method_named(method):
-        by_curve = censored and found.suits(STATISTICS["mean"])
-        choice = f"the {kaplan_meier_form(found.label) if by_curve else found.label} limit"
+def _rule(method: str | None, case: str, **facts: float | None) -> str:
+    choice = f"the {method_named(method).label} limit" if method else "no limit"
     return f"{_CASES[case].format(**facts)}, the rules suggest {choice}."
 
 

@@ -28,13 +28,8 @@ def method_label(result: Result, name: str) -> str:
         return f"{method.label} (censored fit)"
     statistic = STATISTICS.get(result.statistic)
     if nondetects and statistic and statistic.is_mean and result.standard_error is not None:
-        return kaplan_meier_form(method.label)
+        return f"{method.label} (Kaplan-Meier)"
     return method.label
-
-
-def kaplan_meier_form(label: str) -> str:
-    is_name = label.startswith(("Student", "Land", "Chebyshev", "BCa"))
-    return f"Kaplan-Meier {label if is_name else label[0].lower() + label[1:]}"
 
 
 def _shapiro_wilk(family: str, drawn: int | None) -> str:
