@@ -12,6 +12,9 @@ from .model.messages import note
 from .model.names import ANSWER, MEASURE
 from .model.samples import Group, Loaded, Source
 
+# The other columns of a sample hold codes, which depend on the rows of other labels.
+_MEASURED = ("values", "paired", "detected", "overrange", "weights", "counts", "times")
+
 
 class Part(NamedTuple):
     label: str
@@ -69,7 +72,9 @@ def _source_of_part(source: Source, groups: list[Group]) -> Source:
     """Take the checksum of the part's values, so that it changes only when they do."""
     checksum = sha256()
     for sample in (sample for group in groups for sample in group.samples):
-        checksum.update(sample.values.tobytes())
+        for name, column in sample.columns.items():
+            if name in _MEASURED:
+                checksum.update(column.tobytes())
     skipped = (note("unusable_rows"),) if any(group.skipped for group in groups) else ()
     return replace(source, sha256=checksum.hexdigest(), is_part=True, notes=source.notes + skipped)
 

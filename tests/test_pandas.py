@@ -134,3 +134,20 @@ def test_showing_and_saving_a_report_resample_nothing(tmp_path, monkeypatch):
     assert "<table" in report._repr_html_()
     assert "n = 30" in repr(report.results[0])
     assert report.save(tmp_path / "a.json").exists()
+
+
+@pytest.mark.parametrize("form", [pd.Series, list, lambda times: [t.isoformat() for t in times]])
+def test_times_with_a_zone_are_taken_by_their_local_clock(form):
+    local = DAYS + pd.Timedelta(hours=23)
+    result = bootreport.analyze(X, "trend", time=form(local.tz_localize("America/New_York")))
+    assert result.last_time == str(local[-1])
+
+
+def test_a_parts_checksum_covers_its_non_detects():
+    def checksums(first):
+        frame = FRAME.assign(x=[first, *map(str, X[1:])])
+        parts = bootreport.report(frame, column="x", split="site", **QUICK).parts
+        return [part.source.sha256 for part in parts.values()]
+
+    (a, b), (censored_a, same_b) = checksums("5"), checksums("<5")
+    assert (a == censored_a, b == same_b) == (False, True)

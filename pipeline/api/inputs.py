@@ -13,6 +13,8 @@ from ..model.messages import Note, note
 from ..model.samples import Bools, Floats, Group, Ints, Sample, Threshold, Times, stratum_sizes
 from ..statistics import Statistic
 
+_OFFSET = r"(\d[T ]\d[\d:.]*) ?(?:Z|[+-][\d:]+)$"  # from UTC, after a time of day
+
 
 def group_from(
     values: Any,
@@ -183,7 +185,9 @@ def _times(name: str, data: Any) -> Times:
             return np.asarray(_numbers(name, times))
         if isinstance(times.dtype, pd.PeriodDtype):
             times = times.dt.start_time
-        dates = pd.to_datetime(times, format="ISO8601", utc=times.dtype.kind != "M")
+        if times.dtype.kind != "M":
+            times = times.astype("string").str.replace(_OFFSET, r"\1", regex=True)
+        dates = pd.to_datetime(times, format="ISO8601")
     except (TypeError, ValueError, OverflowError):
         raise DataError(
             f"{name} must hold numbers, dates, or text such as 2026-03-31. Convert other text with"
