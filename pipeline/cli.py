@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from . import __version__
 from .batch import ExitStatus, run
 from .batch.console import Console, complain, labelled, say, withheld_lines
-from .batch.executors.environment import limit_thread_pools, spare_the_collector
+from .batch.executors.environment import limit_thread_pools, tune_garbage_collector
 from .batch.outcome import failure_of
 from .batch.runner import FLAGS, WAIT
 from .errors import BootreportError, OutputError
@@ -38,10 +38,15 @@ def main() -> NoReturn:
     signal.signal(signal.SIGTERM, _stop)
     limit_thread_pools()
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"  # or it reads every installed package's metadata
-    spare_the_collector()
+    tune_garbage_collector()
     status: int | None = None
-    # The first handler runs last. Ending there saves 0.02 s of taking apart what the imports made.
-    atexit.register(lambda: status is None or os._exit(status))
+
+    @atexit.register  # first, so that it runs last
+    def skip_teardown() -> None:
+        """Save the 0.02 s that Python takes to free what the imports made."""
+        if status is not None:
+            os._exit(status)
+
     try:
         status = execute(sys.argv[1:])
         sys.exit(status)

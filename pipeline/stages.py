@@ -1,7 +1,7 @@
 """The pipeline: load, summarize, bootstrap, intervals, decide, render.
 
-The first functions are the stages. Below them, `loading`, `analysis` and `rendering` yield a
-dataset's work as tasks, which the batch hands to its workers and `run` does in turn.
+The first functions are the stages. Below them, those that end in `_steps` yield a dataset's work
+as tasks, which the batch hands to its workers and `run` does in turn.
 """
 
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -140,13 +140,15 @@ def run(steps: Steps[_Value], threads: int | None = None) -> _Value:
         return cast(_Value, end.value)
 
 
-def loading(dataset: Dataset, data: DataFile | Loaded) -> Steps[Loaded]:
+def load_steps(dataset: Dataset, data: DataFile | Loaded) -> Steps[Loaded]:
     if isinstance(data, DataFile):  # a part of a split dataset comes loaded
         [data] = yield [Task(Stage.LOAD, partial(load, dataset, data), _PER_BYTE_READ * data.size)]
     return data
 
 
-def analysis(dataset: Dataset, groups: Sequence[Group], pictures: bool) -> Steps[list[Result]]:
+def analysis_steps(
+    dataset: Dataset, groups: Sequence[Group], pictures: bool
+) -> Steps[list[Result]]:
     found = yield list(_analysis_tasks(dataset, groups, detailed=False, pictures=pictures))
     results = {(result.key, result.statistic): result for result in chain(*found)}
 
@@ -159,7 +161,7 @@ def analysis(dataset: Dataset, groups: Sequence[Group], pictures: bool) -> Steps
     return list(results.values())
 
 
-def rendering(
+def render_steps(
     dataset: Dataset,
     source: Source,
     results: Sequence[Result],

@@ -81,7 +81,6 @@ def frame_of(results: Sequence[Result]) -> pd.DataFrame:
     import pandas as pd
 
     rows, any_standing = [], any(result.standing for result in results)
-    titles: list[str] = []
     for result in results:
         best, comparison = result.best, result.comparison
         numbers: dict[str, Any] = {}
@@ -104,7 +103,6 @@ def frame_of(results: Sequence[Result]) -> pd.DataFrame:
             for name, label in result.group.items()
         }
         rows.append(labels | numbers)
-        titles = max(titles, list(rows[-1]), key=len)  # some results may lack labels
-    return pd.DataFrame(rows, columns=titles).astype(
-        dict.fromkeys(("estimate", "lower", "upper"), float)
-    )
+    fullest = max(rows, key=len)  # some results may lack labels
+    frame = pd.DataFrame(rows, columns=list(fullest))
+    return frame.astype({"estimate": float, "lower": float, "upper": float})

@@ -59,7 +59,8 @@ def analyze(
     """Estimate a statistic, with confidence intervals and a recommendation among them.
 
     Every array has an entry for each of `values`. Series are matched by their index, and other
-    arrays by position. A row with a missing entry is left out, with a note.
+    arrays by position. A row with a missing entry is left out, with a note; but a missing weight
+    or count is an error.
 
     Parameters
     ----------

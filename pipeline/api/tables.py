@@ -149,12 +149,13 @@ def report(
 def _report(
     dataset: Dataset, loaded: Loaded, theme: Theme, inputs: list[Path], threads: int | None
 ) -> Report:
+    results = stages.run(stages.analysis_steps(dataset, loaded.groups, pictures=True), threads)
     groups = {group.key: group for group in loaded.groups}
     # The other notes are the report's to show, but no result is read without this one.
     origin = replace(loaded.source, notes=mismatches_in(loaded.source.notes))
     analyses = [
         Analysis.of(result, groups[result.key], dataset.for_group(result.group), origin)
-        for result in stages.run(stages.analysis(dataset, loaded.groups, pictures=True), threads)
+        for result in results
     ]
     parts = {
         part.label: _report(part.dataset, part.loaded, theme, inputs, threads)

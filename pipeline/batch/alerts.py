@@ -15,7 +15,7 @@ from .outcome import VANISHED, DatasetOutcome
 
 
 def refuse_without_good_side(datasets: Iterable[Dataset]) -> None:
-    """Under `attention`, such a threshold would let every result pass."""
+    """Raise ManifestError for a threshold without `better`, which could never need attention."""
     for dataset in datasets:
         for keys in dataset.each_measure():
             if keys.threshold is None or keys.good_side:

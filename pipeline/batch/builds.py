@@ -65,21 +65,21 @@ class _Build:
         except StopIteration:
             return False
         except Exception as error:
-            self._plan.ledger.fail(self.job.dataset.id, failure_of(error))
+            self._plan.ledger.mark_failed(self.job.dataset.id, failure_of(error))
             return False
 
 
 def _steps(job: Job, plan: Plan) -> stages.Steps[None]:
     """Take one job from its data to its files in the folder."""
     dataset, theme, formats = job.dataset, plan.theme, plan.formats
-    loaded = yield from stages.loading(dataset, job.data)
+    loaded = yield from stages.load_steps(dataset, job.data)
     if dataset.split:
         plan.add_parts(dataset.id, parts_of(dataset, loaded))
     has_pages = formats != ("json",)
-    results = yield from stages.analysis(dataset, loaded.groups, pictures=has_pages)
+    results = yield from stages.analysis_steps(dataset, loaded.groups, pictures=has_pages)
     pages = Rendered({}, {})
     if has_pages:
-        pages = yield from stages.rendering(dataset, loaded.source, results, theme, formats)
+        pages = yield from stages.render_steps(dataset, loaded.source, results, theme, formats)
     # Made here, since sending the results off and the JSON back takes longer than that.
     report = with_numbers(pages, dataset, loaded.source, results)
 

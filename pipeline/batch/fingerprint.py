@@ -1,4 +1,4 @@
-"""Digests of everything that decides a report's bytes. Timestamps and folders play no part."""
+"""Hashes of everything that decides a report's bytes. Timestamps and folders play no part."""
 
 import dataclasses
 import json
@@ -17,12 +17,12 @@ from pydantic import BaseModel
 from .. import __name__ as package
 
 
-def digest_of(*parts: object) -> str:
+def hash_of(*parts: object) -> str:
     return sha256(json.dumps(parts, default=_plain).encode()).hexdigest()
 
 
 @cache
-def program_digest() -> str:
+def program_hash() -> str:
     """Hash bootreport's code and templates, and the versions of the libraries that it names."""
     code, templates = Path(__file__).parents[1], Path(str(files(f"{package}.templates")))
     contents = {
@@ -30,7 +30,7 @@ def program_digest() -> str:
         for path in (*code.rglob("*.py"), *templates.rglob("*"))
         if path.is_file() and "__pycache__" not in path.parts
     }
-    return digest_of(sorted(contents), sorted(_library_versions()))
+    return hash_of(sorted(contents), sorted(_library_versions()))
 
 
 def _library_versions() -> Iterator[tuple[str, str]]:

@@ -217,7 +217,7 @@ class Folder:
                 draft.unlink()
 
     def _read_records(self) -> None:
-        """A lost or damaged record gives way to one that only says which files are ours."""
+        """Read the records. Where one is lost or damaged, take its file names from run.json."""
         for path in self._state.glob("*.record"):
             with suppress(*_UNREADABLE):
                 self._records[path.stem] = decode(path.stem, path.read_bytes())

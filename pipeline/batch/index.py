@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from ..errors import DataError, OutputError
 from ..render import IndexEntry, Theme, render_index, render_index_pdf
-from .fingerprint import digest_of, program_digest
+from .fingerprint import hash_of, program_hash
 from .folder import INDEX, INDEX_FILES, Folder
 from .outcome import VANISHED, DatasetOutcome, Failure
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .executors import Executor
 
 # People give these names to their own copies of the other two files, which are then left alone.
-_YIELDING = _WORKBOOK, _BOUND = "results.xlsx", "index.pdf"
+_OPTIONAL = _WORKBOOK, _INDEX_PDF = "results.xlsx", "index.pdf"
 
 
 def _tables(entries: list[IndexEntry], theme: Theme) -> dict[str, bytes]:
@@ -42,10 +42,10 @@ class Index:
         self._entries = [self._entry(name, outcome) for name, outcome in outcomes.items()]
         # The checksums of a report's files stand in for its digest, which may be large.
         state = [(replace(e, digest=None), folder.record(e.id).files) for e in self._entries]
-        self._fingerprint = digest_of(program_digest(), theme, state)
+        self._fingerprint = hash_of(program_hash(), theme, state)
         has_pdfs = any("pdf" in entry.formats for entry in self._entries)
-        names = [name for name in INDEX_FILES if has_pdfs or name != _BOUND]
-        clashes = {name: folder.in_the_way(INDEX, [name]) for name in names if name in _YIELDING}
+        names = [name for name in INDEX_FILES if has_pdfs or name != _INDEX_PDF]
+        clashes = {name: folder.in_the_way(INDEX, [name]) for name in names if name in _OPTIONAL}
         self._names = {name for name in names if not clashes.get(name)}
         self.warnings = tuple(filter(None, clashes.values()))
         self._errors: list[str] = []
@@ -56,14 +56,15 @@ class Index:
         Without an executor there is no index.pdf.
         """
         current = self._folder.made_from(INDEX, self._fingerprint)
-        if current == self._names == set(self._folder.record(INDEX).files):
+        recorded = set(self._folder.record(INDEX).files)
+        if current == self._names and recorded == self._names:
             return None
         bound = None
-        if executor and _BOUND in self._names:
-            bound = self._bound(executor(), meanwhile=self._write_tables)
+        if executor and _INDEX_PDF in self._names:
+            bound = self._make_pdf(executor(), meanwhile=self._write_tables)
         else:
             self._write_tables()
-        self._put(_BOUND, bound, self._fingerprint)
+        self._put(_INDEX_PDF, bound, self._fingerprint)
         return OutputError("\n".join(dict.fromkeys(self._errors))) if self._errors else None
 
     def _write_tables(self) -> None:
@@ -77,7 +78,7 @@ class Index:
             if name in self._names:
                 self._put(name, content, fingerprint)
 
-    def _bound(self, executor: Executor, meanwhile: Callable[[], None]) -> bytes | None:
+    def _make_pdf(self, executor: Executor, meanwhile: Callable[[], None]) -> bytes | None:
         """Have a worker make index.pdf."""
         from ..stages import Stage, Task
 
@@ -89,7 +90,7 @@ class Index:
         while not future.done():
             executor.wait()
         if isinstance(failure := future.exception(), Failure):
-            self._errors.append(f"{_BOUND} was not made. {failure.message}")
+            self._errors.append(f"{_INDEX_PDF} was not made. {failure.message}")
         return None if failure else future.result()
 
     def _put(self, name: str, content: bytes | None, fingerprint: str) -> None:

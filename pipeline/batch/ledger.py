@@ -22,20 +22,20 @@ class Ledger:
         self.selected = set(selected)  # the ids that this run is to build, with their parts
         self.outcomes: dict[str, DatasetOutcome] = {}
 
-    def keep(self, name: str, fingerprint: str | None, vanished: bool = False) -> None:
+    def mark_unchanged(self, name: str, fingerprint: str | None, vanished: bool = False) -> None:
         """Settle a dataset whose files stay as they are."""
         self._record_error(name, None)
         self.settle(name, DatasetOutcome("unchanged", vanished=vanished), fingerprint)
 
-    def pass_over(self, name: str, fingerprint: str | None) -> None:
+    def mark_unselected(self, name: str, fingerprint: str | None) -> None:
         """Settle a dataset that was not selected, as its last attempt left it."""
         record = self.folder.record(name)
         if record.error:
-            self.fail(name, Failure(record.error))
+            self.mark_failed(name, Failure(record.error))
         elif record.files:
-            self.keep(name, fingerprint)
+            self.mark_unchanged(name, fingerprint)
 
-    def fail(self, name: str, failure: Failure) -> None:
+    def mark_failed(self, name: str, failure: Failure) -> None:
         # It may quote a path whose bytes are no text.
         error = failure.message.encode(errors="backslashreplace").decode()
         self._record_error(name, error)
@@ -52,11 +52,11 @@ class Ledger:
         outcome = replace(outcome, files=files, stale_files=stale, selected=name in self.selected)
         self.outcomes[name] = outcome
         with suppress(OutputError):
-            self._mark_html(name, outcome)
+            self._notice_on_html(name, outcome)
         # Not for a mere upgrade, after which every file is out of date.
         if outcome.error or outcome.vanished:
             with suppress(OutputError):
-                self._mark_pdf(name)
+                self._notice_on_pdf(name)
         if outcome.selected:
             self.watcher.settled(name, outcome)
 
@@ -65,7 +65,7 @@ class Ledger:
             with suppress(OutputError):  # the run reports the error itself in any case
                 self.folder.write(name, {}, error=error)
 
-    def _mark_html(self, name: str, outcome: DatasetOutcome) -> None:
+    def _notice_on_html(self, name: str, outcome: DatasetOutcome) -> None:
         """A page that stays from an earlier run says so, for as long as it is out of date."""
         page = f"{name}.html"
         if page not in outcome.files or not (content := self.folder.read(page)):
@@ -82,7 +82,7 @@ class Ledger:
         else:
             self.folder.overwrite(page, marked)
 
-    def _mark_pdf(self, name: str) -> None:
+    def _notice_on_pdf(self, name: str) -> None:
         """A PDF travels without the index. One that was edited is the user's, and is left alone."""
         pdf = f"{name}.pdf"
         intact = self.folder.intact(name).get(pdf)

@@ -10,7 +10,7 @@ from ..load import DataFile, read_source
 from ..manifest import Dataset
 from ..manifest.ids import id_key
 from ..render import Theme
-from .fingerprint import digest_of, program_digest
+from .fingerprint import hash_of, program_hash
 from .ledger import Ledger
 from .outcome import DatasetOutcome, Failure, Watcher, failure_of
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ..parts import Part
 
 _STOPPED = Failure("The run was stopped before this report was built.")
+_VANISHED = ""  # in place of the fingerprint of a part whose label has left the data
 
 
 class Job(NamedTuple):
@@ -41,10 +42,10 @@ class Plan:
     ) -> None:
         self.ledger, self.theme, self.formats = ledger, theme, formats
         self._datasets, self._force = datasets, force
-        self._common = digest_of(program_digest(), theme)  # to every dataset's fingerprint
+        self._common = hash_of(program_hash(), theme)  # to every dataset's fingerprint
         self._jobs = self._due_datasets()
         self._part_jobs = deque[Job]()
-        # For each split dataset, its parts' ids and fingerprints. One that has vanished has none.
+        # For each split dataset, its parts' ids and fingerprints.
         self.parts: dict[str, dict[str, str]] = {}
         for name in (dataset.id for dataset in datasets if dataset.split):
             self._list_parts(name, (ledger.folder.record(name).digest or {}).get("parts", {}))
@@ -68,8 +69,8 @@ class Plan:
                 raise Failure(
                     f'The part "{label}" and "{other}" would write the same files. Change an id.'
                 )
-            jobs.append(Job(dataset, loaded, digest_of(self._common, dataset, loaded), whole))
-        vanished = dict.fromkeys(filter(self.ledger.folder.on_disk, self.parts[whole]), "")
+            jobs.append(Job(dataset, loaded, hash_of(self._common, dataset, loaded), whole))
+        vanished = dict.fromkeys(filter(self.ledger.folder.on_disk, self.parts[whole]), _VANISHED)
         self._list_parts(whole, vanished | {job.dataset.id: job.fingerprint for job in jobs})
         self._part_jobs += jobs
 
@@ -77,15 +78,15 @@ class Plan:
         whole = self.ledger.outcomes.get(job.whole) if job.whole else None
         return whole is not None and whole.status == "failed"
 
-    def give_up(self) -> None:
+    def stop(self) -> None:
         """Settle all datasets that are left, in silence and without building them."""
         self.ledger.watcher = Watcher()
         for dataset in self._unsettled():
             if dataset.query:  # which may be the very wait that the user has broken off
-                self._go_without(dataset.id, _STOPPED)
+                self._mark_unread(dataset.id, _STOPPED)
         self._force = False
         for job in self._due_datasets():
-            self.ledger.fail(job.dataset.id, _STOPPED)
+            self.ledger.mark_failed(job.dataset.id, _STOPPED)
 
     def outcomes(self) -> dict[str, DatasetOutcome]:
         """Return them in the manifest's order. One that has never been tried has none."""
@@ -108,15 +109,17 @@ class Plan:
                 data = read_source(datasets[0])
             except Exception as error:
                 for dataset in datasets:
-                    self._go_without(dataset.id, failure_of(error))
+                    self._mark_unread(dataset.id, failure_of(error))
                 continue
             for dataset in datasets:
-                job = Job(dataset, data, digest_of(self._common, dataset, data.fingerprint))
+                job = Job(dataset, data, hash_of(self._common, dataset, data.fingerprint))
                 # Only loading the whole gives its parts, so it is built if any of them must be.
-                parts = self.parts.get(dataset.id, {}).items()
-                lacks_part = any(made and not self._is_current(part, made) for part, made in parts)
+                lacks_part = any(
+                    fingerprint != _VANISHED and not self._is_current(part, fingerprint)
+                    for part, fingerprint in self.parts.get(dataset.id, {}).items()
+                )
                 if dataset.id not in self.ledger.selected:
-                    self.ledger.pass_over(dataset.id, job.fingerprint)
+                    self.ledger.mark_unselected(dataset.id, job.fingerprint)
                 elif self._is_due(job, self._force or lacks_part):
                     yield job
 
@@ -124,10 +127,12 @@ class Plan:
         """Say whether a job is to be built. If it is not, its dataset is settled."""
         name = job.dataset.id
         if not force and self._is_current(name, job.fingerprint):
-            self.ledger.keep(name, job.fingerprint)
-        elif clash := self.ledger.folder.in_the_way(name, self._files(name)):
-            self.ledger.fail(name, Failure(clash))
-        return name not in self.ledger.outcomes
+            self.ledger.mark_unchanged(name, job.fingerprint)
+            return False
+        if clash := self.ledger.folder.in_the_way(name, self._files(name)):
+            self.ledger.mark_failed(name, Failure(clash))
+            return False
+        return True
 
     def _is_current(self, name: str, fingerprint: str) -> bool:
         return self.ledger.folder.made_from(name, fingerprint).issuperset(self._files(name))
@@ -147,13 +152,14 @@ class Plan:
         """Settle a part that was not built, by how its whole stands."""
         outcome, fingerprint = self.ledger.outcomes[whole], self.parts[whole][part]
         if outcome.status == "failed":  # its error may name the other labels
-            self._go_without(part, Failure(f'The dataset "{whole}" failed.'))
+            self._mark_unread(part, Failure(f'The dataset "{whole}" failed.'))
         elif self.ledger.folder.on_disk(part):
-            self.ledger.keep(part, None if outcome.out_of_date else fingerprint, not fingerprint)
+            current = None if outcome.out_of_date else fingerprint
+            self.ledger.mark_unchanged(part, current, vanished=fingerprint == _VANISHED)
 
-    def _go_without(self, name: str, failure: Failure) -> None:
+    def _mark_unread(self, name: str, failure: Failure) -> None:
         """Settle a dataset whose source was not read."""
         if name in self.ledger.selected:
-            self.ledger.fail(name, failure)
+            self.ledger.mark_failed(name, failure)
         else:
-            self.ledger.pass_over(name, None)
+            self.ledger.mark_unselected(name, None)

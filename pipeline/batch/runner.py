@@ -133,7 +133,7 @@ def run(
                 build_all(first, plan, executor())
             return conclude(plan, executor)
         except KeyboardInterrupt:
-            plan.give_up()
+            plan.stop()
             with suppress(OutputError):
                 conclude(plan, None)
             raise

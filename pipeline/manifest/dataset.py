@@ -68,7 +68,7 @@ class Dataset(SourceKeys, ColumnKeys, AnalysisKeys, PresentationKeys):
     @model_validator(mode="before")
     @classmethod
     def _judges_levels(cls, keys: dict[str, Any]) -> dict[str, Any]:
-        """A threshold is for each period's level, unless `contrast` asks for the change."""
+        """With a threshold and no `contrast`, judge each period's level, and not its change."""
         tables = [keys, *as_list(keys.get("measure"))]
         is_judged = any(isinstance(k, dict) and k.get("threshold") is not None for k in tables)
         is_step = keys.get("compare") == PERIOD and keys.get("baseline") == "previous"

@@ -22,7 +22,7 @@ class Keys(BaseModel):
 
     @classmethod
     def near_key(cls, key: str) -> str:
-        """Offer only a key that is a slip away: among so many, some always look a little alike."""
+        """Suggest a key only if it is spelt almost alike: among so many, some are always near."""
         return did_you_mean(key, cls.model_fields, cutoff=0.75)
 
 

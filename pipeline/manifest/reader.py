@@ -117,11 +117,12 @@ def _datasets(tables: dict[str, Any], folder: Path, faults: list[str]) -> tuple[
         for dataset in found:
             file = f", {readable('/'.join(dataset.file.parts[-2:]))}" if dataset.file else ""
             owner = f'"{dataset.id}" (dataset {number}{file})'
-            if (other := owners.setdefault(id_key(dataset.id), owner)) is not owner:
+            if other := owners.get(id_key(dataset.id)):
                 faults.append(
                     f"The ids {other} and {owner} would write the same files."
                     " Make them differ, by more than letter case and punctuation."
                 )
+            owners.setdefault(id_key(dataset.id), owner)
         datasets += found
     return tuple(datasets)
 

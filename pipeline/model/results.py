@@ -212,7 +212,7 @@ class Suggestion:
     own_verdict: Verdict | None = None
 
 
-# The four parts are never made alone, so no start of the program need compile methods for them.
+# The four parts are never instantiated, and `init=False` and the like shorten the import.
 @dataclass(frozen=True, kw_only=True, init=False, repr=False, eq=False)
 class Described:
     """Which statistic of which group, and what its data look like."""

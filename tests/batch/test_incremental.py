@@ -86,7 +86,7 @@ def test_the_logo_the_templates_and_the_date_count(project, monkeypatch):
 def test_another_version_of_a_library_rebuilds_everything(project, monkeypatch):
     project.run()
     monkeypatch.setattr(fingerprint.metadata, "version", lambda name: "999")
-    monkeypatch.setattr(plan, "program_digest", fingerprint.program_digest.__wrapped__)
+    monkeypatch.setattr(plan, "program_hash", fingerprint.program_hash.__wrapped__)
     assert project.built() == "abc"
 
 

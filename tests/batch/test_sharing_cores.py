@@ -87,7 +87,7 @@ def test_the_groups_of_one_dataset_become_several_tasks(project):
     project.write_manifest("a", a='by = ["site"]')
     [dataset] = read_manifest(project.manifest).datasets
     groups = stages.load(dataset, read_file(dataset.file)).groups
-    tasks = next(stages.analysis(dataset, groups, pictures=False))
+    tasks = next(stages.analysis_steps(dataset, groups, pictures=False))
     assert len(tasks) > 2
     assert [group.key for task in tasks for group in task.call.args[0]] == [g.key for g in groups]
 

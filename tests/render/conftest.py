@@ -161,7 +161,9 @@ class Workshop:
         }
         dataset = Dataset(**{"id": "made", "file": Path("made.csv"), "resamples": 999, **keys})
         loaded = stages.load(dataset, read_source(dataset, pd.DataFrame(columns)))
-        results = stages.run(stages.analysis(dataset, loaded.groups, pictures=True), threads=1)
+        results = stages.run(
+            stages.analysis_steps(dataset, loaded.groups, pictures=True), threads=1
+        )
         return dataset, loaded.source, results
 
     def whole(self, columns, formats=("html",), theme=None, **keys):

@@ -11,13 +11,13 @@ from typing import Any
 
 from ...errors import ManifestError
 from ...stages import Stage, Task
-from ..fingerprint import program_digest
+from ..fingerprint import program_hash
 from ..outcome import Failure
 from . import TICK, Executor, perform
 from .environment import prepare_environment
 
 _CONNECT_SECONDS = 10
-_CENSUS_SECONDS = 2
+_SECONDS_BETWEEN_COUNTS = 2
 # Neither WeasyPrint nor the drawing code is safe in threads, and a Dask worker may have several.
 _RENDERING = threading.Lock()
 
@@ -30,18 +30,18 @@ class ClusterExecutor(Executor):
         self._pool: futures.Executor = self._client.get_executor(pure=False)
         self._address, self._jobs, self._patience = address, jobs, patience
         self._running: dict[futures.Future[object], Task] = {}
-        self._last_staffed = time.monotonic()
-        self._take_census()
+        self._last_had_workers = time.monotonic()
+        self._count_threads()
 
     def wait(self) -> None:
         try:
             for future in futures.wait(self._running, TICK, futures.FIRST_COMPLETED).done:
                 self._finish(self._running.pop(future), _value_of(future))
-            if time.monotonic() - self._last_census > _CENSUS_SECONDS:
-                self._take_census()
+            if time.monotonic() - self._last_count > _SECONDS_BETWEEN_COUNTS:
+                self._count_threads()
         except Exception as error:  # Dask has no one class for a connection that has gone
             self._abandon(f"was lost ({error})")
-        if self._last_census - self._last_staffed > self._patience:
+        if self._last_count - self._last_had_workers > self._patience:
             self._abandon("has no workers")
         self._dispatch()
 
@@ -54,14 +54,14 @@ class ClusterExecutor(Executor):
             while self.queue and not (self._jobs and len(self._running) >= self._jobs):
                 task = self.queue.pop(0)
                 with warnings.catch_warnings(action="ignore"):  # Dask frowns on data in a task
-                    self._running[self._pool.submit(_perform, task, program_digest())] = task
+                    self._running[self._pool.submit(_perform, task, program_hash())] = task
         except Exception as error:
             self._abandon(f"was lost ({error})")
 
-    def _take_census(self) -> None:
-        self._last_census = time.monotonic()
+    def _count_threads(self) -> None:
+        self._last_count = time.monotonic()
         if threads := sum(self._client.nthreads().values()):
-            self._last_staffed = self._last_census
+            self._last_had_workers = self._last_count
         self.cores = self._jobs or max(1, threads)
 
     def _abandon(self, reason: str) -> None:
@@ -105,7 +105,7 @@ _prepare_once = cache(prepare_environment)
 
 def _perform(task: Task, program: str) -> object:
     """Run a task on a Dask worker, where it has one thread."""
-    if program != program_digest():
+    if program != program_hash():
         return Failure(
             "A Dask worker has another version of bootreport or of a library that it uses, so its "
             "report could differ. Install the same versions there, and restart the workers."

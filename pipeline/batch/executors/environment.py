@@ -27,7 +27,7 @@ def prepare_environment(cores: int = 1) -> None:
         os.environ["MPLCONFIGDIR"] = str(caches / "matplotlib")
 
 
-def spare_the_collector() -> None:
+def tune_garbage_collector() -> None:
     """Look for garbage rarely, and never among what exists now: most of what imports make lives."""
     gc.freeze()
     gc.set_threshold(250_000, 3, 3)

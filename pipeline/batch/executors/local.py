@@ -43,7 +43,7 @@ class LocalExecutor(Executor):
             for stage in {task.stage for task in self.queue}:
                 self._delays[stage] += time.monotonic() - began
         for worker in [worker for worker in self._workers if worker.pipe in ready]:
-            self._hear(worker)
+            self._receive(worker)
         self._dispatch()
 
     def close(self) -> None:
@@ -53,7 +53,7 @@ class LocalExecutor(Executor):
             self._workers.pop().reap()
         self._scratch.cleanup()
 
-    def _hear(self, worker: Worker) -> None:
+    def _receive(self, worker: Worker) -> None:
         """Take in a worker's answer, or the news of its death. A warm-up has no future."""
         task, worker.task = worker.task, None
         try:
@@ -85,7 +85,7 @@ class LocalExecutor(Executor):
             self._warm_ups = [other for other in self._warm_ups if other.stage != task.stage]
 
     def _has_idle_core(self) -> bool:
-        """A short task counts as one core, so that it holds up no other if it turns out long."""
+        # A short task counts as one core, so that it holds up no other if it turns out long.
         short = [worker for worker in self._workers if worker.task and not _is_long(worker.task)]
         return len(short) + self._cores_of_long_tasks() < self.cores
 
@@ -93,7 +93,7 @@ class LocalExecutor(Executor):
         return sum(each.threads for each in self._workers if each.task and _is_long(each.task))
 
     def _match(self) -> tuple[Task, Worker] | None:
-        """Choose a task and a worker that has its libraries or, failing that, a stage to help."""
+        """Prefer an idle worker that has a task's libraries. Else add one to the longest queue."""
         idle = [worker for worker in self._workers if worker.task is None]
         idle.sort(key=lambda worker: len(worker.stages))
         for task in self.queue:

@@ -17,7 +17,7 @@ import loky.backend
 
 from ...stages import Stage, Task
 from . import TICK, perform
-from .environment import prepare_environment, spare_the_collector
+from .environment import prepare_environment, tune_garbage_collector
 
 
 class Worker:
@@ -40,7 +40,7 @@ class Worker:
             self.pipe.send((task, threads))
 
     def kill(self) -> None:
-        """It holds nothing that needs saving, and could miss a gentler signal while it starts."""
+        # It holds nothing that needs saving, and could miss a gentler signal while it starts.
         if self._process.is_alive():
             os.kill(self._process.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
 
@@ -68,17 +68,19 @@ def _serve(pipe: Connection, coordinator: int, scratch: str, cores: int) -> None
     # Ctrl-C reaches every process of the terminal; the coordinator alone decides what follows.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    threading.Thread(target=_follow, args=(coordinator, scratch), daemon=True).start()
+    threading.Thread(
+        target=_exit_with_coordinator, args=(coordinator, scratch), daemon=True
+    ).start()
     prepare_environment(cores)
     tempfile.tempdir = scratch
     sys.stdout = open(os.devnull, "w")  # noqa: SIM115, PTH123
-    spare_the_collector()
+    tune_garbage_collector()
     with suppress(EOFError, OSError):
         while True:
             pipe.send(perform(*pipe.recv()))  # no variable keeps a large task or value alive
 
 
-def _follow(coordinator: int, scratch: str) -> None:
+def _exit_with_coordinator(coordinator: int, scratch: str) -> None:
     """End this process, even in mid-task, once the coordinator has been killed."""
     while os.getppid() == coordinator:
         time.sleep(TICK)
