@@ -155,12 +155,13 @@ def refuse_unreadable(
     # A word that recurs, or a sign, may be the file's way to write a non-detect.
     signed = unreadable & data.where(column, re.compile("[<>≤≥]").match)
     may_be_limit = len(words.distinct) < len(words.codes) or bool(signed.any())
-    remedy = _remedy(data.table, column, words.texts()[np.bincount(words.codes).argmax()])
+    commonest = words.texts()[np.bincount(words.codes).argmax()]
+    remedy = _remedy(data.table, column, commonest, may_be_limit)
     data.refuse(signed, column, f"not a finite number in {title}", remedy)
     data.unusable(unreadable, column, f"not a finite number in {title}", remedy, not may_be_limit)
 
 
-def _remedy(table: Table, column: int, text: str) -> str:
+def _remedy(table: Table, column: int, text: str, may_be_limit: bool) -> str:
     """Return what to do about a text that stands among numbers."""
     name, suffix = table.name(column), text.lstrip("<>0123456789., ")
     if columns_named(table.header, name + CODE):
@@ -171,9 +172,11 @@ def _remedy(table: Table, column: int, text: str) -> str:
         return "Give that unit as `unit`, or move the units to a column of their own."
     if text.lower() in ("true", "false", "yes", "no"):
         return 'For the share of them, set statistics = ["proportion"]. Otherwise correct the cell.'
+    if not may_be_limit:
+        return "Correct the cell or, if it stands for no value, list its text under `missing`."
     return (
-        f"Correct the cell. If {quoted(text)} is a non-detect, set censored = {toml({name: text})}"
-        f" and give `limit`; if it stands for no value, set missing = {toml([text])}."
+        f"If {quoted(text)} is a non-detect, set censored = {toml({name: text})} and give `limit`;"
+        f" if it stands for no value, set missing = {toml([text])}."
     )
 
 
