@@ -58,9 +58,10 @@ def read_rows(content: bytes, dialect: Dialect, numeric: Sequence[int], to_end: 
     uneven = {row: record for row, record in uneven.items() if not is_empty(record)}
     if uneven:
         padded = zip(*([*record, *[""] * width][:width] for record in uneven.values()), strict=True)
-        order = np.argsort(rows := np.concatenate([rows, list(uneven)]), kind="stable")
         parsed = pa.concat_tables([parsed, pa.table(list(padded), schema=parsed.schema)])
-        parsed, rows = parsed.take(order), rows[order]
+        rows = np.concatenate([rows, list(uneven)])
+        if (rows[1:] < rows[:-1]).any():  # a footer needs no copy
+            parsed, rows = parsed.take(np.argsort(rows, kind="stable")), np.sort(rows)
     columns = [
         pd.Series(cells, dtype="double[pyarrow]" if cells.type == pa.float64() else "str")
         for cells in parsed.columns
@@ -110,9 +111,9 @@ def _parse(
         )
 
     # Threads and types take a fifth off a large clean file, but cannot number an uneven row.
-    if len(content) > _LARGE:
-        with suppress(pa.ArrowInvalid):
-            parsed = parse(numeric, None, skip_rows_after_names=first - 1, block_size=_BLOCK)
+    for numbers in dict.fromkeys([tuple(numeric), ()]) if len(content) > _LARGE else ():
+        with suppress(pa.ArrowInvalid):  # a cell is no number, or a row is uneven
+            parsed = parse(numbers, None, skip_rows_after_names=first - 1, block_size=_BLOCK)
             pa.default_memory_pool().release_unused()  # twice as much as the table holds
             return parsed, consecutive(first, len(parsed)), {}
     try:
