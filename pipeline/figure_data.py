@@ -10,10 +10,19 @@ from itertools import pairwise
 import numpy as np
 import scipy
 
+from .model.figures import (
+    Band,
+    DotColumns,
+    Extent,
+    FigureData,
+    Histogram,
+    Points,
+    QuantilePlot,
+    Range,
+)
 from .model.numerics import quantile
 from .model.results import Described, Estimated, Result
 from .model.samples import Bools, Floats, Group, Ints, Sample
-from .model.shapes import Band, DotColumns, Extent, Histogram, Points, QuantilePlot, Range, Shapes
 from .statistics import CONTRASTS, statistic_named
 
 MOST_LISTED = 100
@@ -24,13 +33,13 @@ _MOST_COLUMNS = 60
 _STAND_INS = 4000  # equal parts into which weighted or counted values are cut
 
 
-def shapes_of(group: Group, result: Result, full: bool, list_all: bool = False) -> Shapes:
+def figure_data_of(group: Group, result: Result, full: bool, list_all: bool = False) -> FigureData:
     """Give what a result's row in a table needs and, if `full`, the data of its figures."""
     rows = slice(None if list_all else MOST_LISTED)
     listed = Group(group.sample.take(rows), baseline=group.baseline and group.baseline.take(rows))
-    shapes = Shapes(listed, _extent(group))
+    figure_data = FigureData(listed, _extent(group))
     if not full or group.withheld or not all(len(side.values) for side in group.samples):
-        return shapes
+        return figure_data
     statistic = statistic_named(result.statistic)
     sides = [statistic.prepare(side) if statistic.prepare else side for side in group.samples]
     sample, ordered = sides[0], [_sorted(side) for side in sides]
@@ -40,7 +49,7 @@ def shapes_of(group: Group, result: Result, full: bool, list_all: bool = False) 
         analysed_in_order = _sorted(analysed)
     is_series = result.design.scheme == "block" or result.has_note("autocorrelation")
     return replace(
-        shapes,
+        figure_data,
         data=_histogram(analysed_in_order, analysed),
         differences=subtracted or statistic.prepare is not None,
         replicates=_histogram_of_replicates(result.replicates),

@@ -19,7 +19,7 @@ from .decide.attention import detailed_groups
 from .decide.cautions import check_assumptions
 from .decide.findings import Draft, conclude
 from .decide.obstacles import can_resample, obstacle_in_replicates
-from .figure_data import shapes_of
+from .figure_data import figure_data_of
 from .intervals.evaluate import intervals_of
 from .intervals.stacks import stackable, stacks
 from .load import DataFile, load_dataset
@@ -98,10 +98,10 @@ def analyse_groups(
         together, question = [pairs[at][0] for at in places], pairs[places[0]][1]
         drafts = estimate(together, question, threads)
         for at, group, draft in zip(places, together, drafts, strict=True):
-            result, shapes = decide(draft, group, question, threads), None
+            result, figure_data = decide(draft, group, question, threads), None
             if pictures:
-                shapes = shapes_of(group, result, question.detailed, dataset.list_data)
-            results[at] = replace(result, replicates=None, shapes=shapes)
+                figure_data = figure_data_of(group, result, question.detailed, dataset.list_data)
+            results[at] = replace(result, replicates=None, figure_data=figure_data)
     return [results[at] for at in range(len(pairs))]
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from .. import stages
 from ..decide.questions import question_for
-from ..figure_data import shapes_of
+from ..figure_data import figure_data_of
 from ..manifest import Dataset
 from ..model.results import Result
 from ..model.samples import Floats, Group, Source
@@ -69,7 +69,7 @@ class Analysis(Result):
         result = replace(plain(self), replicates=self.replicates if full else None)
         if self._data is None:
             return result
-        return replace(result, shapes=shapes_of(self._data, result, full))
+        return replace(result, figure_data=figure_data_of(self._data, result, full))
 
 
 def plain(analysis: Analysis) -> Result:

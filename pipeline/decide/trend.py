@@ -10,11 +10,11 @@ from ..errors import ManifestError
 from ..intervals.evidence import Evidence
 from ..intervals.trend_line import fit_trend
 from ..model.counts import MAX_EXPANDED, cheapest_form
+from ..model.figures import Band
 from ..model.messages import Note, message, note
 from ..model.numerics import finite, is_constant, is_flat
 from ..model.results import Interval, Result, Status
 from ..model.samples import Group, Sample
-from ..model.shapes import Band
 from ..statistics.question import Question
 from ..statistics.trend import LATEST
 from ..summarize.censored import rank_scores, sides_of

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Literal
 from .messages import UNEXPORTED, Message, Note
 
 if TYPE_CHECKING:
+    from .figures import Band, FigureData
     from .samples import Floats
-    from .shapes import Band, Shapes
 
 Side = Literal["two-sided", "upper", "lower"]
 Better = Literal["lower", "higher"]
@@ -305,4 +305,6 @@ class Result(Checked, Judged):
     unadjusted: Result | None = None  # beside an adjusted difference, from the same rows
     detailed: bool = field(default=False, metadata=UNEXPORTED)  # analysed for full pages
     band: Band | None = field(default=None, repr=False, compare=False, metadata=UNEXPORTED)
-    shapes: Shapes | None = field(default=None, repr=False, compare=False, metadata=UNEXPORTED)
+    figure_data: FigureData | None = field(
+        default=None, repr=False, compare=False, metadata=UNEXPORTED
+    )

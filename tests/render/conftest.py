@@ -11,7 +11,7 @@ import pytest
 from pypdf import PdfReader
 
 from bootreport import render, stages
-from bootreport.figure_data import shapes_of
+from bootreport.figure_data import figure_data_of
 from bootreport.load import read_source
 from bootreport.manifest import Dataset
 from bootreport.model.messages import Note
@@ -128,8 +128,8 @@ class Workshop:
         result = replace(result, **{"group": labels, **changes})
         paired = rng.normal(size=55) if statistic_named(result.statistic).paired else None
         group = group or Group(Sample(rng.lognormal(1, 0.9, 55), paired=paired))
-        shapes = shapes_of(group, result, full=True)
-        return replace(result, shapes=shapes, replicates=None)
+        figure_data = figure_data_of(group, result, full=True)
+        return replace(result, figure_data=figure_data, replicates=None)
 
     def judged(self, site, verdict, threshold=5.0, exceedances=0, **changes):
         decision = Decision(

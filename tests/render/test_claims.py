@@ -83,7 +83,7 @@ def test_a_plot_of_many_groups_says_what_it_shows_and_overprints_nothing(make):
 
 @pytest.mark.parametrize("share", [0.02, 0.2, 0.75, 0.98])
 def test_the_label_of_a_line_stays_within_a_narrow_figure(make, share):
-    shape = make.result().shapes.data
+    shape = make.result().figure_data.data
     value = np.interp(share, [0, 1], shape.edges[[0, -1]])
     marks = [Guide("percentile", value, "90th percentile 1,234.5")]
     drawn = canvas.as_svg(lambda axes: draw_histogram(axes, shape, marks, "#123456"), (160, 105))

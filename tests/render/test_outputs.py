@@ -38,7 +38,7 @@ def test_json_has_the_promised_fields_and_is_strict(make):
     promised = "group statistic n nondetects status summary estimate standard_error bias"
     promised += " beyond_margin intervals recommended verdict notes"
     assert set(promised.split()) <= set(found)
-    assert {"shapes", "replicates"}.isdisjoint(found)
+    assert {"figure_data", "replicates"}.isdisjoint(found)
     assert found["bias"] is None
     limits = {
         "lower": 3.234,

@@ -12,8 +12,8 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 from numpy.typing import ArrayLike
 
+from ...model.figures import Band
 from ...model.samples import Bools, Floats
-from ...model.shapes import Band
 from .canvas import pixels
 from .fonts import text_width
 from .scales import AxisScale, positions

@@ -1,6 +1,6 @@
 """The guides and the words that several figures share."""
 
-from ...model.shapes import Points
+from ...model.figures import Points
 from ..views import ResultView
 from ..wording.text import sentences, titled
 from .artists import Guide

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from ...model.shapes import Histogram
+from ...model.figures import Histogram
 from ..views import ResultView
 from ..wording import numbers
 from ..wording.text import capital, counted, sentences, titled, with_unit
@@ -19,10 +19,10 @@ from .svg import tint
 
 def data_histogram(view: ResultView, accent: str) -> Figure | None:
     result, summary = view.result, view.result.summary
-    bins = result.shapes and result.shapes.data
+    bins = result.figure_data and result.figure_data.data
     if not bins or result.n < 3 or len(bins.densities) < 2:
         return None
-    if result.shapes and result.shapes.differences:
+    if result.figure_data and result.figure_data.differences:
         noun, p90 = "difference", bins.p90
         value = numbers.digits_for((bins.edges[1] - bins.edges[0]) / 5, p90)(p90)
     else:
@@ -51,7 +51,7 @@ def data_histogram(view: ResultView, accent: str) -> Figure | None:
 
 def replicates_histogram(view: ResultView, accent: str) -> Figure | None:
     result = view.result
-    bins = result.shapes and result.shapes.replicates
+    bins = result.figure_data and result.figure_data.replicates
     if not bins or result.estimate is None:
         return None
     count, p90 = result.resamples - result.undefined_replicates, view.text.digits.loose(bins.p90)
@@ -77,7 +77,7 @@ def replicates_histogram(view: ResultView, accent: str) -> Figure | None:
 
 
 def quantile_plot(view: ResultView, accent: str) -> Figure | None:
-    if not (plot := view.result.shapes and view.result.shapes.quantiles):
+    if not (plot := view.result.figure_data and view.result.figure_data.quantiles):
         return None
     points, (intercept, slope) = plot.points, plot.line
 
@@ -127,7 +127,7 @@ def _scale(bins: Histogram, guides: Sequence[Guide], shift: int = 0) -> AxisScal
 
 
 def _analysed(view: ResultView) -> str:
-    if view.matched and view.result.shapes and view.result.shapes.differences:
+    if view.matched and view.result.figure_data and view.result.figure_data.differences:
         return f"{view.group.compared} minus {view.group.baseline}"
     return captions.plotted(view)
 

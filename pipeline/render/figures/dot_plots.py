@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from ...model.shapes import Band
+from ...model.figures import Band
 from ..views import ResultView
 from ..wording.text import capital, first_few, sentences, shortened, titled
 from . import artists, captions
@@ -21,9 +21,9 @@ _MOST_NAMED = 8
 def two_groups(view: ResultView, accent: str) -> Figure | None:
     """The baseline beside the group: their shares as bars, or their values over boxes."""
     result, comparison = view.result, view.result.comparison
-    if comparison is None or result.shapes is None or not result.shapes.sides:
+    if comparison is None or result.figure_data is None or not result.figure_data.sides:
         return None
-    samples, colours = result.shapes.sides[::-1], (GREY, accent)
+    samples, colours = result.figure_data.sides[::-1], (GREY, accent)
     shares = [comparison.baseline_summary.mean, result.summary.mean]
 
     def draw_shares(axes: Axes) -> None:
@@ -57,8 +57,12 @@ def two_groups(view: ResultView, accent: str) -> Figure | None:
 
 def pairs(views: Sequence[ResultView], accent: str) -> Figure | None:
     """The pairs of a group, with the fitted line if a slope is among its statistics."""
-    view = next((v for v in views if v.result.shapes and v.result.shapes.pairs), None)
-    if view is None or view.result.shapes is None or not (points := view.result.shapes.pairs):
+    view = next((v for v in views if v.result.figure_data and v.result.figure_data.pairs), None)
+    if (
+        view is None
+        or view.result.figure_data is None
+        or not (points := view.result.figure_data.pairs)
+    ):
         return None
     band = _band([each for each in views if each.definition.paired])
     equal_scales = view.matched or view.definition.effect == "difference"
@@ -95,7 +99,7 @@ def pairs(views: Sequence[ResultView], accent: str) -> Figure | None:
 def series(views: Sequence[ResultView], accent: str) -> Figure | None:
     """The values in order: the group's, and in grey its baseline's."""
     view = next((each for each in views if each.result.decision), views[0])
-    data = view.result.shapes
+    data = view.result.figure_data
     if data is None or not data.series or view.definition.binary:
         return None
     band = _band([each for each in views if not each.definition.paired])
@@ -133,7 +137,7 @@ def series(views: Sequence[ResultView], accent: str) -> Figure | None:
 
 def clusters(view: ResultView, accent: str) -> Figure | None:
     """A column of dots for each cluster or stratum, with every other stratum of clusters shaded."""
-    if not (plot := view.result.shapes and view.result.shapes.columns):
+    if not (plot := view.result.figure_data and view.result.figure_data.columns):
         return None
     dataset, x, y = view.dataset, positions(plot.points.x), plot.points.y
 
@@ -166,7 +170,7 @@ def clusters(view: ResultView, accent: str) -> Figure | None:
 
 
 def _band(views: Sequence[ResultView]) -> Band | None:
-    bands = (view.result.shapes.band for view in views if view.result.shapes)
+    bands = (view.result.figure_data.band for view in views if view.result.figure_data)
     return next(filter(None, bands), None)
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
 
+from ...model.figures import Histogram, Points
 from ...model.samples import Bools, Ints
-from ...model.shapes import Histogram, Points
 from ..views import ResultView
 from ..wording.text import are, capital, counted, sentences, titled
 from . import artists, captions
@@ -25,7 +25,7 @@ _MOST_PERIODS = 36
 
 def number_line(views: Sequence[ResultView], accent: str) -> Figure | None:
     """A row for each result of a group, under its values if they share a scale."""
-    first, data = views[0], views[0].result.shapes
+    first, data = views[0], views[0].result.figure_data
     assert data is not None and data.data is not None
     spans = {
         "" if view.contrast else capital(view.quantity.statistic): span_of(

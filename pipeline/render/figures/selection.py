@@ -15,7 +15,7 @@ _SMALL = (320, 130)
 def for_first_page(views: Sequence[ResultView], accent: str) -> list[Figure]:
     """The one picture of a group: its data, with the answer and the threshold."""
     view = next((each for each in views if each.result.decision), views[0])
-    if (data := view.result.shapes) is None or data.data is None:
+    if (data := view.result.figure_data) is None or data.data is None:
         return []
     if view.contrast:
         pair = dot_plots.two_groups(view, accent), interval_plots.number_line([view], accent)

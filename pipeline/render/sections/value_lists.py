@@ -50,8 +50,8 @@ def every_value(views: Views) -> list[Block]:
 
 
 def _samples(view: ResultView) -> Iterator[tuple[ResultView, Sample]]:
-    if view.result.shapes and not view.empty:
-        yield from zip(view.sides, view.result.shapes.listed.samples, strict=False)
+    if view.result.figure_data and not view.empty:
+        yield from zip(view.sides, view.result.figure_data.listed.samples, strict=False)
 
 
 def _records(sample: Sample, view: ResultView) -> Iterator[tuple[str, str]]:

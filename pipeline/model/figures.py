@@ -66,7 +66,7 @@ class Extent:
 
 
 @dataclass(frozen=True)
-class Shapes:
+class FigureData:
     """Every result has the first two. The rest are for those that get full pages."""
 
     listed: Group  # with only the rows that the report lists
