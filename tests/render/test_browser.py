@@ -255,3 +255,11 @@ def test_a_house_keeps_its_logo_and_footer_in_the_dark_and_good_news_is_not_red(
     assert np.ptp(pixels(page.locator("#footer"))) > 150
     met = pixels(visit("house.html").locator("tr:has(.verdict.good)")).astype(int)
     assert (met[:, 0] - met[:, 1]).max() < 100
+
+
+def test_a_wide_interval_keeps_to_one_line_on_a_groups_page(make, site, visit):
+    table = {"x": 1e6 + 1e4 * np.arange(20), "well": np.repeat(["A", "B"], 10)}
+    (site / "wide.html").write_bytes(make.whole(table, by="well", details=2).files["html"])
+    numbers = visit("wide.html").locator(".detail .tile b")
+    heights = [number.bounding_box()["height"] for number in numbers.all()]
+    assert max(heights) == pytest.approx(min(heights), abs=1)

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import bootreport
@@ -235,3 +236,16 @@ def test_an_influential_value_is_named_by_its_own_files_row(tmp_path):
     (tmp_path / "a2.csv").write_text("x\n10.2\n9.9\n500\n10.4\n")
     (result,) = bootreport.report(tmp_path / "a*.csv", combine=True, column="x").results
     assert any("(row 4 of a2.csv)" in note.text for note in result.notes)
+
+
+@pytest.mark.parametrize(("level", "labels"), [(9, ["6", "9"]), (6.1, ["6"])])
+def test_each_statistics_threshold_is_named_and_drawn(make, level, labels):
+    table = {"x": np.tile([1.0, 7, 3, 10, 4], 8)}
+    keys = {"statistics": ["mean", "p90"], "threshold": {"mean": 6, "p90": level}}
+    brief = make.told(table, better="lower", **keys).brief
+    assert "Single values against 6. 16 of the 40" in brief
+    assert f"Single values against {level}." in brief
+    (axes,) = bootreport.report(pd.DataFrame(table), **keys).plot().axes
+    dashed = [line.get_xdata()[0] for line in axes.lines if line.is_dashed()]
+    assert dashed == [6, level]
+    assert re.findall(r"Threshold (\S+)", " ".join(x.get_text() for x in axes.texts)) == labels

@@ -90,6 +90,7 @@ def interval(axes: Axes, span: Span, scale: AxisScale, at: float, upright: bool 
 
 
 def vertical_guides(axes: Axes, scale: AxisScale, guides: Sequence[Guide]) -> None:
+    written: list[tuple[float, float]] = []  # each label's middle and half its width
     for guide in (guide for guide in guides if scale.holds(guide.value)):
         # A guide without a label is shorter, and is named in the legend of a figure that has one.
         top, name = (1, "") if guide.label else (0.96, guide.kind)
@@ -99,7 +100,9 @@ def vertical_guides(axes: Axes, scale: AxisScale, guides: Sequence[Guide]) -> No
             # Over its line, unless it would then overhang the plot.
             half = text_width(guide.label, FONT_SIZE) / 2 / (pixels(axes)[0] - _TICK_ROOM)
             share = min(max(scale.share(guide.value), half), 1 - half)
-            _label_above(axes, guide.label, share, "center")
+            if all(abs(share - middle) > half + other for middle, other in written):
+                _label_above(axes, guide.label, share, "center")
+                written.append((share, half))
 
 
 def horizontal_guides(axes: Axes, scale: AxisScale, guides: Sequence[Guide]) -> None:

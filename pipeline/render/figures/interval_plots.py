@@ -34,7 +34,7 @@ def number_line(views: Sequence[ResultView], accent: str) -> Figure | None:
         for view in views
         if view.result.estimate is not None or view.result.best
     }
-    guides = captions.guides_of(next((view for view in views if view.result.decision), first))
+    guides = list(dict.fromkeys(guide for view in views for guide in captions.guides_of(view)))
     values = data.sides[0] if first.definition.locates and not first.contrast else None
     if values:
         scale = _scale_of_values(values, data.data, list(spans.values()), guides)

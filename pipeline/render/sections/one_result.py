@@ -205,7 +205,7 @@ def remarks(view: ResultView) -> Iterator[Paragraph]:
     """Give what a reader should know beside the answer."""
     result, text = view.result, view.text
     if words := single_values(view):
-        yield Paragraph("Single values.", words)
+        yield Paragraph(f"Single values against {text.threshold}.", words)
     elif view.quantity.judges_values and result.best:
         ends = f"{_extreme(view, low=True)} to {_extreme(view, low=False)}"
         yield Paragraph("", f"The limits are not about single values, which run from {ends}.")
