@@ -101,7 +101,7 @@ def analyse_groups(
             result, figure_data = decide(draft, group, question, threads), None
             if pictures:
                 figure_data = figure_data_of(group, result, question.detailed, dataset.list_data)
-            results[at] = replace(result, replicates=None, figure_data=figure_data)
+            results[at] = result.updated(replicates=None, figure_data=figure_data)
     return [results[at] for at in range(len(pairs))]
 
 

@@ -51,7 +51,7 @@ def with_adjustment(result: Result, group: Group, question: Question) -> tuple[R
         elif not labels and (first.min() > second.max() or second.min() > first.max()):
             notes.append(note("covariate_apart", column=name))
     comparison = replace(result.comparison, adjusted_for=tuple(covariates))
-    result = replace(result, comparison=comparison, notes=(*notes, *result.notes))
+    result = result.updated(comparison=comparison, notes=(*notes, *result.notes))
     parts = np.split(fit.adjusted_values, [len(group.sample.values)])
     sample, baseline = (
         replace(side, values=side.values + (adjusted - prepared.values), observed=side.values)
@@ -78,7 +78,7 @@ def _strata_are_blocks(both: Sample) -> bool:
 
 
 def _unavailable(result: Result, why: Note) -> Result:
-    return replace(result, status="unavailable", notes=(why, *result.notes))
+    return result.updated(status="unavailable", notes=(why, *result.notes))
 
 
 def _is_confounded(both: Sample, column: np.ndarray, kind: str) -> bool:

@@ -5,7 +5,6 @@ The brief, the index, the workbook, run.json and the exit status all read what i
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Literal
 
 from ..model.origins import spelt
@@ -31,8 +30,7 @@ def with_standing(result: Result, group: Group, question: Question) -> Result:
         return result
     judged = group.current or standing == "withheld"  # a bad cell is one in any period
     amiss = standing in _NEEDS_ATTENTION or result.has_note("sample_ratio")
-    return replace(
-        result,
+    return result.updated(
         standing=standing,
         current=group.current,
         attention=None if standing is None else judged and amiss,

@@ -41,7 +41,7 @@ def with_dependence(result: Result, dependence: Dependence) -> Result:
     size = max((result.effective_n or result.n) / dependence.inflation, 1.0)
     said = note("serial_dependence", caution=False, n=result.n, size=size, clear=dependence.clear)
     design = replace(result.design, serial=True)
-    return replace(result, design=design, effective_n=size, notes=(*result.notes, said))
+    return result.updated(design=design, effective_n=size, notes=(*result.notes, said))
 
 
 def _of_period(evidence: Evidence, length: int) -> list[Dependence]:

@@ -50,7 +50,7 @@ def start_result(group: Group, sides: list[Description], question: Question) -> 
     """Start a group's result, and finish it at once where there is nothing to resample."""
     result = _described(group, question, sides)
     if group.withheld:
-        return Draft(replace(result, status="unavailable", notes=(group.withheld,)), None)
+        return Draft(result.updated(status="unavailable", notes=(group.withheld,)), None)
     if group.covariates:
         result, group = with_adjustment(result, group, question)
         if result.status != "ok":
@@ -62,19 +62,18 @@ def start_result(group: Group, sides: list[Description], question: Question) -> 
         samples = evidence.samples if evidence.question.contrast else question.prepared(group)
         first, second = (finite(sample_estimate(statistic, sample)) for sample in samples)
         comparison = replace(result.comparison, group_estimate=first, baseline_estimate=second)
-        result = replace(result, comparison=comparison)
+        result = result.updated(comparison=comparison)
     if obstacle := obstacle_in_censoring(evidence) or obstacle_in_data(group, evidence):
         return without_interval(result, evidence, obstacle)
     if statistic.summed:  # no number of values alone tells a population's size
-        result = replace(result, effective_n=None)
+        result = result.updated(effective_n=None)
     elif not evidence.designs[0].summary.independent:
-        result = replace(result, effective_n=effective_n(evidence.sides[0]) or result.effective_n)
+        result = result.updated(effective_n=effective_n(evidence.sides[0]) or result.effective_n)
     return Draft(*widen_for_time(result, evidence, group))
 
 
 def without_interval(result: Result, evidence: Evidence, obstacle: Obstacle) -> Draft:
-    result = replace(
-        result,
+    result = result.updated(
         status=obstacle.status,
         design=evidence.designs[0].summary,
         estimate=point_estimate(evidence) if obstacle.estimable else None,
@@ -93,10 +92,10 @@ def with_intervals(
         result = _with_replicates(result, evidence.resampled, evidence.question.margin)
     else:
         design = evidence.designs[0].summary
-        result = replace(result, design=design, estimate=point_estimate(evidence))
+        result = result.updated(design=design, estimate=point_estimate(evidence))
     ends = estimate_range(evidence)
     notes = (*cautions(evidence, checks), *result.notes)
-    result = replace(result, estimate_range=ends, intervals=intervals, checks=checks, notes=notes)
+    result = result.updated(estimate_range=ends, intervals=intervals, checks=checks, notes=notes)
     return Draft(with_recommendation(result, evidence), evidence)
 
 
@@ -121,15 +120,15 @@ def conclude(
     result = with_standing(judge_with_proucl(result, judged), group, question)
     if result.decision and result.decision.dissenting and not result.has_note("proucl_differs"):
         differs = note("method_dependent", methods=result.decision.dissenting)
-        result = replace(result, notes=(*result.notes, differs))
+        result = result.updated(notes=(*result.notes, differs))
     if question.statistic.assumes and result.has_note("not_lognormal"):
         of_mean = replace(_side_question(question), statistic=STATISTICS["mean"])
-        result = replace(result, plain_mean=analyse(replace(group, since_previous=None), of_mean))
+        result = result.updated(plain_mean=analyse(replace(group, since_previous=None), of_mean))
     if group.covariates and not group.withheld:
         unadjusted = replace(_side_question(question), contrast=CONTRASTS["difference"])
-        result = replace(result, unadjusted=analyse(without_adjustment(group), unadjusted))
+        result = result.updated(unadjusted=analyse(without_adjustment(group), unadjusted))
     if group.since_previous and not question.statistic.timed:
-        result = replace(result, change=analyse(group.since_previous, of_change(question)))
+        result = result.updated(change=analyse(group.since_previous, of_change(question)))
     if result.side == "two-sided":
         return result
     # The verdict needed both limits, so the one that was not asked for is dropped last.
@@ -139,7 +138,7 @@ def conclude(
         else replace(interval, upper=None, upper_mc_error=None)
         for name, interval in result.intervals.items()
     }
-    return replace(result, intervals=intervals)
+    return result.updated(intervals=intervals)
 
 
 def _described(group: Group, question: Question, sides: list[Description]) -> Result:
@@ -184,8 +183,7 @@ def _with_replicates(result: Result, distribution: Distribution, margin: float |
     if margin is not None:
         errors = np.abs(replicates - estimate) * widening
         beyond = float((errors > margin + distribution.rounding.item()).mean())
-    return replace(
-        result,
+    return result.updated(
         design=distribution.design,
         estimate=estimate,
         bootstrap_mean=estimate + bias,
@@ -210,15 +208,15 @@ def _with_second_opinions(result: Result, evidence: Evidence) -> Result:
         check = check_coverage(evidence, methods, Stream.named(question.seed).branch("coverage"))
         for name, coverage in check.methods.items():
             intervals = intervals | {name: replace(intervals[name], coverage=coverage.held)}
-        result = replace(result, intervals=intervals, coverage_check=check)
+        result = result.updated(intervals=intervals, coverage_check=check)
     if question.cross_check:
         peer = cross_check(evidence, intervals, Stream.named(question.seed).branch("peer"))
-        result = replace(result, cross_check=peer)
+        result = result.updated(cross_check=peer)
     if not question.thorough:
         return result
     if METHODS[str(result.recommended)].assumes == "lognormal" or question.statistic.logarithmic:
         sd = evidence.family_fits["lognormal"].sd
-        result = replace(result, geometric_sd=finite(np.exp(sd).item()))
+        result = result.updated(geometric_sd=finite(np.exp(sd).item()))
     plain = sample.weights is None and sample.overrange is None and not question.contrast
     if plain and sample.censored and question.statistic.is_mean and sample.values.min() > 0:
         fit, imputed = evidence.family_fits["lognormal"], imputed_by_regression(sample)
@@ -226,5 +224,5 @@ def _with_second_opinions(result: Result, evidence: Evidence) -> Result:
             "ros": float(np.average(imputed.values, weights=imputed.weights)),
             "lognormal_mle": fit.back(fit.normal.mean + fit.normal.sd**2 / 2).item(),
         }
-        result = replace(result, censored_means={k: v for k, v in means.items() if np.isfinite(v)})
+        result = result.updated(censored_means={k: v for k, v in means.items() if np.isfinite(v)})
     return result

@@ -41,8 +41,8 @@ def with_suggestion(result: Result, evidence: Evidence) -> Result:
         # ProUCL's own tests take the place of ours.
         flaws = tuple(f for f in result.intervals[method].flaws if f.code not in _SAID_ELSEWHERE)
         notes += [note("unsound_method", method=method, flaws=flaws)] if flaws else []
-        result = replace(result, recommended=method, chosen_for=message("proucl_choice"))
-    return replace(result, proucl=Suggestion(method, ours, (*path,)), notes=(*notes, *result.notes))
+        result = result.updated(recommended=method, chosen_for=message("proucl_choice"))
+    return result.updated(proucl=Suggestion(method, ours, (*path,)), notes=(*notes, *result.notes))
 
 
 def judge_with_proucl(result: Result, judge: Callable[[Result], Result]) -> Result:
@@ -50,7 +50,7 @@ def judge_with_proucl(result: Result, judge: Callable[[Result], Result]) -> Resu
     judged, suggestion = judge(result), result.proucl
     if suggestion is None or judged.verdict is None:
         return judged
-    verdict = judge(replace(result, recommended=suggestion.own_method)).verdict
+    verdict = judge(result.updated(recommended=suggestion.own_method)).verdict
     notes = judged.notes if verdict == judged.verdict else (note("proucl_differs"), *judged.notes)
     return replace(judged, proucl=replace(suggestion, own_verdict=verdict), notes=notes)
 

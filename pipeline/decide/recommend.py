@@ -32,7 +32,7 @@ def with_recommendation(result: Result, evidence: Evidence) -> Result:
         notes.append(note("method_replaced"))
     if not intervals[method].sound:
         notes.append(note("unsound_method", method=method, flaws=intervals[method].flaws))
-    result = replace(result, recommended=method, chosen_for=reason, notes=(*notes, *result.notes))
+    result = result.updated(recommended=method, chosen_for=reason, notes=(*notes, *result.notes))
     for step in (_with_fitted_tail, with_suggestion, _with_named_percentile, _stopping_at_zero):
         result = step(result, evidence)
     return result
@@ -79,8 +79,8 @@ def _with_fitted_tail(result: Result, evidence: Evidence) -> Result:
         return _with_best(result, wider) if by_family > by_values else result
     heavier = sign * skewness(evidence.family_fits[family].filled).item() > 0
     if heavier and by_family < by_values < float("inf"):
-        return replace(result, chosen_for=message("heavier_than_family", family=family))
-    result = replace(result, recommended=name, chosen_for=message("family_fits", family=family))
+        return result.updated(chosen_for=message("heavier_than_family", family=family))
+    result = result.updated(recommended=name, chosen_for=message("family_fits", family=family))
     return _with_best(result, replace(found, lower=lower, upper=upper))
 
 
@@ -91,12 +91,11 @@ def _with_named_percentile(result: Result, evidence: Evidence) -> Result:
     for flaw in _best(result).flaws:
         if flaw.code == "short_of_level":
             notes = (each for each in result.notes if each.code != "quantile_beyond_sample")
-            return replace(result, notes=(note(flaw.code, **flaw.values), *notes))
+            return result.updated(notes=(note(flaw.code, **flaw.values), *notes))
     family = METHODS[str(result.recommended)].assumes
     if family is None or result.chosen_for == message("family_fits", family=family):
         return result
-    return replace(
-        result,
+    return result.updated(
         estimate=evidence.family_fits[family].percentile(probability).item(),
         estimate_range=None,
         notes=(*result.notes, note("fitted_percentile", caution=False, family=family)),
@@ -121,4 +120,4 @@ def _best(result: Result) -> Interval:
 
 
 def _with_best(result: Result, interval: Interval) -> Result:
-    return replace(result, intervals=result.intervals | {str(result.recommended): interval})
+    return result.updated(intervals=result.intervals | {str(result.recommended): interval})

@@ -33,7 +33,7 @@ def from_trend_line(result: Result, evidence: Evidence) -> Result:
         raise ManifestError(f'"{question.statistic.name}" needs the time of each value: add time.')
 
     def without_line(status: Status, why: Note) -> Result:
-        return replace(result, status=status, notes=(why, *result.notes))
+        return result.updated(status=status, notes=(why, *result.notes))
 
     if sample.detected is not None and not sample.detected.any():
         return without_line("not_detected", note("not_detected"))
@@ -56,8 +56,7 @@ def from_trend_line(result: Result, evidence: Evidence) -> Result:
         x = times.min() + (times.max() - times.min()) * np.linspace(0, 1, _BAND_POINTS)
         low, middle, high = line.at(elapsed(x, times.min()))
         band = Band(x, middle, low, high)
-    result = replace(
-        result,
+    result = result.updated(
         estimate=estimate + 0.0,
         intervals={"sen": Interval(finite(lower), finite(upper), flaws=(*map(message, flaws),))},
         recommended="sen",
@@ -121,16 +120,16 @@ def check_against_trend(
         share=statistic.binary,
     )
     notes = (said, *result.notes) if result.best else (*result.notes, said)
-    result = replace(result, latest=latest, band=band, notes=notes)
+    result = result.updated(latest=latest, band=band, notes=notes)
     # A rule that names its number is not overruled, and a period's result is about that period.
     if stands or decision is None or question.judge != "interval" or group.period_days:
         return result
     if decided:
         facts = {"label": statistic.label, "position": result.verdict, "rising": rising}
         decision = replace(decision, grounds=message("trend_overrules", **facts))
-        result = replace(result, verdict="inconclusive")
+        result = result.updated(verdict="inconclusive")
     # What other methods would say of the whole record is then beside the point too.
-    return replace(result, decision=replace(decision, dissenting=()))
+    return result.updated(decision=replace(decision, dissenting=()))
 
 
 def _has_latest(sample: Sample, question: Question) -> bool:

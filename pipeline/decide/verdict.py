@@ -33,12 +33,12 @@ def judge(result: Result, group: Group, question: Question, analyse: Reanalyse) 
     if question.no_effect is not None and not group.withheld:
         position, _ = _Test(result, group, question, question.no_effect, analyse).by_interval()
         shown: Effect = "higher" if (position == "above") != reverse else "lower"
-        result = replace(result, effect="unclear" if position == "inconclusive" else shown)
+        result = result.updated(effect="unclear" if position == "inconclusive" else shown)
     for threshold in group.thresholds:  # at most one
         decision = Decision(threshold.value, source=threshold.source, judge=question.judge)
         if group.withheld:
             grounds = message("no_limits", obstacle=group.withheld)
-            return replace(result, decision=replace(decision, grounds=grounds))
+            return result.updated(decision=replace(decision, grounds=grounds))
         test, best = _Test(result, group, question, threshold.value, analyse), result.best
         verdict, grounds = test.verdict()
         dissenting = test.dissenting() if grounds.code in _BY_A_METHOD else ()
@@ -53,8 +53,8 @@ def judge(result: Result, group: Group, question: Question, analyse: Reanalyse) 
         )
         if question.statistic.locates and not (question.statistic.paired or question.contrast):
             decision = _with_single_values(decision, group.sample)
-        result = replace(result, verdict=verdict, decision=decision)
-    return replace(result, notes=(*result.notes, *notes)) if notes else result
+        result = result.updated(verdict=verdict, decision=decision)
+    return result.updated(notes=(*result.notes, *notes)) if notes else result
 
 
 def is_borderline(result: Result, group: Group, question: Question) -> bool:

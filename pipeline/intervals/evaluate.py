@@ -56,7 +56,7 @@ def _intervals(
     """Return each sample's interval, with both limits whichever side was asked for."""
     limits, errors, flaws = open_ended(evidence, method.limits(evidence))
     rounding = evidence.resampled.rounding if evidence.resampled else np.zeros((len(fits), 1))
-    table = np.hstack([limits, np.broadcast_to(errors, limits.shape), rounding]).tolist()
+    table = np.concatenate([limits, np.full(limits.shape, errors), rounding], axis=1).tolist()
     broken = _has_broken_down(method, evidence, limits)
     to_all = []
     if method.resampled and evidence.question.statistic.probability and shortfall(evidence):

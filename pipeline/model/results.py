@@ -8,8 +8,8 @@ fields of text beside them for `render.wording`.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any, Literal
 
 from .messages import UNEXPORTED, Message, Note
 
@@ -308,3 +308,13 @@ class Result(Checked, Judged):
     figure_data: FigureData | None = field(
         default=None, repr=False, compare=False, metadata=UNEXPORTED
     )
+
+    def updated(self, **changes: Any) -> Result:
+        """Do as `dataclasses.replace`, which is slow with so many fields."""
+        assert changes.keys() <= _FIELDS
+        copy = object.__new__(Result)
+        vars(copy).update(vars(self), **changes)
+        return copy
+
+
+_FIELDS = {each.name for each in fields(Result)}

@@ -70,8 +70,7 @@ def worded(result: Result, parts: Sequence[SourcePart] = ()) -> Result:
         checks = replace(checks, fits=fits)
     if coverage and coverage.simulated:
         coverage = replace(coverage, populations=tuple(map(sentence, coverage.simulated)))
-    return replace(
-        result,
+    return result.updated(
         intervals={name: _with_text(x, "reason", x.flaws) for name, x in result.intervals.items()},
         recommendation=_in_words(result.chosen_for) or result.recommendation,
         proucl=proucl and replace(proucl, path=worded_notes(proucl.path)),
