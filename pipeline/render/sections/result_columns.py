@@ -11,7 +11,7 @@ from . import row_plots
 from .one_result import events_of
 
 _NONDETECTS = Column("ND", key="ND: non-detects.")
-_EFFECTIVE = Column("Effective n", key="Effective n: so many independent values say as much.")
+_EFFECTIVE = Column("Eff. n", key="Eff. n: the number of independent values that say as much.")
 _NOW = Column("Now", key="“Now” is the present level, where a trend makes the average misleading.")
 _UNADJUSTED = Column(
     "Unadjusted", key="Where a row has an unadjusted difference, its other numbers are adjusted."

@@ -101,7 +101,8 @@ def _clause(views: Views, names: Names, total: int, of_arm: bool) -> str:
         no_effect = first.quantity.no_effect or 0
         views = sorted(views, key=lambda view: -abs((view.result.estimate or 0) - no_effect))
     # A threshold that they share is given once, and others beside each number.
-    shared = "{threshold}" in predicate and not varies(views, lambda view: view.text.threshold)
+    differ = varies(views, lambda view: (view.thresholds, view.quantity.unit))
+    shared = "{threshold}" in predicate and not differ
     level = f" of {first.text.threshold}" if shared else ""
     predicate = predicate.format(threshold=f"the {first.threshold_noun}{level}")
     items = []

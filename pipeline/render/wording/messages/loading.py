@@ -6,16 +6,6 @@ from ..text import capital, date, first_few
 from .slots import Entry, Wording
 
 _KEPT = {"mean": "their mean", "max": "the highest", "first": "the first"}
-_USES = {
-    "qualifiers": "non-detects and rejected results are as marked in {}",
-    "detects marked in": "non-detects are as marked in {}",
-    "values over a limit": "values over a limit from {}",
-    "non-detects": "non-detects are marked by {}",
-    "detection limits": "detection limits are from {}",
-    "units": "units are from {}",
-    "empty dates": "an empty date was taken from {}",
-    "units converted": "values were converted from {}",
-}
 
 
 def _cells_left_out(measures: dict[str, dict[str, int]], empty: list[str]) -> str:
@@ -74,8 +64,8 @@ SENTENCES: dict[str, Entry] = {
     "unmatched": "Values with no partner on the other side were left out: {rows}. If they differ"
     " from the rest, the result may be biased.",
     # Columns and labels.
-    "columns_used": lambda reading: capital(
-        "; ".join(_USES[aspect].format(finding) for aspect, finding in reading.items()) + "."
+    "columns_used": lambda reading: " ".join(
+        f"{capital(aspect)}: {finding}." for aspect, finding in reading.items()
     ),
     "labels_merged": Wording(
         _labels_merged, advice="To keep spellings of a label apart, set exact_labels = true."
