@@ -81,7 +81,9 @@ class ResultView:
         # They get the precision of the contrast, which for a ratio is relative to their size.
         spread = 10.0 ** (self.text.digits.place + 1) * (3 if self.contrast.keeps_unit else size)
         digits = numbers.digits_for(spread, size, shift=views[0].quantity.shift)
-        return [view.with_digits(digits) for view in views]
+        for view in views:
+            view.text = ResultText(view.result, view.quantity, digits)
+        return views
 
     def _finding(self) -> str:
         """Give its standing, its verdict or its effect, whichever it has."""
