@@ -249,3 +249,14 @@ def test_each_statistics_threshold_is_named_and_drawn(make, level, labels):
     dashed = [line.get_xdata()[0] for line in axes.lines if line.is_dashed()]
     assert dashed == [6, level]
     assert re.findall(r"Threshold (\S+)", " ".join(x.get_text() for x in axes.texts)) == labels
+
+
+def test_an_arm_by_group_names_its_measure_and_counts_no_overall_result_as_a_group(answer):
+    table = {
+        "x": np.tile(10 + SWING, 12),
+        "arm": np.tile(np.repeat(["Old", "New"], 10), 6),
+        "depot": np.repeat(list("ABCDEF"), 20),
+    }
+    said = answer(table, compare="arm", baseline="Old", by="depot", overall=True)
+    assert said.startswith("Against Old on the average of “x”, New is not clearly different for")
+    assert said.endswith(", and is not clearly different for all 6 depots.")

@@ -57,12 +57,22 @@ def by_arm(views: Views, names: Names, whole: bool) -> list[str]:
     paragraphs = []
     for arm in arms:
         ordered = sorted(arm, key=lambda view: (not view.group.pooled, not is_clear(view)))
-        clauses = [_clause(x, names, len(arm), of_arm=True) for x in group_by(ordered, _predicate)]
+        clauses = [
+            _clause(same, names, len(level), of_arm=True)
+            for level in group_by(ordered, lambda view: len(view.group.pooled))
+            for same in group_by(level, _predicate)
+        ]
         found = ("; it " if len(clauses) > 2 else ", and ").join(clauses)
         group = arm[0].group
-        said = f"Against {group.baseline}{group.when}, {group.compared} {found}."
+        what = f" on the {arm[0].quantity.name}" if _only_groups(names) else ""
+        said = f"Against {group.baseline}{group.when}{what}, {group.compared} {found}."
         paragraphs.append(sentences(said, adoption(arm) if whole else ""))
     return paragraphs
+
+
+def _only_groups(names: Names) -> bool:
+    """Whether an arm's results are named by their groups, without what was measured."""
+    return bool(names.views[0].dataset.by) and names.one_quantity
 
 
 def _arms(views: Views) -> list[list[ResultView]]:
@@ -113,8 +123,7 @@ def _clause(views: Views, names: Names, total: int, of_arm: bool) -> str:
             return f"{predicate}: {numbers}"
         items.append(f"{whose} ({numbers})")
     # After an arm, "on" goes before a measure and "for" before a group.
-    on_measures = of_arm and not (first.dataset.by and names.one_quantity)
-    predicate += " on" if on_measures else " for"
+    predicate += " on" if of_arm and not _only_groups(names) else " for"
     if len(views) <= _NAMED:
         return f"{predicate} {listed(items)}"
     some = "all" if len(views) == total else f"{len(views):,} of the"
