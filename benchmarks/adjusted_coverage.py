@@ -62,7 +62,7 @@ STUDIES = {
 
 
 def draw(trial: Trial, generator: np.random.Generator) -> Sample:
-    """Draw both groups, marked in `paired`. The true difference is zero."""
+    """Draw both groups, joined. The true difference is zero."""
     size = sum(trial.sizes)
     in_group, before = np.repeat([1.0, 0.0], trial.sizes), generator.normal(size=size)
     noise = generator.normal(size=size)
@@ -80,7 +80,7 @@ def draw(trial: Trial, generator: np.random.Generator) -> Sample:
     blocks = np.arange(size) % trial.blocks if trial.blocks else None
     return Sample(
         values if blocks is None else values + blocks,
-        paired=in_group,
+        in_group=in_group,
         clusters=clusters,
         weights=generator.lognormal(0, 0.7, size) if trial.weighted else None,
         covariates=(np.exp(before) if trial.outcome == "log" else before)[None],
@@ -93,7 +93,7 @@ def standard(both: Sample) -> tuple[float, float, float]:
     size = len(both.values)
     labels = np.zeros(size, int) if both.categories is None else both.categories[0]
     roots = np.ones(size) if both.weights is None else np.sqrt(both.weights)
-    x = np.column_stack([both.second, *both.covariates, np.eye(labels.max() + 1)[labels]])
+    x = np.column_stack([both.in_group, *both.covariates, np.eye(labels.max() + 1)[labels]])
     x, y = x * roots[:, None], both.values * roots
     inverse = np.linalg.pinv(x)
     rest, residuals = np.eye(size) - x @ inverse, y - x @ (inverse @ y)
@@ -116,7 +116,7 @@ def measure(trial: Trial, samples: int) -> dict[str, object]:
     limits, estimates = {name: np.full((samples, 3), np.nan) for name in (*shown, "HC3")}, []
     for at in range(samples):
         both = draw(trial, generator)
-        own, other = (replace(both, paired=None).take(both.second == side) for side in (1, 0))
+        own, other = (replace(both, in_group=None).take(both.in_group == side) for side in (1, 0))
         group = Group(own, baseline=other, covariates=kinds | {"before": "number"})
         _, evidence = stages.estimate([group], question, threads=1)[0]
         if evidence:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from bootreport.summarize.gamma_fit import gamma_scores
 from bootreport.summarize.goodness_of_fit import (
     SHAPES,
     SIZES,
@@ -11,7 +12,6 @@ from bootreport.summarize.goodness_of_fit import (
     largest_distance,
     standard_scores,
 )
-from bootreport.summarize.shape import gamma_scores
 
 VALUES = 600_000  # in each cell
 FEWEST_SAMPLES = 10_000

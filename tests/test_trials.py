@@ -122,7 +122,7 @@ def test_each_resample_is_a_refit_even_where_it_lacks_a_label():
     generator = np.random.default_rng(1)
     categories = np.array([ROW % 16, ROW // 30])
     in_group, before, values = 1.0 * (ROW % 3 == 0), *generator.normal(size=(2, 80))
-    both = Sample(values, paired=in_group, covariates=before[None] + 1e6, categories=categories)
+    both = Sample(values, in_group=in_group, covariates=before[None] + 1e6, categories=categories)
     counts = generator.poisson(0.8, (40, 80))
     x = np.column_stack([in_group, before, *(np.eye(16)[codes] for codes in categories)])
     expected = [np.linalg.lstsq(x * root[:, None], values * root)[0][0] for root in counts**0.5]

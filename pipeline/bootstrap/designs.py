@@ -26,7 +26,7 @@ MANY_UNITS = 300  # resampling so many loses only a three-hundredth of their var
 _OF_SURVEYS = {"strata", "weights", "stratum_sizes"}  # columns
 
 
-class Pool(NamedTuple):
+class Stratum(NamedTuple):
     """Units from which a resample takes a fixed number, with replacement."""
 
     first: int
@@ -47,8 +47,9 @@ class Pool(NamedTuple):
         """Count the absent units that are not drawn one by one, but as one binomial number."""
         return 0 if self.bootknife else self.absent
 
-    def segments(self) -> list[Pool]:
-        if (count := -(-self.units // SEGMENT)) == 1:
+    def segments(self, most: int = SEGMENT) -> list[Stratum]:
+        """Cut the stratum into even parts of at most so many units."""
+        if (count := -(-self.units // most)) == 1:
             return [self]
         cuts = (self.first + self.units * part // count for part in range(count + 1))
         return [self._replace(first=first, last=last) for first, last in pairwise(cuts)]
@@ -60,7 +61,7 @@ class Design:
 
     summary: DesignSummary
     rows: int
-    strata: tuple[Pool, ...]
+    strata: tuple[Stratum, ...]
     # The degrees of freedom that are left when units of unequal weight are allowed for.
     effective_freedom: Floats | float
     order: Ints | None = None
@@ -70,7 +71,7 @@ class Design:
     inflation: Floats | float = 1.0  # the true variance over the one that the units show
     times: int = 0  # how many different ones, where the inflation is for dependence in time
     survey: bool = False  # resampled without bias, and perhaps a domain of a larger sample
-    short_block: tuple[Pool, ...] = ()  # fills a resample of blocks up to the series' length
+    short_block: tuple[Stratum, ...] = ()  # fills a resample of blocks up to the series' length
 
     @property
     def independent(self) -> bool:
@@ -93,9 +94,9 @@ class Design:
         return self.rows if self.edges is None else len(self.edges) - 1
 
     @property
-    def all_units(self) -> Pool:
-        """Return one pool of the distinct units of all strata."""
-        return Pool(0, self.distinct_units, 0)
+    def all_units(self) -> Stratum:
+        """Return the distinct units of all strata as one."""
+        return Stratum(0, self.distinct_units, 0)
 
     @property
     def unit_counts(self) -> Ints | None:
@@ -115,16 +116,16 @@ class Design:
     @cached_property
     def absent(self) -> Ints:
         """Count each stratum's units that lie outside the domain."""
-        return np.array([pool.absent for pool in self.strata])
+        return np.array([stratum.absent for stratum in self.strata])
 
     @property
     def bootknife(self) -> bool:
-        return any(pool.bootknife for pool in self.strata)
+        return any(stratum.bootknife for stratum in self.strata)
 
     @property
     def cells(self) -> int:
         """Count about the most numbers that it takes to hold one resample."""
-        return self.rows + sum(pool.absent - pool.undrawn for pool in self.strata)
+        return self.rows + sum(stratum.absent - stratum.undrawn for stratum in self.strata)
 
     @property
     def suits_numpy(self) -> bool:
@@ -132,31 +133,31 @@ class Design:
         return self.rows <= MANY_UNITS
 
     @cached_property
-    def pool_table(self) -> tuple[Ints, Ints, Ints]:
-        """Return the pools as the kernels take them, their draws, and their `undrawn` units."""
-        pools = self.strata + self.short_block
+    def strata_table(self) -> tuple[Ints, Ints, Ints]:
+        """Return the strata as the kernels take them, their draws, and their `undrawn` units."""
+        strata = self.strata + self.short_block
         return (
             np.array(
-                [(p.first, p.units, p.units + p.absent - p.undrawn, p.bootknife) for p in pools]
+                [(s.first, s.units, s.units + s.absent - s.undrawn, s.bootknife) for s in strata]
             ),
-            np.array([[pool.draws for pool in pools]]),
-            np.array([pool.undrawn for pool in pools]),
+            np.array([[stratum.draws for stratum in strata]]),
+            np.array([stratum.undrawn for stratum in strata]),
         )
 
-    def fold(self, features: Callable[[slice | Ints], Floats], pool: Pool) -> Floats:
-        """Sum the weighted features of rows into those of a pool's units."""
+    def fold(self, features: Callable[[slice | Ints], Floats], stratum: Stratum) -> Floats:
+        """Sum the weighted features of rows into those of a stratum's units."""
 
         def weighted(rows: slice | Ints) -> Floats:
             found = features(rows) if self.weights is None else features(rows) * self.weights[rows]
             return found if self.counts is None or self.edges is None else found * self.counts[rows]
 
-        if pool.block:
-            rows = np.arange(pool.first - 1, pool.last + pool.block - 1) % self.rows
+        if stratum.block:
+            rows = np.arange(stratum.first - 1, stratum.last + stratum.block - 1) % self.rows
             running = weighted(rows).cumsum(axis=-1)
-            return np.asarray(running[..., pool.block :] - running[..., : -pool.block])
+            return np.asarray(running[..., stratum.block :] - running[..., : -stratum.block])
         if self.edges is None:
-            return weighted(slice(pool.first, pool.last))
-        edges = self.edges[pool.first : pool.last + 1]
+            return weighted(slice(stratum.first, stratum.last))
+        edges = self.edges[stratum.first : stratum.last + 1]
         return np.add.reduceat(weighted(slice(edges[0], edges[-1])), edges[:-1] - edges[0], axis=-1)
 
     def by_row(self, by_unit: Ints) -> Ints:
@@ -175,7 +176,7 @@ def design_of(sample: Sample, block: int | None = None, survey: bool | None = No
     if block:
         return _blocks(sample, min(block, rows), weights)
     if {"clusters", "counts", *_OF_SURVEYS}.isdisjoint(sample.columns):
-        return Design(DesignSummary(), rows, (Pool(0, rows, rows),), rows - 1)
+        return Design(DesignSummary(), rows, (Stratum(0, rows, rows),), rows - 1)
     if survey is None:
         survey = not _OF_SURVEYS.isdisjoint(sample.columns)
     summary, order, edges, bounds = DesignSummary(), None, None, np.array([0, rows])
@@ -200,7 +201,9 @@ def design_of(sample: Sample, block: int | None = None, survey: bool | None = No
     if counts is not None and edges is None:
         sizes = np.add.reduceat(counts, bounds[:-1])
     strata = tuple(
-        Pool(first, last, draws, bootknife=survey and 1 < draws < MANY_UNITS, absent=draws - size)
+        Stratum(
+            first, last, draws, bootknife=survey and 1 < draws < MANY_UNITS, absent=draws - size
+        )
         for (first, last), size, draws in zip(
             pairwise(bounds.tolist()),
             sizes.tolist(),
@@ -213,10 +216,10 @@ def design_of(sample: Sample, block: int | None = None, survey: bool | None = No
     return Design(summary, rows, strata, freedom, order, edges, weights, counts, survey=survey)
 
 
-def _freedom(strata: tuple[Pool, ...]) -> int:
+def _freedom(strata: tuple[Stratum, ...]) -> int:
     """Return the units minus the strata, and at most the units in the domain minus one."""
-    units = sum(pool.draws for pool in strata)
-    return min(units - len(strata), units - sum(pool.absent for pool in strata) - 1)
+    units = sum(stratum.draws for stratum in strata)
+    return min(units - len(strata), units - sum(stratum.absent for stratum in strata) - 1)
 
 
 def _effective_units(
@@ -237,10 +240,10 @@ def _blocks(sample: Sample, length: int, weights: Floats | None) -> Design:
     return Design(
         DesignSummary("block", block_length=length),
         rows,
-        (Pool(0, rows, whole, block=length),),
+        (Stratum(0, rows, whole, block=length),),
         min(rows / length - 1, _effective_units(rows, edges, weights, None)),
         edges=edges,
         weights=weights,
         inflation=block_inflation(sample, length),
-        short_block=(Pool(0, rows, 1, block=rest),) if rest else (),
+        short_block=(Stratum(0, rows, 1, block=rest),) if rest else (),
     )

@@ -29,6 +29,7 @@ class Distribution:
     effective_freedom: Floats | float  # as the design defines them
     shrinkage: Floats | float  # the share of an unbiased variance that resampling reproduces
     inflation: Floats | float
+    skewness: float = 0.0  # of the estimate, where its estimator can tell without resampling
     sides: tuple[Distribution, ...] = ()  # of a contrast: the group, then its baseline
 
     @property

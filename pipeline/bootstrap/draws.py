@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..model.samples import Floats, Ints
 from . import kernels
 from .compiled import prefers_numpy, thread_count, thread_map
-from .designs import MANY_UNITS, Design, Pool
+from .designs import MANY_UNITS, SEGMENT, Design, Stratum
 from .streams import Stream
 
 _CACHE_LINE, _CACHE_BYTES = 64, 1 << 20
@@ -23,13 +23,15 @@ def draw_units(design: Design, stream: Stream, first: int, count: int) -> NDArra
 
     Under a design of blocks, list the rows.
     """
-    pools, draws, undrawn = design.pool_table
+    strata, draws, undrawn = design.strata_table
     if undrawn.any():
         shares = (1 - undrawn / draws).repeat(count, axis=0)
         draws = stream.branch(first).generator().binomial(draws, shares)
     units = np.full((count, draws.sum(axis=1).max()), -1, np.int32)
     numpy = design.suits_numpy and not undrawn.any()
-    kernels.draw_units(range(count), first, pools, draws, np.uint64(stream.key), units, numpy=numpy)
+    kernels.draw_units(
+        range(count), first, strata, draws, np.uint64(stream.key), units, numpy=numpy
+    )
     if not design.block:
         return units
     rows = (units[..., None] + np.arange(design.block, dtype=np.int32)).reshape(count, -1)
@@ -41,28 +43,33 @@ def draw_counts(design: Design, stream: Stream, first: int, count: int) -> Ints:
     """Count how often each of `count` resamples holds each row."""
     if design.unit_counts is not None:
         generator, held = stream.branch(first).generator(), design.unit_counts
-        return np.hstack([_multinomial(held, pool, generator, count) for pool in design.strata])
+        return np.hstack([_multinomial(held, each, generator, count) for each in design.strata])
     drawn = draw_units(design, stream, first, count)
     counts = np.zeros((count, design.rows if design.block else design.distinct_units), np.int64)
     kernels.tally(range(count), drawn, counts, numpy=design.suits_numpy)
     return counts if design.block else design.by_row(counts)
 
 
-def _multinomial(counts: Ints, pool: Pool, generator: np.random.Generator, count: int) -> Ints:
-    held = counts[pool.first : pool.last]
-    if pool.absent:
-        held = np.append(held, pool.absent)
-    if pool.bootknife:
-        held = held - generator.multinomial(1, held / pool.draws, count)
-    drawn = generator.multinomial(pool.draws, held / (pool.draws - pool.bootknife), count)
-    return drawn[:, : pool.units]
+def _multinomial(
+    counts: Ints, stratum: Stratum, generator: np.random.Generator, count: int
+) -> Ints:
+    held = counts[stratum.first : stratum.last]
+    if stratum.absent:
+        held = np.append(held, stratum.absent)
+    if stratum.bootknife:
+        held = held - generator.multinomial(1, held / stratum.draws, count)
+    drawn = generator.multinomial(stratum.draws, held / (stratum.draws - stratum.bootknife), count)
+    return drawn[:, : stratum.units]
 
 
-def draws_by_segment(pool: Pool, stream: Stream, resamples: int) -> Iterator[tuple[Pool, Ints]]:
-    """Split each resample's draws among the pool's segments, as one multinomial draw."""
-    left = np.full(resamples, pool.draws, np.int64)
-    for segment in pool.segments():
-        chance = segment.units / (pool.last + pool.undrawn - segment.first)
+def draws_by_segment(
+    stratum: Stratum, stream: Stream, resamples: int, features: int
+) -> Iterator[tuple[Stratum, Ints]]:
+    """Split each resample's draws among the stratum's segments, as one multinomial draw."""
+    left = np.full(resamples, stratum.draws, np.int64)
+    tables = -(-features // kernels.LANES[-1])  # which should all fit in the processor's cache
+    for segment in stratum.segments(SEGMENT // tables):
+        chance = segment.units / (stratum.last + stratum.undrawn - segment.first)
         draws = left
         if chance < 1:
             generator = stream.branch("share", segment.first, segment.block).generator()
@@ -72,7 +79,7 @@ def draws_by_segment(pool: Pool, stream: Stream, resamples: int) -> Iterator[tup
 
 
 def draw_sums(
-    columns: Floats, segment: Pool, draws: Ints, stream: Stream, threads: int | None
+    columns: Floats, segment: Stratum, draws: Ints, stream: Stream, threads: int | None
 ) -> Floats:
     """Sum each column over the units that each resample draws from a segment."""
     if segment.absent > segment.undrawn:  # they are drawn as rows of zeros

@@ -35,6 +35,10 @@ class Estimator(ABC):
     def effective_freedom(self) -> Floats | float:
         return np.minimum(self.freedom, self.design.effective_freedom)
 
+    def skewness(self) -> float:
+        """Return the skewness of the estimate, where a formula gives it."""
+        return 0.0
+
     @abstractmethod
     def weighted(self, counts: Ints) -> Estimates:
         """Compute the statistic for resamples, each given as how often it holds each row."""
@@ -72,7 +76,7 @@ class Estimator(ABC):
     def by_unit(self, values: Floats) -> Jackknife:
         """Make the jackknife of these values, each of which leaves out one unit."""
         design, counts = self.design, self.design.unit_counts
-        starts = np.array([pool.first for pool in design.strata])
+        starts = np.array([stratum.first for stratum in design.strata])
         if design.absent.any():  # leaving out an absent unit leaves the estimate as it is
             values = np.insert(values, starts, self.estimate().values, axis=-1)
             present = np.ones(design.distinct_units, np.int64) if counts is None else counts

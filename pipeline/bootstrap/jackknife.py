@@ -18,11 +18,6 @@ class Jackknife(NamedTuple):
     def size(self) -> int:
         return self.values.shape[-1] if self.counts is None else int(self.counts.sum())
 
-    @property
-    def in_twos(self) -> bool:
-        """Whether strata average under three units. Two have equal and opposite influences."""
-        return self.strata is not None and self.size < 3 * len(self.strata)
-
     def total(self, terms: Floats) -> Floats:
         """Sum a term for each unit."""
         weighted = terms if self.counts is None else terms * self.counts

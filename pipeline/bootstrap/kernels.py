@@ -133,22 +133,24 @@ def sum_draws(
 
 
 @_kernel
-def draw_units(rows: Ints, first: int, pools: Ints, draws: Ints, key: Any, units: Any) -> None:
+def draw_units(rows: Ints, first: int, strata: Ints, draws: Ints, key: Any, units: Any) -> None:
     """Fill each row of `units` with the draws of one replicate, counted from `first`.
 
-    A pool is (first unit, units present, units to draw from, whether one is set aside). `draws`
-    has each replicate's number from each pool; NumPy gives them all the first one's.
+    A stratum is (first unit, units present, units to draw from, whether one is set aside). `draws`
+    has each replicate's number from each stratum; NumPy gives them all the first one's.
     """
     for at, row in enumerate(rows):
         state = seed = splitmix(key, first + row)
         filled = 0
-        for pool in range(len(pools)):
-            start, present, size, bootknife = pools[pool]
+        for stratum in range(len(strata)):
+            start, present, size, bootknife = strata[stratum]
             span = _U(np.uint32(size - bootknife))
             omitted = (
-                np.int64(splitmix(seed, _PAST_ALL_DRAWS + pool) % _U(size)) if bootknife else size
+                np.int64(splitmix(seed, _PAST_ALL_DRAWS + stratum) % _U(size))
+                if bootknife
+                else size
             )
-            count = draws[at % len(draws), pool]
+            count = draws[at % len(draws), stratum]
             for draw in range(count):
                 state = state + _GOLDEN
                 word = _mix(state)

@@ -5,13 +5,12 @@ import numpy as np
 from ..model.numerics import dot, frequencies, standardise
 from ..model.samples import Floats, Ints, Sample
 
-MOST_TERMS = 100  # besides the labels of the largest category
 _FEW_LABELS = 5  # are quicker as columns of zeros and ones
 _COLLINEAR = 1e-7  # the share of a column's length under which nothing is left of it, as in R
 
 
 class LeastSquares:
-    """Fits both groups' rows, whose `paired` column is 1 for the group and 0 for the baseline.
+    """Fits the rows of a group and its baseline, joined.
 
     The largest category is absorbed: its labels' means are taken out of every other column
     (Frisch and Waugh, 1933). The rest are made orthonormal in turn, and the group comes last.
@@ -32,7 +31,7 @@ class LeastSquares:
         self.used = [self._add_category(codes) for codes in categories]
         self.used += [self._add(column) for column in both.columns.get("covariates", ())]
 
-        self.in_group = both.second.ravel()
+        self.in_group = both.columns["in_group"]
         self.estimable = self._add(self.in_group)
         self._centre, self._scale, values = standardise(both.values.ravel())
         self._mean = dot(self.shares, values)
@@ -79,9 +78,3 @@ def labels_of(sample: Sample) -> list[Ints]:
     """Number the labels that each category has in these rows from zero."""
     categories = sample.columns.get("categories", ())
     return [np.unique(codes, return_inverse=True)[1] for codes in categories]
-
-
-def count_terms(both: Sample) -> int:
-    """Count the columns that a fit would need, which `MOST_TERMS` limits."""
-    numbers = 0 if both.covariates is None else len(both.covariates)
-    return numbers + sum(sorted(int(codes.max()) for codes in labels_of(both))[:-1])

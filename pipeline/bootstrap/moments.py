@@ -9,12 +9,14 @@ import numpy as np
 
 from ..model.numerics import dot
 from ..model.samples import Floats, Ints, Sample
-from .designs import Design, Pool
+from .designs import Design, Stratum
 from .draws import draw_sums, draws_by_segment
 from .estimator import Estimates, Estimator, EstimatorFactory
 from .formula import CANCELLED, Formula, Size, partial_by_weight
 from .jackknife import Jackknife
 from .streams import Stream
+
+_FEW_COLUMNS = 4  # are summed about as quickly as one
 
 
 class Moments(Estimator):
@@ -48,8 +50,8 @@ class Moments(Estimator):
         assert self.design.edges is None
         held = counts.astype(float)
 
-        def weighted_sums(pool: Pool) -> Iterator[Floats]:
-            for part in pool.segments():
+        def weighted_sums(stratum: Stratum) -> Iterator[Floats]:
+            for part in stratum.segments():
                 yield dot(self._columns(part)[..., None, :], held[:, part.first : part.last])
 
         return self._combine(weighted_sums, held.sum(axis=-1), resampled=True)
@@ -58,13 +60,13 @@ class Moments(Estimator):
         if self.design.unit_counts is not None:
             return super().replicates(stream, resamples, threads)
 
-        def drawn_sums(pool: Pool) -> Iterator[Floats]:
-            for segment, draws in draws_by_segment(pool, stream, resamples):
-                columns = self._columns(segment)
+        def drawn_sums(stratum: Stratum) -> Iterator[Floats]:
+            for segment, draws in draws_by_segment(stratum, stream, resamples, self._width):
+                columns, copies = _distinct(self._columns(segment))
                 sums = draw_sums(
                     columns.reshape(-1, segment.units), segment, draws, stream, threads
                 )
-                yield sums.reshape(*columns.shape[:2], resamples)
+                yield sums.reshape(*columns.shape[:2], resamples)[copies]
 
         return self._combine(drawn_sums, self.design.size, resampled=True)
 
@@ -82,20 +84,20 @@ class Moments(Estimator):
         features = self.formula.features(rows)
         return np.array([*features, np.ones_like(features[0])] if self._weighs else features)
 
-    def _columns(self, pool: Pool) -> Floats:
-        features = self.design.fold(self._features, pool)
+    def _columns(self, stratum: Stratum) -> Floats:
+        features = self.design.fold(self._features, stratum)
         if not self._pairs:
             return features
         return np.array([*features, *(features[i] * features[j] for i, j in self._pairs)])
 
-    def _total(self, columns: Floats, pool: Pool) -> Floats:
+    def _total(self, columns: Floats, stratum: Stratum) -> Floats:
         if (counts := self.design.unit_counts) is not None:
-            columns = columns * counts[pool.first : pool.last]
+            columns = columns * counts[stratum.first : stratum.last]
         return np.asarray(columns.sum(axis=-1, keepdims=True))
 
-    def _expected_sums(self, pool: Pool) -> Iterator[Floats]:
-        share = pool.draws / pool.units if pool.block else 1
-        for segment in pool.segments():
+    def _expected_sums(self, stratum: Stratum) -> Iterator[Floats]:
+        share = stratum.draws / stratum.units if stratum.block else 1
+        for segment in stratum.segments():
             yield self._total(self._columns(segment), segment) * share
 
     def _means(self, sums: Floats, size: Size) -> tuple[Floats, Size]:
@@ -109,7 +111,7 @@ class Moments(Estimator):
             return np.asarray(sums[self._width - 1])
         return 1 if self.formula.summed else size
 
-    def _covariances(self, sums: Floats, stratum: Pool, resampled: bool) -> list[Floats]:
+    def _covariances(self, sums: Floats, stratum: Stratum, resampled: bool) -> list[Floats]:
         """Estimate the covariance of a stratum's sums for each pair, without bias."""
         draws = stratum.draws + len(self.design.short_block)
         lost = 2 if resampled and stratum.bootknife else 1  # degrees of freedom
@@ -121,7 +123,7 @@ class Moments(Estimator):
         ]
 
     def _combine(
-        self, sums_of: Callable[[Pool], Iterator[Floats]], size: Size, resampled: bool
+        self, sums_of: Callable[[Stratum], Iterator[Floats]], size: Size, resampled: bool
     ) -> Estimates:
         """Add up the strata, and apply the formula and the delta method."""
         totals: Floats | None = None
@@ -150,6 +152,16 @@ class Moments(Estimator):
                 terms += weight * products
         variance = np.where(variance > CANCELLED * terms, variance, 0.0)
         return Estimates(values, np.abs(factor) / self._divisor(totals, size) * np.sqrt(variance))
+
+
+def _distinct(columns: Floats) -> tuple[Floats, Ints | slice]:
+    """Drop the repeats among many columns, such as x·x beside x², and say how to restore them."""
+    if len(columns) <= _FEW_COLUMNS:
+        return columns, slice(None)
+    first: dict[bytes, int] = {}
+    originals = [first.setdefault((each + 0.0).tobytes(), at) for at, each in enumerate(columns)]
+    kept, copies = np.unique(originals, return_inverse=True)
+    return columns[kept], copies
 
 
 def from_moments(formula: Callable[[Sample], Formula]) -> EstimatorFactory:

@@ -5,8 +5,9 @@ from functools import cached_property
 import numpy as np
 import scipy
 
-from ..model.numerics import magnitude
+from ..model.numerics import dot, magnitude
 from ..model.samples import Floats, Ints, Sample
+from ..summarize.skewness import skewness
 from .compiled import Kernel
 from .designs import Design
 from .estimator import Estimates, Estimator
@@ -29,12 +30,27 @@ class Regression(Estimator):
         self._fit = fit = LeastSquares(both)
         self._columns = np.array([*fit.columns, fit.residuals / magnitude(fit.residuals)])
         self._scale = magnitude(fit.residuals) * fit.gain  # from those columns to the coefficient
+        counts = design.unit_counts
+        self._unit_counts = np.ones(design.distinct_units) * (1 if counts is None else counts)
         # Each group is a stratum of the design even where the data have none.
         stratum_and_group = 2 * both.columns.get("strata", 0) + fit.in_group
         self._stratified = len(np.unique(stratum_and_group)) > 2
 
     def effective_freedom(self) -> Floats | float:
         return np.minimum(super().effective_freedom(), self._sandwich.freedom)
+
+    def skewness(self) -> float:
+        """Assume that all units' errors have one shape, as a small group cannot show its own.
+
+        The skewness cancels between groups of one size, and within a cluster that holds both.
+        """
+        fit, design, group = self._fit, self.design, self._fit.basis[-1]
+        parts, errors, weights = self._by_unit(group, fit.residuals, np.ones(design.rows))
+        counts, row_weights = self._unit_counts, 1 if design.weights is None else design.weights
+        if_independent = design.size * dot(fit.shares * row_weights, group**2)
+        variance = max(if_independent, dot(counts, parts**2))
+        found = skewness(errors / weights, counts) * dot(counts, parts**3) / variance**1.5
+        return float(np.nan_to_num(found).clip(-1, 1))
 
     def estimate(self) -> Estimates:
         value = np.full((1, 1), self._fit.coefficient)
@@ -71,13 +87,16 @@ class Regression(Estimator):
         moments = Moments(formula, self.design, studentized=False)
         return moments.replicates(stream, resamples, threads)
 
+    def _by_unit(self, *columns: Floats) -> Floats:
+        """Sum each column over the weighted rows of each unit."""
+        return self.design.fold(lambda rows: np.array(columns)[:, rows], self.design.all_units)
+
     @cached_property
     def _sandwich(self) -> Sandwich:
         fit, design, sparse = self._fit, self.design, scipy.sparse
         group, rows = fit.basis[-1], np.arange(design.rows)
-        terms = np.array([group * self._columns[-1] / design.size, group * group])
-        scores, variances = design.fold(lambda rows: terms[:, rows], design.all_units)
-        counts = np.ones(len(scores)) * (1 if design.unit_counts is None else design.unit_counts)
+        scores, variances = self._by_unit(group * self._columns[-1] / design.size, group * group)
+        counts = self._unit_counts
 
         absorbed = sparse.csr_array((fit.level_shares[fit.levels] ** -0.5, (rows, fit.levels)))
         directions = sparse.hstack([absorbed, sparse.csr_array(np.transpose(fit.basis))], "csr")

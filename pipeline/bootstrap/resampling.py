@@ -1,12 +1,12 @@
 """From samples and an estimator to the bootstrap distribution of the estimate."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
-from ..model.samples import Floats, Sample
+from ..model.samples import Sample
 from . import two_groups
 from .block_length import block_length
 from .designs import Design, design_of
@@ -34,95 +34,81 @@ def designs_for(
     if not shared and samples[0].weights is None and not summed:
         # These are the arms of a trial, if each was given two clusters or more of every stratum.
         allotted = [design_of(replace(sample, stratum_sizes=None)) for sample in samples]
-        if all(pool.draws > 1 for design in allotted for pool in design.strata):
+        if all(stratum.draws > 1 for design in allotted for stratum in design.strata):
             return allotted
     both = design_of(joined(samples, apart=False))
     freedom = min(design.effective_freedom for design in designs)
     return [replace(both, summary=replace(both.summary, shared=True), effective_freedom=freedom)]
 
 
-@dataclass(frozen=True)
-class Resampler:
-    """Works on one sample, or on a group and its baseline. Either may be a stack of samples."""
+def bind(
+    statistic: EstimatorFactory,
+    sample: Sample,
+    design: Design | None = None,
+    studentized: bool = False,
+) -> Estimator:
+    """Make the estimator of a sample. Without a design, its rows are taken as independent."""
+    design = design or design_of(replace(sample, clusters=None, strata=None, stratum_sizes=None))
+    columns = (sample if design.order is None else sample.take(design.order)).columns
+    stacked = {name: np.atleast_2d(columns[name]) for name in _STACKED if name in columns}
+    return statistic(Sample(**columns | stacked), design, studentized)
 
-    statistic: EstimatorFactory
-    contrast: Operation | EstimatorFactory | None = None
-    studentized: bool = False  # each resample's standard error costs several times its estimate
 
-    def estimate(self, samples: Sequence[Sample]) -> Floats:
-        if len(samples) == 1:
-            return self.bind(samples[0]).estimate().values
-        if isinstance(self.contrast, Operation):
-            return self.contrast.apply(self.estimate(samples[:1]), self.estimate(samples[1:]))
-        return self._of_both.bind(joined(samples, apart=False)).estimate().values
+def bootstrap(
+    statistic: EstimatorFactory,
+    contrast: Operation | EstimatorFactory | None,
+    samples: Sequence[Sample],
+    designs: Sequence[Design],
+    studentized: bool,
+    stream: Stream,
+    resamples: int = 0,
+    threads: int | None = 1,
+) -> Distribution:
+    """Resample one sample, or a group and its baseline. Either may be a stack of samples.
 
-    def bootstrap(
-        self,
-        samples: Sequence[Sample],
-        designs: Sequence[Design],
-        stream: Stream,
-        resamples: int,
-        threads: int | None,
-    ) -> Distribution:
-        """Draw the resamples. With none, this still finds the standard error and the jackknife."""
-        estimators = self._estimators(samples, designs)
-        sides = [
-            _resample(estimator, stream.branch(side), resamples, threads)
-            for side, estimator in enumerate(estimators)
-        ]
-        if len(sides) == 2:
-            assert isinstance(self.contrast, Operation)
-            return two_groups.contrasted(sides[0], sides[1], self.contrast)
-        if len(designs) == 2:  # one statistic of both groups, whose rows are drawn apart
-            return two_groups.with_two_jackknives(sides[0], *designs)
-        return sides[0]
+    If `studentized`, each resample also gets a standard error, which costs several times its
+    estimate. With no resamples, this still finds the estimate's error and the jackknife.
+    """
 
-    def _estimators(self, samples: Sequence[Sample], designs: Sequence[Design]) -> list[Estimator]:
-        shared = len(designs) < len(samples)
-        if callable(self.contrast):
-            both = joined(samples, apart=not shared)
-            if shared:
-                return [self._of_both.bind(both, designs[0])]
-            design = design_of(both, survey=designs[0].bootknife or designs[1].bootknife)
-            freedom = np.minimum(design.freedom, sum(each.effective_freedom for each in designs))
-            inflation = np.maximum(designs[0].inflation, designs[1].inflation)
-            design = replace(design, effective_freedom=freedom, inflation=inflation)
-            return [self._of_both.bind(both, design)]
-        if self.contrast and shared:
-            return [self._shared_clusters(samples, designs[0], self.contrast)]
-        return [self.bind(*side) for side in zip(samples, designs, strict=True)]
+    def resample(estimator: Estimator, side: int = 0) -> Distribution:
+        return _resample(estimator, stream.branch(side), resamples, threads)
 
-    def _shared_clusters(
-        self, samples: Sequence[Sample], design: Design, operation: Operation
-    ) -> Estimator:
-        rows = np.arange(design.rows) if design.order is None else design.order
-        size = samples[0].values.shape[-1]
-        in_group = rows < size
-        orders = rows[in_group], rows[~in_group] - size
-        sides = [
-            replace(self, studentized=False).bind(sample.take(order))
-            for sample, order in zip(samples, orders, strict=True)
-        ]
-        formulas = [side.formula for side in sides if isinstance(side, Moments)]
-        if len(formulas) < 2:
-            return two_groups.SharedClusters(sides, in_group, design, operation)
-        formula = two_groups.joint_formula(formulas, in_group, operation)
-        return Moments(formula, design, self.studentized)
-
-    @property
-    def _of_both(self) -> "Resampler":
-        """Return the resampler of a contrast that is one statistic of both groups' rows."""
-        assert callable(self.contrast)
-        return Resampler(self.contrast, studentized=self.studentized)
-
-    def bind(self, sample: Sample, design: Design | None = None) -> Estimator:
-        """Make the estimator of a sample. Without a design, its rows are taken as independent."""
-        design = design or design_of(
-            replace(sample, clusters=None, strata=None, stratum_sizes=None)
+    if contrast is None or len(samples) == 1:
+        return resample(bind(statistic, samples[0], designs[0], studentized))
+    if isinstance(contrast, Operation):
+        if len(designs) == 1:
+            return resample(_drawn_together(statistic, contrast, samples, designs[0], studentized))
+        group, baseline = (
+            resample(bind(statistic, samples[side], designs[side], studentized), side)
+            for side in (0, 1)
         )
-        columns = (sample if design.order is None else sample.take(design.order)).columns
-        stacked = {name: np.atleast_2d(columns[name]) for name in _STACKED if name in columns}
-        return self.statistic(Sample(**columns | stacked), design, self.studentized)
+        return two_groups.contrasted(group, baseline, contrast)
+
+    # The contrast is one statistic of both groups' rows.
+    both = joined(samples, apart=len(designs) == 2)
+    if len(designs) == 1:
+        return resample(bind(contrast, both, designs[0], studentized))
+    estimator = bind(contrast, both, two_groups.joined_design(both, *designs), studentized)
+    return two_groups.with_two_jackknives(resample(estimator), *designs)
+
+
+def _drawn_together(
+    statistic: EstimatorFactory,
+    operation: Operation,
+    samples: Sequence[Sample],
+    design: Design,
+    studentized: bool,
+) -> Estimator:
+    """Make the estimator of a contrast whose clusters hold rows of both groups."""
+    rows = np.arange(design.rows) if design.order is None else design.order
+    size = samples[0].values.shape[-1]
+    in_group = rows < size
+    ordered = samples[0].take(rows[in_group]), samples[1].take(rows[~in_group] - size)
+    sides = [bind(statistic, sample) for sample in ordered]
+    formulas = [side.formula for side in sides if isinstance(side, Moments)]
+    if len(formulas) < 2:
+        return two_groups.SharedClusters(sides, in_group, design, operation)
+    return Moments(two_groups.joint_formula(formulas, in_group, operation), design, studentized)
 
 
 def _resample(
@@ -138,4 +124,5 @@ def _resample(
         effective_freedom=estimator.effective_freedom(),
         shrinkage=1.0 if design.bootknife else freedom / (freedom + len(design.strata)),
         inflation=design.inflation,
+        skewness=estimator.skewness(),
     )

@@ -56,8 +56,8 @@ class Sandwich:
 
     def stratified_error(self, design: Design) -> Floats:
         """Centre the scores in each stratum, except in one of a single unit, which would vanish."""
-        draws = np.array([pool.draws for pool in design.strata])
-        stratum = np.arange(len(draws)).repeat([pool.units for pool in design.strata])
+        draws = np.array([each.draws for each in design.strata])
+        stratum = np.arange(len(draws)).repeat([each.units for each in design.strata])
         part, factor = (draws > 1) / draws, draws / np.maximum(draws - 1, 1)
         averaging = scipy.sparse.csr_array(
             (part[stratum] * self._counts, (stratum, np.arange(len(stratum))))

@@ -9,7 +9,7 @@ import numpy as np
 from ..model.numerics import relative_weights
 from ..model.results import DesignSummary
 from ..model.samples import Bools, Floats, Ints, Sample
-from .designs import Design
+from .designs import Design, design_of
 from .distribution import Distribution
 from .estimator import Estimates, Estimator
 from .formula import Formula, Partials, Size, partial_by_weight
@@ -57,7 +57,7 @@ def _summary_of_both(group: DesignSummary, baseline: DesignSummary) -> DesignSum
 
 
 def joined(samples: Sequence[Sample], apart: bool) -> Sample:
-    """Join a group and its baseline, with `paired` marking the group's rows.
+    """Join a group and its baseline, and mark the rows that are `in_group`.
 
     Groups that are resampled `apart` get strata of their own, the group's first. Each group
     weighs as much as its rows, except in a regression, which keeps the weights as they are.
@@ -74,7 +74,15 @@ def joined(samples: Sequence[Sample], apart: bool) -> Sample:
         both.pop("stratum_sizes", None)
         strata = both.get("strata", 0)
         both["strata"] = strata + side * (np.max(strata) + 1)
-    return Sample(**both | {"paired": 1.0 - side})
+    return Sample(**both | {"in_group": 1.0 - side})
+
+
+def joined_design(both: Sample, group: Design, baseline: Design) -> Design:
+    """Make one design for two groups that were joined, but are resampled apart."""
+    design = design_of(both, survey=group.bootknife or baseline.bootknife)
+    freedom = np.minimum(design.freedom, group.effective_freedom + baseline.effective_freedom)
+    inflation = np.maximum(group.inflation, baseline.inflation)
+    return replace(design, effective_freedom=freedom, inflation=inflation)
 
 
 def with_two_jackknives(both: Distribution, group: Design, baseline: Design) -> Distribution:

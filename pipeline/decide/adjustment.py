@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..bootstrap.least_squares import MOST_TERMS, LeastSquares, count_terms, labels_of
+from ..bootstrap.least_squares import LeastSquares, labels_of
 from ..bootstrap.two_groups import joined
 from ..model.messages import Note, note
 from ..model.results import Covariate, Result
 from ..model.samples import Group, Sample
 from ..statistics.question import Question
 
+_MOST_TERMS = 100  # besides the labels of the largest category
 _EXACT = 1e-12  # of the values' range: residuals that are only rounding
 
 
@@ -25,8 +26,9 @@ def with_adjustment(result: Result, group: Group, question: Question) -> tuple[R
     both = joined(samples, apart=False)
     if any(sample.censored for sample in group.samples):
         return _unavailable(result, note("censored_adjustment")), group
-    if count_terms(both) > MOST_TERMS:
-        return _unavailable(result, note("too_many_covariates", most=MOST_TERMS)), group
+    labels_beside_largest = sum(sorted(codes.max() for codes in labels_of(both))[:-1])
+    if len(both.columns.get("covariates", ())) + labels_beside_largest > _MOST_TERMS:
+        return _unavailable(result, note("too_many_covariates", most=_MOST_TERMS)), group
     # In the order of the fit: categories, and then numbers.
     names = sorted(group.covariates, key=lambda name: group.covariates[name] == "number")
     columns = [*both.columns.get("categories", ()), *both.columns.get("covariates", ())]
@@ -43,7 +45,7 @@ def with_adjustment(result: Result, group: Group, question: Question) -> tuple[R
         column, used = columns[names.index(name)], fit.used[names.index(name)]
         labels = len(np.unique(column)) if kind == "category" else None
         covariates.append(Covariate(name, kind, labels, used))
-        first, second = column[both.second == 1], column[both.second == 0]
+        first, second = column[both.in_group == 1], column[both.in_group == 0]
         if column.min() == column.max():
             notes.append(note("covariate_constant", column=name))
         elif not used:

@@ -17,7 +17,7 @@ from ..model.samples import Sample
 from ..summarize.censored import sides_of
 from ..summarize.goodness_of_fit import FAMILIES, check_fits
 from ..summarize.serial import autocorrelation
-from ..summarize.shape import skewness
+from ..summarize.skewness import skewness
 
 _SMALL = 10  # values, clusters or blocks
 _DRIVING_SHARE = 0.75  # of the estimate's variance
@@ -77,7 +77,7 @@ def _most_influential(stack: Stack) -> list[Influence | None]:
         rests.append(rest)
     # The jackknife has these too, but a far outlier costs it their digits.
     stacked = [Sample.stacked(side) for side in zip(*rests, strict=True)]
-    without = evidence.resampler.estimate(stacked)[:, 0].tolist()
+    without = evidence.question.estimate(stacked)[:, 0].tolist()
     return [
         Influence(
             value=sample.columns.get("observed", sample.values).item(index),
@@ -148,7 +148,7 @@ def _about_resampling(evidence: Evidence) -> Iterator[Note]:
         yield note("extreme_statistic")
     if _denominator_may_be_zero(evidence):
         yield note("unstable_ratio")
-    alone = any(pool.draws == 1 for design in evidence.designs for pool in design.strata)
+    alone = any(stratum.draws == 1 for design in evidence.designs for stratum in design.strata)
     if resampled.design.strata and alone:
         yield note("single_unit_strata")
 

@@ -115,7 +115,7 @@ def _depends_on_order(evidence: Evidence) -> bool:
     shifts = np.zeros(_SHUFFLES)
     for at in range(_SHUFFLES):
         shuffled = [each.take(generator.permutation(len(each.values))) for each in evidence.samples]
-        shifts[at] = (evidence.resampler.estimate(shuffled) - distribution.estimate).item()
+        shifts[at] = (evidence.question.estimate(shuffled) - distribution.estimate).item()
         if at + 1 == _SHUFFLES_WITHOUT_CHANGE and np.abs(shifts).max() <= distribution.rounding:
             return False
     return bool(np.nanmean((shifts / distribution.standard_error) ** 2) > 1 / 4)

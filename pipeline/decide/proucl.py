@@ -11,8 +11,8 @@ from ..model.messages import Note, message, note
 from ..model.numerics import relative_logs
 from ..model.results import Family, Result, Suggestion
 from ..model.samples import Floats, Sample
+from ..summarize.gamma_fit import gamma_shape
 from ..summarize.goodness_of_fit import MOST_TESTED, gamma_tests, lilliefors, shapiro_wilk
-from ..summarize.shape import gamma_shape
 
 _FEWEST_TO_TEST: dict[Family, int] = {"normal": 3, "gamma": 4, "lognormal": 3}
 _FEWEST_IF_NOT_NORMAL = 10

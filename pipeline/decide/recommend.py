@@ -9,7 +9,7 @@ from ..intervals.families import is_likely
 from ..model.messages import message, note
 from ..model.results import Interval, Result
 from ..summarize.censored import sides_of
-from ..summarize.shape import skewness
+from ..summarize.skewness import skewness
 from .proucl import with_suggestion
 
 

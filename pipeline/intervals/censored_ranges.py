@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import scipy
 
-from ..bootstrap.resampling import Resampler
+from ..bootstrap.resampling import bind
 from ..model.messages import message
 from ..model.numerics import finite
 from ..model.samples import Floats, Sample
@@ -30,7 +30,7 @@ def sample_estimate(statistic: Statistic, sample: Sample) -> float:
         if sides.max() < 0 or not statistic.censorable:
             return math.nan
         sample = sample.take(sides == 0) if statistic.binary else sample
-    return Resampler(statistic.estimator).estimate([sample]).item()
+    return bind(statistic.estimator, sample).estimate().values.item()
 
 
 def point_estimate(evidence: Evidence) -> float | None:

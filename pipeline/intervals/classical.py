@@ -11,7 +11,7 @@ from ..model.numerics import frequencies, mean_and_sd, relative_logs
 from ..model.results import Family
 from ..model.samples import Floats
 from ..summarize.censored import moments
-from ..summarize.shape import gamma_shape
+from ..summarize.gamma_fit import gamma_shape
 from .evidence import OUTWARD, Evidence, Limits
 
 _TABULATED_SIZES = np.array([5, 10, 20, 40])  # in Grice and Bain's table

@@ -20,8 +20,8 @@ from ..model.numerics import mean_and_sd, relative_logs
 from ..model.results import Coverage, CoverageCheck
 from ..model.samples import Floats, Sample
 from ..summarize.censored import imputed_by_regression, rank_scores
-from ..summarize.goodness_of_fit import check_fits
-from ..summarize.shape import gamma_shape, normal_scores
+from ..summarize.gamma_fit import gamma_shape
+from ..summarize.goodness_of_fit import check_fits, normal_scores
 from .catalogue import METHODS
 from .evidence import Evidence
 from .order_statistics import tail_length
@@ -45,7 +45,7 @@ def check_coverage(real: Evidence, methods: Sequence[str], stream: Stream) -> Co
         return CoverageCheck(skipped_for=message(skipped))
     names, populations = zip(*_populations(real).items(), strict=True)
     each = math.ceil(count / len(populations))
-    truths = np.repeat([real.resampler.estimate(tables) for tables in populations], each)
+    truths = np.repeat([real.question.estimate(tables) for tables in populations], each)
     samples, generator = [], stream.generator()
     for side, like in enumerate(real.samples):
         parts = [_draw(tables[side], like, each, generator).columns for tables in populations]

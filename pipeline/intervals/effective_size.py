@@ -6,17 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from ..bootstrap.estimator import MOST_LEFT_OUT
-from ..bootstrap.formula import mean_formula
-from ..bootstrap.moments import from_moments
-from ..bootstrap.resampling import Resampler
+from ..bootstrap.resampling import bind, bootstrap
 from ..bootstrap.streams import Stream
 from ..model.numerics import Ranking, finite, kish_size, magnitude, relative_weights
 from ..model.samples import Floats, Sample
 from ..statistics.contrasts import DIFFERENCE
+from ..statistics.means import MEAN
 from ..summarize.censored import rank_scores
 from .evidence import Evidence
-
-_MEAN = Resampler(from_moments(mean_formula), DIFFERENCE.estimator, studentized=True)
 
 
 def influences(evidence: Evidence, sample: Sample) -> Floats:
@@ -36,7 +33,7 @@ def influences(evidence: Evidence, sample: Sample) -> Floats:
         return values / np.average(np.abs(values), weights=sample.counts) if relative else values
     if statistic.of_ranks:
         return rank_scores(sample) * rank_scores(replace(sample, values=sample.second))
-    scores: Floats = evidence.resampler.bind(sample).jackknife().influences()[0] * sample.size
+    scores: Floats = bind(statistic.estimator, sample).jackknife().influences()[0] * sample.size
     if sample.weights is None:
         return scores
     return scores / relative_weights(sample.weights, sample.counts)
@@ -46,7 +43,7 @@ def effective_n(evidence: Evidence) -> float | None:
     """Return n over the design effect of one sample's estimate (Kish, 1965)."""
     (design,), scores = evidence.designs, influences(evidence, evidence.sample)
     scores = scores / magnitude(scores)
-    errors = _MEAN.bind(_scored(evidence.sample, scores), design).estimate().errors
+    errors = bind(MEAN.estimator, _scored(evidence.sample, scores), design, True).estimate().errors
     assert errors is not None
     variance = _variance(evidence, scores) * design.size / (design.size - 1)
     return finite((variance / (errors**2 * design.inflation)).item())
@@ -96,7 +93,8 @@ def _variance(evidence: Evidence, scores: Floats) -> Floats:
 def _error_of_mean(evidence: Evidence, scores: Sequence[Floats]) -> Floats:
     """Return the standard error of a mean score, or of the difference of two, by the design."""
     samples = list(map(_scored, evidence.samples, scores))
-    return _MEAN.bootstrap(samples, evidence.designs, Stream(0), 0, threads=1).cautious_error
+    estimators = MEAN.estimator, DIFFERENCE.estimator
+    return bootstrap(*estimators, samples, evidence.designs, True, Stream(0)).cautious_error
 
 
 def _scored(sample: Sample, scores: Floats) -> Sample:

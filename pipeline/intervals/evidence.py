@@ -12,7 +12,7 @@ import scipy
 
 from ..bootstrap.designs import Design, design_of
 from ..bootstrap.distribution import Distribution
-from ..bootstrap.resampling import Resampler, designs_for
+from ..bootstrap.resampling import bootstrap, designs_for
 from ..bootstrap.streams import Stream
 from ..bootstrap.two_groups import joined
 from ..model.counts import cheapest_form
@@ -95,9 +95,9 @@ class Evidence:
         return Evidence(question, samples, designs, outcomes, may_cross_zero(group))
 
     def bootstrapped(self, stream: Stream, studentized: bool, threads: int | None = 1) -> Evidence:
-        resampler = replace(self.resampler, studentized=studentized)
-        resamples = self.question.resamples
-        found = resampler.bootstrap(self.samples, self.designs, stream, resamples, threads)
+        estimators, resamples = self.question.estimators, self.question.resamples
+        samples, designs = self.samples, self.designs
+        found = bootstrap(*estimators, samples, designs, studentized, stream, resamples, threads)
         return replace(self, resampled=found)
 
     @cached_property
@@ -173,18 +173,13 @@ class Evidence:
         return lognormal_limit(self.values, statistic, self.tail, compared=bool(self.part_of))
 
     @property
-    def resampler(self) -> Resampler:
-        statistic, contrast = self.question.statistic, self.question.contrast
-        return Resampler(statistic.estimator, contrast.estimator if contrast else None)
-
-    @property
     def distribution(self) -> Distribution:
         assert self.resampled is not None
         return self.resampled
 
     @cached_property
     def estimate(self) -> Floats:
-        return self.resampled.estimate if self.resampled else self.resampler.estimate(self.samples)
+        return self.resampled.estimate if self.resampled else self.question.estimate(self.samples)
 
     @property
     def has_error(self) -> bool:

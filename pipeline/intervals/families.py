@@ -18,9 +18,9 @@ from ..model.results import Family, Fit
 from ..model.samples import Bools, Floats, Ints, Sample
 from ..statistics import Statistic
 from ..summarize.censored import row_weights, sides_of
+from ..summarize.gamma_fit import lognormal_advantage
 from ..summarize.goodness_of_fit import FAMILIES, REJECTED_UNDER, rows_to_test, shapiro_wilk
 from ..summarize.normal_fit import NormalFit, censored_normal
-from ..summarize.shape import lognormal_advantage
 
 _POWERS = {"gamma": 1 / 3, "lognormal": 0.0}
 _GOLDEN = (math.sqrt(5) - 1) / 2  # any run of its multiples is evenly spread between whole numbers

@@ -9,11 +9,12 @@ from dataclasses import replace
 import numpy as np
 import scipy
 
+from ..bootstrap.resampling import bind
 from ..bootstrap.streams import Stream
 from ..model.samples import Floats, Ints, Sample
 from ..statistics.contrasts import DIFFERENCE, RATIO
 from ..statistics.definitions import LINEAR, LOG, Scale
-from ..summarize.shape import l_skewness
+from ..summarize.skewness import l_skewness
 from .censored_ranges import allow_for_censoring
 from .evidence import OUTWARD, Evidence, Limits
 from .mover import Term, at_welch_freedom, mover
@@ -136,7 +137,9 @@ def _skewness(evidence: Evidence) -> Floats:
     """
     distribution = evidence.distribution
     (jackknife,), (influences,) = distribution.jackknives, distribution.influences
-    shape = l_skewness(-jackknife.values if jackknife.in_twos else influences, jackknife.counts)
+    if jackknife.strata is not None and jackknife.size < 3 * len(jackknife.strata):
+        influences = -jackknife.values  # centred in strata of two, they would be symmetric
+    shape = l_skewness(influences, jackknife.counts)
     factor = _SKEWNESS_PER_L_SKEWNESS * (jackknife.size - 2) / jackknife.size**1.5
     return np.asarray(np.nan_to_num(shape)[:, None] * factor * np.sqrt(distribution.inflation))
 
@@ -147,8 +150,8 @@ def _lognormal_critical_value(evidence: Evidence, scale: Scale) -> Floats | floa
         return np.nan
     estimate, error = evidence.distribution.original
     if not evidence.independent:
-        resampler = replace(evidence.resampler, studentized=True)
-        estimate, error = resampler.bind(Sample(evidence.values)).estimate()
+        statistic = evidence.question.statistic.estimator
+        estimate, error = bind(statistic, Sample(evidence.values), studentized=True).estimate()
     assert error is not None
     shift = scale.forward(np.copysign(limit, estimate)) - scale.forward(estimate)
     critical = OUTWARD * shift / (error * scale.derivative(estimate))

@@ -5,15 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..bootstrap.least_squares import LeastSquares
 from ..bootstrap.streams import Stream
-from ..bootstrap.two_groups import joined
-from ..model.numerics import dot
-from ..model.samples import Floats, Sample
+from ..model.samples import Floats
 from ..statistics.contrasts import DIFFERENCE
 from ..statistics.definitions import FISHER, LOG
 from ..statistics.slope import robust_error
-from ..summarize.shape import skewness
 from .binomial import wilson
 from .evidence import OUTWARD, Evidence, Limits, widest
 from .guarded import guarded_t
@@ -33,8 +29,7 @@ def robust_t(evidence: Evidence) -> Limits:
 
 def adjusted_t(evidence: Evidence) -> Limits:
     """Move robust t by Johnson's (1978) γ(2z² + 1)/6 errors: in full outwards, by half inwards."""
-    skew = _skewness_of_coefficient(joined(evidence.samples, apart=False))
-    shift = OUTWARD * skew * (2 * evidence.z**2 + 1) / 6 / evidence.t
+    shift = OUTWARD * evidence.distribution.skewness * (2 * evidence.z**2 + 1) / 6 / evidence.t
     stretch = 1 + np.where(shift > 0, shift, np.fmax(shift, -1) / 2)
     return Limits(evidence.estimate + OUTWARD * stretch * _of_adjusted(evidence))
 
@@ -96,22 +91,3 @@ def _half_width(evidence: Evidence, if_independent: Floats) -> Floats:
     """Widen for time. Nothing shows the scatter of a unit that alone sets the estimate."""
     half_width = if_independent * np.sqrt(evidence.distribution.inflation)
     return np.where(np.isnan(half_width), np.inf, half_width)
-
-
-def _skewness_of_coefficient(both: Sample) -> float:
-    """Return γ if all units' errors have one shape, as a small group cannot show its own.
-
-    It cancels between groups of one size, and within a cluster that holds both.
-    """
-    fit = LeastSquares(both)
-    counts = np.ones(len(fit.shares)) if both.counts is None else both.counts.astype(float)
-    parts, errors = fit.shares * fit.basis[-1] / counts, fit.residuals
-    variance = dot(counts, parts**2)
-    if both.clusters is not None:
-        nested = both.clusters + len(counts) * both.columns.get("strata", 0)
-        units = np.unique(nested, return_inverse=True)[1]
-        errors = np.bincount(units, fit.shares * errors) / np.bincount(units, fit.shares)
-        parts, counts = np.bincount(units, counts * parts), np.ones(len(errors))
-        variance = max(variance, dot(parts, parts))
-    found = skewness(errors[None], counts).item() * dot(counts, parts**3) / variance**1.5
-    return float(np.nan_to_num(found).clip(-1, 1))

@@ -18,7 +18,7 @@ from ..bootstrap.compiled import Kernel
 from ..model.counts import run_starts
 from ..model.numerics import dot
 from ..model.samples import Floats, Ints, Sample
-from ..summarize.censored import shares_beaten, sides_of
+from ..summarize.censored import shares_under_and_over, sides_of
 from ..summarize.serial import elapsed, times_of
 
 _FEW_ROWS = 400  # of which all pairs are listed
@@ -75,7 +75,7 @@ def sen_slope(series: Series, z: float) -> Floats:
 def _variance_of_kendall(series: Series) -> float:
     """Return the variance of Kendall's S over all orders of the values, with ties or censoring."""
     size = len(series.values)
-    under, over = shares_beaten(series.residuals(0))
+    under, over = shares_under_and_over(series.residuals(0))
     value_pairs = size * float((under + over).sum())
     value_triples = size**2 * float(dot(under - over, under - over)) - value_pairs
     earlier = series.runs.astype(float)

@@ -64,7 +64,7 @@ def _one_spread(evidence: Evidence, pooled_size: int = 0) -> tuple[Term, Floats]
     if not np.isnan(limit := evidence.lognormal_limit).all():
         unweighted = estimate
         if sample.weights is not None:
-            unweighted = evidence.resampler.estimate([Sample(evidence.values)])
+            unweighted = evidence.question.estimate([Sample(evidence.values)])
         lognormal = np.log(limit / abs(unweighted)) * np.sqrt(design_effect)
         ceiling = (_COMPARED_CEILING if evidence.part_of else _LOGNORMAL_CEILING) * logs[:, 1:]
         logs[:, 1:] = np.fmax(logs[:, 1:], np.minimum(lognormal, ceiling))

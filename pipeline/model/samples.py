@@ -37,6 +37,7 @@ class Sample:
     covariates: Floats | None = None  # a row for each number that is adjusted for
     categories: Ints | None = None  # and one of codes for each category
     observed: Floats | None = None  # the values as they were, once those are adjusted
+    in_group: Floats | None = None  # where two groups are joined: 1, or 0 for the baseline
     # The clusters, or else the rows, that each row's stratum has in the whole survey. Rows that
     # come from fewer are a domain, whose share of each stratum is itself a matter of chance.
     stratum_sizes: Ints | None = None

@@ -58,31 +58,28 @@ def _dense_ranks(values: Floats) -> Indices:
 
 @Kernel
 def _rank_correlations(x: Indices, y: Indices, counts: Ints) -> Floats:
-    def centre_ranks(dense: Indices, held: Ints, size: int, ranks: Floats) -> float:
-        """Fill in twice each distinct value's centred mean rank; give their sum of squares."""
-        ranks[:] = 0
-        for row in range(len(held)):
-            ranks[dense[row]] += held[row]
-        before, squares = -float(size), 0.0
-        for value in range(len(ranks)):
-            tied = ranks[value]
-            ranks[value] = before + tied
-            squares += tied * (before + tied) ** 2
-            before += 2 * tied
-        return squares
-
-    correlations = np.empty((len(x), len(counts)))
-    x_ranks, y_ranks = np.empty(x.shape[1]), np.empty(x.shape[1])
+    """Correlate the ranks in each resample, as twice their distances from the middle rank."""
+    correlations, rows = np.empty((len(x), len(counts))), x.shape[1]
+    x_ranks, y_ranks = np.empty(rows, np.int64), np.empty(rows, np.int64)
     for resample in range(len(counts)):
         held = counts[resample]
         size = held.sum()
         for sample in range(len(x)):
             xs, ys = x[sample], y[sample]
-            spreads = centre_ranks(xs, held, size, x_ranks) * centre_ranks(ys, held, size, y_ranks)
-            product = 0.0
-            for row in range(len(held)):
-                product += held[row] * x_ranks[xs[row]] * y_ranks[ys[row]]
-            correlations[sample, resample] = product / np.sqrt(spreads)
+            x_ranks[:] = y_ranks[:] = 0
+            for row in range(rows):  # these first count the ties of each distinct value
+                x_ranks[xs[row]] += held[row]
+                y_ranks[ys[row]] += held[row]
+            x_before = y_before = -size
+            for value in range(rows):
+                x_tied, y_tied = x_ranks[value], y_ranks[value]
+                x_ranks[value], y_ranks[value] = x_before + x_tied, y_before + y_tied
+                x_before, y_before = x_before + 2 * x_tied, y_before + 2 * y_tied
+            xx = xy = yy = 0.0
+            for row in range(rows):
+                a, b, n = float(x_ranks[xs[row]]), float(y_ranks[ys[row]]), float(held[row])
+                xx, xy, yy = xx + n * a * a, xy + n * a * b, yy + n * b * b
+            correlations[sample, resample] = xy / np.sqrt(xx * yy)
     return correlations
 
 

@@ -116,8 +116,7 @@ class Contrast:
     formula: str  # with {formula} of the statistic, {group} and {baseline}
     link: str  # stands between the two groups' names
     no_effect: float
-    # An operation on the two groups' estimates; or an estimator of both groups' rows together,
-    # whose `paired` column is 1 for the group and 0 for the baseline.
+    # An operation on the two groups' estimates; or an estimator of both groups' rows, joined.
     estimator: Operation | EstimatorFactory
     scipy_form: Callable[[SciPyForm], SciPyForm]  # from the statistic's, to one of two samples
     bounds: Callable[[Bounds], Bounds]  # from the statistic's

@@ -14,7 +14,7 @@ from .definitions import UNBOUNDED, Contrast
 
 def _hedges_g(both: Sample) -> Formula:
     xs = standardise(both.values)[2]
-    in_group = np.broadcast_to(both.second, xs.shape)
+    in_group = np.broadcast_to(both.columns["in_group"], xs.shape)
     factor = small_sample_factor(both.size) * np.sqrt(1 - 2 / both.size)
 
     def features(rows: slice | Ints) -> list[Floats]:

@@ -1,11 +1,15 @@
 """The statistic, the level and the other settings of one group's analysis."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from ..bootstrap.estimator import EstimatorFactory
+from ..bootstrap.resampling import bind
+from ..bootstrap.two_groups import Operation, joined
 from ..model.results import Better, Judge, Side
-from ..model.samples import Group, Sample
+from ..model.samples import Floats, Group, Sample
 from .definitions import Bounds, Contrast, Scale, Statistic
 
 
@@ -33,6 +37,18 @@ class Question:
     def prepared(self, group: Group) -> tuple[Sample, ...]:
         prepare = self.statistic.prepare
         return tuple(map(prepare, group.samples)) if prepare else group.samples
+
+    @property
+    def estimators(self) -> tuple[EstimatorFactory, Operation | EstimatorFactory | None]:
+        return self.statistic.estimator, self.contrast.estimator if self.contrast else None
+
+    def estimate(self, samples: Sequence[Sample]) -> Floats:
+        """Return the statistic of one sample or the contrast of two, without resampling."""
+        statistic, contrast = self.estimators
+        if callable(contrast):
+            return bind(contrast, joined(samples, apart=False)).estimate().values
+        sides = [bind(statistic, sample).estimate().values for sample in samples]
+        return contrast.apply(*sides) if contrast else sides[0]
 
     @cached_property
     def tail(self) -> float:

@@ -162,7 +162,7 @@ def imputed_by_regression(sample: Sample) -> Sample:
     return Sample(values, weights=None if sample.weights is None else weights)
 
 
-def shares_beaten(sample: Sample) -> tuple[Floats, Floats]:
+def shares_under_and_over(sample: Sample) -> tuple[Floats, Floats]:
     """Return the share of the values that is surely under each one, and the share surely over it.
 
     Their difference is Gehan's score, a rank whose mean is zero whatever a row's detection limit.
@@ -188,5 +188,5 @@ def shares_beaten(sample: Sample) -> tuple[Floats, Floats]:
 
 def rank_scores(sample: Sample) -> Floats:
     """Return each value's rank, on a scale from -½ to ½."""
-    under, over = shares_beaten(sample)
+    under, over = shares_under_and_over(sample)
     return (under - over) / 2

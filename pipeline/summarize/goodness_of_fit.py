@@ -12,7 +12,7 @@ from ..model.messages import message
 from ..model.numerics import dot, mean_and_sd, relative_logs, standardise
 from ..model.results import Family, Fit
 from ..model.samples import Floats, Ints
-from .shape import gamma_scores, normal_scores
+from .gamma_fit import gamma_scores
 
 # What is normal, if the values come from each family.
 _SCORES: dict[Family, Callable[[Floats], Floats]] = {
@@ -119,6 +119,12 @@ def _shapiro_weights(size: int) -> Floats:
     inner = scores[len(ends) : -len(ends)]
     inner *= np.sqrt((1 - 2 * dot(ends, ends)) / dot(inner, inner))
     return np.concatenate([-ends, inner, ends[::-1]])
+
+
+def normal_scores(size: int) -> Floats:
+    """Return Blom's positions of a sorted normal sample."""
+    scores: Floats = scipy.special.ndtri((np.arange(size) + 0.625) / (size + 0.25))
+    return scores
 
 
 def largest_distance(scores: Floats) -> Floats:

@@ -7,8 +7,9 @@ from scipy import integrate, stats
 
 from bootreport import analyze
 from bootreport.intervals.classical import adjusted_tail
+from bootreport.summarize.gamma_fit import gamma_shape
 from bootreport.summarize.goodness_of_fit import shapiro_wilk
-from bootreport.summarize.shape import gamma_shape, l_skewness
+from bootreport.summarize.skewness import l_skewness
 
 
 @pytest.mark.parametrize("size", [3, 4, 5, 6, 11, 12, 55, 3000])

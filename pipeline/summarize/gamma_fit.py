@@ -1,37 +1,10 @@
-"""The shape of a sample: its skewness, and its gamma fit. Samples run along the last axis."""
+"""The gamma distribution, fitted by maximum likelihood. Samples run along the last axis."""
 
 import numpy as np
 import scipy
 
-from ..model.numerics import dot, mean_and_sd, relative_logs, standardise
+from ..model.numerics import mean_and_sd, relative_logs
 from ..model.samples import Floats, Ints
-
-
-def skewness(values: Floats, frequencies: Floats | None = None) -> Floats:
-    """Return the adjusted Fisher-Pearson coefficient, as spreadsheets do."""
-    size = values.shape[-1] if frequencies is None else frequencies.sum()
-    small = standardise(values)[2]
-    small -= np.average(small, axis=-1, weights=frequencies, keepdims=True)
-    squares = small * small if frequencies is None else small * small * frequencies
-    skew = dot(squares, small) / squares.sum(axis=-1) ** 1.5
-    return np.asarray(skew * size * (size - 1) ** 0.5 / (size - 2))
-
-
-def l_skewness(values: Floats, counts: Ints | None = None) -> Floats:
-    """Return Hosking's L-skewness, which small samples understate far less than the usual kind.
-
-    Both L-moments are weighted sums of the gaps between the sorted values.
-    """
-    if counts is None:
-        size = values.shape[-1]
-        gaps, under = np.diff(np.sort(values)), np.arange(1.0, size)
-    else:
-        size, order = int(counts.sum()), values.argsort()
-        gaps = np.diff(np.take_along_axis(values, order, axis=-1))
-        under = counts[order].cumsum(axis=-1, dtype=float)[..., :-1]
-    gaps *= under * (size - under)
-    second = gaps.sum(axis=-1)
-    return np.where(second > 0, dot(gaps, 2 * under - size) / max(size - 2, 1) / second, 0.0)
 
 
 def gamma_shape(values: Floats, counts: Ints | None = None) -> Floats:
@@ -66,12 +39,6 @@ def gamma_scores(values: Floats) -> Floats:
     scores = scipy.special.ndtri(np.maximum(np.minimum(below, above), 1e-300))
     # Wilson and Hilferty's cube root is exact enough, where gammainc is not.
     return np.where(shape > 1e5, np.cbrt(ratio), np.where(below < above, scores, -scores))
-
-
-def normal_scores(size: int) -> Floats:
-    """Return Blom's positions of a sorted normal sample."""
-    scores: Floats = scipy.special.ndtri((np.arange(size) + 0.625) / (size + 0.25))
-    return scores
 
 
 def _log_gap(logs: Floats, counts: Ints | None = None) -> Floats:
