@@ -22,7 +22,7 @@ from standard import standard_limits
 
 from bootreport import stages
 from bootreport.bootstrap.streams import Stream
-from bootreport.intervals.catalogue import METHODS, Setting, applicable
+from bootreport.intervals.catalogue import METHODS, applicable
 from bootreport.intervals.evidence import Evidence
 from bootreport.model.samples import Group, Sample
 from bootreport.statistics import CONTRASTS, STATISTICS, statistic_named
@@ -166,7 +166,7 @@ def stacked_limits(group: Group, question: Question, rivals: tuple[str, ...]) ->
     evidence = Evidence.of(question, group)
     evidence = evidence.bootstrapped(Stream.named(question.seed), True, threads=1)
     one_sided = replace(evidence, question=replace(evidence.question, side="upper"))
-    names = applicable(Setting.of(evidence))
+    names = applicable(evidence)
 
     def both(limits: Callable[[Evidence], np.ndarray]) -> np.ndarray:
         return np.hstack([limits(evidence), limits(one_sided)[:, 1:]])

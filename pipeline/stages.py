@@ -18,7 +18,7 @@ from .decide import findings, questions
 from .decide.attention import detailed_groups
 from .decide.cautions import check_assumptions
 from .decide.findings import Draft, conclude
-from .decide.obstacles import can_resample, obstacle_in_replicates
+from .decide.obstacles import obstacle_in_replicates
 from .figure_data import figure_data_of
 from .intervals.evaluate import intervals_of
 from .intervals.stacks import stackable, stacks
@@ -52,7 +52,7 @@ def estimate(groups: Sequence[Group], question: Question, threads: int | None) -
     ]
 
     for stack in stacks({at: draft.evidence for at, draft in enumerate(drafts) if draft.evidence}):
-        if can_resample(stack.whole):
+        if stack.whole.can_resample:
             stack = stack.bootstrapped(questions.needs_errors(question), threads)
 
         obstacles = {at: obstacle_in_replicates(evidence) for at, evidence in stack.rows.items()}

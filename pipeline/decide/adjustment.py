@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..bootstrap.least_squares import LeastSquares, labels_of
+from ..bootstrap.regression import LeastSquares, labels_of
 from ..bootstrap.two_groups import joined
 from ..model.messages import Note, note
 from ..model.results import Covariate, Result

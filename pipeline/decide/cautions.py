@@ -14,7 +14,6 @@ from ..model.messages import Note, note
 from ..model.numerics import dot, finite, frequencies, mean_and_sd
 from ..model.results import Checks, Fit, Influence
 from ..model.samples import Sample
-from ..summarize.censored import sides_of
 from ..summarize.goodness_of_fit import FAMILIES, check_fits
 from ..summarize.serial import autocorrelation
 from ..summarize.skewness import skewness
@@ -106,10 +105,10 @@ def about_censoring(evidence: Evidence) -> Iterator[Note]:
     statistic, samples = evidence.question.statistic, evidence.samples
     over = any(sample.overrange is not None for sample in samples)
     if statistic.binary:
-        unknown = sum(sample.count(sides_of(sample) != 0) for sample in samples)
+        unknown = sum(sample.count(sample.censoring != 0) for sample in samples)
         yield note("unknown_outcomes", count=unknown, total=sum(each.size for each in samples))
         return
-    if any(each.count(sides_of(each) < 0) > each.size / 2 for each in samples):
+    if any(each.count(each.censoring < 0) > each.size / 2 for each in samples):
         yield note("many_nondetects")
     if over and statistic.is_mean:
         yield note("overrange_mean")

@@ -12,7 +12,6 @@ from ..model.messages import Note, note
 from ..model.numerics import is_constant, is_flat
 from ..model.results import Status
 from ..model.samples import Group
-from ..summarize.censored import sides_of
 
 _FEWEST = 3
 _SHUFFLES, _SHUFFLES_WITHOUT_CHANGE = 50, 3
@@ -22,19 +21,6 @@ class Obstacle(NamedTuple):
     status: Status
     note: Note
     estimable: bool = True  # a point estimate still makes sense
-
-
-def can_resample(evidence: Evidence) -> bool:
-    """Say whether censoring leaves a bootstrap. Percentiles and shares are bounded by counting."""
-    statistic = evidence.question.statistic
-    if statistic.probability or statistic.binary:
-        return not evidence.censored
-    for sample in filter(lambda sample: sample.censored, evidence.samples):
-        sides = sides_of(sample)  # for a mean, the limit of a high value will do as a value
-        known = sample.values[sides == 0 if statistic.logarithmic else sides >= 0]
-        if not len(known) or is_constant(known):
-            return False
-    return True
 
 
 def obstacle_in_censoring(evidence: Evidence) -> Obstacle | None:
@@ -49,7 +35,7 @@ def obstacle_in_censoring(evidence: Evidence) -> Obstacle | None:
         label = "effect size" if statistic.censorable else statistic.label
         over = all(sample.detected is None for sample in evidence.samples)
         return Obstacle("unavailable", note("censored_statistic", label=label, over=over), False)
-    if statistic.binary or statistic.probability or can_resample(evidence):
+    if statistic.binary or statistic.probability or evidence.can_resample:
         ends = estimate_range(evidence)
         if ends == (None, None):
             return Obstacle("unavailable", note("open_on_both_sides"), False)

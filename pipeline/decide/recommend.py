@@ -8,7 +8,6 @@ from ..intervals.evidence import OUTWARD, Evidence
 from ..intervals.families import is_likely
 from ..model.messages import message, note
 from ..model.results import Interval, Result
-from ..summarize.censored import sides_of
 from ..summarize.skewness import skewness
 from .proucl import with_suggestion
 
@@ -55,7 +54,7 @@ def _with_fitted_tail(result: Result, evidence: Evidence) -> Result:
     ):
         return result
     index = question.limit_indices[-1 if (probability or 0) > 0.5 else 0]
-    sign, censoring = OUTWARD[index], sides_of(sample)
+    sign, censoring = OUTWARD[index], sample.censoring
     if sign in censoring:  # censored there, so the family alone would speak for that whole tail
         return result
     outermost = (sign * sample.values[censoring == 0]).max(initial=-float("inf"))

@@ -17,7 +17,7 @@ from ..model.results import Interval, Result, Status
 from ..model.samples import Group, Sample
 from ..statistics.question import Question
 from ..statistics.trend import LATEST
-from ..summarize.censored import rank_scores, sides_of
+from ..summarize.censored import rank_scores
 from ..summarize.serial import Batches, Trend, elapsed, times_of, trend_of
 from .cautions import about_censoring
 from .dependence import with_dependence
@@ -37,7 +37,7 @@ def from_trend_line(result: Result, evidence: Evidence) -> Result:
 
     if sample.detected is not None and not sample.detected.any():
         return without_line("not_detected", note("not_detected"))
-    if (count := len(np.unique(times[sides_of(sample) == 0]))) < _FEWEST_TIMES:
+    if (count := len(np.unique(times[sample.censoring == 0]))) < _FEWEST_TIMES:
         why = note("too_few_times", count=count, fewest=_FEWEST_TIMES, censored=sample.censored)
         return without_line("too_few", why)
     if not sample.censored and is_constant(sample.values):

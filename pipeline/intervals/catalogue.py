@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from ..model.results import Family
-from ..statistics import Contrast, Statistic
+from ..statistics import Statistic
 from ..statistics.contrasts import ADJUSTED_DIFFERENCE
 from ..summarize.goodness_of_fit import FAMILIES
 from . import binomial, classical, relations, resampled
@@ -18,53 +18,21 @@ from .spread import bonett
 from .trend_line import sen
 
 
-class Setting(NamedTuple):
-    """What decides where a method applies. Before the data are read, the defaults hope the best."""
-
-    statistic: Statistic
-    contrast: Contrast | None
-    independent: bool
-    has_error: bool  # by a formula
-    paired_outcomes: bool
-    resampled: bool = True
-    overrange: bool = False
-    positive: bool = True
-
-    @staticmethod
-    def planned(statistic: Statistic, contrast: Contrast | None, independent: bool) -> "Setting":
-        formula = statistic.error_formula
-        has_error = formula == "any design" or (formula is not None and independent)
-        paired_outcomes = statistic.paired or contrast is not None
-        return Setting(statistic, contrast, independent, has_error, paired_outcomes)
-
-    @staticmethod
-    def of(evidence: Evidence) -> "Setting":
-        return Setting(
-            evidence.question.statistic,
-            evidence.question.contrast,
-            evidence.independent,
-            evidence.has_error,
-            evidence.paired_outcomes,
-            resampled=evidence.resampled is not None,
-            overrange=evidence.sample.overrange is not None,
-            positive=bool(evidence.values.min() > 0),
-        )
-
-
 class Need(NamedTuple):
-    met: Callable[[Setting], bool]
+    met: Callable[[Evidence], bool]
     code: str | None = None  # of the message where it is not met; with none, no row is shown
 
 
-RESAMPLES = Need(lambda setting: setting.resampled, "needs_measured_values")
-NO_OVERRANGE = Need(lambda setting: not setting.overrange, "needs_measured_values")
-ERROR_FORMULA = Need(lambda setting: setting.has_error, "needs_error_formula")
-ONE_SAMPLE = Need(lambda setting: setting.contrast is None, "needs_one_sample")
-INDEPENDENCE = Need(lambda setting: setting.independent, "needs_independent_values")
-POSITIVE_VALUES = Need(lambda setting: setting.positive, "needs_positive_values")
-ADJUSTED = Need(lambda setting: bool(setting.contrast and setting.contrast.adjusted))
-_UNADJUSTED = Need(lambda setting: not ADJUSTED.met(setting))
-_NO_EFFECT_SIZE = Need(lambda each: not (each.contrast and each.contrast.joint))
+RESAMPLES = Need(lambda data: data.can_resample, "needs_measured_values")
+NO_OVERRANGE = Need(lambda data: data.sample.overrange is None, "needs_measured_values")
+ERROR_FORMULA = Need(lambda data: data.has_error, "needs_error_formula")
+ONE_SAMPLE = Need(lambda data: data.question.contrast is None, "needs_one_sample")
+INDEPENDENCE = Need(lambda data: data.independent, "needs_independent_values")
+POSITIVE_VALUES = Need(lambda data: data.sample.values.min() > 0, "needs_positive_values")
+ADJUSTED = Need(lambda data: bool(data.question.contrast and data.question.contrast.adjusted))
+_UNADJUSTED = Need(lambda data: not ADJUSTED.met(data))
+_NO_EFFECT_SIZE = Need(lambda data: not (data.question.contrast and data.question.contrast.joint))
+_SLOPE_OR_ADJUSTED = Need(lambda data: data.question.statistic.is_slope or ADJUSTED.met(data))
 _PLAIN_AND_POSITIVE = (NO_OVERRANGE, ONE_SAMPLE, INDEPENDENCE, POSITIVE_VALUES)
 
 
@@ -87,12 +55,12 @@ class Method:
     def resampled(self) -> bool:
         return RESAMPLES in self.needs
 
-    def unmet(self, setting: Setting) -> Need | None:
+    def unmet(self, evidence: Evidence) -> Need | None:
         needs = self.needs if self.adjusts else (_UNADJUSTED, *self.needs)
-        return next((need for need in needs if not need.met(setting)), None)
+        return next((need for need in needs if not need.met(evidence)), None)
 
-    def applies(self, setting: Setting) -> bool:
-        return self.suits(setting.statistic) and self.unmet(setting) is None
+    def applies(self, evidence: Evidence) -> bool:
+        return self.suits(evidence.question.statistic) and self.unmet(evidence) is None
 
 
 # Best first, by true coverage and width over many populations (docs/coverage.md).
@@ -167,7 +135,7 @@ METHODS: dict[str, Method] = {
         "BCa, widened because resampling understates the spread of a small sample.",
         resampled.expanded_bca,
         f"BCa, with the expansion of {_HESTERBERG}",
-        needs=(RESAMPLES, Need(lambda setting: not setting.has_error)),
+        needs=(RESAMPLES, Need(lambda data: not data.has_error)),
         merit="It corrects for lopsided data and for the size of the sample.",
         serial=True,
     ),
@@ -282,7 +250,7 @@ METHODS: dict[str, Method] = {
         relations.robust_t,
         "Bell and McCaffrey (2002), Survey Methodology 28",
         suits=lambda statistic: statistic.is_slope or ADJUSTED_DIFFERENCE.suits(statistic),
-        needs=(Need(lambda each: each.statistic.is_slope or ADJUSTED.met(each)), RESAMPLES),
+        needs=(_SLOPE_OR_ADJUSTED, RESAMPLES),
         merit="It holds where the scatter about the fit varies, or a few points have most say.",
         adjusts=True,
     ),
@@ -313,7 +281,7 @@ METHODS: dict[str, Method] = {
         median_bound,
         "bootreport's own use of order statistics, set out under Methods in its manual",
         suits=lambda each: each.censorable and (each.is_mean or each.logarithmic),
-        needs=(Need(lambda setting: not setting.resampled),),
+        needs=(Need(lambda data: not data.can_resample),),
         merit="Too few values were measured for any other method; this one needs only their order.",
     ),
     "clopper_pearson": Method(
@@ -341,7 +309,7 @@ METHODS: dict[str, Method] = {
         "Bonett and Price (2012), Journal of Educational and Behavioral Statistics 37;"
         " (2006), Statistics in Medicine 25",
         suits=lambda statistic: statistic.compares_pairs or statistic.binary,
-        needs=(Need(lambda setting: setting.paired_outcomes),),
+        needs=(Need(lambda data: data.paired_outcomes),),
         merit="It holds even when few of the pairs disagree.",
     ),
     "sen": _first_choice(
@@ -356,6 +324,6 @@ METHODS: dict[str, Method] = {
 }
 
 
-def applicable(setting: Setting) -> list[str]:
+def applicable(evidence: Evidence) -> list[str]:
     """Return the names of the methods that apply, the best first."""
-    return [name for name in RANKING if METHODS[name].applies(setting)]
+    return [name for name in RANKING if METHODS[name].applies(evidence)]

@@ -13,7 +13,7 @@ from ..model.numerics import finite
 from ..model.samples import Floats, Sample
 from ..statistics import Statistic
 from ..statistics.definitions import LOG
-from ..summarize.censored import percentile_ranges, sides_of
+from ..summarize.censored import percentile_ranges
 from .evidence import OUTWARD, Evidence, Limits, widest
 from .order_statistics import percentile_limits
 
@@ -23,13 +23,13 @@ _MOSTLY_UNSEEN = 0.6  # of a population, beyond the outermost value; a fit is th
 def sample_estimate(statistic: Statistic, sample: Sample) -> float:
     """Return one sample's statistic, or NaN where censoring leaves it unknown."""
     if sample.censored:
-        sides = sides_of(sample)
+        censoring = sample.censoring
         if statistic.probability:
             ((low, high),) = percentile_ranges(sample, [statistic.probability])
             return low if low == high else math.nan
-        if sides.max() < 0 or not statistic.censorable:
+        if censoring.max() < 0 or not statistic.censorable:
             return math.nan
-        sample = sample.take(sides == 0) if statistic.binary else sample
+        sample = sample.take(censoring == 0) if statistic.binary else sample
     return bind(statistic.estimator, sample).estimate().values.item()
 
 
@@ -115,12 +115,12 @@ def _range(side: Evidence) -> Floats:
     if statistic.is_mean:  # a non-detect is no less than zero, unless its limit is
         below = sample.detected is not None and bool((sample.values[~sample.detected] < 0).any())
         return np.where([below, sample.overrange is not None], OUTWARD * np.inf, side.estimate)
-    sides = sides_of(sample)
+    censoring = sample.censoring
     if statistic.binary:
-        return side.average(np.array([sample.values * (sides == 0), sample.values])).T
+        return side.average(np.array([sample.values * (censoring == 0), sample.values])).T
     if statistic.logarithmic and np.isnan(side.estimate).all():
         at_limits = sample_estimate(statistic, replace(sample, detected=None, overrange=None))
-        return np.where([[sides.min() < 0, sides.max() > 0]], OUTWARD * np.inf, at_limits)
+        return np.where([[censoring.min() < 0, censoring.max() > 0]], OUTWARD * np.inf, at_limits)
     return side.estimate.repeat(2, axis=-1)
 
 
@@ -146,7 +146,7 @@ def _with_longer_tails(side: Evidence) -> Floats:
     for sign in OUTWARD:
         inward = -sign * (fit.scores - fit.normal.mean) / fit.normal.sd
         edge = inward.min(axis=-1, keepdims=True)
-        beyond = np.exp(log_ndtr(edge) - log_ndtr(inward)) * (fit.sides == sign)
+        beyond = np.exp(log_ndtr(edge) - log_ndtr(inward)) * (fit.censoring == sign)
         share = side.average(beyond)
         hazard = np.exp(-edge * edge / 2 - log_ndtr(edge)) / np.sqrt(2 * np.pi)
         further = np.maximum(fit.normal.sd * (hazard + edge), np.minimum(1, 2 * fit.normal.sd))

@@ -10,7 +10,6 @@ from ..model.messages import message
 from ..model.numerics import frequencies, mean_and_sd, relative_logs
 from ..model.results import Family
 from ..model.samples import Floats
-from ..summarize.censored import moments
 from ..summarize.gamma_fit import gamma_shape
 from .evidence import OUTWARD, Evidence, Limits
 
@@ -40,7 +39,7 @@ def gamma(evidence: Evidence, adjusted: bool = False) -> Limits:
     tail = adjusted_tail(evidence.tail, size) if adjusted else evidence.tail
     if evidence.censored:  # from the Kaplan-Meier mean and variance
         curve = evidence.kaplan_meier
-        mean, sd = moments(np.atleast_2d(curve.values), curve.masses)
+        mean, sd = curve.mean_and_sd(np.atleast_2d(curve.values))
         shape = size * (mean / sd) ** 2
     else:  # by maximum likelihood, less its bias
         shape = (size - 3) * gamma_shape(evidence.values, counts)[:, None] + 2 / 3
@@ -83,7 +82,7 @@ def land(evidence: Evidence) -> Limits:
     size, counts = evidence.sample.size, frequencies(None, evidence.sample.counts)
     if evidence.censored:
         centre, logs = relative_logs(np.atleast_2d(evidence.kaplan_meier.values))
-        mean, sd = moments(logs, evidence.kaplan_meier.masses)
+        mean, sd = evidence.kaplan_meier.mean_and_sd(logs)
     else:
         centre, logs = relative_logs(evidence.values)
         mean, sd = (each[:, None] for each in mean_and_sd(logs, counts))

@@ -10,7 +10,7 @@ from ..model.numerics import finite
 from ..model.results import Fit, Interval
 from ..model.samples import Bools, Floats
 from ..statistics.question import Question
-from .catalogue import METHODS, Method, Setting, applicable
+from .catalogue import METHODS, Method, applicable
 from .censored_ranges import open_ended
 from .evidence import Evidence
 from .order_statistics import shortfall
@@ -20,12 +20,12 @@ _BROKEN_DOWN = 4  # times as far out as Chebyshev's limit
 
 def intervals_of(evidence: Evidence, fits: Sequence[tuple[Fit, ...]]) -> list[dict[str, Interval]]:
     """For each sample, compute the methods asked for and, if none is usable, the best that is."""
-    question, setting = evidence.question, Setting.of(evidence)
-    named = (*(question.methods or applicable(setting)), question.recommend)
+    question = evidence.question
+    named = (*(question.methods or applicable(evidence)), question.recommend)
     columns = {}
     for name, method in METHODS.items():
         if name in named and method.suits(question.statistic):
-            if (need := method.unmet(setting)) is None:
+            if (need := method.unmet(evidence)) is None:
                 columns[name] = _intervals(method, evidence, fits)
             elif need.code:
                 columns[name] = [_no_interval(message(need.code))] * len(fits)
@@ -33,7 +33,7 @@ def intervals_of(evidence: Evidence, fits: Sequence[tuple[Fit, ...]]) -> list[di
     for at, row in enumerate(rows):
         if any(is_usable(name, found, question.side) for name, found in row.items()):
             continue
-        for name in applicable(setting):
+        for name in applicable(evidence):
             columns[name] = columns.get(name) or _intervals(METHODS[name], evidence, fits)
             found = columns[name][at]
             if is_usable(name, found, question.side) and not found.rejected:

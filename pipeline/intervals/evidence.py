@@ -17,13 +17,13 @@ from ..bootstrap.streams import Stream
 from ..bootstrap.two_groups import joined
 from ..model.counts import cheapest_form
 from ..model.messages import Message
-from ..model.numerics import frequencies
+from ..model.numerics import frequencies, is_constant
 from ..model.results import Family
 from ..model.samples import Bools, Floats, Group, Sample
 from ..statistics import STATISTICS, Contrast
 from ..statistics.definitions import BINARY
 from ..statistics.question import Question
-from ..summarize.censored import Curve, kaplan_meier
+from ..summarize.censored import KaplanMeier, kaplan_meier
 from ..summarize.goodness_of_fit import MOST_TESTED
 from .families import FamilyFit, censored_lognormal_limit, fit_families, lognormal_limit
 
@@ -94,6 +94,13 @@ class Evidence:
         )
         return Evidence(question, samples, designs, outcomes, may_cross_zero(group))
 
+    @staticmethod
+    def planned(question: Question, independent: bool) -> Evidence:
+        """Stand in for data that are yet to be read, with values that suit most methods."""
+        sample = Sample(np.arange(1.0, 4.0), clusters=None if independent else np.arange(3))
+        outcomes = question.statistic.paired or question.contrast is not None
+        return Evidence(question, (sample,), (design_of(sample),), paired_outcomes=outcomes)
+
     def bootstrapped(self, stream: Stream, studentized: bool, threads: int | None = 1) -> Evidence:
         estimators, resamples = self.question.estimators, self.question.resamples
         samples, designs = self.samples, self.designs
@@ -141,6 +148,19 @@ class Evidence:
     def censored(self) -> bool:
         return any(sample.censored for sample in self.samples)
 
+    @cached_property
+    def can_resample(self) -> bool:
+        """Whether censoring leaves a bootstrap. Percentiles and shares are bounded by counting."""
+        statistic = self.question.statistic
+        if statistic.probability or statistic.binary:
+            return not self.censored
+        for sample in filter(lambda sample: sample.censored, self.samples):
+            censoring = sample.censoring  # for a mean, the limit of a high value will do as a value
+            known = sample.values[censoring == 0 if statistic.logarithmic else censoring >= 0]
+            if not len(known) or is_constant(known):
+                return False
+        return True
+
     @property
     def sample(self) -> Sample:
         return self.samples[0]
@@ -155,7 +175,7 @@ class Evidence:
         return np.asarray(np.average(np.atleast_2d(scores), -1, weights, keepdims=True))
 
     @cached_property
-    def kaplan_meier(self) -> Curve:
+    def kaplan_meier(self) -> KaplanMeier:
         return kaplan_meier(self.sample)
 
     @cached_property
@@ -184,7 +204,11 @@ class Evidence:
     @property
     def has_error(self) -> bool:
         """Whether a formula gives the standard error."""
-        return self.resampled is not None and self.resampled.original.errors is not None
+        if self.resampled:
+            return self.resampled.original.errors is not None
+        formula = self.question.statistic.error_formula
+        holds = formula == "any design" or (formula is not None and self.independent)
+        return holds and self.can_resample
 
     @property
     def tail(self) -> float:

@@ -17,7 +17,7 @@ from ..model.numerics import dot, mean_and_sd, relative_logs, standardise
 from ..model.results import Family, Fit
 from ..model.samples import Bools, Floats, Ints, Sample
 from ..statistics import Statistic
-from ..summarize.censored import row_weights, sides_of
+from ..summarize.censored import row_weights
 from ..summarize.gamma_fit import lognormal_advantage
 from ..summarize.goodness_of_fit import FAMILIES, REJECTED_UNDER, rows_to_test, shapiro_wilk
 from ..summarize.normal_fit import NormalFit, censored_normal
@@ -32,7 +32,7 @@ class FamilyFit:
     """A row for each sample; NaN where the family cannot give its values."""
 
     scores: Floats  # the values, on the scale on which the family is normal
-    sides: Floats
+    censoring: Floats
     normal: NormalFit
     back: Callable[[Floats], Floats]  # from that scale
     log_likelihood: Floats  # comparable between families
@@ -60,19 +60,19 @@ class FamilyFit:
     def filled(self) -> Floats:
         """Standard scores to test, with the censored ones spread where the fit expects them."""
         scores = (self.scores[:, self.tested] - self.normal.mean) / self.normal.sd
-        sides = self.sides[:, self.tested]
-        order = np.lexsort((scores, sides))
-        scores, sides = (np.take_along_axis(each, order, axis=-1) for each in (scores, sides))
-        hidden = sides != 0
+        censoring = self.censoring[:, self.tested]
+        order = np.lexsort((scores, censoring))
+        scores, censoring = (np.take_along_axis(x, order, axis=-1) for x in (scores, censoring))
+        hidden = censoring != 0
         uniform = (0.5 + _GOLDEN * hidden.nonzero()[1]) % 1
-        log_chances = scipy.special.log_ndtr(-(sides * scores)[hidden]) + np.log(uniform)
-        scores[hidden] = -sides[hidden] * scipy.special.ndtri_exp(log_chances)
+        log_chances = scipy.special.log_ndtr(-(censoring * scores)[hidden]) + np.log(uniform)
+        scores[hidden] = -censoring[hidden] * scipy.special.ndtri_exp(log_chances)
         return scores
 
 
 def fit_families(sample: Sample) -> dict[Family, FamilyFit]:
-    values, sides = np.atleast_2d(sample.values, sides_of(sample))
-    measured = (sides == 0) * row_weights(sample)
+    values, censoring = np.atleast_2d(sample.values, sample.censoring)
+    measured = (censoring == 0) * row_weights(sample)
     tested = rows_to_test(sample.size, sample.counts)
     scales = [_scale(values, family) for family in FAMILIES]
     # One stack of all three families is quicker to fit.
@@ -81,7 +81,7 @@ def fit_families(sample: Sample) -> dict[Family, FamilyFit]:
     for at, (scores, log_slopes, back) in enumerate(scales):
         fit = NormalFit(*np.hsplit(fits, len(scales))[at])
         log_likelihood = fit.log_likelihood + dot(log_slopes, measured)[:, None]
-        found[FAMILIES[at]] = FamilyFit(scores, sides, fit, back, log_likelihood, tested)
+        found[FAMILIES[at]] = FamilyFit(scores, censoring, fit, back, log_likelihood, tested)
     return found
 
 

@@ -18,7 +18,7 @@ from ..bootstrap.compiled import Kernel
 from ..model.counts import run_starts
 from ..model.numerics import dot
 from ..model.samples import Floats, Ints, Sample
-from ..summarize.censored import shares_under_and_over, sides_of
+from ..summarize.censored import shares_under_and_over
 from ..summarize.serial import elapsed, times_of
 
 _FEW_ROWS = 400  # of which all pairs are listed
@@ -32,12 +32,12 @@ class Series(NamedTuple):
 
     times: Floats
     values: Floats
-    sides: Floats  # -1 where the truth is under the value, 1 where it is over, else 0
+    censoring: Floats  # -1 where the truth is under the value, 1 where it is over, else 0
 
     @staticmethod
     def of(sample: Sample) -> "Series":
         times = elapsed(times_of(sample), times_of(sample).min())
-        series = Series(times, sample.values, sides_of(sample))
+        series = Series(times, sample.values, sample.censoring)
         if (times[1:] > times[:-1]).all():
             return series
         order = sample.values.argsort()
@@ -59,9 +59,10 @@ class Series(NamedTuple):
 
     def residuals(self, slope: float) -> Sample:
         values = self.values - slope * self.times
-        if not self.sides.any():
+        if not self.censoring.any():
             return Sample(values)
-        return Sample(values, detected=self.sides >= 0, overrange=self.sides > 0).take(slice(None))
+        sample = Sample(values, detected=self.censoring >= 0, overrange=self.censoring > 0)
+        return sample.take(slice(None))  # which drops a column that marks no row
 
 
 def sen_slope(series: Series, z: float) -> Floats:
@@ -100,8 +101,8 @@ def ends_at(series: Series, ranks: Ints) -> Floats:
 
 def _bounded_pairs(series: Series, side: int) -> int:
     """Count the pairs whose slope is bounded on one side."""
-    runs = series.runs
-    earlier, later = (np.add.reduceat(series.sides != s, runs, dtype=int) for s in (-side, side))
+    runs, censoring = series.runs, series.censoring
+    earlier, later = (np.add.reduceat(censoring != s, runs, dtype=int) for s in (-side, side))
     return int((earlier.cumsum()[:-1] * later[1:]).sum())
 
 
@@ -116,7 +117,7 @@ def _listed(series: Series, ranks: Ints, finite: int) -> tuple[Floats, Ints]:
     # A pair has two finite ends if both rows were measured, none if both are open on the same
     # side, and otherwise one.
     for side, sign in ((0, 1), (-1, -1), (1, -1)):
-        rows = series.sides == side
+        rows = series.censoring == side
         under += sign * (passed if rows.all() else _passed(series.take(rows), low)[1])
     room = min(_MOST_LISTED, series.pairs)
     _, _, pairs, step = _merge_sort((series.values - high * series.times)[order], order, room)
@@ -124,9 +125,9 @@ def _listed(series: Series, ranks: Ints, finite: int) -> tuple[Floats, Ints]:
 
 
 def _finite_ends(series: Series, first: Ints, second: Ints) -> Floats:
-    times, values, sides = series
+    times, values, censoring = series
     gaps = times[first] - times[second]
-    one, other = sides[first], sides[second]
+    one, other = censoring[first], censoring[second]
     count = ((one * other <= 0).astype(np.int8) + ((one == 0) & (other == 0))) * (gaps != 0)
     return np.asarray(((values[first] - values[second]) / np.where(count, gaps, 1)).repeat(count))
 

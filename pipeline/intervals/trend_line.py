@@ -52,20 +52,19 @@ class TrendLine:
     @cached_property
     def intercept(self) -> Floats:
         """The median residual, with limits for independent values."""
-        residuals, sides = self.series.residuals(self.slope[1]), self.series.sides
+        residuals, censoring = self.series.residuals(self.slope[1]), self.series.censoring
         outward = np.array([0.5, 0, -0.5]) * scipy.special.ndtri(self.tail)
         if not residuals.censored:
-            shares = (0.5 + outward / math.sqrt(len(sides))).clip(0, 1)
+            shares = (0.5 + outward / math.sqrt(len(censoring))).clip(0, 1)
             return np.asarray(np.quantile(np.sort(residuals.values), shares, method="weibull"))
         # Kaplan-Meier allows for one open side. Values open on the rarer side count as extreme.
-        sign = 1 if sides.sum() <= 0 else -1
-        detected = sign * sides >= 0
-        values = np.where(sign * sides > 0, np.inf, sign * residuals.values)
+        sign = 1 if censoring.sum() <= 0 else -1
+        detected = sign * censoring >= 0
+        values = np.where(sign * censoring > 0, np.inf, sign * residuals.values)
         curve = kaplan_meier(replace(residuals, values=values, detected=detected, overrange=None))
         informative = detected | (values <= curve.values[curve.shares >= 0.5][0])
         shares = 0.5 + outward / math.sqrt(informative.sum())
-        # Where a share is met exactly, the two values beside it have an equal claim.
-        rows = curve.shares[:-1].searchsorted(shares + np.array([[-1e-12], [1e-12]]))
+        rows = curve.rows_around(shares)
         found = (curve.values[rows] / 2).sum(axis=0)
         if not curve.detected[rows[0, 0]]:
             found[0] = -np.inf
@@ -92,7 +91,7 @@ class TrendLine:
         The straight line must change more than twofold. It must then end under its floor, or be
         less likely on both scales: by far, unless the scatter grows with the level.
         """
-        times, values, sides = self.series
+        times, values, censoring = self.series
         if values.min() <= 0 or not math.isfinite(self.slope[1]):
             return self
         line, logs = self._fitted(times), np.log(values)
@@ -100,7 +99,7 @@ class TrendLine:
         if not (line.max() > 2 * line.min() and math.isfinite(curve.slope[1])):
             return self
         fits = np.array([np.exp(curve._fitted(times)), line.clip(values.min())])
-        measured = sides == 0
+        measured = censoring == 0
         # Laplace's log likelihoods of curve and line: with even, then with proportional scatter.
         misfits = np.array([fits - values, np.log(fits) - logs])[..., measured]
         likelihoods = -measured.sum() * np.log(np.abs(misfits).mean(axis=-1))
@@ -133,17 +132,17 @@ class TrendLine:
                 found[0, outside] = np.minimum(found[0, outside], lower)
                 found[2, outside] = np.maximum(found[2, outside], upper)
         # The line is not relied on under a detection limit or its floor, nor over an upper limit.
-        _, values, sides = self.series
-        unseen = (sides.min() < 0) | (found[1] < self.floor)
+        _, values, censoring = self.series
+        unseen = (censoring.min() < 0) | (found[1] < self.floor)
         found[2] = np.where(unseen, found[2].clip(values.min()), found[2])
-        if sides.max() > 0:
+        if censoring.max() > 0:
             found[0] = found[0].clip(None, values.max())
         return found.clip(self.floor)
 
     def _band(self, times: Floats, dependence: Dependence) -> Floats:
         """Join the limits of the level and of the slope, whose errors are independent mid-way."""
         level, slope = (self.widened(x, dependence)[:, None] for x in (self.intercept, self.slope))
-        lever = times - self.series.times[self.series.sides == 0].mean()
+        lever = times - self.series.times[self.series.censoring == 0].mean()
         swing = np.where(lever < 0, slope[::-1], slope) - slope[1]
         # An unbounded slope times no distance in time is no distance.
         distances = np.nan_to_num(np.hypot(level - level[1], swing * lever), posinf=np.inf)

@@ -5,7 +5,8 @@ from itertools import chain
 
 from ..errors import did_you_mean
 from ..intervals import PROUCL
-from ..intervals.catalogue import METHODS, PROUCL_METHODS, Setting, applicable
+from ..intervals.catalogue import METHODS, PROUCL_METHODS, applicable
+from ..intervals.evidence import Evidence
 from ..statistics.question import Question
 
 
@@ -28,23 +29,23 @@ def method_conflicts(
             return
     if methods and headline and recommend not in methods:
         yield f'recommend names "{recommend}": add it to methods.'
-    settings = [Setting.planned(each.statistic, each.contrast, independent) for each in questions]
-    for setting in settings:
-        if methods and not any(_applies(name, setting) for name in methods):
+    plans = [Evidence.planned(question, independent) for question in questions]
+    for plan in plans:
+        if methods and not any(_applies(name, plan) for name in methods):
             yield (
-                f'No method of {", ".join(methods)} applies to "{setting.statistic.name}" under'
-                f" this design. Choose from {', '.join(applicable(setting))}."
+                f'No method of {", ".join(methods)} applies to "{plan.question.statistic.name}"'
+                f" under this design. Choose from {', '.join(applicable(plan))}."
             )
             return
     for name in filter(None, (*methods, recommend)):
-        if not any(_applies(name, setting) for setting in settings):
-            offered = (n for n in (*METHODS, PROUCL) if any(_applies(n, s) for s in settings))
+        if not any(_applies(name, plan) for plan in plans):
+            offered = (n for n in (*METHODS, PROUCL) if any(_applies(n, s) for s in plans))
             yield (
                 f'The method "{name}" applies to none of these statistics under this design.'
                 f" Choose from {', '.join(offered)}."
             )
 
 
-def _applies(name: str, setting: Setting) -> bool:
+def _applies(name: str, plan: Evidence) -> bool:
     choices = PROUCL_METHODS if name == PROUCL else ((name,),)
-    return any(all(METHODS[each].applies(setting) for each in needed) for needed in choices)
+    return any(all(METHODS[each].applies(plan) for each in needed) for needed in choices)

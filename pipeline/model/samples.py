@@ -68,6 +68,16 @@ class Sample:
         return self.detected is not None or self.overrange is not None
 
     @property
+    def censoring(self) -> Floats:
+        """Return -1 where the truth lies under the value, 1 where it lies over, and otherwise 0."""
+        sides = np.zeros(self.values.shape)
+        if self.overrange is not None:
+            sides += self.overrange
+        if self.detected is not None:
+            sides -= ~self.detected
+        return sides
+
+    @property
     def adjustable(self) -> bool:
         return self.covariates is not None or self.categories is not None
 

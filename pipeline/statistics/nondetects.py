@@ -18,7 +18,7 @@ from ..bootstrap.moments import Moments
 from ..bootstrap.streams import Stream
 from ..model.numerics import Indices, relative_logs, standardise
 from ..model.samples import Bools, Floats, Ints, Sample
-from ..summarize.censored import kaplan_meier, sides_of
+from ..summarize.censored import kaplan_meier
 from ..summarize.normal_fit import censored_normal, expected_score
 
 _MOST_RECOMPUTED = 1000  # rows
@@ -157,9 +157,9 @@ def pseudo_logs(sample: Sample) -> tuple[Floats, Floats]:
     centre, logs = relative_logs(sample.values)
     if not sample.censored:
         return centre, logs
-    fit, sides = censored_normal(logs, sample), sides_of(sample)
-    z, measured = (logs - fit.mean) / fit.sd, sides == 0
-    expected = np.where(measured, z, expected_score(z, sides))
+    fit, censoring = censored_normal(logs, sample), sample.censoring
+    z, measured = (logs - fit.mean) / fit.sd, censoring == 0
+    expected = np.where(measured, z, expected_score(z, censoring))
     on_sd = (expected * (z + fit.tilt) - measured) / (2 * fit.size_for_sd)
     on_mean = expected / fit.size_for_mean + fit.tilt * on_sd
     return centre, fit.mean + fit.sd * sample.size * on_mean

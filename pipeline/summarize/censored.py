@@ -18,23 +18,13 @@ _COMPARISONS = 2**32  # for ranks: up to 65,536 values, each is held against all
 _FEWEST_COMPARED = 1024
 
 
-def sides_of(sample: Sample) -> Floats:
-    """Return -1 where the truth lies under the value, 1 where it lies over, and otherwise 0."""
-    sides = np.zeros(sample.values.shape)
-    if sample.overrange is not None:
-        sides += sample.overrange
-    if sample.detected is not None:
-        sides -= ~sample.detected
-    return sides
-
-
 def row_weights(sample: Sample) -> Floats:
     """Return the number of values that each row is worth."""
     worth = frequencies(sample.weights, sample.counts)
     return np.ones(sample.values.shape[-1]) if worth is None else worth
 
 
-class Curve(NamedTuple):
+class KaplanMeier(NamedTuple):
     """Kaplan and Meier's distribution function. What lies under the first value is put there."""
 
     order: Ints
@@ -43,9 +33,15 @@ class Curve(NamedTuple):
     weights: Floats
     shares: Floats  # of the population at or under each value
 
-    @property
-    def masses(self) -> Floats:
-        return np.diff(self.shares, prepend=0)
+    def mean_and_sd(self, values: Floats) -> tuple[Floats, Floats]:
+        """Return them for the sorted values, or a function of those, under this distribution."""
+        masses, scale = np.diff(self.shares, prepend=0), magnitude(values)
+        mean = dot(masses, values)[..., None]
+        return mean, scale * np.sqrt(dot(masses, ((values - mean) / scale) ** 2))[..., None]
+
+    def rows_around(self, shares: Floats | float) -> Ints:
+        """Find two sorted rows for each percentile. They differ where its share is met exactly."""
+        return self.shares[:-1].searchsorted(np.array([shares - 1e-12, shares + 1e-12]))
 
     def unsorted(self, column: Floats) -> Floats:
         """Put a number for each sorted value back in the order of the rows."""
@@ -54,67 +50,61 @@ class Curve(NamedTuple):
         return by_row
 
 
-def kaplan_meier(sample: Sample) -> Curve:
-    sides = sides_of(sample)
-    order = np.lexsort((sides, sample.values))  # a non-detect before a detect of the same value
-    detected, weights = np.take_along_axis(sides, order, axis=-1) >= 0, row_weights(sample)[order]
+def kaplan_meier(sample: Sample) -> KaplanMeier:
+    censoring = sample.censoring
+    order = np.lexsort((censoring, sample.values))  # a non-detect before a detect of the same value
+    detected = np.take_along_axis(censoring, order, axis=-1) >= 0
+    weights = row_weights(sample)[order]
     passing = 1 - detected * weights / weights.cumsum(axis=-1)
     shares = np.ones(order.shape)
     shares[..., :-1] = passing[..., :0:-1].cumprod(axis=-1)[..., ::-1]
-    return Curve(
-        order, np.take_along_axis(sample.values, order, axis=-1), detected, weights, shares
-    )
-
-
-def moments(values: Floats, masses: Floats) -> tuple[Floats, Floats]:
-    """Return the mean and the standard deviation of a distribution."""
-    mean, scale = dot(masses, values)[..., None], magnitude(values)
-    return mean, scale * np.sqrt(dot(masses, ((values - mean) / scale) ** 2))[..., None]
+    values = np.take_along_axis(sample.values, order, axis=-1)
+    return KaplanMeier(order, values, detected, weights, shares)
 
 
 def percentile_ranges(
-    sample: Sample, probabilities: Sequence[float], curve: Curve | None = None
+    sample: Sample, probabilities: Sequence[float], curve: KaplanMeier | None = None
 ) -> Iterator[tuple[float, float]]:
     """Return the least and the most that each percentile can be: one number, where it is known."""
-    sides = sides_of(sample)
-    lowest, highest = (np.where(sides == side, side * np.inf, sample.values) for side in (-1, 1))
-    ranking = Ranking.of(np.stack([lowest, highest]), sample.weights, sample.counts)
+    censoring = sample.censoring
+    ends = np.array([np.where(censoring == side, side * np.inf, sample.values) for side in (-1, 1)])
+    ranking = Ranking.of(ends, sample.weights, sample.counts)
     ranges = ranking.quantiles(np.array(probabilities), sample.size).T.tolist()
     for probability, (low, high) in zip(probabilities, ranges, strict=True):
         if low < high:
             curve = curve or kaplan_meier(sample)
             if (curve.detected[1:] < curve.detected[:-1]).any():
-                low, high = _from_curve(curve, sides, probability, high)
+                low, high = _from_curve(curve, censoring, probability, high)
         yield low, high
 
 
 def _from_curve(
-    curve: Curve, sides: Floats, probability: float, most: float
+    curve: KaplanMeier, censoring: Floats, probability: float, most: float
 ) -> tuple[float, float]:
     """Read a percentile from the curve, since limits among the detects leave the ranks unknown."""
-    rows = curve.shares[:-1].searchsorted([probability - 1e-12, probability + 1e-12])
+    rows = curve.rows_around(probability)
     first_detect = int(curve.detected.argmax())
     if rows[0] < first_detect:
         return -math.inf, curve.values.item(max(rows[1], first_detect - 1))
     value = float((curve.values[rows] / 2).sum())
-    return value, value if sides[curve.order[: rows[1] + 1]].max() <= 0 else max(most, value)
+    return value, value if censoring[curve.order[: rows[1] + 1]].max() <= 0 else max(most, value)
 
 
 def censored_summary(sample: Sample, percentiles: dict[str, float]) -> Summary:
     """Summarize the values, and say which figures are only bounds."""
-    curve, sides = kaplan_meier(sample), sides_of(sample)
-    lowest, open_above = curve.values.item(0), sides.max() > 0
+    curve, censoring = kaplan_meier(sample), sample.censoring
+    lowest, open_above = curve.values.item(0), censoring.max() > 0
     sd = None
     if curve.detected.any():
         found = percentile_ranges(sample, list(percentiles.values()), curve)
         ranges = dict(zip(percentiles, found, strict=True))
-        mean, spread = (each.item() for each in moments(curve.values, curve.masses))
+        mean, spread = (each.item() for each in curve.mean_and_sd(curve.values))
         for name, value in (("mean", mean), ("max", curve.values[curve.detected].item(-1))):
             ranges[name] = (value, math.inf if open_above else value)
         sd = None if open_above else spread
     else:
         ranges = dict.fromkeys(("mean", "max", *percentiles), (-math.inf, curve.values.item(-1)))
-    first = sides[curve.order[0]]
+    first = censoring[curve.order[0]]
     ranges["min"] = (-math.inf if first < 0 else lowest, math.inf if first > 0 else lowest)
     # Each figure is the first finite end of its range. Where both ends are open, a non-detect and
     # an over-range value are neighbours, and the lowest value stands in.
@@ -168,12 +158,10 @@ def shares_under_and_over(sample: Sample) -> tuple[Floats, Floats]:
     Their difference is Gehan's score, a rank whose mean is zero whatever a row's detection limit.
     """
     least = most = values = sample.values
-    if sample.detected is not None:
-        least = np.where(sample.detected, least, -np.inf)
-        most = np.where(sample.detected, most, np.nextafter(values, -np.inf))
-    if sample.overrange is not None:
-        least = np.where(sample.overrange, np.nextafter(values, np.inf), least)
-        most = np.where(sample.overrange, np.inf, most)
+    if sample.censored:  # such a value lies between the next number past its limit and infinity
+        furthest = np.where(sample.censoring, np.copysign(np.inf, sample.censoring), values)
+        nearest = np.nextafter(values, furthest)
+        least, most = np.minimum(furthest, nearest), np.maximum(furthest, nearest)
     counts = np.ones(len(values), np.int64) if sample.counts is None else sample.counts
     compared = max(_COMPARISONS // len(values), _FEWEST_COMPARED)
     step = 1 if sample.size > len(values) else -(-len(values) // compared)

@@ -7,7 +7,7 @@ import scipy
 
 from ..model.counts import run_starts
 from ..model.samples import Floats, Sample
-from .censored import row_weights, sides_of
+from .censored import row_weights
 
 _MOST_STEPS = 60
 
@@ -33,8 +33,8 @@ def censored_normal(values: Floats, like: Sample) -> NormalFit:
     concave. The measured values enter only through their number, mean and sum of squares.
     """
     values, weights = np.atleast_2d(values), row_weights(like)
-    sides = np.resize(sides_of(like).astype(np.int8), values.shape)
-    measured = sides == 0
+    censoring = np.resize(like.censoring.astype(np.int8), values.shape)
+    measured = censoring == 0
     count = np.einsum("si,i->s", measured, weights)
     centre = np.einsum("si,si,i->s", values, measured, weights) / count
     deviations = values - centre[:, None]
@@ -42,8 +42,8 @@ def censored_normal(values: Floats, like: Sample) -> NormalFit:
     squares = np.einsum("si,si,si,i->s", deviations, deviations, measured, weights) / unit**2
 
     # The censored rows of all samples, in one list. Neighbours with one limit make one entry.
-    sample, row = np.nonzero(sides)
-    limit, side = deviations[sample, row] / unit[sample], 1.0 * sides[sample, row]
+    sample, row = np.nonzero(censoring)
+    limit, side = deviations[sample, row] / unit[sample], 1.0 * censoring[sample, row]
     starts = run_starts(sample, limit, side)[: len(row)]
     weight = np.add.reduceat(weights[row], starts)
     sample, limit, side = sample[starts], limit[starts], side[starts]

@@ -7,7 +7,7 @@ from scipy import stats
 
 from bootreport import analyze
 from bootreport.bootstrap.streams import Stream
-from bootreport.intervals.catalogue import METHODS, Setting, applicable
+from bootreport.intervals.catalogue import METHODS, applicable
 from bootreport.intervals.evidence import Evidence
 from bootreport.model.samples import Group, Sample
 from bootreport.statistics import CONTRASTS, STATISTICS
@@ -25,7 +25,7 @@ def best_ranked(name, sample, baseline=None, contrast=None):
     evidence = Evidence.of(question, Group(sample, baseline=baseline))
     with np.errstate(all="ignore"):
         evidence = evidence.bootstrapped(Stream(1), True, threads=1)
-        return METHODS[applicable(Setting.of(evidence))[0]].limits(evidence).values.T
+        return METHODS[applicable(evidence)[0]].limits(evidence).values.T
 
 
 def held(limits, truth):
