@@ -60,7 +60,7 @@ def test_a_silent_group_needs_attention_even_once_it_has_left_last(alert, keys):
     table = deliveries()
     status, said = alert(table[~south(table, 2, 3)], keys)
     assert status == 3
-    assert "cannot be judged for South (no data after 18 March 2131)" in said
+    assert "no result for South (no data after 18 March 2131)" in said
 
 
 def test_a_group_is_silent_within_last_days_without_any_period(alert):

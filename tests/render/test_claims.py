@@ -47,9 +47,7 @@ def test_the_range_of_estimates_counts_groups_without_an_interval(make):
 
 def test_groups_with_too_few_values_add_up(make):
     results = [make.judged(f"S{at}", "too_few", exceedances=at < 2) for at in range(7)]
-    assert (
-        "judged against the threshold of 5 mg/kg for 5 of the 7 sites" in make.html(*results).brief
-    )
+    assert "to judge 5 of the 7 sites against the threshold of 5 mg/kg" in make.html(*results).brief
 
 
 def test_measures_that_are_said_to_have_their_own_scale_have_it(make):
@@ -119,12 +117,10 @@ def test_withheld_groups_are_neither_empty_nor_clear(make):
     table = {"x": values, "site": np.repeat([f"S{at}" for at in range(12)], 10)}
     analysed = make.analysed(table, column="x", by="site", threshold=9, side="upper", details=0)
     page = make.page(render.render_pages(*analysed, render.Theme(), ["html"]).files["html"])
-    assert (
-        "cannot be judged for 10 of the 12 sites, among them S0 (a fault in the data)" in page.brief
-    )
-    assert "met the threshold of 9 for S10 (3.00) and S11 (3.00)" in page.brief
+    assert "no result for 10 of the 12 sites, among them S0 (a fault in the data)" in page.brief
+    assert "S10 (3.00) and S11 (3.00) met the threshold of 9" in page.brief
     assert next(row for row in page.rows if row[0] == "S0")[1] == ""
-    assert "cannot be judged for 10 of the 12 sites" in display.report_text(*analysed)
+    assert "no result for 10 of the 12 sites" in display.report_text(*analysed)
     dataset, source, results = analysed
     assert display.result_text(results[0], dataset, source).startswith("S0: Against 9: withheld.\n")
     assert display.result_text(results[10], dataset, source).startswith("S10: Mean 3.0")

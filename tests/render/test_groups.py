@@ -7,7 +7,7 @@ import pytest
 
 from bootreport import render
 from bootreport.decide.attention import detailed_groups
-from bootreport.model.messages import Note
+from bootreport.model.messages import Note, note
 from bootreport.model.results import Interval
 from bootreport.render.sections import report
 from bootreport.render.wording.label_order import in_order
@@ -51,9 +51,9 @@ def test_rows_go_by_verdict_and_then_in_natural_order(make, results):
 def test_the_opening_names_what_needs_attention(make, results):
     brief = make.html(*results, details=0).brief
     for words in (
-        "missed the threshold for High 10 (4.22 mg/kg, above 1 mg/kg) and High 9 (4.22 mg/kg",
-        "not settled against the threshold for “Sparse and high” (4.22 mg/kg, above 0.4 mg/kg",
-        "up to 22.34 mg/kg) and Unsure (4.22 mg/kg, below 5 mg/kg).",
+        "High 10 (4.22 mg/kg, above 1 mg/kg) and High 9 (4.22 mg/kg",
+        "do not settle whether “Sparse and high” (4.22 mg/kg, above 0.4 mg/kg",
+        "up to 22.34 mg/kg) and Unsure (4.22 mg/kg, below 5 mg/kg) met the threshold.",
         "Unsure. Another sound way",
         "on a scale of its multiples",
     ):
@@ -131,15 +131,15 @@ def test_two_labels_have_their_own_columns_and_a_grid(make, metals):
     assert ["S12", "✗ 4.22", "✓ 4.22"] in page.rows
     assert any(row[:3] == ["S12", "Zinc", "55"] for row in page.rows)
     assert (
-        "missed the threshold of 2 mg/kg for 13 of the 26 results, most of all S0 · Lead"
-        in page.brief
+        "13 of the 26 results missed the threshold of 2 mg/kg" in page.brief
+        and ", most of all S0 · Lead" in page.brief
     )
 
 
 def test_the_brief_is_one_page_and_the_table_heading_repeats(make):
     results = [make.judged(f"Site {at}", "below", 50.0) for at in range(70)]
     first, *rest = (page.extract_text() for page in make.pdf(*results, details=0).pages)
-    assert "met the threshold of 50 mg/kg for all 70 sites" in first
+    assert "All 70 sites met the threshold of 50 mg/kg" in first
     assert "Left out" in first
     with_rows = [text for text in rest if "Met\n" in text]
     assert len(with_rows) > 1
@@ -177,3 +177,13 @@ def test_the_grid_and_the_table_share_that_order(make):
     at = rows.index(["Dose", "Mon", "Fri"])
     assert [row[0] for row in rows[at + 1 : at + 4]] == ["low", "mid", "high"]
     assert [row[:2] for row in rows[1:4]] == [["low", "Mon"], ["low", "Fri"], ["mid", "Mon"]]
+
+
+def test_a_caution_names_all_its_groups_under_a_long_table(make):
+    results = [make.judged(f"S{at}", "above", 3.0, side="upper") for at in range(60)]
+    flagged = [
+        replace(each, notes=(note("method_dependent", methods=["basic"]),)) for each in results[:9]
+    ]
+    page = make.html(*flagged, *results[9:], details=0)
+    assert "S5 and 3 more." in page.brief
+    assert "S6, S7 and S8." in page.text

@@ -28,9 +28,9 @@ def answer(make):
 
 def test_what_was_missed_comes_first_then_what_is_unsettled(answer):
     assert answer(groups(North=18, West=24.25, Airport=30), by="depot", unit="h", **LOWER) == (
-        "The average of “x” missed the threshold of 24 h for Airport (30.00 h). It is not settled"
-        " against the threshold of 24 h for West (24.25 h, above the threshold). It met the"
-        " threshold of 24 h for North (18.00 h)."
+        "Airport (30.00 h) missed the threshold of 24 h for the average of “x”. The data do not"
+        " settle whether West (24.25 h, above the threshold) met the threshold of 24 h. North"
+        " (18.00 h) met the threshold of 24 h."
     )
 
 
@@ -42,7 +42,7 @@ def test_what_was_missed_comes_first_then_what_is_unsettled(answer):
 def test_many_are_counted_by_their_own_noun_and_the_worst_are_named(answer, column, noun):
     table = groups(column, **{f"S{at}": 21 + 2 * at for at in range(9)})
     assert answer(table, by=column, **LOWER).startswith(
-        f"The average of “x” missed the threshold of 24 for 7 of the 9 {noun}, most of all"
+        f"7 of the 9 {noun} missed the threshold of 24 for the average of “x”, most of all"
         " S8 (37.00), S7 (35.00) and S6 (33.00)."
     )
 
@@ -55,8 +55,7 @@ def test_a_rule_shows_the_number_that_decided(answer, make):
         f" {upper:.2f}."
     )
     said = answer(groups(A=10, B=5), by="depot", **keys)
-    assert said.startswith("The 95% upper limit of the average of “x” missed")
-    assert f"the threshold of 10.2 for A ({upper:.2f})." in said
+    assert said.startswith(f"A ({upper:.2f}) missed the threshold of 10.2 for the 95% upper limit")
     assert "The 95% upper confidence limit is held" in make.told({"x": SWING}, **keys).brief
 
 
@@ -80,7 +79,11 @@ def test_a_measure_is_quoted_and_a_share_gives_its_result(answer):
     ("load", "clause", "decision"),
     [
         (160, "missed the threshold of 50 on “Load” (+60.00", "should not be adopted"),
-        (150, "against the threshold of 50 on “Load” (+50.00", "not yet enough to adopt it"),
+        (
+            150,
+            "may or may not meet the threshold of 50 on “Load” (+50.00",
+            "not yet enough to adopt it",
+        ),
         (110, "met the threshold of 50 on “Load” (+10.00", "can be adopted"),
     ],
 )
@@ -108,7 +111,7 @@ def test_a_guardrail_without_data_is_no_pass(make):
 def test_a_group_of_blanks_is_named_where_groups_are_judged(answer):
     table = groups(A=5, B=np.nan)
     assert answer(table, by="depot", **LOWER).startswith(
-        "The average of “x” cannot be judged for B (no data)."
+        "There is no result for B (no data). A (5.00) met the threshold of 24 for the average"
     )
     assert "B" not in answer(table, by="depot")
 
@@ -121,14 +124,14 @@ def test_a_group_without_a_threshold_is_named(make):
 def test_too_few_values_come_with_their_estimate_and_the_threshold(answer):
     table = {name: column[:13] for name, column in groups(A=5, B=6).items()}
     said = answer(table, by="depot", **LOWER)
-    assert "too few values to be judged against the threshold of 24 for B (5.83)" in said
-    assert "met the threshold of 24 for A (5.00)" in said
+    assert "too few values to judge B (5.83) against the threshold of 24" in said
+    assert "A (5.00) met the threshold of 24" in said
 
 
 def test_measures_that_share_a_label_are_still_told_apart(answer):
     table = {"lead": 30 + SWING, "zinc": 31 + SWING}
     said = answer(table, column=list(table), label="Metal", **LOWER)
-    assert said.endswith("missed the threshold of 24 for “zinc” (31.00) and “lead” (30.00).")
+    assert said.startswith("“zinc” (31.00) and “lead” (30.00) missed the threshold of 24")
 
 
 def test_a_range_in_a_comparison_is_equivalence(answer):
@@ -189,15 +192,15 @@ def test_nothing_detected_gives_the_limits(answer):
     table = {"x": ["<1"] * 8 + ["<10"] * 8, "well": np.repeat(["MW-1", "MW-2"], 8)}
     said = answer(table, by="well", side="upper", threshold=5)
     assert said.startswith(
-        "The average of “x” is not settled against the threshold of 5 for MW-2 (nothing detected,"
-        " with limits up to 10)"
+        "The data do not settle whether MW-2 (nothing detected, with limits up to 10) met"
     )
-    assert "met the threshold of 5 for MW-1 (nothing detected, with limits up to 1)" in said
+    assert "MW-1 (nothing detected, with limits up to 1) met the threshold of 5" in said
 
 
 def test_a_label_that_could_pass_for_words_is_quoted(answer):
     said = answer(groups(**{"no": 30, "North and South": 31, "7": 32}), by="depot", **LOWER)
-    assert said.endswith("for depot 7 (32.00), “North and South” (31.00) and “no” (30.00).")
+    assert said.startswith("Depot 7 (32.00), “North and South” (31.00) and “no” (30.00) missed")
+    assert answer(groups("pH", **{"7": 32, "8": 5}), by="pH", **LOWER).startswith("pH 7 (32.00)")
 
 
 def test_a_failed_lognormal_assumption_brings_the_plain_mean(make):

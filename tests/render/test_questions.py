@@ -156,10 +156,7 @@ def test_a_group_that_has_gone_silent_is_not_shown_as_clear(make):
     keys = {"column": "x", "time": "day", "period": "month", "by": "site", "better": "lower"}
     rendered = make.whole(both, threshold=12, **keys)
     page = make.page(rendered.files["html"])
-    assert (
-        "In March 2031, the average of “x” cannot be judged for B (no data after 28 Feb"
-        in page.brief
-    )
+    assert "In March 2031, there is no result for B (no data after 28 Feb" in page.brief
     assert [row[-1] for row in page.rows if row[:1] == ["B"]][:2] == ["No data", "Met"]
     assert rendered.digest["flags"]["attention"] == 1
 
@@ -190,7 +187,8 @@ def test_a_period_just_begun_does_not_hide_the_bad_one_before_it(make):
     assert alone.digest["named"][0]["label"] == "Missed"
     both = pd.concat([pd.DataFrame(table), pd.DataFrame(table | {"site": "B", "x": x - level})])
     brief = make.told(both.reset_index(drop=True), by="site", **keys).brief
-    assert "2031 (2031-W03), the average of “x” missed the threshold of 10 for A (19.9" in brief
+    assert "2031 (2031-W03), A (19.9" in brief
+    assert ") missed the threshold of 10 for the average of “x”." in brief
 
 
 def test_advice_on_the_manifest_is_for_the_terminal(make):

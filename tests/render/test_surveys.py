@@ -72,11 +72,11 @@ def test_groups_are_told_by_the_answer_in_which_they_differ_most(made):
 
 @pytest.mark.parametrize(
     ("threshold", "start"),
-    [(30, "met the threshold of 30 for all depots"), (17, "missed the threshold of 17 for South")],
+    [(30, "All depots together (15.00) met"), (17, "South (20.00) missed")],
 )
 def test_the_overall_result_leads_unless_a_group_missed(made, threshold, start):
     keys = {"by": "depot", "overall": True, "threshold": threshold, "better": "lower"}
-    assert made("json", column="x", **keys)["answer"].startswith(f"The average of “x” {start}")
+    assert made("json", column="x", **keys)["answer"].startswith(start)
 
 
 def test_an_arm_is_adopted_on_its_overall_result(made):

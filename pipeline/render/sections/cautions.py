@@ -42,7 +42,7 @@ def for_evidence(views: Views) -> list[Paragraph]:
     return _once_each(views, unsaid)
 
 
-def on_groups(views: Views) -> list[Paragraph]:
+def on_groups(views: Views, most_named: int = 6) -> list[Paragraph]:
     """Give the cautions on many results, the weightiest first, each with the groups it concerns."""
     if not varies(views, lambda view: view.key):
         return on_group(views)
@@ -54,7 +54,8 @@ def on_groups(views: Views) -> list[Paragraph]:
     for same in group_by(notes, lambda pair: pair[1].code):
         names = list(dict.fromkeys(view.group.name for view, _ in same))
         text = for_reader(same[0][1], alone=len({note.text for _, note in same}) == 1)
-        paragraphs.append(Paragraph(f"{first_few(names, 6)}." if len(names) < groups else "", text))
+        lead = f"{first_few(names, most_named)}." if len(names) < groups else ""
+        paragraphs.append(Paragraph(lead, text))
     return paragraphs
 
 

@@ -8,7 +8,7 @@ from ..document import Paragraph, Tile, Tone
 from ..views import ResultView
 from ..wording import numbers
 from ..wording.text import capital, counted, quoted, sentences, some_of, with_unit
-from ..wording.verdict_words import EQUIVALENCE, NO_INTERVAL, PREDICATES
+from ..wording.verdict_words import EQUIVALENCE, NO_INTERVAL, PREDICATES, SENTENCES
 
 
 def question(view: ResultView) -> str:
@@ -54,8 +54,8 @@ def subject(view: ResultView, with_sides: bool = True) -> str:
 
 def _verdict(view: ResultView, place: str) -> str:
     threshold = f"the {view.threshold_noun} of {view.text.threshold}"
-    predicate = PREDICATES[view.finding].format(threshold=threshold)
-    verdict = f"The {subject(view)}{place} {predicate}."
+    pattern = SENTENCES.get(view.finding) or "{who} " + PREDICATES[view.finding]
+    verdict = capital(pattern.format(who=f"the {subject(view)}{place}", threshold=threshold)) + "."
     if view.contrast and len(view.thresholds) > 1 and view.finding in EQUIVALENCE:
         return f"{verdict} So the two are {EQUIVALENCE[view.finding]}."
     return verdict

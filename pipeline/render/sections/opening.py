@@ -108,11 +108,13 @@ def _changes(names: Names) -> Iterator[str]:
     """Name the clear changes of each series' latest period."""
     steps = (history[-1].change for history in histories(names.views))
     moved = [step for step in steps if step and step.result.effect in ("higher", "lower")]
-    for same in group_by(moved, lambda step: (step.group.baseline_cell, step.result.effect))[:4]:
-        items = [f"{names.of(step)} ({deciding_amount(step)})" for step in same[:3]]
-        change = "rise" if same[0].result.effect == "higher" else "fall"
-        whom = first_few(items, 3, len(same))
-        yield f"Since {same[0].group.baseline} there is a clear {change} for {whom}."
+    for since in group_by(moved, lambda step: step.group.baseline_cell)[:2]:
+        changes = []
+        for same in group_by(since, lambda step: step.result.effect):
+            items = [f"{names.of(step)} ({deciding_amount(step)})" for step in same[:3]]
+            change = "rise" if same[0].result.effect == "higher" else "fall"
+            changes.append(f"a clear {change} for {first_few(items, 3, len(same))}")
+        yield f"Since {since[0].group.baseline} there is {', and '.join(changes)}."
 
 
 def _incomplete(views: Views) -> Iterable[str]:

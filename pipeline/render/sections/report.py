@@ -38,11 +38,11 @@ def variables(views: Views, theme: Theme) -> dict[str, Any]:
     answer, warnings, evidence = opening(views), cautions.on_groups(shown), list[Block]()
     if many:
         chart, whole, evidence = _overview(views, tables, most, colour)
-        # The other cautions stand under the whole table.
-        notes = (replace(each, style="note") for each in warnings[cautions.MOST_ON_FIRST_PAGE :])
+        # The other cautions stand under the whole table. On a later page they name more groups.
         page_of_table = evidence if whole[0] in evidence else chart
-        page_of_table.extend(notes)
+        in_full = warnings if page_of_table is chart else cautions.on_groups(shown, most_named=100)
         warnings = warnings[: cautions.MOST_ON_FIRST_PAGE]
+        page_of_table += [replace(each, style="note") for each in in_full if each not in warnings]
         # A group's page starts on a new one, so short tables before it would have one each.
         limits, pages = tables.upper_limits(most), [group.page for group in groups]
         evidence += [*limits, *pages] if evidence else [*pages, *limits]

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from ...model.names import MEASURE
 from ..views import Names, ResultView, Views, group_by, label_order, stands_out, varies
 from ..wording.text import capital, counted, date, first_few, listed, sentences
-from ..wording.verdict_words import EQUIVALENCE, NO_INTERVAL, PREDICATES
+from ..wording.verdict_words import EQUIVALENCE, NO_INTERVAL, PREDICATES, SENTENCES
 from . import one_result
 from .one_result import deciding_amount, deciding_number, nothing_detected, side_of_threshold
 from .trial_design import mismatches_in
@@ -40,9 +40,36 @@ def by_finding(views: Views, names: Names) -> Iterator[str]:
     previous = ""
     for same in group_by(judged, lambda v: (_predicate(v), bool(v.thresholds) or v.quantity.noun)):
         subject = "the result" if varies(same, _subject) else f"the {_subject(same[0])}"
-        clause = _clause(same, names, len(views), of_arm=False)
-        yield capital(f"{lead}{'it' if subject == previous else subject} {clause}.")
-        lead, previous = "", subject
+        if _starts_with_groups(same):
+            said = _groups_first(same, names, len(views), "" if subject == previous else subject)
+        else:
+            clause = _clause(same, names, len(views), of_arm=False)
+            said = f"{'it' if subject == previous else subject} {clause}"
+        yield capital(f"{lead}{said}.")
+        lead = ""
+        if not same[0].empty:  # a sentence on groups without a result does not name the subject
+            previous = subject
+
+
+def _starts_with_groups(views: Views) -> bool:
+    """Whether the news is which groups met a threshold, and not what a quantity is like."""
+    first = views[0]
+    is_judged = first.finding in SENTENCES and (first.thresholds or first.empty)
+    return bool(is_judged and not first.contrast and all(view.whose() for view in views))
+
+
+def _groups_first(views: Views, names: Names, total: int, subject: str) -> str:
+    """Such as "Brook (29 h) missed the threshold of 24 h for the average of “Waiting time”"."""
+    first, is_named = views[0], not varies(views, _subject)
+    threshold, shared = _threshold_in_words(views)
+    if subject and is_named:
+        threshold += f" for {subject}"
+    items = [
+        f"{view.whose() if is_named else names.of(view)} ({_numbers(view, not shared, is_named)})"
+        for view in _in_order(views, is_named)[:_NAMED]
+    ]
+    who, examples = _listed_or_counted(views, items, total, names)
+    return SENTENCES[first.finding].format(who=who, threshold=threshold) + examples
 
 
 def _subject(view: ResultView) -> str:
@@ -102,33 +129,53 @@ def _predicate(view: ResultView) -> str:
 
 def _clause(views: Views, names: Names, total: int, of_arm: bool) -> str:
     """Say what was found for these of `total` results. The subject is an arm, or their quantity."""
-    first, predicate = views[0], _predicate(views[0])
+    predicate = _predicate(views[0])
     is_named = not (of_arm or varies(views, _subject))  # the subject says what the numbers are
-    is_pressing = stands_out(first) or is_clear(first)
-    if not is_pressing:
-        views = sorted(views, key=label_order)
-    elif is_named and not first.thresholds:  # the largest effects first
-        no_effect = first.quantity.no_effect or 0
-        views = sorted(views, key=lambda view: -abs((view.result.estimate or 0) - no_effect))
-    # A threshold that they share is given once, and others beside each number.
-    differ = varies(views, lambda view: (view.thresholds, view.quantity.unit))
-    shared = "{threshold}" in predicate and not differ
-    level = f" of {first.text.threshold}" if shared else ""
-    predicate = predicate.format(threshold=f"the {first.threshold_noun}{level}")
+    threshold, shared = _threshold_in_words(views)
+    is_said = shared and "{threshold}" in predicate
+    predicate = predicate.format(threshold=threshold)
     items = []
-    for view in views[:_NAMED]:
+    for view in _in_order(views, is_named)[:_NAMED]:
         whose = view.whose() if is_named else names.of(view, view.dataset.compare if of_arm else "")
-        numbers = _numbers(view, not shared, is_named)
+        numbers = _numbers(view, not is_said, is_named)
         if not whose:  # the subject names the measure, and there are no groups
             return f"{predicate}: {numbers}"
         items.append(f"{whose} ({numbers})")
     # After an arm, "on" goes before a measure and "for" before a group.
-    predicate += " on" if of_arm and not _only_groups(names) else " for"
+    link = "on" if of_arm and not _only_groups(names) else "for"
+    return f"{predicate} {link} {''.join(_listed_or_counted(views, items, total, names))}"
+
+
+def _is_pressing(view: ResultView) -> bool:
+    return stands_out(view) or is_clear(view)
+
+
+def _in_order(views: Views, is_named: bool) -> Views:
+    """Keep the most pressing first, or put the largest effects first, or else go by label."""
+    first = views[0]
+    if not _is_pressing(first):
+        return sorted(views, key=label_order)
+    if is_named and not first.thresholds:
+        no_effect = first.quantity.no_effect or 0
+        return sorted(views, key=lambda view: -abs((view.result.estimate or 0) - no_effect))
+    return views
+
+
+def _threshold_in_words(views: Views) -> tuple[str, bool]:
+    """Name the threshold, with its value if they all share one, and say whether they do."""
+    noun = f"the {views[0].threshold_noun}"
+    if varies(views, lambda view: (view.thresholds, view.quantity.unit)):
+        return noun, False
+    return f"{noun} of {views[0].text.threshold}", True
+
+
+def _listed_or_counted(views: Views, items: list[str], total: int, names: Names) -> tuple[str, str]:
+    """List a few results. Count more, and give the words that name the most pressing of them."""
     if len(views) <= _NAMED:
-        return f"{predicate} {listed(items)}"
+        return listed(items), ""
     some = "all" if len(views) == total else f"{len(views):,} of the"
-    examples = f", {'most of all' if is_clear(first) else 'among them'} {listed(items[:-1])}"
-    return f"{predicate} {some} {total:,} {names.plural}{examples if is_pressing else ''}"
+    examples = f", {'most of all' if is_clear(views[0]) else 'among them'} {listed(items[:-1])}"
+    return f"{some} {total:,} {names.plural}", examples if _is_pressing(views[0]) else ""
 
 
 def _numbers(view: ResultView, with_threshold: bool, is_named: bool) -> str:

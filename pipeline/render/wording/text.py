@@ -94,7 +94,7 @@ def sentences(*parts: str | None) -> str:
 
 
 def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    return text if text[1:2].isupper() else text[:1].upper() + text[1:]  # pH stays
 
 
 def quoted(text: str) -> str:

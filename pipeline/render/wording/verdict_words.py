@@ -33,8 +33,8 @@ RULES = {
 PREDICATES = {
     "missed": "missed {threshold}",
     "met": "met {threshold}",
-    "unsettled": "is not settled against {threshold}",
-    "too_few": "rests on too few values to be judged against {threshold}",
+    "unsettled": "may or may not meet {threshold}",
+    "too_few": "has too few values to be judged against {threshold}",
     "above": "is above {threshold}",
     "below": "is below {threshold}",
     "not_detected": "is below {threshold}",
@@ -42,6 +42,15 @@ PREDICATES = {
     "limit_too_high": "is not clearly above or below {threshold}",
     "no_data": "cannot be judged",
     "withheld": "cannot be judged",
+}
+# Whole sentences on groups or on one quantity, where a side of the threshold is the better.
+SENTENCES = {
+    "missed": "{who} missed {threshold}",
+    "met": "{who} met {threshold}",
+    "unsettled": "the data do not settle whether {who} met {threshold}",
+    "too_few": "there are too few values to judge {who} against {threshold}",
+    "no_data": "there is no result for {who}",
+    "withheld": "there is no result for {who}",
 }
 # In a comparison, a range is a test of equivalence.
 EQUIVALENCE = {
