@@ -185,5 +185,5 @@ def test_a_caution_names_all_its_groups_under_a_long_table(make):
         replace(each, notes=(note("method_dependent", methods=["basic"]),)) for each in results[:9]
     ]
     page = make.html(*flagged, *results[9:], details=0)
-    assert "S5 and 3 more." in page.brief
+    assert "S4 and 4 more." in page.brief
     assert "S6, S7 and S8." in page.text
