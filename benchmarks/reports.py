@@ -20,9 +20,14 @@ from timing import AS_INSTALLED
 
 BASELINES = Path(__file__).resolve().parent / "baselines"
 BOOTREPORT = [sys.executable, "-m", "bootreport"]
-USUAL_CASES = ("one", "forty", "large", "groups", "rerun", "help", "html", "memory")
+USUAL_CASES = ("one", "first", "forty", "large", "groups", "rerun", "help", "html", "memory")
 CASES = (*USUAL_CASES, "details", "scale", "split")  # these take about a minute each
 MAX_MEGABYTES = 500
+CACHES = ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME")
+
+
+class FirstRun(list):
+    """A command that finds no compiled kernels and no list of fonts, as in a new container."""
 
 
 @dataclass(frozen=True)
@@ -38,9 +43,10 @@ class Cost:
 def cost_of(command):
     if "--force" in command:  # or an index that comes out the same would not be made again
         shutil.rmtree(command[command.index("--out") + 1], ignore_errors=True)
-    with tempfile.TemporaryFile() as log:
+    with tempfile.TemporaryFile() as log, tempfile.TemporaryDirectory() as empty:
+        caches = dict.fromkeys(CACHES, empty) if isinstance(command, FirstRun) else {}
         start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=log, stderr=log, env=AS_INSTALLED)
+        process = subprocess.Popen(command, stdout=log, stderr=log, env=AS_INSTALLED | caches)
         _, status, usage = os.wait4(process.pid, 0)
         wall = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
@@ -152,13 +158,17 @@ def measure(options, scratch):
     print("| Work | Wall | CPU | MB | Baseline | Wall | CPU | MB | Speed-up | Target |")
     print("|---|--:|--:|--:|---|--:|--:|--:|--:|--:|")
     for case, work, load, runs, target in (
-        ("one", "One small report", one, repeats, 1.2),
-        ("forty", "40 datasets of 20-300 values", forty, repeats, 2.5),
+        ("one", "One small report", one, repeats, 1.5),
+        ("forty", "40 datasets of 20-300 values", forty, repeats, 3),
         ("large", "One dataset of 50,000 values", large, 1, None),
     ):
         if case in cases:
             script = load.script(options.script)
             yield from compare(work, load.ours("--force"), "script", script, runs, target)
+    if "first" in cases:
+        for work, load in (("One small report", one), ("50,000 values", large)):
+            warm = load.ours("--force")
+            yield from compare(f"{work}, empty caches", FirstRun(warm), "warm", warm, repeats)
     if "groups" in cases:
         load = Grouped(scratch / "groups", 3000)
         ours, work = load.ours("--force", "--format", "json"), "3,000 groups of 16, JSON"
