@@ -32,6 +32,7 @@ class TableSpec(NamedTuple):
     grouping: tuple[str, ...] = ()  # those of the others that form groups or select rows
     measures: tuple[str, ...] = ()  # further columns of measurements
     extent: ExtentKeys = _ANYWHERE
+    finds_column: bool = False  # the dataset names no `column`, and takes a table's only one
 
     @property
     def names(self) -> list[str]:

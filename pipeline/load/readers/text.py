@@ -45,10 +45,10 @@ class TextFile:
             _check_one_number_a_line(head)
         # Between commas, a point is the decimal mark whatever the other cells say.
         has_points = separator in (",", _NONE) and decimal != ","
-        numeric = (
-            spec.measured(header.titles) if has_points and _has_all_names(header, spec) else []
-        )
-        return data_rows(self._rows(dialect, numeric if spec.column else [], spec), header, spec)
+        is_known = spec.column or (spec.finds_column and len(header.titles) == 1)
+        has_numbers = has_points and is_known and _has_all_names(header, spec)
+        numeric = spec.measured(header.titles) if has_numbers else []
+        return data_rows(self._rows(dialect, numeric, spec), header, spec)
 
     def _rows(self, dialect: Dialect, numeric: list[int], spec: TableSpec) -> Table:
         """Parse the file, or find it parsed for an earlier dataset."""

@@ -100,7 +100,9 @@ def table_spec(dataset: Dataset) -> TableSpec:
     names = [*(name for _, name in _named_by(dataset)), *named_metadata(dataset).values()]
     names += portal.VALUE_NAMES if dataset.layout else ()
     grouping = (*dataset.by, *dataset.where, *filter(None, [dataset.compare]))
-    return TableSpec(next(iter(measured), None), tuple(names), grouping, tuple(measured[1:]))
+    if not measured:
+        return TableSpec(None, tuple(names), grouping, finds_column=True)
+    return TableSpec(measured[0], tuple(names), grouping, tuple(measured[1:]))
 
 
 def named_metadata(dataset: Dataset) -> dict[str, str]:
