@@ -72,7 +72,7 @@ def read_covariates(data: WorkingTable) -> tuple[dict[str, CovariateKind], dict[
             kind = "category"
         kinds[title] = "category" if kind == "category" else "number"
         if kind == "category":
-            cells = label_cells(data, column, keys.exact_labels)
+            cells = label_cells(data, column)
             # "None" is a label of a category, though it would be no value among numbers.
             empty = cells.where({"", "NA", "N/A", "NaN", *(keys.missing or ())}.__contains__)
         else:
@@ -86,7 +86,7 @@ def read_covariates(data: WorkingTable) -> tuple[dict[str, CovariateKind], dict[
             data.note("covariate_missing", column=title, rows=data.name(empty))
             data.exclude(empty, f"no value in {quoted(title)} to adjust for")
         if kind == "category":
-            labels = read_labels(data, column, cells, keys.exact_labels)
+            labels = read_labels(data, column, cells)
             found.setdefault("categories", []).append(labels.codes)
         data.record("adjusted for", f"{quoted(title)} as a {kinds[title]}")
     return kinds, {field: np.array(rows) for field, rows in found.items()}

@@ -35,7 +35,7 @@ def read_measures(
     """Run the tripwires on the table's rows, and read each measure with a separate account."""
     shared: dict[str, Any] = design_columns(data, design)
     if timeline:
-        timeline.refuse_unreadable(data.unusable)  # now that each row's group is known
+        data.refuse(*timeline.unreadable(), skip="suggested")  # now that each row's group is known
         shared["times"] = timeline.times
     if data.sample_name:
         shared["names"] = data.sample_name(data.table.positions)
@@ -72,7 +72,7 @@ class _MeasureReader:
         weights = _positive(data, keys.weights, "weight") if keys.weights else None
         counts = _positive(data, keys.count, "count") if keys.count else None
         if counts is not None:
-            check_totals(data, data.columns, data.columns.named[str(keys.count)], counts)
+            check_totals(data, data.columns.named[str(keys.count)], counts)
         kinds, covariates = read_covariates(data)
         sample = Sample(
             results.values,
@@ -114,7 +114,7 @@ def _paired(
     for results, source in ((first, column), (second, other)):
         reason = f"a value in {data.title(source)} known only by a limit"
         remedy = "Paired statistics need both values measured."
-        data.unusable(results.below, source, reason, remedy, offered=False)
+        data.refuse(results.below, source, reason, remedy, skip="allowed")
         data.refuse(results.above, source, reason, remedy)
     found = texts_in(second.units, data.kept) if second.units else []
     return second.values, (found[0] or None) if len(found) == 1 else None

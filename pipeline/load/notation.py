@@ -35,6 +35,9 @@ class Entry(NamedTuple):
     def has_digits(self) -> bool:
         return not (math.isnan(self.with_point) and math.isnan(self.with_comma))
 
+    def value(self, mark: str | None) -> float:
+        return self.with_comma if mark == "," else self.with_point
+
 
 _MISSING = re.compile(
     r"|n/?a|n\.a\.?|<na>|[-+]?nan|null|none|missing|\\n|[-–—−]+|\.{1,3}|…|\?|n/?s|nodata"

@@ -12,7 +12,6 @@ import pyarrow as pa
 from ..errors import DataError
 from ..manifest import Dataset
 from ..model.origins import SourcePart
-from .account import RowAccount
 from .clean.dates import DAY
 from .clean.labelling import label_cells
 from .clean.numbers import read_numbers
@@ -22,6 +21,7 @@ from .readers.arrow import arrow_table, read_arrow
 from .readers.files import DataFile
 from .readers.sql import answer_file, ask_duckdb, explained
 from .table import Table
+from .working_table import WorkingTable
 
 _T = TypeVar("_T")
 _LABEL = re.compile(r"\s*(0\d+|\d{16,})\s*")  # digits that a number would lose
@@ -37,9 +37,9 @@ def queried(table: Table, query: str, dataset: Dataset, data_file: DataFile) -> 
                 f"The files give {quoted(table.name(column))} in {listed(sorted(found))}, which a"
                 " query would mix. State one unit in all of them, or read them apart."
             )
-    account, units = RowAccount(table, dataset.skip_unusable), dict(table.units)
+    source, units = WorkingTable(table, dataset), dict(table.units)
     names = [*map(table.name, range(len(table.header)))]
-    typed = (_typed(_filled(account, at, dataset), at, dataset, units) for at in range(len(names)))
+    typed = (_typed(_filled(source, at), at, dataset, units) for at in range(len(names)))
     data = arrow_table(list(zip(names, typed, strict=True)))
     zones = (kind.tz for kind in data.schema.types if pa.types.is_timestamp(kind))
     zone = next((zone for zone in zones if zone and zone[0].isalpha()), None)
@@ -54,10 +54,10 @@ def queried(table: Table, query: str, dataset: Dataset, data_file: DataFile) -> 
         raise DataError(f"{explained(error)} The table is called data, and has {shown}.") from None
     rows = answer_file(data_file.name, answer, "DuckDB", query)
     result = read_arrow(rows.bytes)
-    sources = {at: names.index(name) for at, name in enumerate(result.header) if name in names}
+    origins = {at: names.index(name) for at, name in enumerate(result.header) if name in names}
 
     def inherited(by_column: dict[int, _T]) -> dict[int, _T]:
-        return {at: by_column[source] for at, source in sources.items() if source in by_column}
+        return {at: by_column[origin] for at, origin in origins.items() if origin in by_column}
 
     result = replace(
         result,
@@ -66,9 +66,9 @@ def queried(table: Table, query: str, dataset: Dataset, data_file: DataFile) -> 
         units=inherited(units) | result.units,
         percent=frozenset(inherited(dict.fromkeys(table.percent))),
         detection_limits=inherited(table.detection_limits),
-        ambiguities=tuple(account.ambiguities.values()),
+        ambiguities=tuple(source.ambiguities.values()),
         typed=True,
-        notes=(*table.notes, *account.notes),
+        notes=(*table.notes, *source.notes),
         added=frozenset(inherited(dict.fromkeys(table.added))),
     )
     if not (table.left_out or table.parts):
@@ -79,14 +79,14 @@ def queried(table: Table, query: str, dataset: Dataset, data_file: DataFile) -> 
     return replace(result, rows=result.rows + table.last_row, left_out=table.left_out, parts=parts)
 
 
-def _filled(account: RowAccount, column: int, dataset: Dataset) -> Table:
+def _filled(source: WorkingTable, column: int) -> Table:
     """Fill down the labels that the query or the manifest names, while the rows are in order."""
-    table, first = account.table, account.table.top(column)
+    table, dataset, first = source.table, source.keys, source.table.top(column)
     words = " ".join(filter(None, [dataset.query, *dataset.by, *dataset.where, dataset.compare]))
     is_named = re.search(rf"(?i)(?<!\w){re.escape(table.name(column))}(?!\w)", words)
     if not is_named or "" not in first or any(map(is_measurement, first)):
         return table
-    cells = label_cells(account, column, dataset.exact_labels)
+    cells = label_cells(source, column)
     return table.with_column(column, pd.array(cells.texts(), dtype="str").take(cells.codes))
 
 

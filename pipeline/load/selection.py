@@ -28,7 +28,8 @@ def select_rows(data: WorkingTable) -> None:
     data.notes += data.table.notes
     data.sample_name = sample_namer(data.columns)
     for omitted in data.table.left_out:
-        data.leave_out(omitted)
+        if omitted.remedy:
+            data.skip_or_fail(omitted.rows, omitted.cells, omitted.reason, omitted.remedy)
     apply_where(data)
     if portal := data.columns.portal:
         data.reading["layout"] = "Water Quality Portal"
@@ -76,7 +77,7 @@ def group_labels(data: WorkingTable, timeline: Timeline | None) -> list[list[Lab
         labels[PERIOD] = periods
         if condition := keys.conditions.get(PERIOD):
             chosen = labels_meeting(data, "where", PERIOD, periods.names, condition)
-            data.pass_over(~chosen[periods.codes], f"the period is not {condition}")
+            data.exclude(~chosen[periods.codes], f"the period is not {condition}", unselected=True)
     order = sorted(names, key=lambda name: name == keys.compare)
     levels = [order]
     if keys.overall and (by := [name for name in keys.by if name in in_table]):
@@ -88,12 +89,12 @@ def group_labels(data: WorkingTable, timeline: Timeline | None) -> list[list[Lab
 def read_key(data: WorkingTable, column: int, cells: Cells | None = None) -> Labels:
     """Read a column that places rows. An empty label makes a group, but no stratum or side."""
     columns, title = data.columns, data.title(column)
-    cells = cells or label_cells(data, column, data.keys.exact_labels)
+    cells = cells or label_cells(data, column)
     if column in columns.grouping:
         # Ten times over, to leave room for spellings that will be merged.
         check_group_count(np.count_nonzero(np.bincount(cells.codes[data.kept])), 10 * MAX_GROUPS)
     reason = f"a spreadsheet error in {title}"
-    data.unplaceable_at(cells.where(is_error), column, reason, "Repair the formula.")
+    data.refuse_unplaced(cells.where(is_error), column, reason, "Repair the formula.")
     blank = data.kept & ~cells.where(bool)
     forms_group = column in map(columns.find, data.keys.by)
     # It is no news that pH has no fraction and no unit.
@@ -103,4 +104,4 @@ def read_key(data: WorkingTable, column: int, cells: Cells | None = None) -> Lab
         data.note("missing_labels", column=name, rows=data.name(blank), group=group)
     if not forms_group:
         data.exclude(blank, f"no label in {title}")
-    return read_labels(data, column, cells, data.keys.exact_labels)
+    return read_labels(data, column, cells)

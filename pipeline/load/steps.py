@@ -13,7 +13,7 @@ from ..model.origins import Timespan
 from ..model.samples import Bools, Group, Ints, Loaded, Sample, Source
 from .account import used_by
 from .ambiguity import AmbiguityError
-from .clean.timeline import Timeline, read_timeline
+from .clean.timeline import Timeline, apply_last, read_timeline
 from .design import read_design, renumbered
 from .extent.header import TableSpec
 from .groups.allocation import with_sample_ratios
@@ -30,7 +30,7 @@ from .roles.lookup import table_spec
 from .selection import group_labels, select_measures, select_rows
 from .table import Table
 from .tripwires.overlap import checked_for_overlap
-from .working_table import BY_CONVENTION, WorkingTable
+from .working_table import WorkingTable, conventions_used
 
 _FAULTS_SHOWN = 10
 
@@ -51,6 +51,7 @@ def load(dataset: Dataset, data_file: DataFile) -> Loaded:
 
 
 def _table(dataset: Dataset, data_file: DataFile) -> Table:
+    """Read the source's table, and run the query on it unless a database has done so."""
     if dataset.query is None or data_file.query is not None:
         return checked_for_overlap(read_table(data_file, dataset, table_spec(dataset)), dataset)
     from .query import queried
@@ -62,23 +63,25 @@ def _table(dataset: Dataset, data_file: DataFile) -> Table:
 
 def _load(data: WorkingTable, data_file: DataFile) -> Loaded:
     keys = data.keys
+
+    # Choose the rows. `last` waits until the labels are read, so that a lapsed group is known.
     select_rows(data)
     timeline = read_timeline(data)
     labels, *overall = group_labels(data, timeline)
     names = select_measures(data)
-    # `last` waits until the labels are read, so that a group which has lapsed is known.
     ever_selected = data.kept.copy()
-    if timeline and timeline.earlier is not None:
-        last = keys.last
-        time = last if isinstance(last, str) else f"{last} {keys.period}{'' if last == 1 else 's'}"
-        data.pass_over(timeline.earlier, f"before the last {time.removeprefix('1 ')}")
+    if timeline:
+        apply_last(data, timeline)
     selected = data.kept.copy()
+
+    # Read their values, and stop for all that the tripwires have found.
     design = read_design(data)
     levels = [partition(each, data.kept, len(names)) for each in (labels, *overall)]
     measures = read_measures(data, names, levels[0], design, timeline)
     if data.ambiguities:
         raise AmbiguityError(data.ambiguities.values(), keys)
 
+    # Divide the values into groups, and give those their baselines.
     periods = timeline.periods.names if timeline and timeline.periods else []
     groups = divide(data, measures, levels, periods)
     arms = [group for group in groups if len(group.labels) == len(labels)]
@@ -92,6 +95,7 @@ def _load(data: WorkingTable, data_file: DataFile) -> Loaded:
         _exclude_unused(measures, groups, "no partner on the other side", "unmatched")
     _withhold(data, measures, groups)
 
+    # The rows in use are now known. Finish the groups, and the account of the source.
     forks = [measure.data for measure in measures.values()]
     used = used_by(forks)
     span = timeline.span(used, selected) if timeline else None
@@ -108,20 +112,23 @@ def _load(data: WorkingTable, data_file: DataFile) -> Loaded:
 
 
 def _exclude_unused(measures: Measures, groups: list[Group], reason: str, code: str = "") -> None:
-    """Account for the rows that none of these groups uses, with a note if its code is given."""
+    """Exclude the rows that none of these groups uses, and add the note of this `code`, if any."""
     columns = next(iter(measures.values())).data.columns
     used = {name: np.zeros_like(measure.data.kept) for name, measure in measures.items()}
     samples = {}  # a baseline that several groups share is gone through once
     for group in (group for group in groups if not group.silent):
         samples[id(group.sample)] = group.labels, group.sample
         if group.baseline:
-            labels = group.labels | {[*group.labels][-1]: str(group.baseline_label)}
+            compared = list(group.labels)[-1]  # which may be the measure
+            labels = group.labels | {compared: str(group.baseline_label)}
             samples[id(group.baseline)] = labels, group.baseline
     for labels, sample in samples.values():
         used[columns.measure_of(labels)][sample.rows] = True
     for name, measure in measures.items():
-        data, leaders = measure.data, measure.merged_into
-        unused = data.kept & ~(used[name] if leaders is None else used[name][leaders])
+        data, is_used = measure.data, used[name]
+        if measure.merged_into is not None:  # a duplicate is used if the row it went into is
+            is_used = is_used[measure.merged_into]
+        unused = data.kept & ~is_used
         if code and unused.any():
             data.note(code, rows=data.name(unused), count=int(unused.sum()))
         data.exclude(unused, reason)
@@ -143,7 +150,7 @@ def _withhold(data: WorkingTable, measures: Measures, groups: list[Group]) -> No
 
 
 def _finished(data: WorkingTable, groups: list[Group], span: Timespan | None) -> Iterator[Group]:
-    """Yield the groups as a report takes them, with empty ones and then overall ones last."""
+    """Yield the groups in the report's order, with row numbers and notes on incomplete periods."""
     incomplete = {
         period.label: note("incomplete_period", period=period, first=span.first, last=span.last)
         for period in (span.periods if span else ())
@@ -152,8 +159,9 @@ def _finished(data: WorkingTable, groups: list[Group], span: Timespan | None) ->
     for group in sorted(groups, key=lambda group: (-len(group.labels), group.silent)):
         samples = (each.take(slice(0)) if group.withheld else each for each in group.samples)
         sample, *others = (_numbered(each, data.table.rows) for each in samples)
-        periods = group.labels.get(PERIOD), data.keys.compare == PERIOD and group.baseline_label
-        notes = tuple(incomplete[p] for p in periods if p in incomplete and not group.silent)
+        earlier = group.baseline_label if data.keys.compare == PERIOD else None
+        periods = () if group.silent else (group.labels.get(PERIOD), earlier)
+        notes = tuple(incomplete[period] for period in periods if period in incomplete)
         yield replace(group, sample=sample, baseline=next(iter(others), None), notes=notes)
 
 
@@ -170,8 +178,9 @@ def _note_gaps(data: WorkingTable, timeline: Timeline | None, used: Bools, selec
         if later := int((selected & (days > days[used].max())).sum()):
             data.note("blank_tail", count=later, last=str(days[used].max()))
     if data.keys.block is not None:
-        inside = np.logical_or.accumulate(used) & np.logical_or.accumulate(used[::-1])[::-1]
-        if (gaps := selected & inside & ~used).any():
+        after_first = np.logical_or.accumulate(used)
+        before_last = np.logical_or.accumulate(used[::-1])[::-1]
+        if (gaps := selected & after_first & before_last & ~used).any():
             data.note("gaps_in_series", rows=data.name(gaps))
 
 
@@ -180,13 +189,14 @@ def _source(
 ) -> Source:
     """Close the account, and return how the file was understood."""
     table, reading = data.table, data.reading
-    forks = {n: m.data for n, m in measures.items()}
-    if decided := {aspect: reading[aspect] for aspect in BY_CONVENTION if aspect in reading}:
-        data.note("columns_used", caution=False, reading=decided)
-    left_out = {name: dict(fork.reasons()) for name, fork in forks.items() if fork.reasons()}
+    forks = {name: measure.data for name, measure in measures.items()}
+    data.notes += conventions_used(reading)
+    left_out = {name: dict(counts) for name, fork in forks.items() if (counts := fork.counts())}
     if left_out and len(measures) > 1:
         empty = [n for n, m in measures.items() if not (m.whole.sample.size or m.data.faults)]
         data.note("cells_left_out", caution=bool(empty), measures=left_out, empty=empty)
+    if data.unplaced or any(fork.skipped for fork in forks.values()):
+        data.note("unusable_rows")
     rows = data.close([*forks.values()])
     titles = dict.fromkeys(table.name(data.columns.measures[name]) for name in measures)
     column = ", ".join(titles) if any(table.header) else "value"

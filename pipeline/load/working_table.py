@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from ..manifest import Dataset
+from ..model.messages import Note, note
 from ..model.names import MEASURE
 from ..model.samples import Bools
 from .account import RowAccount
@@ -14,18 +15,22 @@ from .roles import Columns, Ownership, find_columns
 from .table import Table
 
 # The aspects of a reading that a convention decided, and that the first page therefore states.
-BY_CONVENTION = (
+_BY_CONVENTION = (
     *("qualifiers", "detects marked in", "values over a limit", "detection limits"),
     *("units", "units converted", "empty dates"),
 )
 
 
 class WorkingTable(RowAccount):
-    """The account of the table's rows, with the roles of its columns and the keys in effect."""
+    """The account of the rows, with the keys, the columns' roles and what was found so far."""
 
     def __init__(self, table: Table, keys: Dataset) -> None:
         super().__init__(table, keys.skip_unusable)
         self.keys = keys
+        # The copies for the measures share these three.
+        self.notes: list[Note] = []
+        self.reading = dict(table.reading)
+        self.ambiguities: dict[Hashable, Ambiguity] = dict(enumerate(table.ambiguities))  # by topic
 
     @cached_property
     def columns(self) -> Columns:
@@ -50,5 +55,21 @@ class WorkingTable(RowAccount):
         return self.kept & self.table.cells(column).where(test)
 
     def ask(self, topic: Hashable, finding: str, answers: dict[str, Keys], **more: Any) -> None:
-        """Stop the dataset for an ambiguity, until the manifest gives one of the answers."""
-        self.trip(topic, Ambiguity(finding, answers, **more))
+        """Keep the first ambiguity on a topic. The dataset stops once all tripwires have run."""
+        self.ambiguities.setdefault(topic, Ambiguity(finding, answers, **more))
+
+    def note(self, code: str, *, caution: bool = True, **values: Any) -> None:
+        if (new := note(code, caution=caution, **values)) not in self.notes:
+            self.notes.append(new)
+
+    def record(self, aspect: str, finding: str) -> None:
+        """Add to what is said of how the file was read."""
+        earlier = self.reading.get(aspect)
+        if earlier is None or finding not in earlier.split(", "):
+            self.reading[aspect] = f"{earlier}, {finding}" if earlier else finding
+
+
+def conventions_used(reading: dict[str, str]) -> list[Note]:
+    """Return the note that says what the conventions decided, if they decided anything."""
+    decided = {aspect: reading[aspect] for aspect in _BY_CONVENTION if aspect in reading}
+    return [note("columns_used", caution=False, reading=decided)] if decided else []

@@ -99,7 +99,7 @@ class Censoring:
 
     def _refuse_unquantified(self, rows: Bools, column: int) -> None:
         rows = rows & self.numbers.are(Kind.MISSING) & ~self.qualified
-        self.data.unusable(rows, column, "a detect without a value", "Enter the value.")
+        self.data.refuse(rows, column, "a detect without a value", "Enter the value.", "suggested")
 
     def _read_flags(self, column: int) -> None:
         title, name = self.table.header[column], self.data.title(column)

@@ -63,7 +63,7 @@ class Duplicates:
         if pair := names_and_parents(table, named):  # a duplicate goes by the name of its parent
             parents = cells.pop(pair[1])
             cells[pair[0]] = replaced_in(cells[pair[0]], parents.where(bool), parents)
-        self._labels = [read_labels(data, at, cells[at], dataset.exact_labels) for at in cells]
+        self._labels = [read_labels(data, at, cells[at]) for at in cells]
 
     def merge(
         self, data: WorkingTable, sample: Sample, group_of: Ints

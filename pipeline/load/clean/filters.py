@@ -32,9 +32,9 @@ def apply_where(data: WorkingTable) -> None:
             continue
         title = data.table.name(column)
         if condition.one_of or condition.none_of:
-            cells = label_cells(data, column, data.keys.exact_labels)
+            cells = label_cells(data, column)
             chosen = labels_meeting(data, "where", title, cells.texts(), condition)
-            data.pass_over(~chosen[cells.codes], _reason(title, condition))
+            data.exclude(~chosen[cells.codes], _reason(title, condition), unselected=True)
         if condition.bounds:
             numbers = read_numbers(data.table, column, data.keys, data.kept)
             below, above = numbers.are(Kind.BELOW), numbers.are(Kind.ABOVE)
@@ -42,9 +42,9 @@ def apply_where(data: WorkingTable) -> None:
             unknown |= numbers.are(Kind.TEXT) | numbers.clashing
             reason = f"not known to be {condition} in {quoted(title)}"
             remedy = "Write a number or, if the text stands for no value, list it under `missing`."
-            data.unplaceable_at(unknown, column, reason, remedy)
+            data.refuse_unplaced(unknown, column, reason, remedy)
             data.exclude(numbers.are(Kind.MISSING), f"no value in {quoted(title)}")
-            data.pass_over(~inside, _reason(title, condition))
+            data.exclude(~inside, _reason(title, condition), unselected=True)
 
 
 def _reason(title: str, condition: Condition) -> str:
@@ -74,10 +74,8 @@ def labels_meeting(
 
     A label that never occurs is an error if `where` wants it or it looks misspelt, and else a note.
     """
-    index, named = (
-        LabelIndex(texts, data.keys.exact_labels),
-        (*condition.one_of, *condition.none_of),
-    )
+    index = LabelIndex(texts, data.keys.exact_labels)
+    named = (*condition.one_of, *condition.none_of)
     required = condition.one_of if key == "where" else ()
     if absent := [label for label in named if not index.find(label)]:
         others = [texts[at] for at in np.flatnonzero(~index.matching(named))[:5000]]

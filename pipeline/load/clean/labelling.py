@@ -12,10 +12,9 @@ import pandas as pd
 from ...errors import did_you_mean
 from ...model.names import folded
 from ...model.samples import Bools, Ints
-from ..account import RowAccount
-from ..ambiguity import Ambiguity
 from ..notation import Kind, listed, quoted, read_cell
 from ..table import Cells, Table
+from ..working_table import WorkingTable
 
 BLANK = "(blank)"
 _DECIMAL = re.compile(r"(-?(?:0|[1-9]\d*))\.(\d*?)0*")
@@ -70,10 +69,10 @@ class LabelIndex:
         return codes
 
 
-def label_cells(account: RowAccount, column: int, exact: bool) -> Cells:
+def label_cells(data: WorkingTable, column: int) -> Cells:
     """Return a column, filling down a label that stands only on the first of its rows."""
-    table, cells = account.table, account.table.cells(column)
-    if exact or table.typed or (starts := _starts_of_runs(table, column)) is None:
+    table, cells = data.table, data.table.cells(column)
+    if data.keys.exact_labels or table.typed or (starts := _starts_of_runs(table, column)) is None:
         return cells
     name = table.name(column)
     after_gap = np.diff(table.rows, prepend=table.rows[0]) > 1
@@ -82,11 +81,11 @@ def label_cells(account: RowAccount, column: int, exact: bool) -> Cells:
     if (unlabelled := after_gap & ~cells.where(bool)).any():
         finding = (
             f"Each label in {quoted(name)} is written once, but none stands after a gap or at the"
-            f" top of a file ({account.name(unlabelled)}). Write the label there."
+            f" top of a file ({data.name(unlabelled)}). Write the label there."
         )
         answers = {"To leave every empty label empty": {"exact_labels": True}}
-        account.trip(("labels", column), Ambiguity(finding, answers, likely=False))
-    account.note("labels_filled", column=name)
+        data.ask(("labels", column), finding, answers, likely=False)
+    data.note("labels_filled", column=name)
     lengths = np.diff(starts, append=len(cells.codes))
     return Cells(cells.distinct, np.repeat(cells.codes[starts], lengths))
 
@@ -107,19 +106,19 @@ def _starts_of_runs(table: Table, column: int) -> Ints | None:
     return starts if len(np.unique(keys)) == len(keys) else None
 
 
-def read_labels(account: RowAccount, column: int, cells: Cells, exact: bool) -> Labels:
+def read_labels(data: WorkingTable, column: int, cells: Cells) -> Labels:
     """Return the kept rows' labels, each in its commonest spelling."""
-    counts = np.bincount(cells.codes[account.kept], minlength=len(cells.distinct))
-    present, title = np.flatnonzero(counts), account.table.name(column)
+    counts = np.bincount(cells.codes[data.kept], minlength=len(cells.distinct))
+    present, title = np.flatnonzero(counts), data.table.name(column)
     texts = Cells([cells.distinct[code] for code in present.tolist()], present).texts()
-    index = LabelIndex(texts, exact)
+    index = LabelIndex(texts, data.keys.exact_labels)
     spellings: dict[int, Counter[str]] = defaultdict(Counter)
     for at in np.flatnonzero(np.bincount(index.codes)[index.codes] > 1):
         spellings[index.codes[at]][texts[at]] += counts[present[at]]
     for code, uses in spellings.items():
         index.names[code] = uses.most_common(1)[0][0]
     if merged := [list(uses) for uses in spellings.values() if len(uses) > 1]:
-        account.note("labels_merged", column=title, families=merged[:5])
+        data.note("labels_merged", column=title, families=merged[:5])
     codes = np.zeros(len(counts), np.int64)
     codes[present] = index.codes
     return Labels(title, [name or BLANK for name in index.names], codes[cells.codes])

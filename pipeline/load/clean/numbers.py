@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -38,7 +39,8 @@ class Numbers:
     symbol: str
 
     def are(self, kind: Kind) -> Bools:
-        if kind != Kind.NUMBER and not self.kinds.any():  # zeros cost nothing until written
+        """Return the rows of one kind."""
+        if kind != Kind.NUMBER and not self.kinds.any():  # fresh zeros take no time or memory
             return np.zeros(len(self.kinds), np.bool_)
         return np.equal(self.kinds, kind.value)
 
@@ -50,70 +52,89 @@ def read_numbers(
 
     In a `measured` column, a cell may also carry the dataset's unit, or be an outcome's yes or no.
     """
-    codes = [read_cell(text) for text in dataset.missing or ()]
-    missing = {code.with_point for code in codes if code.kind == Kind.NUMBER}
-    read = _cell_reader(dataset, missing, measured)
-    cells, first = table.columns[column], []
-    if cells.dtype.kind == "O":
-        first = table.pick(column, _first_rows(wanted)).distinct
+    read = _cell_reader(dataset, measured)
+    is_text = table.columns[column].dtype.kind == "O"
+    first = table.pick(column, _first_rows(wanted)).distinct if is_text else []
     decimal = dataset.decimal or proven_mark(map(read, first))
     if decimal is None and np.count_nonzero(wanted) > _CELLS_CONSULTED:
         decimal = likely_mark(table, column, first)  # so that the bulk need not wait for proof
-
-    # Plain numbers are converted in bulk, and so are "<0.5" and "0.5 U" if no key redefines them.
-    bare, kinds = table, np.zeros(len(cells), np.int8)
-    is_redefined = dataset.unit == "U" or any(code.kind == Kind.BELOW for code in codes)
     has_limits = any(read(cell).kind == Kind.BELOW for cell in first)
-    if has_limits and isinstance(cells.dtype, pd.StringDtype) and not is_redefined:
-        digits = cells.str.removeprefix("<").str.removesuffix(" U")
-        kinds[digits != cells] = Kind.BELOW
-        bare = table.with_column(column, digits)
-    values = bare.plain_numbers(column, decimal)
-    for code in missing:
-        values[values == code] = np.nan
+    values, kinds = _read_in_bulk(table, column, dataset, decimal, has_limits)
 
-    # Each of the other distinct cells is read once.
+    # Each distinct cell that is left is read once.
     rows = np.flatnonzero(np.isnan(values))
     others = table.pick(column, rows)
     entries = list(map(read, others.distinct))
-    counts = np.bincount(others.codes[wanted[rows]], minlength=len(entries))
-    present = np.flatnonzero(counts).tolist()
-    decimal = decimal or proven_mark(entries[code] for code in present)
-    unsure = next((code for code in present if is_ambiguous(entries[code])), None)
-    if decimal is None and unsure is not None:
+    uses = np.bincount(others.codes[wanted[rows]], minlength=len(entries))  # by wanted rows
+    in_use = list(compress(entries, uses))
+    decimal = decimal or proven_mark(in_use)
+    if decimal is None and any(map(is_ambiguous, in_use)):
         decimal = proven_mark(entries) or likely_mark(table, column, [*first, *others.distinct])
         if decimal is None:
-            row = table.row_name(rows[others.codes == unsure][0])
+            code = next(at for at, entry in enumerate(entries) if uses[at] and is_ambiguous(entry))
+            row = table.row_name(rows[others.codes == code][0])
             raise DataError(
-                f"The decimal mark is not clear: {quoted(others.distinct[unsure])} in row {row} is"
-                f' {entries[unsure].with_comma:g} with decimal = "," and'
-                f' {entries[unsure].with_point:g} with decimal = ".". Set the one that is meant.'
+                f"The decimal mark is not clear: {quoted(others.distinct[code])} in row {row} is"
+                f' {entries[code].with_comma:g} with decimal = "," and'
+                f' {entries[code].with_point:g} with decimal = ".". Set the one that is meant.'
             )
-    symbols = Counter({"": int(np.count_nonzero(wanted) - counts.sum())})
-    for code in present:
-        symbols[entries[code].symbol] += int(counts[code]) if entries[code].has_digits else 0
-    symbol = symbols.most_common(1)[0][0]
-    numbers = [entry.with_comma if decimal == "," else entry.with_point for entry in entries]
-    clashes = [
-        entry.has_digits and (math.isnan(number) or (entry.symbol != symbol and number != 0))
-        for entry, number in zip(entries, numbers, strict=True)
-    ]
+    symbol = _usual_symbol(entries, uses, plain=int(np.count_nonzero(wanted) - uses.sum()))
     # Among percentages, a workbook's cell that lacks the format holds a hundredth.
     clashing = values != 0 if symbol == "%" else np.zeros(len(values), np.bool_)
-    values[rows] = np.array(numbers, np.float64)[others.codes]
-    kinds[rows] = np.array([entry.kind for entry in entries], np.int8)[others.codes]
-    clashing[rows] = np.array(clashes, np.bool_)[others.codes]
+    clashing[rows] = np.array([_clashes(each, decimal, symbol) for each in entries])[others.codes]
+    values[rows] = np.array([each.value(decimal) for each in entries])[others.codes]
+    kinds[rows] = np.array([each.kind for each in entries], np.int8)[others.codes]
     return Numbers(column, values, kinds, clashing, decimal, symbol)
 
 
+def _read_in_bulk(
+    table: Table, column: int, dataset: Dataset, decimal: str | None, has_limits: bool
+) -> tuple[Floats, NDArray[np.int8]]:
+    """Return the values and kinds of plain numbers, "<0.5" and "0.5 U"; NaN for other cells."""
+    cells, kinds = table.columns[column], np.zeros(len(table.rows), np.int8)
+    are_missing = any(read_cell(text).kind == Kind.BELOW for text in dataset.missing or ())
+    is_redefined = are_missing or dataset.unit == "U"
+    if has_limits and isinstance(cells.dtype, pd.StringDtype) and not is_redefined:
+        digits = cells.str.removeprefix("<").str.removesuffix(" U")
+        kinds[digits != cells] = Kind.BELOW
+        table = table.with_column(column, digits)
+    values = table.plain_numbers(column, decimal)
+    for code in _missing_numbers(dataset):
+        values[values == code] = np.nan
+    return values, kinds
+
+
+def _missing_numbers(dataset: Dataset) -> set[float]:
+    """Return the numbers that `missing` lists, such as -999."""
+    entries = map(read_cell, dataset.missing or ())
+    return {entry.with_point for entry in entries if entry.kind == Kind.NUMBER}
+
+
+def _usual_symbol(entries: list[Entry], uses: Ints, plain: int) -> str:
+    """Return the sign of percent or currency that most numbers have. The `plain` ones have none."""
+    symbols = Counter({"": plain})
+    for entry, count in zip(entries, uses.tolist(), strict=True):
+        if count and entry.has_digits:
+            symbols[entry.symbol] += count
+    return symbols.most_common(1)[0][0]
+
+
+def _clashes(entry: Entry, decimal: str | None, symbol: str) -> bool:
+    """Return whether a number has another decimal mark or symbol. A zero needs no symbol."""
+    number = entry.value(decimal)
+    return entry.has_digits and (math.isnan(number) or (entry.symbol != symbol and number != 0))
+
+
 def _first_rows(wanted: Bools) -> Ints:
+    """Return the first wanted rows, without going through all of a long column."""
     start = int(np.argmax(wanted)) if len(wanted) else 0
     return start + np.flatnonzero(wanted[start : start + 100 * _CELLS_CONSULTED])[:_CELLS_CONSULTED]
 
 
-def _cell_reader(dataset: Dataset, codes: set[float], measured: bool) -> Callable[[Cell], Entry]:
+def _cell_reader(dataset: Dataset, measured: bool) -> Callable[[Cell], Entry]:
     """Return `read_cell`, extended by what the manifest says of the cells."""
     missing = {folded(text) for text in dataset.missing or ()}
+    codes = _missing_numbers(dataset)
     unit = dataset.unit if measured and dataset.unit != "%" and not dataset.unit_column else None
     yes_or_no = measured and dataset.has_outcomes and not (dataset.trials or dataset.success)
 
@@ -126,8 +147,7 @@ def _cell_reader(dataset: Dataset, codes: set[float], measured: bool) -> Callabl
         if isinstance(unit, str) and isinstance(cell, str) and unit in cell:
             bare = read_cell(cell.strip().removesuffix(unit).removeprefix(unit))
             entry = bare if bare.has_digits else entry
-        has_comma = dataset.decimal == "," or math.isnan(entry.with_point)
-        number = entry.with_comma if has_comma else entry.with_point
+        number = entry.value("," if math.isnan(entry.with_point) else dataset.decimal)
         return Entry(Kind.MISSING) if entry.kind == Kind.NUMBER and number in codes else entry
 
     return read
@@ -148,7 +168,7 @@ def refuse_unreadable(
     unreadable &= among
     errors = unreadable & data.where(column, is_error)
     remedy = "Repair the formula and save the workbook, or empty the cell."
-    data.unusable(errors, column, f"a spreadsheet error in {title}", remedy)
+    data.refuse(errors, column, f"a spreadsheet error in {title}", remedy, skip="suggested")
     words = data.table.pick(column, np.flatnonzero(unreadable & data.kept))
     if not words.distinct:
         return
@@ -156,9 +176,10 @@ def refuse_unreadable(
     signed = unreadable & data.where(column, re.compile("[<>≤≥]").match)
     may_be_limit = len(words.distinct) < len(words.codes) or bool(signed.any())
     commonest = words.texts()[np.bincount(words.codes).argmax()]
+    reason = f"not a finite number in {title}"
     remedy = _remedy(data.table, column, commonest, may_be_limit)
-    data.refuse(signed, column, f"not a finite number in {title}", remedy)
-    data.unusable(unreadable, column, f"not a finite number in {title}", remedy, not may_be_limit)
+    data.refuse(signed, column, reason, remedy)
+    data.refuse(unreadable, column, reason, remedy, skip="allowed" if may_be_limit else "suggested")
 
 
 def _remedy(table: Table, column: int, text: str, may_be_limit: bool) -> str:
@@ -188,7 +209,9 @@ def read_frequencies(data: WorkingTable, name: str, noun: str) -> Floats:
         keys = keys.model_copy(update={"decimal": "."})  # "10,000" is no fraction of a count
     numbers = read_numbers(data.table, column, keys, data.kept)
     refuse_unreadable(data, numbers)
-    data.unusable(numbers.are(Kind.MISSING), column, f"no {noun} in {title}", "Enter it.")
+    data.refuse(
+        numbers.are(Kind.MISSING), column, f"no {noun} in {title}", "Enter it.", "suggested"
+    )
     values = numbers.values
     sound = numbers.are(Kind.NUMBER) & (values >= 0)
     if is_whole:

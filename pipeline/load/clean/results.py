@@ -41,7 +41,7 @@ def read_results(
     if numbers.decimal:
         data.reading["decimal mark"] = MARK_NAMES[numbers.decimal]
     if column in islice(columns.measures.values(), _SUMS_CHECKED):
-        check_totals(data, columns, column, numbers.values)
+        check_totals(data, column, numbers.values)
     censoring = Censoring(data, numbers, metadata)
     censoring.read_metadata()
     check_censoring(censoring)

@@ -1,6 +1,5 @@
 """When each row was measured, whether the manifest asks for that time, and its period."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -32,56 +31,73 @@ _PERIODS = {
 
 @dataclass(frozen=True)
 class Timeline:
+    """The column of times, and the periods that its rows fall into."""
+
     column: int
     name: str
     is_named: bool  # by `time`
     times: Times  # for each of the table's rows
-    earlier: Bools | None = None  # the rows before `last`, which only show what groups there are
+    earlier: Bools | None = None  # the rows before the time that `last` asks for
     periods: Labels | None = None  # its names are in order, without a gap
     starts: Times | None = None  # the first day of each period, and of the one after them
 
-    def refuse_unreadable(self, refuse: Callable[[Bools, int, str, str], None]) -> None:
-        """Pass the rows whose time was not read to a method of the account."""
-        noun = "date" if self.times.dtype.kind == "M" else "time"
+    @property
+    def has_dates(self) -> bool:
+        return self.times.dtype.kind == "M"
+
+    def unreadable(self) -> tuple[Bools, int, str, str]:
+        """Return the rows whose time was not read, with their column, the reason and the remedy."""
+        reason = f"not a {'date' if self.has_dates else 'time'} in {quoted(self.name)}"
         remedy = "Correct the cell or, if the column has an unusual spelling, give `time_format`."
-        refuse(np.isnan(self.times), self.column, f"not a {noun} in {quoted(self.name)}", remedy)
+        return np.isnan(self.times), self.column, reason, remedy
 
     def span(self, used: Bools, selected: Bools) -> Timespan:
         """Describe the time that the used rows cover. Later rows of blanks add empty periods."""
         times = self.times[used]
         first, last = spelt(times.min()), spelt(times.max())
-        span = Timespan(self.name, first, last, times.dtype.kind == "M", self.is_named)
+        span = Timespan(self.name, first, last, self.has_dates, self.is_named)
         if self.starts is None or self.periods is None:
             return span
         codes, names, days = self.periods.codes, self.periods.names, self.starts
         counts = np.bincount(codes[used], minlength=len(names))
         start, end = np.flatnonzero(counts)[[0, -1]]
-        # The first or last period is incomplete if it would hold more data at the usual pace: the
-        # 90th percentile of the gaps between days of sampling, which takes in weekends.
-        is_daily = days[1] - days[0] == 1
-        complete = np.ones(len(names), np.bool_)
-        ticks = times.astype("M8[h]" if is_daily else "M8[D]")
-        ticks = np.sort(pd.unique(ticks.view(np.int64))).view(ticks.dtype)
-        if len(ticks) > 1:
-            gap = np.quantile(np.diff(ticks), 0.9, method="higher")
-            complete[start] = ticks[0] - gap < days[start]
-            complete[end] &= ticks[-1] + gap >= days[end + 1]
-        else:
-            complete[start] = is_daily
+        partial = _incomplete_periods(times, days, start, end)
         periods = (
-            Period(names[at], str(days[at]), str(days[at + 1] - 1), int(counts[at]), bool(is_whole))
-            for at, is_whole in enumerate(complete[start : codes[selected].max() + 1], start)
+            Period(
+                names[at], str(days[at]), str(days[at + 1] - 1), int(counts[at]), at not in partial
+            )
+            for at in range(start, codes[selected].max() + 1)
         )
         return replace(span, periods=tuple(periods))
+
+
+def _incomplete_periods(times: Times, starts: Times, first: int, last: int) -> list[int]:
+    """List those of the first and the last period that would hold more data at the usual pace.
+
+    That pace is the 90th percentile of the gaps between days of sampling, which takes in weekends.
+    Periods of one day are judged by their hours.
+    """
+    is_daily = starts[1] - starts[0] == 1
+    ticks = _distinct(times.astype("M8[h]" if is_daily else "M8[D]"))
+    if len(ticks) == 1:
+        return [] if is_daily else [first]
+    gap = np.quantile(np.diff(ticks), 0.9, method="higher")
+    starts_late, ends_early = ticks[0] - gap >= starts[first], ticks[-1] + gap < starts[last + 1]
+    return [at for at, is_short in ((first, starts_late), (last, ends_early)) if is_short]
+
+
+def _distinct(times: Times) -> Any:
+    """Return the distinct times in order, by hashing, which is quicker than sorting them all."""
+    return np.sort(pd.unique(times.view(np.int64))).view(times.dtype)
 
 
 def read_timeline(data: WorkingTable) -> Timeline | None:
     """Read the rows' times, if there are any, and leave out those that `since` and `until` cut."""
     dataset = data.keys
-    timed = any(each.timed for keys in dataset.each_measure() for each in keys.definitions())
-    present = dataset.period or dataset.last or dataset.max_age  # these ask what is the latest
-    cuts = present or dataset.since or dataset.until
-    is_needed = bool(dataset.time or dataset.time_format or cuts or timed)
+    has_trend = any(each.timed for keys in dataset.each_measure() for each in keys.definitions())
+    needs_latest = dataset.period or dataset.last or dataset.max_age
+    needs_dates = needs_latest or dataset.since or dataset.until
+    is_needed = bool(dataset.time or dataset.time_format or needs_dates or has_trend)
     if (chosen := _read_column(data, is_needed)) is None:
         return None
     column, found = chosen
@@ -89,37 +105,54 @@ def read_timeline(data: WorkingTable) -> Timeline | None:
     data.exclude(found.missing, f"no time in {quoted(name)}")
     if (unreadable := np.isnan(found.times) & data.kept).any():  # as in a title among the rows
         data.exclude(unreadable & ~may_have_value(data), "missing value")
-    if found.times.dtype.kind != "M" and cuts:
+    if needs_dates and not timeline.has_dates:
         raise DataError(
             f"`period`, `since`, `until`, `last` and `max_age` need dates, but {quoted(name)} holds"
             ' numbers. If they are dates, give `time_format`, such as "%Y", "excel" or "unix".'
         )
-    if found.times.dtype.kind != "M" or not (cuts or timed):
+    if not (timeline.has_dates and (needs_dates or has_trend)):
         return timeline
-    days, dated = found.times.astype("M8[D]"), data.kept & ~unreadable
-    if dataset.since:
-        data.pass_over(days < np.datetime64(dataset.since), f"before {dataset.since}")
-    if dataset.until:
-        data.pass_over(days > np.datetime64(dataset.until), f"after {dataset.until}")
+    days = found.times.astype("M8[D]")
+    _apply_since_and_until(data, days, dated=data.kept & ~unreadable)
+    if dataset.period:  # without its period, the row's group is not known
+        data.refuse_unplaced(*timeline.unreadable())
+    if has_trend or needs_latest:
+        far = _far_past_the_rest(days, data.kept & ~unreadable, dataset)
+        reason = f"a date far past all the others in {quoted(name)}"
+        remedy = "Correct it or, if it is right, give that day as `until`."
+        data.refuse_unplaced(far, column, reason, remedy)
+    dated = data.kept & ~unreadable
+    valued = dated & may_have_value(data) if dataset.last else dated
+    return _in_periods(timeline, days, dataset, dated, valued if valued.any() else dated)
+
+
+def _apply_since_and_until(data: WorkingTable, days: Times, dated: Bools) -> None:
+    if since := data.keys.since:
+        data.exclude(np.less(days, np.datetime64(since)), f"before {since}", unselected=True)
+    if until := data.keys.until:
+        data.exclude(np.greater(days, np.datetime64(until)), f"after {until}", unselected=True)
     if dated.any() and not (dated & data.kept).any():
         raise DataError(
             f"The data run from {days[dated].min()} to {days[dated].max()}, so `since` and `until`"
             " leave no row. Widen them."
         )
-    if dataset.period:  # without its period, the row's group is not known
-        timeline.refuse_unreadable(data.unplaceable_at)
-    if timed or present:
-        far = _far_past_the_rest(days, dated & data.kept, dataset)
-        reason = f"a date far past all the others in {quoted(name)}"
-        remedy = "Correct it or, if it is right, give that day as `until`."
-        data.unplaceable_at(far, column, reason, remedy)
-    dated &= data.kept
-    valued = dated & may_have_value(data) if dataset.last else dated
-    return _in_periods(timeline, days, dataset, dated, valued if valued.any() else dated)
+
+
+def apply_last(data: WorkingTable, timeline: Timeline) -> None:
+    """Leave out the rows before the time that `last` asks for."""
+    if timeline.earlier is not None:
+        last, period = data.keys.last, data.keys.period
+        time = last if isinstance(last, str) else f"{last} {period}{'' if last == 1 else 's'}"
+        data.exclude(
+            timeline.earlier, f"before the last {time.removeprefix('1 ')}", unselected=True
+        )
 
 
 def _read_column(data: WorkingTable, is_needed: bool) -> tuple[int, TimeColumn] | None:
-    """Read `time`, or else the table's dates. Unless they are needed, unclear ones are labels."""
+    """Read the column that `time` names, or else the table's column of dates.
+
+    Dates that are not clear raise DataError if a key needs them, and are otherwise not used.
+    """
     table, dataset = data.table, data.keys
     named = data.columns.find(data.keys.time)
     dated = time_columns(table, dataset.ignore_columns) if named is None else [named]
@@ -142,16 +175,9 @@ def _read_column(data: WorkingTable, is_needed: bool) -> tuple[int, TimeColumn] 
     column = dated[0] if len(dated) == 1 else _finest(readings)
     if column is None:
         return None
-    found, selected = readings[column], data.kept
-    if not is_needed and (absent := np.isnan(found.times)).any():
-        selected = selected & may_have_value(data)
-        undated = absent & selected
-        if (undated & ~found.missing).any() or 2 * undated.sum() > selected.sum():
-            return None
-        if undated.any():  # no key needs the time, so no row may be lost to it
-            times = pd.Series(found.times).ffill().bfill().to_numpy()
-            found = TimeColumn(times, np.zeros_like(absent), found.order)
-            data.reading["empty dates"] = f"the row above ({undated.sum():,} in all)"
+    found = readings[column] if is_needed else _filled_down(data, readings[column])
+    if found is None:
+        return None
     is_only = named is None and len(date_columns(table)) == 1
     how = "the only one of dates" if is_only else "chosen among several of dates"
     parts = f"column {data.title(column)}", found.order, how if named is None else None
@@ -159,8 +185,28 @@ def _read_column(data: WorkingTable, is_needed: bool) -> tuple[int, TimeColumn] 
     return column, found
 
 
+def _filled_down(data: WorkingTable, found: TimeColumn) -> TimeColumn | None:
+    """Give rows without a date that of the row above, so that dates which no key needs lose no row.
+
+    Return None if a value's date is unreadable, or most values have none.
+    """
+    if not (absent := np.isnan(found.times)).any():
+        return found
+    valued = data.kept & may_have_value(data)
+    if not (undated := absent & valued).any():
+        return found
+    if (undated & ~found.missing).any() or 2 * undated.sum() > valued.sum():
+        return None
+    data.reading["empty dates"] = f"the row above ({undated.sum():,} in all)"
+    times = pd.Series(found.times).ffill().bfill().to_numpy()
+    return TimeColumn(times, np.zeros_like(absent), found.order)
+
+
 def may_have_value(data: WorkingTable, measure: str | None = None) -> Bools:
-    """Return the rows with a value of a measure, or of any. A flag may stand for an empty one."""
+    """Return the rows that have a value of one measure, or of any.
+
+    In a table with flags or qualifiers that is every row, as an empty cell may be a non-detect.
+    """
     columns, keys = data.columns, data.keys
     is_flagged = keys.censored or keys.detected or columns.profile.having(Role.CODES, Role.FLAGS)
     empty = np.full(len(data.kept), not (is_flagged or columns.portal))
@@ -180,18 +226,19 @@ def _finest(readings: dict[int, TimeColumn]) -> int | None:
 
 
 def _far_past_the_rest(days: Times, among: Bools, dataset: Dataset) -> Bools:
-    """Return the rows of up to three last days that follow five or more after a very long gap.
+    """Return the rows at the end whose dates are so late that they look mistyped.
 
-    The gap is longer than the record before it, or ten times its longest gap. It is also over a
-    year, which a season's break is not; for a single row, over 90 days. More rows must be under a
-    twentieth of all. `until` on their day says that they are right.
+    They lie on up to three days, which follow five or more after a gap. That gap is longer than
+    the record before it, or than ten times the longest earlier gap. For a single row it must also
+    be over 90 days. For more, it must be over a year, which a season's break is not, and they must
+    be under a twentieth of all rows. `until` on the last day says that they are right.
     """
-    distinct = np.sort(pd.unique(days[among].view(np.int64)))
+    distinct = _distinct(days[among])
+    gaps = np.diff(distinct).view(np.int64)
     for at in range(max(5, len(distinct) - 3), len(distinct)):
-        earlier = np.diff(distinct[:at])
-        gap = distinct[at] - distinct[at - 1]
-        if gap > min(earlier.sum(), 10 * earlier.max()) and days[among].max() != dataset.until:
-            far: Bools = among & (days.view(np.int64) >= distinct[at])
+        earlier, gap = gaps[: at - 1], gaps[at - 1]
+        if gap > min(earlier.sum(), 10 * earlier.max()) and distinct[-1] != dataset.until:
+            far: Bools = among & (days >= distinct[at])
             is_single, are_few = far.sum() == 1, 20 * far.sum() < among.sum()
             if (is_single and gap > 90) or (are_few and gap > 366):
                 return far
@@ -201,7 +248,10 @@ def _far_past_the_rest(days: Times, among: Bools, dataset: Dataset) -> Bools:
 def _in_periods(
     timeline: Timeline, days: Times, dataset: Dataset, dated: Bools, valued: Bools
 ) -> Timeline:
-    """Apply `last`, counted back from the latest value, and `period`, up to the latest row."""
+    """Return the timeline with the rows before `last`, and with each row's period.
+
+    `last` counts back from the latest `valued` row. The periods run to the latest `dated` one.
+    """
     if isinstance(dataset.last, str) and valued.any():
         start = start_of(dataset.last, timeline.times[valued].max().item())
         earlier = np.less_equal(timeline.times, np.datetime64(start))

@@ -179,7 +179,7 @@ def convert(
             reason = f"a unit, {quoted(source)}, that does not convert to {quoted(goal)}"
             remedy = "Correct the unit, use `where` to keep one kind, or give `unit` by group."
             unfit = (codes == code) & ~np.isnan(values)
-            data.unusable(unfit, column, reason if source else "no unit", remedy)
+            data.refuse(unfit, column, reason if source else "no unit", remedy, skip="suggested")
             continue
         values[rows] = result
         if goal and _key(source)[0] != _key(goal)[0]:

@@ -42,7 +42,7 @@ def exclude_unanswered(data: WorkingTable, column: int) -> None:
     empty &= ~index.matching([*success.one_of, *success.none_of, "none"])
     data.exclude((empty | index.matching(keys.missing or ()))[cells.codes], "missing value")
     reason = f"a spreadsheet error in {data.title(column)}"
-    data.unusable(cells.where(is_error), column, reason, "Repair the formula.")
+    data.refuse(cells.where(is_error), column, reason, "Repair the formula.", skip="suggested")
 
 
 def read_answers(data: WorkingTable, column: int) -> Labels:
@@ -53,7 +53,7 @@ def read_answers(data: WorkingTable, column: int) -> Labels:
             " Name the answers that count with `success`, or leave `better` out."
         )
     exclude_unanswered(data, column)
-    answers = read_labels(data, column, data.table.cells(column), keys.exact_labels)
+    answers = read_labels(data, column, data.table.cells(column))
     if len(answers.names) > MAX_ANSWERS:
         raise DataError(
             f"{name} has {len(answers.names):,} different answers, and the limit is {MAX_ANSWERS}."

@@ -84,22 +84,27 @@ def divide(
         found = (group for name in measures for group in _groups_of(name, measures[name], rows))
         groups += sorted(found, key=rank)
     if not groups:
-        counts = data.reasons() + next(iter(measures.values())).data.reasons()
-        reasons = "; ".join(f"{reason}: {count:,}" for reason, count in counts.items())
+        excluded = data.close([next(iter(measures.values())).data]).excluded
+        reasons = "; ".join(f"{each.reason}: {each.count:,}" for each in excluded)
         raise DataError(
             f"No row has a value to use ({reasons or 'the table is empty below its header'})."
             " Check `column` and `where`, or export the data again."
         )
-    units: dict[str, str] = {}
+    if len(levels) > 1:
+        _check_overall_units(data, groups)
+    return groups
+
+
+def _check_overall_units(data: WorkingTable, groups: list[Group]) -> None:
+    units: dict[str, str] = {}  # each measure's first
     for group in groups:
-        if len(levels) > 1 and group.unit and not group.withheld:
+        if group.unit and not group.withheld:
             unit = units.setdefault(data.columns.measure_of(group.labels), group.unit)
             if read_unit(unit).key != read_unit(group.unit).key:
                 raise DataError(
                     f"`overall` would pool values in {quoted(unit)} and {quoted(group.unit)}."
                     " Leave it out, or give one `unit` to convert them to."
                 )
-    return groups
 
 
 def _groups_of(name: str, measure: MeasureValues, rows: Partition) -> Iterator[Group]:

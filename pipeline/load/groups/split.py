@@ -1,16 +1,16 @@
 """With `split`, an account of each label's rows that says nothing of any other label's."""
 
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 import numpy as np
 
-from ...model.messages import note
 from ...model.origins import Timespan, spelt
-from ...model.samples import Ints, Rows, Source
-from ..account import members_of
+from ...model.samples import Exclusion, Ints, Rows, Source
+from ..account import members_of, used_by
 from ..clean.labelling import LabelIndex, Labels, label_cells
 from ..clean.timeline import Timeline
-from ..working_table import BY_CONVENTION, WorkingTable
+from ..working_table import WorkingTable, conventions_used
 
 
 def sources_by_label(
@@ -21,26 +21,28 @@ def sources_by_label(
     timeline: Timeline | None,
 ) -> dict[str, Source]:
     """Return each label's source. `forks` are the measures' accounts."""
-    reasons, reason_of = data.reason_by_row(forks)
     # This one aspect of a reading counts all of the table's rows.
     reading = {aspect: text for aspect, text in whole.reading.items() if aspect != "empty dates"}
     notes = [each for each in whole.notes if each.code == "labels_filled"]
-    if used := {aspect: reading[aspect] for aspect in BY_CONVENTION if aspect in reading}:
-        notes.append(note("columns_used", caution=False, reading=used))
+    notes += conventions_used(reading)
     placed = [each for each in whole.notes if each.values.get("place")]
     # The labels are read again, for the rows that were left out before they were first read.
-    cells = label_cells(data, data.columns.named[str(data.keys.split)], data.keys.exact_labels)
+    cells = label_cells(data, data.columns.named[str(data.keys.split)])
     index = LabelIndex([*labels.names, *cells.texts()], data.keys.exact_labels)
+    label_of, used = index.codes[len(labels.names) :][cells.codes], used_by(forks)
+    lost: dict[int, Counter[str]] = defaultdict(Counter)  # by label, and then by reason
+    for reason, positions in data.unused(forks):
+        for code, count in zip(*np.unique(label_of[positions], return_counts=True), strict=True):
+            lost[code][reason] += int(count)
     sources = {}
-    for code, members in members_of(index.codes[len(labels.names) :][cells.codes]).items():
+    for code, members in members_of(label_of).items():
         if code < len(labels.names):
             name, rows = labels.names[code], data.table.positions[members]
-            count, *lost = np.bincount(reason_of[rows], minlength=len(reasons) + 1).tolist()
-            excluded = (replace(each, count=n) for each, n in zip(reasons, lost, strict=True) if n)
-            in_use = rows[reason_of[rows] == 0]
+            in_use = rows[used[rows]]
+            excluded = (Exclusion(r, n, (), r in data.unselected) for r, n in lost[code].items())
+            counts = Rows(len(rows), len(in_use), tuple(excluded))
             span = _span(whole.span, timeline, in_use) if whole.span and timeline else None
             about = (*notes, *(each for each in placed if each.values["place"][0] == name))
-            counts = Rows(len(rows), count, tuple(excluded))
             sources[name] = Source(whole.name, "", whole.column, counts, reading, about, span=span)
     return sources
 

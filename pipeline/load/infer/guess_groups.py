@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from ...model.samples import Ints
-from ..account import RowAccount
 from ..ambiguity import Keys
 from ..clean.labelling import combined_codes, label_cells
 from ..clean.times import date_columns
@@ -16,6 +15,7 @@ from ..roles.conventions import Role, probe
 from ..roles.lookup import Columns
 from ..tripwires.pooling import ANALYTE, subjects_of
 from ..tripwires.quality_control import holds_sample_types
+from ..working_table import WorkingTable
 from .guess_measures import ARM, PERIODS, is_balanced, is_factor
 
 _FEWEST_IN_A_GROUP = 3  # on average
@@ -130,7 +130,7 @@ class GroupGuesser:
             if not (
                 titles.has(self._table.header[at], _NO_GROUP) or holds_sample_types(columns, at)
             ):
-                cells = label_cells(RowAccount(self._table, True), at, exact=False)
+                cells = label_cells(WorkingTable(self._table, columns.dataset), at)
                 is_prose = np.median([*map(len, cells.texts())]) > _LONGEST_LABEL
                 if cells.where(lambda text: text not in ("", "NA")).mean() >= 0.7 and not is_prose:
                     found[at] = cells.codes[self._rows]

@@ -1,7 +1,6 @@
 """Signs that some values are limits or codes, where no key and no convention says so."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
@@ -46,7 +45,7 @@ def check_censoring(censoring: Censoring) -> None:
             (case, answer), *others = answers.items()
             case = f"{case}, give {quoted(value)} a dataset of its own"
             answers = {case: {"column": value} | answer} | dict(others)
-        data.trip(("censoring", value), replace(found, answers=answers, measure=value))
+        data.ask(("censoring", value), found.finding, answers, likely=found.likely, measure=value)
 
 
 class _Signs:

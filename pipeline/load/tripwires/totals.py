@@ -10,14 +10,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...model.samples import Bools, Floats, Ints
-from ..account import RowAccount
-from ..ambiguity import Ambiguity, ignoring, leaving_out
+from ..ambiguity import ignoring, leaving_out
 from ..caps import MAX_ROWS
 from ..clean.labelling import labels_in
 from ..extent.rows import STATISTIC, TOTAL, is_total
 from ..notation import label_word, listed, quoted
 from ..roles.conventions import Role
-from ..roles.lookup import Columns
+from ..working_table import WorkingTable
 
 _NAMED = re.compile(rf"{STATISTIC}|({TOTAL})\W.+|.+\W({TOTAL})")
 _CERTAIN = re.compile(r"(sub|grand|overall)[- ]?totals?|zwischensumme|sous-total|total général")
@@ -30,43 +29,43 @@ _LONGEST_RUN = 5_000  # rows; a sum of more is found only in the first or the la
 _BLOCKS_CHECKED = 50
 
 
-def check_totals(account: RowAccount, columns: Columns, column: int, values: Floats) -> None:
+def check_totals(data: WorkingTable, column: int, values: Floats) -> None:
     """Ask about the rows that summarise others or, in a typed source, point them out."""
-    table, found = account.table, dict[int, Bools]()
+    table, columns, found = data.table, data.columns, dict[int, Bools]()
     labelling = [at for at in columns.profile.having(Role.LABEL, Role.BOOKKEEPING) if at != column]
-    for labels, rows in _summaries(account, columns, labelling, values):
+    for labels, rows in _summaries(data, labelling, values):
         if rows.any() and table.typed:
-            account.note("summary_rows", rows=account.name(rows))
+            data.note("summary_rows", rows=data.name(rows))
         elif rows.any():
             found[labels] = rows | found.get(labels, False)
-            account.exclude(rows, "in doubt")  # so that a total of totals shows next
+            data.exclude(rows, "in doubt")  # so that a total of totals shows next
     for labels, rows in found.items():
         name, shown = table.name(labels), labels_in(table, labels, rows)
         finding = (
             f"The rows with {listed(shown, 6)} in {quoted(name)} look like totals or other"
-            f" summaries of the rows beside them ({account.name(rows)})."
+            f" summaries of the rows beside them ({data.name(rows)})."
         )
         answers = {"If they are": leaving_out(name, shown), "If they are data": ignoring(name)}
-        account.trip(("totals", labels), Ambiguity(finding, answers))
+        data.ask(("totals", labels), finding, answers)
     span, is_ignoring = columns.dataset.rows, columns.dataset.ignore_columns
     if labelling or is_ignoring or table.typed or table.parts or (span and span.last):
         return
-    is_last_given = len(values) and account.kept[-1] and not np.isnan(values[-1])
-    if is_last_given and _ends_in_a_summary(_given(account.kept, values)):
+    is_last_given = len(values) and data.kept[-1] and not np.isnan(values[-1])
+    if is_last_given and _ends_in_a_summary(_given(data.kept, values)):
         first, last = table.rows[[0, -1]]
         answers = {
             "If it is a summary": {"rows": f"{first}:{last - 1}"},
             "If it is a measurement": {"rows": f"{first}:{MAX_ROWS}"},
         }
         finding = f"The value in row {last} is the sum or the mean of all the others."
-        account.trip("last row", Ambiguity(finding, answers))
+        data.ask("last row", finding, answers)
 
 
 def _summaries(
-    account: RowAccount, columns: Columns, labelling: list[int], values: Floats
+    data: WorkingTable, labelling: list[int], values: Floats
 ) -> Iterator[tuple[int, Bools]]:
     """Give rows that look like summaries, with the column whose labels tell them from the data."""
-    table, kept = account.table, account.kept
+    table, columns, kept = data.table, data.columns, data.kept
     for labels in () if table.typed else labelling:
         if any(_NAMED.fullmatch(label_word(t[:60])) for t in columns.profile.texts(labels)):
             cells, is_chosen = table.cells(labels), labels in columns.choosing
