@@ -93,7 +93,7 @@ def read_covariates(data: WorkingTable) -> tuple[dict[str, CovariateKind], dict[
 
 
 def _holds_numbers(data: WorkingTable, numbers: Numbers) -> bool:
-    """Tell numbers from labels. A mix is an error, since a stray word must not make a category."""
+    """Return whether a column holds numbers, and raise DataError if it holds labels too."""
     has_numbers = bool((numbers.are(Kind.NUMBER) & data.kept).any())
     if has_numbers and (text := numbers.are(Kind.TEXT) & data.kept).any():
         title = data.table.name(numbers.column)

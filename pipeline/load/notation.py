@@ -131,7 +131,7 @@ def is_measurement(cell: Cell) -> bool:
 
 
 def is_datum(cell: Cell) -> bool:
-    """Tell a measurement, a date or a time of day."""
+    """Return whether a cell is a measurement, a date or a time of day."""
     return is_measurement(cell) or bool(re.match(r"\s*\d+([-/.:])\w+\1\d", label_of(cell)))
 
 
@@ -141,7 +141,7 @@ def label_word(cell: Cell) -> str:
 
 
 def is_error(cell: Cell) -> bool:
-    """Tell a spreadsheet's error value, such as #DIV/0!."""
+    """Return whether a cell is a spreadsheet's error value, such as #DIV/0!."""
     return isinstance(cell, str) and _ERROR.fullmatch(cell.strip()) is not None
 
 

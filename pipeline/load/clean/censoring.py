@@ -43,7 +43,7 @@ class Censoring:
         self.data.refuse(self.below & self.above, self.numbers.column, reason, remedy)
 
     def _add(self, column: int, kind_of: Callable[[str], Kind], among: Bools) -> Bools:
-        """Take in some rows of a column of codes, and return those that it qualifies."""
+        """Apply a column of codes to some rows, and return those that it qualifies."""
         cells = self.table.cells(column)
         kinds = np.array(list(map(kind_of, cells.texts())), np.int8)[cells.codes] * among
         self.below |= kinds == Kind.BELOW.value
@@ -91,7 +91,7 @@ class Censoring:
             self._refuse_unquantified(self.data.where(column, codes.UNQUANTIFIED.fullmatch), column)
 
     def _explains_gaps(self, column: int) -> bool:
-        """Tell words such as "Not detected" that stand only beside empty values or zeros."""
+        """Return whether words such as "Not detected" stand beside most gaps, and only there."""
         gaps = self.data.kept & (~(self.numbers.values > 0) | self.below)
         rows = self.data.where(column, codes.qualifies)
         in_words = (self.data.where(column, codes.is_spelt_out) & gaps)[rows].all()

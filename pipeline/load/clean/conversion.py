@@ -82,7 +82,7 @@ def _is_listed(symbol: str) -> bool:
 
 
 def _are_of_one_kind(one: Any, other: Any) -> bool:
-    """Tell units that convert. To Pint, bytes, angles and all shares are just plain numbers."""
+    """Return whether two units convert. Pint alone would convert bytes, angles and shares."""
     root = _registry().get_root_units
     if one is None or other is None or root(one)[1] != root(other)[1]:
         return False

@@ -92,7 +92,7 @@ def labels_meeting(
 
 
 def _misspelt(label: str, others: Sequence[str]) -> bool:
-    """Tell "agre" beside "agree", but not "disagree" beside it, nor "MW-3" beside "MW-2"."""
+    """Return True for "agre" beside "agree", but not for "disagree", nor "MW-3" by "MW-2"."""
     label, alike = label.casefold(), []
     for other in map(str.casefold, others):
         shorter, longer = sorted((label, other), key=len)

@@ -59,7 +59,7 @@ def time_columns(table: Table, ignored: Iterable[str] = ()) -> list[int]:
 
 
 def has_serials(table: Table, column: int) -> bool:
-    """Tell dates that lost their format: so titled, and Excel's day numbers of 1954 to 2091."""
+    """Return whether a column titled as dates holds Excel's day numbers of 1954 to 2091."""
     texts = first_texts(table, column) if _DATE_TITLE.search(table.header[column]) else []
     return bool(texts) and all(re.fullmatch(r"[2-6]\d{4}([.,]\d+)?", text) for text in texts)
 
@@ -175,7 +175,7 @@ def _counted(table: Table, column: int, keys: Dataset, pattern: str) -> TimeColu
 
 
 def _has_plain_numbers(table: Table, column: int) -> bool:
-    """Tell numbers from dates, and raise DataError where digits such as 203101 may be either."""
+    """Return whether a column holds numbers; raise DataError if they may be dates, as 203101."""
     texts = first_texts(table, column)
     are_days = _mostly(texts, re.compile(r"(19|20)\d\d[01]\d[0-3]\d").fullmatch)
     if are_days or not _mostly(texts, lambda text: read_cell(text).kind == Kind.NUMBER):

@@ -139,11 +139,10 @@ def is_unit(text: str) -> bool:
 
 
 def is_unmistakable(text: str) -> bool:
-    """Tell a unit that is nothing else, unlike "m", or the size "M/L"."""
+    """Return whether a text can be nothing but a unit, unlike "m" or the size "M/L"."""
     names = (read_unit(text).name.lower(), _first_word(text))
-    return any(map(_UNMISTAKABLE.fullmatch, names)) and not re.fullmatch(
-        r"[A-Z](/[A-Z])?|[cfk]", text
-    )
+    may_be_size = re.fullmatch(r"[A-Z](/[A-Z])?|[cfk]", text)
+    return any(map(_UNMISTAKABLE.fullmatch, names)) and not may_be_size
 
 
 def is_concentration(text: str) -> bool:

@@ -18,7 +18,7 @@ from ..working_table import WorkingTable
 
 
 def asks_every_answer(data: WorkingTable, column: int) -> bool:
-    """Tell `success = "*"`, and a proportion of words that are not just yes and no."""
+    """Return True for `success = "*"`, or a proportion of words that are not just yes and no."""
     keys = data.keys
     if keys.success is not None or keys.trials or not (keys.has_outcomes and keys.can_count):
         return keys.success == EVERY_ANSWER

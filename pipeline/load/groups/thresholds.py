@@ -114,7 +114,7 @@ class Thresholds:
     def _report(
         self, unknown: list[str], lacking: list[tuple[str, ...]], any_used: bool, is_file: bool
     ) -> None:
-        """Tell of names without a group, and of groups without a threshold.
+        """Report names without a group, and of groups without a threshold.
 
         A file may serve many datasets, so only in the manifest is a misspelt name an error.
         """

@@ -87,7 +87,7 @@ def censoring_kind(text: str) -> Kind:
 
 
 def qualifies(text: str) -> bool:
-    """Tell a code that makes its value a limit, or rejects it."""
+    """Return whether a code makes its value a limit, or rejects it."""
     return qualifier_kind(text) in QUALIFIED
 
 
@@ -96,20 +96,20 @@ def says_nothing(text: str) -> bool:
 
 
 def is_spelt_out(text: str) -> bool:
-    """Tell a qualifier in words, such as "Not detected" or "Rejected", from a code."""
+    """Return whether a qualifier is in words, such as "Not detected", and not a short code."""
     kind = qualifier_kind(text)
-    in_words = kind in _CODES and _PHRASES[kind].fullmatch(text.lower().strip("*. "))
-    return bool(in_words) or (
-        len(text.replace(".", "")) > 2 and kind == read_cell(text).kind == Kind.BELOW
-    )
+    is_phrase = kind in _CODES and _PHRASES[kind].fullmatch(text.lower().strip("*. "))
+    is_nondetect = kind == read_cell(text).kind == Kind.BELOW
+    return bool(is_phrase) or (is_nondetect and len(text.replace(".", "")) > 2)
 
 
 def flag_word(text: str) -> str:
+    """Return a flag as the lists of yes and no spell it: "TRUE" as "true", and "1.0" as "1"."""
     return re.sub(r"[.,]0+$", "", folded(text))
 
 
 def is_control(text: str, *, is_type: bool = False) -> bool:
-    """Tell a blank, spike or standard. A column of sample types may use short codes for it."""
+    """Return whether a text names a blank, spike or standard. Sample types have short codes too."""
     return bool(_CONTROL.search(text) or (is_type and _CONTROL_TYPE.search(text)))
 
 

@@ -36,7 +36,7 @@ class Role(Enum):
 
 class Finding(NamedTuple):
     role: Role
-    clear: bool = True  # False: it only looks so, and is for a tripwire to ask about
+    clear: bool = True  # if False, the role changes no number, and a tripwire may ask about it
 
 
 def probe(rows: Ints, most: int = 2_000) -> Ints:
@@ -82,7 +82,7 @@ class Profile:
     def namesakes(self, column: int) -> list[int]:
         """Find the values that a title such as "D_Lead" or "Lead MDL" is named after."""
         header = self.table.header
-        name = folded(self.table.header[column])
+        name = folded(header[column])
         if name.startswith("d_") and name[2:] in self._places and self._is_two_valued(column):
             return [self._places[name[2:]]]  # ProUCL's flag goes with the column of that very name
         subject = titles.subject_of(header[column])
@@ -92,13 +92,18 @@ class Profile:
         index, ranks = self._values_by_subject, {}
         for at in {*index[subject]} - {column} or {at for word in subject for at in index[word]}:
             other, other_words = titles.subject_of(header[at]), {*titles.words_of(header[at])}
-            if (words - other_words) & titles.ROLE and (other <= subject or subject <= other):
+            adds_a_role = (words - other_words) & titles.ROLE
+            if adds_a_role and (other <= subject or subject <= other):
+                # The best share most of the subject, and then differ in the fewest words.
                 ranks[at] = len(other & subject), -len(other_words ^ words)
         best = max(ranks.values(), default=None)
         return sorted(at for at, rank in ranks.items() if rank == best)
 
     def yes_detects(self, column: int) -> bool | None:
-        """Return whether a flag's yes is a detect, by the words that its value's title lacks."""
+        """Return whether yes in a column of flags means a detect; None if its title does not say.
+
+        The words that it shares with the title of its value do not count.
+        """
         header = self.table.header
         words = Counter(titles.words_of(header[column]))
         for value in self.namesakes(column)[:1]:
@@ -124,6 +129,7 @@ class Profile:
         return {read_cell(text).kind for text in self.texts(column) if text.strip("0123456789.,-")}
 
     def _is_numeric(self, column: int) -> bool:
+        """Return whether a third of the texts are numbers, and few are bands such as 18-24."""
         texts = self.texts(column)[:60]
         # "12 mg" counts, or a column of sample numbers beside it would be the only numeric one.
         quantities = sum(is_measurement(text) or bool(_QUANTITY.fullmatch(text)) for text in texts)
@@ -136,33 +142,28 @@ class Profile:
         return all(codes.flag_word(text) in known for text in self.texts(column))
 
     def _judge(self, column: int) -> Finding:
+        """Return a column's role, by the first convention that fits its title and its cells."""
         title, texts = self.table.header[column], self.texts(column)
         is_numeric = self._is_numeric(column)
         if not texts:
             return Finding(Role.EMPTY)
-        if is_numeric and f"d_{folded(title)}" in self._places:
+        if is_numeric and f"d_{folded(title)}" in self._places:  # it has a flag in ProUCL's way
             return Finding(Role.MEASUREMENT)
-        # "Pb flag" is about something, but in a table without "Pb" it is not known about what.
-        values = self.namesakes(column)
-        subject = titles.subject_of(title)
-        is_placed = bool(values) or not (subject and titles.has(title, titles.ROLE))
-        if self._is_two_valued(column) and (found := self._as_flags(column, is_placed)):
+        # "Pb flag" in a table without "Pb" is an orphan: it is not known what it is about.
+        names_a_value = titles.subject_of(title) and titles.has(title, titles.ROLE)
+        is_orphan = bool(names_a_value) and not self.namesakes(column)
+        if self._is_two_valued(column) and (found := self._as_flags(column, is_orphan)):
             return found
         if titles.has(title, titles.words("qualifier qualifiers")):
-            return Finding(Role.CODES, is_placed)
-        if not (is_numeric and any(read_cell(text).has_digits for text in texts)):
-            role, clear = self._as_units(column) or self._as_codes(column, is_placed)
-            return Finding(role, clear and is_placed)
-        is_about_value = any(titles.subject_of(self.table.header[at]) == subject for at in values)
-        if titles.is_limit(title) or (is_about_value and titles.has(title, titles.LIMIT)):
-            return Finding(Role.LIMIT, is_placed)
-        if titles.LIMIT_ABROAD.search(title):
-            return Finding(Role.LIMIT, clear=False)
-        is_name = titles.is_bookkeeping(title) or self._numbers_rows(column)
-        is_measured = not (is_name or titles.has(title, titles.STANDARD))
-        return Finding(Role.MEASUREMENT if is_measured else Role.BOOKKEEPING)
+            found = Finding(Role.CODES)
+        elif is_numeric and any(read_cell(text).has_digits for text in texts):
+            found = self._as_numbers(column)
+        else:
+            found = self._as_units(column) or self._as_codes(column, is_orphan)
+        return found._replace(clear=False) if is_orphan else found
 
-    def _as_flags(self, column: int, is_placed: bool) -> Finding | None:
+    def _as_flags(self, column: int, is_orphan: bool) -> Finding | None:
+        """Return the role of a column of yes and no, if it is one of flags or of outcomes."""
         title = self.table.header[column]
         words = set(map(codes.flag_word, self.texts(column)))
         is_plain = words <= codes.YES | codes.NO
@@ -170,7 +171,7 @@ class Profile:
         if self.yes_detects(column) is not None:
             # "censored" alone, or of a duration, says neither which side nor what 1 means.
             is_open = not self.namesakes(column) or titles.has(title, titles.DURATION)
-            if is_placed:
+            if not is_orphan:
                 return Finding(Role.FLAGS, is_plain and not (is_censored and is_open))
             if is_censored or title.lower().startswith("d_") or titles.has(title, titles.LIMIT):
                 return Finding(Role.FLAGS, clear=False)
@@ -178,8 +179,21 @@ class Profile:
         is_other = titles.is_bookkeeping(title) or titles.is_limit(title)
         return Finding(Role.OUTCOME) if is_plain and varies and not is_other else None
 
-    def _numbers_rows(self, column: int) -> bool:
-        """Tell digits that name or count the rows, or subjects 1, 2, 3 with a run of rows each."""
+    def _as_numbers(self, column: int) -> Finding:
+        """Return the role of a column of numbers: limits, measurements or bookkeeping."""
+        title = self.table.header[column]
+        subjects = (titles.subject_of(self.table.header[at]) for at in self.namesakes(column))
+        is_named_after_value = titles.subject_of(title) in subjects
+        if titles.is_limit(title) or (is_named_after_value and titles.has(title, titles.LIMIT)):
+            return Finding(Role.LIMIT)
+        if titles.LIMIT_ABROAD.search(title):
+            return Finding(Role.LIMIT, clear=False)
+        is_name = titles.is_bookkeeping(title) or self._holds_identifiers(column)
+        is_measured = not (is_name or titles.has(title, titles.STANDARD))
+        return Finding(Role.MEASUREMENT if is_measured else Role.BOOKKEEPING)
+
+    def _holds_identifiers(self, column: int) -> bool:
+        """Return whether digits are codes or dates, count the rows, or number runs of them."""
         texts = self.texts(column)
         if 2 * sum(map(bool, map(_DIGITS_OF_A_NAME.fullmatch, texts[:100]))) > len(texts[:100]):
             return True
@@ -189,25 +203,28 @@ class Profile:
         if len(texts) == len(self._probed):
             return bool(np.ptp(numbers - self._probed) == 0)
         in_runs = (np.diff(self.table.pick(column, self._probed).codes) >= 0).all()
-        counted = len(texts) > 3 and numbers[0] == 1 and (np.diff(numbers) == 1).all()
-        return bool(in_runs and counted and len(self.numeric) > 1)
+        counts_from_one = len(texts) > 3 and numbers[0] == 1 and (np.diff(numbers) == 1).all()
+        return bool(in_runs and counts_from_one and len(self.numeric) > 1)
 
     def _as_units(self, column: int) -> Finding | None:
+        """Return the finding that a column of text holds units, or None."""
         title, texts = self.table.header[column], self.texts(column)
         is_titled = titles.has(title, titles.UNIT)
         sure = self.share(column, is_unmistakable)
-        if sure > 0.3 or (is_titled and (sure or self.share(column, is_unit) > 0.8)):
+        if sure > 0.3 or (is_titled and (sure > 0 or self.share(column, is_unit) > 0.8)):
             return Finding(Role.UNIT)
         # Capitals are more often states or sizes: MS, MI, M, L.
         are_units = all(is_unit(text) and not text.isupper() for text in texts)
-        are_symbols = are_units and any(1 < len(text) < 4 and text.islower() for text in texts)
-        is_titled &= not titles.subject_of(title) and len(texts) < self.tally(column).total()
-        return Finding(Role.UNIT, clear=False) if are_symbols or is_titled else None
+        has_symbol = any(1 < len(text) < 4 and text.islower() for text in texts)
+        repeats = len(texts) < self.tally(column).total()
+        if (are_units and has_symbol) or (is_titled and repeats and not titles.subject_of(title)):
+            return Finding(Role.UNIT, clear=False)
+        return None
 
-    def _as_codes(self, column: int, is_placed: bool) -> Finding:
-        """Tell a column of signs or qualifiers from one of labels."""
+    def _as_codes(self, column: int, is_orphan: bool) -> Finding:
+        """Return the role of a column of text: signs and qualifiers, or labels."""
         title, texts, tally = self.table.header[column], self.texts(column), self.tally(column)
-        if is_placed and titles.has(title, titles.QUALIFIER | titles.CENSORED):
+        if titles.has(title, titles.QUALIFIER | titles.CENSORED) and not is_orphan:
             return Finding(Role.CODES)
         found = [*filter(codes.qualifies, texts[:MOST_CODES])]
         if not found or 2 * tally["R"] > tally.total():  # so many are reviewed, not rejected
@@ -220,19 +237,21 @@ class Profile:
         has_nondetect = Kind.BELOW in map(codes.qualifier_kind, found)
         detects = sum(tally[code] for code in ("", "=", "EQ", "J"))
         if not (is_titled or detects) and all(read_cell(t).kind == Kind.BELOW for t in texts):
-            # An analyte that was never found, or else North Dakota.
+            # "ND" throughout is an analyte that was never found, or else North Dakota.
             is_result = any(Kind.BELOW in self._kinds(at) for at in self.with_signs)
             return Finding(Role.MEASUREMENT if is_result else Role.LABEL)
         if is_titled and (are_typical or has_nondetect):
             is_known = are_typical or in_words
             return Finding(Role.CODES, is_known and (has_nondetect or "J" in tally))
         if detects and all(map(codes.STANDARD_CODE.fullmatch, texts)):
-            # U alone may as well be "unfiltered" or "unknown".
-            return Finding(Role.CODES, clear=found != ["R"] and (texts != ["U"] or not title))
-        is_suspect = (in_words and has_nondetect) or set(texts) == {"D", "ND"}
-        is_suspect |= are_typical and 2 * detects > tally.total()
-        is_suspect &= not titles.has(title, titles.words("test assay"))  # whose outcome is a label
-        return Finding(Role.CODES, clear=False) if is_suspect else Finding(Role.LABEL)
+            may_be_unfiltered = texts == ["U"] and bool(title)
+            return Finding(Role.CODES, clear=found != ["R"] and not may_be_unfiltered)
+        says_nondetect = (in_words and has_nondetect) or set(texts) == {"D", "ND"}
+        mostly_detects = are_typical and 2 * detects > tally.total()
+        is_outcome = titles.has(title, titles.words("test assay"))  # "not detected" is its result
+        if (says_nondetect or mostly_detects) and not is_outcome:
+            return Finding(Role.CODES, clear=False)
+        return Finding(Role.LABEL)
 
 
 def _tally(cells: Cells) -> Counter[str]:

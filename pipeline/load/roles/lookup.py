@@ -35,6 +35,7 @@ class Columns:
     ) -> None:
         self.profile, self.table, self.dataset = profile, profile.table, dataset
         self.measures, self.named, self.portal = measures, named, portal
+        # The columns that form groups, and those that `where` tests.
         self.grouping = self._called([*dataset.by, dataset.compare])
         self.selecting = self._called(dataset.where)
         # Those of which `where` lists the labels to keep.
@@ -54,7 +55,7 @@ class Columns:
         return {self.named[name] for name in names if name in self.named}
 
     def _has_few_labels(self, column: int) -> bool:
-        """Tell a column of a few words, or of a few whole numbers as codes."""
+        """Return whether a column holds a few words, or a few whole numbers as codes."""
         texts = self.profile.texts(column)
         are_codes = len(texts) <= 6 and all(map(str.isdigit, texts))
         is_few = 1 < len(self.profile.tally(column)) <= _FEW_LABELS
@@ -125,7 +126,7 @@ def _named_by(dataset: Dataset) -> list[tuple[str, str]]:
 
 def find_columns(table: Table, dataset: Dataset) -> Columns:
     """Find the dataset's columns, or raise a DataError that names all which are absent."""
-    absent: list[str] = []
+    absent: list[str] = []  # a message for each
 
     def locate(key: str, name: str) -> int:
         if (column := find_named(table, name)) is None:
@@ -144,7 +145,7 @@ def find_columns(table: Table, dataset: Dataset) -> Columns:
     if dataset.layout:
         absent += (table.absence("layout", name) for name in lacking)
     elif lacking or {*measures.values()} - {roles["column"]}:
-        roles = {}
+        roles = {}  # it is no Portal export, or the dataset is about another of its columns
     if dataset.period and table.find(PERIOD) is not None:
         absent.append('The table has a column "period" already. Rename it, or leave `period` out.')
     if absent:
@@ -197,6 +198,7 @@ def _only_measure(profile: Profile, taken: set[int]) -> list[int]:
         return [0]
     if not len(table.rows):
         raise DataError("The table is empty below its header. Export the data again.")
+    # Columns without a title, and flags and limits, count only where there is no other.
     found = [at for at in profile.numeric if at not in taken]
     found = [at for at in found if table.header[at]] or found
     found = sorted({*found} - {*profile.having(Role.FLAGS, Role.LIMIT)}) or found

@@ -35,12 +35,16 @@ class Metadata:
         return "condition" in self.named
 
     def of(self, role: Role) -> list[int]:
+        """List the columns that have a role, by a key or by a convention."""
         named = [self.named[key] for key in _ROLES if _ROLES[key] == role and key in self.named]
         return named + self.found[role]
 
 
 class Ownership:
-    """A column of metadata is passed over only where it is clear that another column owns it."""
+    """Gives each column of values its metadata, by titles and positions.
+
+    Metadata that do not clearly belong to some column are uncertain for all of them.
+    """
 
     def __init__(self, columns: Columns) -> None:
         self.columns, self._header = columns, columns.table.header
@@ -61,36 +65,37 @@ class Ownership:
             title, role = self._header[column], profile.findings[column].role
             if titles.has(title, titles.ROLE) or (not title and role == Role.CODES):
                 self._peers[_stem(title)].append(column)
-        # The metadata with their owners, under each owner, or under None if they may be anyone's.
-        self._claims: dict[int | None, dict[int, list[int]]] = defaultdict(dict)
+        # For each column of values, the metadata that are surely its own; and the others' owners.
+        self._sure: dict[int, list[int]] = defaultdict(list)
+        self._unsure: dict[int, list[int]] = {}
         omitted = {*self._measured, *self._limit_units, *columns.grouping - {*units}}
         for column in {*profile.having(*_ROLES.values())} - omitted:
             owners, is_sure = self._owners(column)
-            for owner in owners if is_sure else [None]:
-                self._claims[owner][column] = owners
+            if not is_sure:
+                self._unsure[column] = owners
+            for owner in owners if is_sure else ():
+                self._sure[owner].append(column)
 
     def metadata(self, value: int, *, is_second: bool = False) -> Metadata:
-        """Return a column's metadata. Of those that keys name, only units serve a pair's second."""
+        """Return the metadata of a column of values.
+
+        Of the columns that keys name, only that of units applies to the second of a pair.
+        """
         columns, keys = self.columns, self.columns.dataset
         named = self._named(value)
         if columns.portal.get("column") == value:
-            named = columns.portal | named
-            metadata = Metadata(named)
-            for key in ("limit", "second_limit"):
-                if {key, f"{key}_unit_column"} <= named.keys():
-                    metadata.limit_units[named[key]] = named[f"{key}_unit_column"]
-            return metadata
+            return _portal_metadata(columns.portal | named)
         metadata = Metadata({k: named[k] for k in named if not is_second or k == "unit_column"})
         # A key overrules the conventions for its role, but there may be several qualifiers.
         stated = [key for key in _ROLES if isinstance(getattr(keys, key, None), dict | float)]
         settled = {_ROLES.get(key) for key in (*metadata.named, *stated)} - {Role.CODES}
         if keys.ignore_flags:
             settled |= {Role.CODES, Role.FLAGS}
-        for column, owners in sorted((self._claims[value] | self._claims[None]).items()):
+        for column in sorted([*self._sure[value], *self._unsure]):
             role, is_clear = columns.profile.findings[column]
             if role in settled or column in named.values():
                 continue
-            if is_clear and value in owners:
+            if is_clear and (column not in self._unsure or value in self._unsure[column]):
                 metadata.found[role].append(column)
             elif column not in columns.named.values():
                 metadata.uncertain[role].append(column)
@@ -101,7 +106,7 @@ class Ownership:
         return metadata
 
     def _named(self, value: int) -> dict[str, int]:
-        """Find the metadata that keys name. Of several alike, take the one that follows."""
+        """Find the columns that keys name. Where a title repeats, take that after the value."""
         named = {}
         for key, name in named_metadata(self.columns.dataset).items():
             if len(matches := columns_named(self._header, name)) > 1:
@@ -121,23 +126,31 @@ class Ownership:
         before, after = self._neighbours(column)
         if before is not None and titles.flags_overrange(header[column], header[before]):
             return [before], titles.has(header[before], titles.DURATION)
+        # A sign is written before its number, and other metadata after it.
         leads = before is None or profile.share(column, codes.SIGN.fullmatch) > 0.5
-        if len(peers := self._peers[_stem(header[column])]) > 1:
-            sides = zip(*map(self._neighbours, peers), strict=True)
-            follow, precede = (None not in side and len({*side}) == len(side) for side in sides)
-            owner = after if precede and (leads or not follow) else before
-            if (follow or precede) and owner is not None:
-                return [owner], True
+        if (owner := self._owner_by_pattern(column, leads)) is not None:
+            return [owner], True
         if self._results:
             return self._results, not self._measured.isdisjoint(self._results)
         owner = after if leads and after is not None else before
         if owner is None:
             return [], False
         between = range(min(owner, column) + 1, max(owner, column))
-        if len(self._values) == 1 or not any(at in between for at in self.columns.labelling):
-            # A lone column at either end may be about the whole row.
-            return [owner], owner in self._measured and None not in (before, after)
-        return [], False
+        if len(self._values) > 1 and any(at in between for at in self.columns.labelling):
+            return [], False
+        is_at_an_end = None in (before, after)  # and so may be about the whole row
+        return [owner], owner in self._measured and not is_at_an_end
+
+    def _owner_by_pattern(self, column: int, leads: bool) -> int | None:
+        """Return the owner of a column whose title repeats after each value, or before each."""
+        if len(peers := self._peers[_stem(self._header[column])]) < 2:
+            return None
+        sides = zip(*map(self._neighbours, peers), strict=True)
+        follow, precede = (None not in side and len({*side}) == len(side) for side in sides)
+        before, after = self._neighbours(column)
+        if precede and (leads or not follow):
+            return after
+        return before if follow else None
 
     def _neighbours(self, column: int) -> tuple[int | None, int | None]:
         """Return the columns of values before and after a column."""
@@ -152,6 +165,11 @@ class Ownership:
             return -len(words & {*titles.words_of(self._header[at])}), at < limit, abs(at - limit)
 
         return min(self._limit_units, key=rank, default=None)
+
+
+def _portal_metadata(named: dict[str, int]) -> Metadata:
+    keys = (k for k in ("limit", "second_limit") if {k, f"{k}_unit_column"} <= named.keys())
+    return Metadata(named, limit_units={named[k]: named[f"{k}_unit_column"] for k in keys})
 
 
 def _stem(title: str) -> str:

@@ -99,7 +99,7 @@ def is_result(title: str) -> bool:
 
 
 def is_limit(title: str) -> bool:
-    """Tell "Lead MDL" and "RL" from "credit limit" and "upper detection limit"."""
+    """Return True for "Lead MDL" or "RL", but not "credit limit" or "upper detection limit"."""
     named = has(title, words("limit limits level")) and has(title, _LIMIT_KIND)
     short = has(title, LIMIT - {"limit", "limits"}) and not subject_of(title)
     return (named or short or has(title, _SURE_LIMIT)) and not has(title, words("upper time"))
@@ -107,20 +107,23 @@ def is_limit(title: str) -> bool:
 
 def flag_meaning(found: Words) -> bool | None:
     """Return whether a yes under these words means a detect; None if they do not tell."""
-    if found & NON_DETECT or "than" in found or (found & NEGATION and found & (DETECT | LIMIT)):
+    is_negated = found & NEGATION and found & (DETECT | LIMIT)  # as in "below limit"
+    if found & NON_DETECT or "than" in found or is_negated:
         return False
-    return True if found & (DETECT | {"d"}) and not found & LIMIT else None
+    if found & (DETECT | {"d"}) and not found & LIMIT:
+        return True
+    return None
 
 
 def flags_overrange(flag: str, value: str) -> bool:
-    """Tell flags that mean "more than", as those of a censored duration do."""
+    """Return whether a flag means "more than", as that of a censored duration does."""
     is_stated = re.search(r"greaterthan|(over|above)(range|ul)|rightcens", joined(flag))
     ended = has(flag, CENSORED | words("event status death died dead alive"))
     return bool(is_stated) or (has(value, DURATION) and ended and "left" not in words_of(flag))
 
 
 def is_bookkeeping(title: str) -> bool:
-    """Tell numbers that say where, when or which, and were not measured."""
+    """Return whether a title is that of an id, a date or a coordinate, and not a measurement."""
     found = words_of(title)
     if not found or unit_in_title(title)[1] or title.strip() == "NO":  # nitric oxide
         return title.strip() == "#" or has(title, _BOOKKEEPING)
@@ -144,7 +147,7 @@ def names_samples(title: str) -> bool:
 
 
 def names_places(title: str) -> bool:
-    """Tell "Station ID" from "Well depth"."""
+    """Return True for a title such as "Station ID", but not for "Well depth"."""
     found = {word for word in words_of(title) if len(word) > 1}
     found -= words("sample sampling water field")
     return found == {"area"} or (bool(found & PLACE) and found <= PLACE | NAMING)

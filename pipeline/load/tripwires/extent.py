@@ -82,7 +82,7 @@ def check_end(table: Table, in_use: Ints, measured: Sequence[int], repeats_heade
 
 
 def form_of(cell: Cell) -> str:
-    """Give what the labels of one series share, as S7 and S12 do, or 203101 and 203102."""
+    """Return what the labels of one series share, as S7 and S12 do, or 203101 and 203102."""
     text = folded(label_of(cell))
     if _DIGITS_OF_A_DATE.fullmatch(text):
         return re.sub(r"\d", "0", text)
@@ -90,7 +90,7 @@ def form_of(cell: Cell) -> str:
 
 
 def _is_unlike(top: Sequence[Record], data: Sequence[Record], under_headings: bool) -> bool:
-    """Tell whether the first row is further titles or a line of levels, by two signs of either."""
+    """Return whether the first row shows two signs of being more titles or a line of levels."""
     record, *below = top
     columns = list(zip(record, zip(*below, strict=True), strict=True))
     lacks_a_datum = any(
@@ -134,7 +134,7 @@ def _second_headers(table: Table, measured: Sequence[int]) -> Iterator[int]:
 
 
 def _opens_another(table: Table, starts: Ints) -> bool:
-    """Tell whether the row after the last of these gaps has labels of a new form.
+    """Return whether the row after the last of these gaps has labels of a new form.
 
     That counts for a title, for other dates after the first gap, and for a few last rows.
     """

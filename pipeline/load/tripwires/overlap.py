@@ -138,7 +138,7 @@ def _are_distinct(codes: Ints, part: Ints) -> bool:
 
 
 def _copies(rows: Ints, part: Ints, sizes: Ints, fewest: int) -> Bools:
-    """Mark the parts that have the same rows as another, in the same order."""
+    """Return the rows of parts that have the same rows as another, in the same order."""
     whole = (np.bincount(part)[part] == sizes[part]) & (sizes[part] >= fewest)
     contents = pd.Series(rows[whole]).groupby(part[whole]).agg(tuple)
     return np.isin(part, contents.index[contents.duplicated(keep=False)])
@@ -155,7 +155,7 @@ def _chance_of_a_tie(values: Ints, part: Ints) -> float:
 
 
 def _beyond_chance(repeated: Bools, chance: Floats, part: Ints) -> Bools:
-    """Mark the parts whose rows recur far more than by chance; or all, if they do so together.
+    """Return the rows of parts that repeat others far more than by chance, alone or together.
 
     The binomial test must be significant, and Cohen's kappa over a half, since the values of one
     site or analyte tie more often than those of the whole column.

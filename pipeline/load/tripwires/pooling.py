@@ -1,4 +1,4 @@
-"""Rows of one group that have no joint mean: other analytes, fractions, media or units."""
+"""Groups that mix what must not be averaged: several analytes, fractions, media or units."""
 
 import re
 
@@ -58,24 +58,33 @@ def subjects_of(columns: Columns) -> dict[int, str]:
 
 
 def _subject(columns: Columns, column: int) -> str | None:
-    """Return what a column says was measured, given two signs of three: table, title and labels."""
+    """Return what a column names, such as the analyte or the fraction, or None.
+
+    That takes two signs of three: the kind of table, the column's title, and its labels.
+    """
     header, is_chemistry = columns.table.header, columns.is_chemistry
     title, texts = header[column], columns.profile.texts(column)[:MOST_CODES]
     if titles.has(title, titles.COMMENT | titles.UNIT | titles.PLACE | {"group", "pargroup"}):
         return None
-    is_long = is_chemistry or any(titles.is_result(header[at]) for at in columns.measures.values())
-    is_titled = titles.has(title, titles.ANALYTE) and not titles.has(title, _KIND_OF_ANALYTE)
-    if words := titles.subject_of(title) - {"id"}:
-        is_titled |= words <= _MAY_NAME_ANALYTES
+    has_results = any(titles.is_result(header[at]) for at in columns.measures.values())
     substances = sum(bool(SUBSTANCE.search(text)) for text in texts)
-    signs = is_long + is_titled + (substances > 1 and 3 * substances >= len(texts))
-    if signs > 1 or (columns.dataset.crosstab and title == MEASURE):
+    has_substances = substances > 1 and 3 * substances >= len(texts)
+    signs = [is_chemistry or has_results, _is_titled_analyte(title), has_substances]
+    if sum(signs) > 1 or (columns.dataset.crosstab and title == MEASURE):
         return ANALYTE
     for name, (words, label) in _SUBJECTS.items():
-        fits = columns.profile.share(column, re.compile(label).fullmatch) > 0.8
-        if titles.has(title, words) + fits + is_chemistry > 1 or (fits and name != "medium"):
+        has_labels = columns.profile.share(column, re.compile(label).fullmatch) > 0.8
+        signs = [is_chemistry, titles.has(title, words), has_labels]
+        if sum(signs) > 1 or (has_labels and name != "medium"):  # only media are everyday words
             return name
+    # Total, dissolved and not applicable.
     return "fraction" if is_chemistry and {"T", "D"} <= {*texts} <= {"T", "D", "N"} else None
+
+
+def _is_titled_analyte(title: str) -> bool:
+    if (words := titles.subject_of(title) - {"id"}) and words <= _MAY_NAME_ANALYTES:
+        return True
+    return titles.has(title, titles.ANALYTE) and not titles.has(title, _KIND_OF_ANALYTE)
 
 
 def mixed_labels(data: WorkingTable, column: int, group_of: Ints) -> list[str]:
@@ -103,7 +112,7 @@ def check_subjects(data: WorkingTable, rows: Partition) -> Partition:
     """
     columns, keys = data.columns, data.keys
     subjects = subjects_of(data.columns)
-    # A column of analytes' names that is grouped by stands for a column of codes beside it.
+    # Once one column tells the analytes apart, another with their codes needs no question.
     is_by_analyte = ANALYTE in map(subjects.get, columns.choosing)
     design = {columns.find(name) for name in (keys.strata, keys.cluster, keys.pair_by)}
     for column in (at for at in subjects if at not in columns.grouping | design):
@@ -120,6 +129,7 @@ def check_subjects(data: WorkingTable, rows: Partition) -> Partition:
 def _ask_for_groups(
     data: WorkingTable, rows: Partition, column: int, mixed: list[str]
 ) -> Partition:
+    """Stop for a column's mixed labels, and return the groups as divided by that column too."""
     name, cells = data.table.name(column), data.table.cells(column)
     finding = f"Results for {listed(mixed, 4)} in {quoted(name)} would be pooled."
     answers = {"To keep them apart": {"by": [name]}, "To pool them": ignoring(name)}
@@ -132,28 +142,32 @@ def check_values(
     data: WorkingTable, rows: Partition, column: int, results: Results, times: Times | None
 ) -> None:
     """Stop where a group mixes units, or a plain "result" of wholly different sizes."""
-    columns, table, title = data.columns, data.table, data.table.header[column]
-    if titles.is_result(title) and not (columns.portal or rows.keys) and columns.is_chemistry:
-        for at in columns.unused_labels:
-            is_few = 1 < len(columns.profile.tally(at)) <= MOST_CODES
-            is_free = is_few and not titles.has(table.header[at], titles.DESIGN)
-            is_apart = is_free and _size_ratio(data, at, results.values) >= 10
-            if is_apart and (mixed := mixed_labels(data, at, rows.group_of)):
-                rows = _ask_for_groups(data, rows, at, mixed)
-                break
-    metadata = data.ownership.metadata(column)
-    found = [*map(table.name, metadata.of(Role.UNIT))]
+    title, metadata = data.table.header[column], data.ownership.metadata(column)
+    if titles.is_result(title) and not (data.columns.portal or rows.keys):
+        rows = _check_sizes(data, rows, results.values)
+    unit_columns = [*map(data.table.name, metadata.of(Role.UNIT))]
     if results.units is not None and len(results.units.distinct) > 1:
-        _check_one_unit(data, rows, results.units, found[:1], times)
-    is_stated = found or column in table.units or unit_in_title(title)[1]
-    if not (is_stated or titles.has(title, titles.MONEY)):  # for which kg is what it buys
+        _check_one_unit(data, rows, results.units, unit_columns[:1], times)
+    is_stated = unit_columns or column in data.table.units or unit_in_title(title)[1]
+    if not (is_stated or titles.has(title, titles.MONEY)):  # "kg" beside a price is what it buys
         for other in metadata.uncertain[Role.UNIT]:
-            is_mixed = bool(mixed_labels(data, other, rows.group_of))
-            _check_other_units(data, table.name(column), results.values, other, is_mixed)
+            _check_uncertain_units(data, rows, data.table.name(column), results.values, other)
+
+
+def _check_sizes(data: WorkingTable, rows: Partition, values: Floats) -> Partition:
+    """Stop for a laboratory's labels whose values differ tenfold, as those of analytes do."""
+    for column in data.columns.unused_labels if data.columns.is_chemistry else ():
+        has_few_labels = 1 < len(data.columns.profile.tally(column)) <= MOST_CODES
+        if not has_few_labels or titles.has(data.table.header[column], titles.DESIGN):
+            continue
+        differs = _size_ratio(data, column, values) >= 10
+        if differs and (mixed := mixed_labels(data, column, rows.group_of)):
+            return _ask_for_groups(data, rows, column, mixed)
+    return rows
 
 
 def _size_ratio(data: WorkingTable, column: int, values: Floats) -> float:
-    """Return the ratio of the labels' medians, if the highest and the lowest do not overlap."""
+    """Return the highest of the labels' medians over the lowest, or 1 if all labels overlap."""
     rows = data.kept & (values > 0)
     by_label = pd.Series(values[rows]).groupby(data.table.cells(column).codes[rows])
     sizes = by_label.agg(["count", "min", "median", "max"]).query("count > 2")
@@ -161,20 +175,21 @@ def _size_ratio(data: WorkingTable, column: int, values: Floats) -> float:
     return float(sizes["median"].max() / sizes["median"].min()) if is_apart else 1.0
 
 
-def _check_other_units(
-    data: WorkingTable, value: str, values: Floats, column: int, is_mixed: bool
+def _check_uncertain_units(
+    data: WorkingTable, rows: Partition, value: str, values: Floats, column: int
 ) -> None:
-    """Stop for units that are not known or may be another column's, where they would matter."""
+    """Stop for a column that may hold the values' units, if that would change the results."""
     name, wanted = data.table.name(column), wanted_units(data.keys)
     texts = texts_in(data.table.cells(column), data.kept)
     stated = [*{read_unit(text).key: text for text in texts if read_unit(text).name}.values()]
+    is_mixed = bool(mixed_labels(data, column, rows.group_of))
     unlike = [(a, b) for a in stated for b in wanted if read_unit(a).key != read_unit(b).key]
-    matters = any(is_concentration(b) or _interchangeable(a, b) for a, b in unlike)
+    needs_converting = any(is_concentration(b) or _interchangeable(a, b) for a, b in unlike)
     if any(map(is_unit, texts)):
-        matters |= len(stated) > 1
-    elif is_mixed:  # wards are units too, but do not change the size of a stay
-        matters |= not wanted or _size_ratio(data, column, values) >= 3
-    if matters:
+        differ = len(stated) > 1
+    else:  # a hospital's wards are called units too, but do not change the size of a stay
+        differ = is_mixed and (not wanted or _size_ratio(data, column, values) >= 3)
+    if needs_converting or differ:
         answer: Keys = {"unit_column": name}
         if is_mixed and not all(_interchangeable(stated[0], unit) for unit in stated):
             answer["by"] = [name]
@@ -187,18 +202,19 @@ def _check_one_unit(
     data: WorkingTable, groups: Partition, units: Cells, source: list[str], times: Times | None
 ) -> None:
     """Stop where a group has several units. `source` names their column, if they have one."""
-    spellings: dict[tuple[str, str], str] = {}
+    spellings: dict[tuple[str, str], str] = {}  # the first of each unit
     same = Cells.of(spellings.setdefault(read_unit(unit).key, unit) for unit in units.texts())
     codes = same.codes[units.codes]
     if not len(examples := _first_mix(codes, data.kept, groups.group_of)):
         return
     rows = pd.DataFrame({"group": groups.group_of, "unit": np.array(same.distinct)[codes]})
     rows = rows.assign(time=rows.index if times is None else times)[data.kept]
-    targets, is_apart = _target_units(data, groups, rows)
-    answer: Keys = {"by": source} if is_apart and source else {}
-    if targets or not answer:
-        given = data.keys.unit if isinstance(data.keys.unit, dict) else {}
-        answer["unit"] = given | targets if targets and groups.keys else rows["unit"].mode()[0]
+    targets, must_stay_apart = _target_units(data, groups, rows)
+    answer: Keys = {"by": source} if must_stay_apart and source else {}
+    if targets and groups.keys:
+        answer["unit"] = (data.keys.unit if isinstance(data.keys.unit, dict) else {}) | targets
+    elif targets or not answer:
+        answer["unit"] = rows["unit"].mode()[0]
     answers = {"To bring each to one unit": answer}
     if source and "by" not in answer:
         answers["To keep them apart"] = {"by": source}
@@ -216,18 +232,21 @@ def _target_units(
     labels = [np.array(key.names)[key.codes[rows.index]] for key in keys] or [np.zeros(len(rows))]
     # Without a column of analytes, take the labels that go with the fewest units each.
     analytes = min(labels, key=lambda each: rows.groupby(each)["unit"].nunique().mean())
-    targets, is_apart = {}, False
+    targets, must_stay_apart = {}, False
     for name, part in rows.groupby(analytes, sort=False):
         if part.groupby("group")["unit"].nunique().max() > 1:
             usual, *others = part["unit"].value_counts().index
-            alike = part["unit"].isin([unit for unit in others if _interchangeable(unit, usual)])
+            converting = part["unit"].isin(
+                [unit for unit in others if _interchangeable(unit, usual)]
+            )
             # The USGS gives one reading of flow twice, in feet and in metres.
             twice = part.duplicated(["group", "time"], keep=False) & ~part.duplicated(keep=False)
-            if alike.any() and twice[alike].mean() < 0.9:
-                targets[str(name)], part = usual, part[~alike]
-            is_apart |= part["unit"].nunique() > 1
-    return targets, is_apart
+            if converting.any() and twice[converting].mean() < 0.9:
+                targets[str(name)], part = usual, part[~converting]
+            must_stay_apart |= part["unit"].nunique() > 1
+    return targets, must_stay_apart
 
 
 def _interchangeable(unit: str, other: str) -> bool:
+    """Return whether two units convert, and have the same basis, such as dry weight."""
     return read_unit(unit).key[1] == read_unit(other).key[1] and converts(unit, other)

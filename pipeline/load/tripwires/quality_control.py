@@ -74,7 +74,7 @@ def check_duplicates(data: WorkingTable, groups: Partition) -> Bools:
 
 
 def holds_sample_types(columns: Columns, column: int) -> bool:
-    """Tell a column of N, FD and FB, or of their names."""
+    """Return whether a column holds types of sample, such as N, FD and FB, or their names."""
     texts = columns.profile.texts(column)
     if len(texts) > MOST_CODES:
         return False
@@ -88,7 +88,7 @@ def holds_sample_types(columns: Columns, column: int) -> bool:
 
 
 def _control_test(columns: Columns, column: int) -> _Test | None:
-    """Return what tells a control among a column's texts, if it may name any."""
+    """Return a test for the texts that mark a control, or None if the column marks none."""
     title = columns.table.header[column]
     if holds_sample_types(columns, column):
         return partial(codes.is_control, is_type=True)
@@ -100,7 +100,7 @@ def _control_test(columns: Columns, column: int) -> _Test | None:
 
 
 def _duplicate_test(columns: Columns, column: int) -> _Test | None:
-    """Return what tells a duplicate among a column's texts, if it may name any."""
+    """Return a test for the texts that mark a duplicate, or None if the column marks none."""
     title = columns.table.header[column]
     is_type = partial(codes.is_duplicate, is_type=True)
     if columns.portal:

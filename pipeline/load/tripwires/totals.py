@@ -64,7 +64,7 @@ def check_totals(data: WorkingTable, column: int, values: Floats) -> None:
 def _summaries(
     data: WorkingTable, labelling: list[int], values: Floats
 ) -> Iterator[tuple[int, Bools]]:
-    """Give rows that look like summaries, with the column whose labels tell them from the data."""
+    """Yield rows that look like summaries, with the column whose labels tell them from the data."""
     table, columns, kept = data.table, data.columns, data.kept
     for labels in () if table.typed else labelling:
         if any(_NAMED.fullmatch(label_word(t[:60])) for t in columns.profile.texts(labels)):
@@ -92,7 +92,7 @@ def _given(kept: Bools, values: Floats) -> Floats:
 
 
 def _subtotals(codes: Ints, values: Floats) -> Ints:
-    """Give the labels of single rows that add up the run of one label above, if most such do."""
+    """Return the labels of single rows that add up the run of one label above, if most such do."""
     starts = np.flatnonzero(np.diff(codes, prepend=-1))
     lengths = np.diff(starts, append=len(codes))
     if not len(runs := np.flatnonzero((lengths[:-1] > 1) & (lengths[1:] == 1))):
@@ -128,7 +128,7 @@ def _sums(values: Floats) -> list[int]:
 
 
 def _ends_in_a_summary(values: Floats) -> bool:
-    """Tell a last value that is the sum of others of one sign, or their mean to more decimals."""
+    """Return whether the last value is the sum of others of one sign, or their unrounded mean."""
     if len(values) < 5:
         return False
     data, shown = values[:-1], values[-1]
@@ -142,7 +142,7 @@ def _ends_in_a_summary(values: Floats) -> bool:
 
 
 def _named_summaries(words: list[str], codes: Ints, values: Floats, is_chosen: bool) -> Ints:
-    """Give the labels that name a statistic, and are no labels like any other.
+    """Return the labels such as "Total" or "Mean" whose rows are summaries, and not data.
 
     Most of a label's rows must follow from the data beside them, stand in a list of statistics,
     or stand alone at an end of the table. `is_chosen` says that the labels form groups.
@@ -189,7 +189,7 @@ def _named_summaries(words: list[str], codes: Ints, values: Floats, is_chosen: b
 
 
 def _follows(runs: list[Floats], shown: float) -> bool:
-    """Tell the sum of one of the runs or, if it has two digits to judge by, its mean or median."""
+    """Return whether a value is a run's sum or, if it has two digits, its mean or median."""
     for run in (run[~np.isnan(run)] for run in runs):
         has_average = len(run) > 1 and _digits(shown) > 1 and run.min() < run.max()
         figures = (np.sum, np.mean, np.median) if has_average else (np.sum,)
