@@ -301,6 +301,13 @@ def test_line_endings_may_change_far_down(load, monkeypatch, ending):
     assert (group.sample.values.tolist(), group.sample.rows.tolist()) == ([1, 2, 4], [2, 3, 4])
 
 
+@pytest.mark.parametrize("last, value", [("4", 4), ("<4", 4), ("1e2", 100)])
+@pytest.mark.parametrize("header", ["x\n", ""])
+def test_a_large_single_column_needs_no_name(values, monkeypatch, header, last, value):
+    monkeypatch.setattr("bootreport.load.readers.delimited._LARGE", 0)
+    assert values(f"{header}1.5\n\n2\n3.25\n{last}\n") == [1.5, 2, 3.25, value]
+
+
 def test_an_empty_line_in_a_large_single_column_is_a_missing_value(load, monkeypatch):
     monkeypatch.setattr("bootreport.load.readers.delimited._LARGE", 0)
     loaded = load("x\n1\n\n2\n3\n\n\n", column="x")

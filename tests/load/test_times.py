@@ -103,6 +103,16 @@ def test_an_impossible_date_is_told_from_a_missing_one():
     }
 
 
+def test_a_skipped_row_without_a_period_is_not_used_in_its_part_of_a_split(load):
+    text = "site,date,x\nA,2031-01-05,1\nA,2031-01-20,2\nA,soon,3\nB,2031-02-07,5\n"
+    keys = {"by": ["site"], "split": "site", "time": "date", "period": "month"}
+    part = load(text, column="x", skip_unusable=True, **keys).by_label["A"]
+    assert (part.rows.read, part.rows.used, part.span.last) == (3, 2, "2031-01-20")
+    assert [(left.reason, left.count) for left in part.rows.excluded] == [
+        ('not a date in "date"', 1)
+    ]
+
+
 def test_an_impossible_date_withholds_the_group_that_has_it(load):
     content = "site,day,x\nA,2031-01-01,1\nA,2031-01-02,2\nB,2031-02-30,90\nB,2031-01-04,4\n"
     groups = load(content, column="x", by=["site"], time="day").groups

@@ -93,7 +93,7 @@ def _read_in_bulk(
     """Return the values and kinds of plain numbers, "<0.5" and "0.5 U"; NaN for other cells."""
     cells, kinds = table.columns[column], np.zeros(len(table.rows), np.int8)
     are_missing = any(read_cell(text).kind == Kind.BELOW for text in dataset.missing or ())
-    is_redefined = are_missing or dataset.unit == "U"
+    is_redefined = are_missing or dataset.unit == "U"  # so that "<0.5" or "5 U" is no non-detect
     if has_limits and isinstance(cells.dtype, pd.StringDtype) and not is_redefined:
         digits = cells.str.removeprefix("<").str.removesuffix(" U")
         kinds[digits != cells] = Kind.BELOW
@@ -209,9 +209,8 @@ def read_frequencies(data: WorkingTable, name: str, noun: str) -> Floats:
         keys = keys.model_copy(update={"decimal": "."})  # "10,000" is no fraction of a count
     numbers = read_numbers(data.table, column, keys, data.kept)
     refuse_unreadable(data, numbers)
-    data.refuse(
-        numbers.are(Kind.MISSING), column, f"no {noun} in {title}", "Enter it.", "suggested"
-    )
+    empty = numbers.are(Kind.MISSING)
+    data.refuse(empty, column, f"no {noun} in {title}", "Enter it.", skip="suggested")
     values = numbers.values
     sound = numbers.are(Kind.NUMBER) & (values >= 0)
     if is_whole:

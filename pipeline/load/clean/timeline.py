@@ -62,12 +62,10 @@ class Timeline:
         counts = np.bincount(codes[used], minlength=len(names))
         start, end = np.flatnonzero(counts)[[0, -1]]
         partial = _incomplete_periods(times, days, start, end)
-        periods = (
-            Period(
-                names[at], str(days[at]), str(days[at + 1] - 1), int(counts[at]), at not in partial
-            )
-            for at in range(start, codes[selected].max() + 1)
-        )
+        periods = []
+        for at in range(start, codes[selected].max() + 1):
+            begins, ends = str(days[at]), str(days[at + 1] - 1)
+            periods.append(Period(names[at], begins, ends, int(counts[at]), at not in partial))
         return replace(span, periods=tuple(periods))
 
 
@@ -143,9 +141,8 @@ def apply_last(data: WorkingTable, timeline: Timeline) -> None:
     if timeline.earlier is not None:
         last, period = data.keys.last, data.keys.period
         time = last if isinstance(last, str) else f"{last} {period}{'' if last == 1 else 's'}"
-        data.exclude(
-            timeline.earlier, f"before the last {time.removeprefix('1 ')}", unselected=True
-        )
+        reason = f"before the last {time.removeprefix('1 ')}"
+        data.exclude(timeline.earlier, reason, unselected=True)
 
 
 def _read_column(data: WorkingTable, is_needed: bool) -> tuple[int, TimeColumn] | None:
@@ -186,7 +183,7 @@ def _read_column(data: WorkingTable, is_needed: bool) -> tuple[int, TimeColumn] 
 
 
 def _filled_down(data: WorkingTable, found: TimeColumn) -> TimeColumn | None:
-    """Give rows without a date that of the row above, so that dates which no key needs lose no row.
+    """Fill empty dates from the row above, so that no row is lost to dates that no key needs.
 
     Return None if a value's date is unreadable, or most values have none.
     """

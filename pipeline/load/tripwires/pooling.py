@@ -236,9 +236,8 @@ def _target_units(
     for name, part in rows.groupby(analytes, sort=False):
         if part.groupby("group")["unit"].nunique().max() > 1:
             usual, *others = part["unit"].value_counts().index
-            converting = part["unit"].isin(
-                [unit for unit in others if _interchangeable(unit, usual)]
-            )
+            alike = [unit for unit in others if _interchangeable(unit, usual)]
+            converting = part["unit"].isin(alike)
             # The USGS gives one reading of flow twice, in feet and in metres.
             twice = part.duplicated(["group", "time"], keep=False) & ~part.duplicated(keep=False)
             if converting.any() and twice[converting].mean() < 0.9:
