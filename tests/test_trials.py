@@ -9,10 +9,14 @@ import pytest
 from scipy import stats
 
 import bootreport
+from bootreport import stages
 from bootreport.bootstrap.designs import design_of
 from bootreport.bootstrap.regression import Regression
 from bootreport.errors import DataError, ManifestError
-from bootreport.model.samples import Sample
+from bootreport.model.samples import Group, Sample
+from bootreport.statistics import STATISTICS
+from bootreport.statistics.contrasts import ADJUSTED_DIFFERENCE
+from bootreport.statistics.question import Question
 
 TRIAL = pd.read_csv(Path(__file__).parents[1] / "inputs/trial_generated.csv")
 ROW = np.arange(len(TRIAL))
@@ -135,6 +139,31 @@ def test_a_small_skewed_group_gets_a_longer_upper_limit():
     added = {"after": generator.lognormal(size=80), "arm": np.where(ROW < 8, "new", "usual care")}
     (result,) = trial(added, adjust="before").results
     assert np.all(np.greater(result.best.bounds, result.intervals["robust_t"].bounds))
+
+
+def test_clusters_stay_apart_whatever_their_codes():
+    generator = np.random.default_rng(3)
+    values, before = generator.lognormal(size=(2, 80))
+    strata, in_group = ROW // 40, ROW % 40 < 14
+
+    def limits(clusters):
+        both = Sample(values, clusters=clusters, strata=strata, covariates=before[None])
+        group = Group(
+            both.take(in_group), baseline=both.take(~in_group), covariates={"before": "number"}
+        )
+        question = Question(STATISTICS["mean"], ADJUSTED_DIFFERENCE, resamples=199)
+        return stages.analyse(group, question).intervals["adjusted_t"].bounds
+
+    # A subgroup keeps the codes of the whole file, which can be larger than its number of rows.
+    assert limits(ROW % 40 // 2 + 80 * (1 - strata)) == pytest.approx(limits(ROW // 2))
+
+
+def test_refits_of_many_rows_and_columns_vary_as_a_difference_of_two_means_does():
+    generator = np.random.default_rng(4)
+    table = pd.DataFrame(generator.normal(size=(4000, 11)), columns=[*"abcdefghij", "after"])
+    table["arm"] = np.where(np.arange(4000) % 2, "new", "usual care")
+    (result,) = bootreport.report(table, **ARMS, adjust=[*"abcdefghij"]).results
+    assert result.standard_error == pytest.approx(2 / 4000**0.5, rel=0.08)
 
 
 def test_a_share_without_events_has_the_limits_of_the_counts():
