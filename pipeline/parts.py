@@ -4,7 +4,7 @@ from dataclasses import replace
 from hashlib import sha256
 from typing import NamedTuple
 
-from .decide.questions import planned
+from .decide.planning import planned
 from .errors import DataError
 from .manifest import Dataset
 from .manifest.ids import id_from, id_key

@@ -14,7 +14,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numpy as np
 
 from . import render
-from .decide import findings, questions
+from .decide import findings, planning
 from .decide.attention import detailed_groups
 from .decide.cautions import check_assumptions
 from .decide.findings import Draft, conclude
@@ -40,7 +40,7 @@ _PER_ANALYSE_TASK = 0.25
 
 def load(dataset: Dataset, data_file: DataFile) -> Loaded:
     loaded = load_dataset(dataset, data_file)
-    return replace(loaded, groups=questions.planned(loaded.groups, dataset, loaded.source.span))
+    return replace(loaded, groups=planning.planned(loaded.groups, dataset, loaded.source.span))
 
 
 @np.errstate(all="ignore")  # what is undefined shows as NaN, and is reported in words
@@ -53,7 +53,7 @@ def estimate(groups: Sequence[Group], question: Question, threads: int | None) -
 
     for stack in stacks({at: draft.evidence for at, draft in enumerate(drafts) if draft.evidence}):
         if stack.whole.can_resample:
-            stack = stack.bootstrapped(questions.needs_errors(question), threads)
+            stack = stack.bootstrapped(planning.needs_errors(question), threads)
 
         obstacles = {at: obstacle_in_replicates(evidence) for at, evidence in stack.rows.items()}
         if not all(obstacles.values()):
@@ -92,7 +92,7 @@ def analyse_groups(
     pictures: bool = True,
 ) -> list[Result]:
     """Return a result for each group and statistic. It keeps its figures' data, not replicates."""
-    pairs = questions.questions_for(groups, dataset, detailed)
+    pairs = planning.questions_for(groups, dataset, detailed)
     results = {}
     for places in stackable(pairs):
         together, question = [pairs[at][0] for at in places], pairs[places[0]][1]

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from .. import stages
-from ..decide.questions import question_for
+from ..decide.planning import question_for
 from ..figure_data import figure_data_of
 from ..manifest import Dataset
 from ..model.results import Result

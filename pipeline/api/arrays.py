@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from .. import stages
 from ..bootstrap.compiled import always_compile
-from ..decide.questions import question_for
+from ..decide.planning import question_for
 from ..errors import ManifestError
 from ..manifest import AnalysisKeys
 from ..manifest.conflicts import analysis_conflicts

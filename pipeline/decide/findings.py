@@ -29,8 +29,8 @@ from .attention import with_standing
 from .cautions import cautions
 from .dependence import widen_for_time
 from .obstacles import Obstacle, obstacle_in_censoring, obstacle_in_data
+from .planning import of_change
 from .proucl import judge_with_proucl
-from .questions import of_change
 from .recommend import with_recommendation
 from .trend import check_against_trend, from_trend_line
 from .verdict import is_borderline, judge

@@ -26,7 +26,7 @@ def clt(evidence: Evidence) -> Limits:
 
 
 def chebyshev(evidence: Evidence) -> Limits:
-    return _symmetric(evidence, math.sqrt(1 / evidence.tail - 1))
+    return _symmetric(evidence, evidence.chebyshev)
 
 
 def _symmetric(evidence: Evidence, critical: Floats | float) -> Limits:

@@ -108,7 +108,7 @@ def _has_broken_down(method: Method, evidence: Evidence, limits: Floats) -> Bool
     exempt = method.may_be_unbounded or method.conservative or not evidence.has_error
     if exempt or not (statistic.is_mean or statistic.assumes):
         return np.zeros(len(limits), bool)
-    chebyshev = np.maximum(np.sqrt(1 / evidence.tail - 1), evidence.t)
+    chebyshev = np.maximum(evidence.chebyshev, evidence.t)
     errors_out = np.abs(limits - evidence.estimate) / evidence.distribution.cautious_error
     return np.asarray((np.isfinite(limits) & (errors_out > _BROKEN_DOWN * chebyshev)).any(-1))
 

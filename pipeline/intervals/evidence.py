@@ -218,6 +218,11 @@ class Evidence:
     def z(self) -> float:
         return float(-scipy.special.ndtri(self.tail))
 
+    @property
+    def chebyshev(self) -> float:
+        """The standard errors out to a limit that holds for any distribution."""
+        return float(np.sqrt(1 / self.tail - 1))
+
     @cached_property
     def t(self) -> Floats:
         """Student's quantile at the design's effective degrees of freedom."""

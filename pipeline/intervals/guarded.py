@@ -164,7 +164,7 @@ def _ceiling(evidence: Evidence) -> Floats:
     if evidence.question.scale is not LINEAR:
         return _TRANSFORMED_CEILING * evidence.t
     freedom = evidence.distribution.freedom
-    chebyshev = np.maximum(np.sqrt(1 / evidence.tail - 1), evidence.t)
+    chebyshev = np.maximum(evidence.chebyshev, evidence.t)
     chebyshev = np.maximum(chebyshev, np.where(freedom < FEWEST_TO_RESAMPLE, 0, _CHEBYSHEV_AT_95))
     return np.asarray(np.clip(freedom / _FREEDOM_PER_CHEBYSHEV, 1, 2) * chebyshev)
 

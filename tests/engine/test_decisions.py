@@ -6,7 +6,7 @@ from pytest import approx
 from scipy import stats
 
 from bootreport import analyze, stages
-from bootreport.decide.questions import planned
+from bootreport.decide.planning import planned
 from bootreport.manifest import Dataset
 from bootreport.model.messages import note
 from bootreport.model.samples import Group, Sample, Threshold
