@@ -116,9 +116,9 @@ class Censoring:
             yes_detects = column == named.get("detected")
         else:
             self.data.record("detects marked in", f"column {name}")
-        yes, no = (codes.DETECT_WORDS, codes.NO) if yes_detects else (codes.NO, codes.YES)
-        detects = self.data.where(column, lambda text: codes.flag_word(text) in yes)
-        censored = self.data.where(column, lambda text: codes.flag_word(text) in no)
+        found, absent = (codes.DETECT_WORDS, codes.NO) if yes_detects else (codes.NO, codes.YES)
+        detects = self.data.where(column, lambda text: codes.flag_word(text) in found)
+        censored = self.data.where(column, lambda text: codes.flag_word(text) in absent)
         censored |= self.data.where(column, lambda text: codes.qualifier_kind(text) == Kind.BELOW)
         if not yes_detects and not (column in named.values() and detects.any()):
             unticked = self.data.where(column, codes.says_nothing)
@@ -141,6 +141,7 @@ class Censoring:
         return titles.flags_overrange(header[column], header[self.numbers.column])
 
     def _add_flags(self, column: int, detects: Bools, censored: Bools) -> None:
+        """Apply a column of flags, and refuse rows that it leaves open or contradicts."""
         name = self.data.title(column)
         neither = self.numbers.are(Kind.NUMBER) & ~(detects | censored | self.qualified)
         remedy = f'Write 1 or 0, or give the words, as in censored = {{ {name} = "absent" }}.'

@@ -36,11 +36,10 @@ def read_results(
     data: WorkingTable, column: int, metadata: Metadata, targets: Cells | None
 ) -> Results:
     """Sort the kept rows into detects and limits, in the target units, and account for the rest."""
-    columns, keys = data.columns, data.keys
-    numbers = read_numbers(data.table, column, keys, data.kept, measured=True)
+    numbers = read_numbers(data.table, column, data.keys, data.kept, measured=True)
     if numbers.decimal:
         data.reading["decimal mark"] = MARK_NAMES[numbers.decimal]
-    if column in islice(columns.measures.values(), _SUMS_CHECKED):
+    if column in islice(data.columns.measures.values(), _SUMS_CHECKED):
         check_totals(data, column, numbers.values)
     censoring = Censoring(data, numbers, metadata)
     censoring.read_metadata()
@@ -51,41 +50,49 @@ def read_results(
     refuse_unreadable(data, numbers, ~in_words)
     data.exclude(numbers.are(Kind.MISSING) & ~(below | above), "missing value")
     check_missing_code(censoring)
-    units = stated = stated_units(data, numbers, metadata, targets)
-    limits = {}
-    if is_censored:
-        below &= data.kept
-        above &= data.kept
-        values[below & (values <= 0)] = np.nan  # a zero stands in for "none found"
-        limits = _limits(censoring)
+    stated = stated_units(data, numbers, metadata, targets)
+    if not is_censored:
+        return Results(values, below, above, _to_units(censoring, {}, stated, targets), stated)
+    below &= data.kept
+    above &= data.kept
+    values[below & (values <= 0)] = np.nan  # a zero stands in for "none found"
+    limits = _limits(censoring)
+    units = _to_units(censoring, limits, stated, targets)
+    return Results(_with_limits(censoring, limits), below, above, units, stated)
 
-    stated_apart = {at: limit_unit(data.table, at, metadata.limit_units) for at in limits}
-    limit_units = {at: found for at, found in stated_apart.items() if found}
-    if units is None and limit_units:
-        units = targets or constant("", len(values))
-    if units is not None:
-        sources = reduce(filled_from, limit_units.values(), units)
-        if not columns.grouping.isdisjoint(metadata.of(Role.UNIT)):
-            targets = convertible(sources, targets)
-        units = convert(data, values, sources, targets, column)
-        for at, given in limits.items():
-            given_in = filled_from(limit_units.get(at, sources), sources)
-            convert(data, given, given_in, units, at)
-    elif targets or numbers.symbol:
-        units = targets or constant(numbers.symbol, len(values))
 
-    if is_censored:
-        if isinstance(keys.limit, float):
-            unsigned = np.isnan(values) | ~numbers.are(Kind.BELOW)
-            limits[column] = np.where(below & unsigned, keys.limit, np.nan)
-        values = reduce(np.fmax, limits.values(), values)  # whichever is true, the larger holds
-        remedy = "Give the limit, as in limit = 0.5, or name the column of limits with `limit`."
-        if others := metadata.of(Role.LIMIT):
-            remedy = f"Enter a limit above zero in {data.title(others[0])}, or give one `limit`."
-        data.refuse(below & np.isnan(values), column, "a non-detect without a limit", remedy)
-        reason = "a value over a limit that is not given"
-        data.refuse(above & np.isnan(values), column, reason, "Write the limit, as in >2400.")
-    return Results(values, below, above, units, stated)
+def _to_units(
+    censoring: Censoring, limits: dict[int, Floats], stated: Cells | None, targets: Cells | None
+) -> Cells | None:
+    """Convert the values and their limits in place, and return each row's unit."""
+    data, numbers, metadata = censoring.data, censoring.numbers, censoring.metadata
+    of_limits = {at: limit_unit(data.table, at, metadata.limit_units) for at in limits}
+    apart = {at: units for at, units in of_limits.items() if units}
+    if stated is None and not apart:
+        return targets or (constant(numbers.symbol, len(data.kept)) if numbers.symbol else None)
+    sources = reduce(filled_from, apart.values(), stated or targets or constant("", len(data.kept)))
+    if not data.columns.grouping.isdisjoint(metadata.of(Role.UNIT)):
+        targets = convertible(sources, targets)
+    units = convert(data, numbers.values, sources, targets, numbers.column)
+    for at, given in limits.items():
+        convert(data, given, filled_from(apart.get(at, sources), sources), units, at)
+    return units
+
+
+def _with_limits(censoring: Censoring, limits: dict[int, Floats]) -> Floats:
+    """Return the values with each non-detect at its limit, and refuse those that have none."""
+    data, numbers, column = censoring.data, censoring.numbers, censoring.numbers.column
+    if isinstance(data.keys.limit, float):
+        unsigned = np.isnan(numbers.values) | ~numbers.are(Kind.BELOW)
+        limits[column] = np.where(censoring.below & unsigned, data.keys.limit, np.nan)
+    values = reduce(np.fmax, limits.values(), numbers.values)  # under either, so under the larger
+    remedy = "Give the limit, as in limit = 0.5, or name the column of limits with `limit`."
+    if others := censoring.metadata.of(Role.LIMIT):
+        remedy = f"Enter a limit above zero in {data.title(others[0])}, or give one `limit`."
+    data.refuse(censoring.below & np.isnan(values), column, "a non-detect without a limit", remedy)
+    reason, remedy = "a value over a limit that is not given", "Write the limit, as in >2400."
+    data.refuse(censoring.above & np.isnan(values), column, reason, remedy)
+    return values
 
 
 def _limits(censoring: Censoring) -> dict[int, Floats]:

@@ -134,7 +134,7 @@ def find_columns(table: Table, dataset: Dataset) -> Columns:
         return column or 0
 
     named = {name: locate(key, name) for key, name in _named_by(dataset)}
-    taken = {*named.values()}
+    taken = {*named.values()}  # and so not found as measures by convention
     for key, name in named_metadata(dataset).items():
         taken.update(columns_named(table.header, name) or [locate(key, name)])
     measures = {name: locate("column", each.column) for name, each in dataset.measures.items()}
@@ -154,7 +154,7 @@ def find_columns(table: Table, dataset: Dataset) -> Columns:
     ignored = {named[name] for name in dataset.ignore_columns} | set(table.added)
     profile = Profile(table, ignored - {*measures.values()})
     if dataset.column == EVERY_COLUMN:
-        taken -= {named[name] for name in dataset.where if name in named}
+        taken -= {named[name] for name in dataset.where if name in named}  # still measures
         measures |= _every_measure(profile, dataset, taken | {*measures.values()})
         measures = dict(sorted(measures.items(), key=lambda item: item[1]))
     elif not measures:

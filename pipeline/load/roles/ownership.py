@@ -65,7 +65,7 @@ class Ownership:
             title, role = self._header[column], profile.findings[column].role
             if titles.has(title, titles.ROLE) or (not title and role == Role.CODES):
                 self._peers[_stem(title)].append(column)
-        # For each column of values, the metadata that are surely its own; and the others' owners.
+        # Metadata under the values that surely own them; and the rest, with their likely owners.
         self._sure: dict[int, list[int]] = defaultdict(list)
         self._unsure: dict[int, list[int]] = {}
         omitted = {*self._measured, *self._limit_units, *columns.grouping - {*units}}

@@ -120,11 +120,12 @@ def _duplicate_test(columns: Columns, column: int) -> _Test | None:
 
 def _duplicates(data: WorkingTable) -> tuple[Bools, dict[int, Bools]]:
     """Return the rows that any column calls duplicates, and those that each column does."""
-    free = (at for at in data.columns.labelling if at not in data.columns.grouping)
-    tests = {at: _duplicate_test(data.columns, at) for at in free}
-    found = {at: _rows(data, at, test) for at, test in tests.items() if test}
-    found = {at: rows for at, rows in found.items() if rows.any()}
-    return reduce(np.logical_or, found.values(), np.zeros(len(data.kept), np.bool_)), found
+    found = {}
+    for column in (at for at in data.columns.labelling if at not in data.columns.grouping):
+        test = _duplicate_test(data.columns, column)
+        if test and (rows := _rows(data, column, test)).any():
+            found[column] = rows
+    return reduce(np.logical_or, found.values(), np.zeros_like(data.kept)), found
 
 
 def _rows(data: WorkingTable, column: int, test: _Test) -> Bools:
