@@ -28,11 +28,9 @@ lint: $(VENV)/.has-dev ## Check style and types
 	$(BIN)/mypy --strict pipeline
 
 bench: $(VENV)/.has-bench pango ## Time resampling, whole reports, loading and trends beside other tools
-	$(BIN)/python benchmarks/engine.py --memory
-	$(BIN)/python benchmarks/reports.py
-	$(BIN)/python benchmarks/loading.py
-	$(BIN)/python benchmarks/series.py
-	$(BIN)/python benchmarks/adjusted.py
+	@status=0; for script in "engine.py --memory" reports.py loading.py series.py adjusted.py; do \
+	    $(BIN)/python benchmarks/$$script || status=1; \
+	done; exit $$status
 
 coverage: $(VENV)/.has-runtime ## Measure the coverage, width, power and score of each interval
 	$(BIN)/python benchmarks/true_coverage.py
