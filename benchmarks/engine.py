@@ -36,6 +36,7 @@ FEWER_RESAMPLES = 99
 LARGE = 1000
 CELLS_IN_A_BATCH = 2_000_000  # SciPy is fastest, and fits in memory, in batches
 LEADS_OVER_FOOSTRAP = {73: 1.5, 13_000: 3}
+FURTHER_TURNS = 4
 LEAD_WITH_AVX_512 = 4  # at the larger size
 # Both tools draw a share as one binomial number, so only the fixed costs of their calls differ.
 WITHOUT_TARGET = {"proportion"}
@@ -339,6 +340,10 @@ def compare_peers(options):
             if name not in (options.jobs or [name]):
                 continue
             ours, theirs = time_ours(job), {peer: PEERS[peer](job) for peer in options.peers}
+            # Where there is a target, the two take turns, so that a busy spell falls on both.
+            for _ in range(FURTHER_TURNS if theirs.get("foostrap") else 0):
+                ours = min(ours, time_ours(job))
+                theirs["foostrap"] = min(theirs["foostrap"], time_foostrap(job))
             best = min(filter(None, theirs.values()), default=None)
             lead = f"{best / ours:,.1f}x" if best else ""
             times = " | ".join(map(shown, (ours, *theirs.values())))

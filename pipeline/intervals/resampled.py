@@ -88,9 +88,11 @@ def _percentile_at(distribution: Distribution, z: Floats) -> Limits:
 
 def _bca_at(distribution: Distribution, z: Floats | float) -> Limits:
     """Read the replicates at Φ(z₀ + (z₀ ± z) / (1 - a(z₀ ± z))), which is equation 5.21."""
-    ordered, count, estimate = distribution.ordered, distribution.defined, distribution.estimate
-    under = (ordered < estimate - distribution.rounding).sum(axis=-1, keepdims=True) / count
-    over = (ordered > estimate + distribution.rounding).sum(axis=-1, keepdims=True) / count
+    ordered, count = distribution.ordered, distribution.defined
+    ties = distribution.estimate + OUTWARD * distribution.rounding
+    ties[:, 1] = np.nextafter(ties[:, 1], np.inf)
+    ranks = np.array(list(map(np.ndarray.searchsorted, ordered, ties)))
+    under, over = ranks[:, :1] / count, (count - ranks[:, 1:]) / count
     # Ties count half, which keeps the interval of negated data the mirror of this one.
     below = (1 + under - over) / 2
     bias = scipy.special.ndtri(below)

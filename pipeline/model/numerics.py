@@ -18,8 +18,7 @@ EPSILON = float(np.finfo(float).eps)
 
 def magnitude(values: Floats) -> Floats:
     """Return a power of two near each sample's largest size: dividing by it loses nothing."""
-    largest = np.maximum(values.max(axis=-1, keepdims=True), -values.min(axis=-1, keepdims=True))
-    scale: Floats = np.ldexp(0.5, np.frexp(largest)[1])
+    scale: Floats = np.ldexp(0.5, np.frexp(np.abs(values).max(axis=-1, keepdims=True))[1])
     return scale
 
 
@@ -62,7 +61,7 @@ def dot(first: Floats | Counts, second: Floats | Counts) -> Floats:
 def relative_weights(weights: Floats, counts: Ints | None = None) -> Floats:
     """Scale sampling weights so that their mean over the values is one."""
     small = weights / weights.max()
-    return np.asarray(small / np.average(small, weights=counts))
+    return np.asarray(small / _mean(small, counts))
 
 
 def frequencies(weights: Floats | None, counts: Ints | None) -> Floats | None:
@@ -75,7 +74,14 @@ def frequencies(weights: Floats | None, counts: Ints | None) -> Floats | None:
 def kish_size(weights: Floats, counts: Ints | None = None) -> float:
     """Count the values of equal weight whose mean would be as precise (Kish, 1965)."""
     size = len(weights) if counts is None else counts.sum()
-    return float(size / np.average(relative_weights(weights, counts) ** 2, weights=counts))
+    return float(size / _mean(relative_weights(weights, counts) ** 2, counts))
+
+
+def _mean(values: Floats, counts: Ints | None) -> float:
+    """Do as `np.average`, whose checks take longer than the sum of a small sample."""
+    if counts is None:
+        return float(values.sum() / len(values))
+    return float((values * counts).sum() / counts.sum())
 
 
 def mean_and_sd(values: Floats, frequencies: Floats | None = None) -> tuple[Floats, Floats]:
