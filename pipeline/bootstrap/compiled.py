@@ -1,6 +1,6 @@
 """Running kernels: compiled by Numba, or by NumPy while the work is too small to repay that.
 
-Loading Numba takes over half a second, and compiling in a new install longer. So a process runs
+Loading Numba takes about half a second, and compiling in a new install longer. So a process runs
 small work with NumPy until that has taken as long. Both ways run the same source, with the same
 operations in the same order, and give the same digits.
 """
@@ -21,7 +21,7 @@ from ..errors import DataError
 Value = TypeVar("Value")
 
 _DRAWS_WORTH_A_THREAD = 300_000
-_numpy_seconds_left = 0.75
+_numpy_seconds_left = 0.4
 
 
 def always_compile() -> None:
