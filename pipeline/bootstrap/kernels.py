@@ -88,7 +88,9 @@ def _register_helpers() -> None:
             to = sums.ctypes.data + at * sums.strides[0] + replicate * sums.strides[1]
             add(tables.shape[2], table, pairs.ctypes.data, quartets, to)
 
-    extending.overload(_add_rows, jit_options={"forceinline": True}, strict=False)(lambda *kinds: add_rows)
+    extending.overload(_add_rows, jit_options={"forceinline": True}, strict=False)(
+        lambda *kinds: add_rows
+    )
     extending.register_jitable(splitmix)
     extending.register_jitable(_mix)
 

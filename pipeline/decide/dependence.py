@@ -10,7 +10,7 @@ from ..intervals.evidence import Evidence
 from ..model.messages import note
 from ..model.numerics import dot, frequencies, relative_weights
 from ..model.results import Result
-from ..model.samples import Floats, Group, Sample
+from ..model.samples import Floats, Group, Ints, Sample, Times
 from ..summarize.censored import rank_scores
 from ..summarize.serial import MOST_BATCHES, Batches, Dependence, dependence_of, is_steep, times_of
 
@@ -19,7 +19,8 @@ def widen_for_time(result: Result, evidence: Evidence, group: Group) -> tuple[Re
     """Widen the designs. Where the values look independent, both come back as they are."""
     if evidence.sample.times is None or not evidence.designs[0].summary.independent:
         return result, evidence
-    found = _of_period(evidence, group.period_days) if group.period_days else _of_designs(evidence)
+    days = group.period_days
+    found = _of_designs(evidence) if days is None else _of_period(evidence, days)
     if not any(dependence.times for dependence in found):
         return result, evidence
     designs = tuple(
@@ -44,44 +45,61 @@ def with_dependence(result: Result, dependence: Dependence) -> Result:
     return result.updated(design=design, effective_n=size, notes=(*result.notes, said))
 
 
-def _of_period(evidence: Evidence, length: int) -> list[Dependence]:
-    """Return the dependence, scaled by the share of the period's days that have no value."""
+def _of_period(evidence: Evidence, days: Times) -> list[Dependence]:
+    """Count the variation between days for those without a value, and any drift for long gaps.
+
+    Days that are evenly spread follow a season or a drift, so it adds nothing to their error. It
+    counts by the length of the gaps over that of the rest, from which they are extrapolated.
+    """
     by_day = tuple(replace(s, times=times_of(s).astype("datetime64[D]")) for s in evidence.samples)
-    unobserved = 1 - min(len(np.unique(times_of(sample))) for sample in by_day) / length
-    if unobserved <= 0:
+    observed = [np.unique(days.searchsorted(times_of(sample))) for sample in by_day]
+    if (unobserved := 1 - min(map(len, observed)) / len(days)) <= 0:
         return [Dependence()]
-    return [each.of_part(unobserved) for each in _of_designs(replace(evidence, samples=by_day))]
+    in_gaps = min(len(days) / min(map(_days_represented, observed)) - 1, unobserved)
+    evidence = replace(evidence, samples=by_day)
+    between_days, drifts = _of_designs(evidence, serial=False), _of_designs(evidence)
+    return [
+        max(between.of_part(unobserved), drift.of_part(in_gaps))
+        for between, drift in zip(between_days, drifts, strict=True)
+    ]
 
 
-def _of_designs(evidence: Evidence) -> list[Dependence]:
-    """Return the dependence in the rows of each design."""
+def _days_represented(observed: Ints) -> float:
+    """Let each observed day stand for those up to the next, but for no more than is usual."""
+    gaps = np.diff(observed)
+    usual = float(np.median(gaps)) if len(gaps) else 1.0
+    return usual + float(np.minimum(gaps, usual).sum())
+
+
+def _of_designs(evidence: Evidence, serial: bool = True) -> list[Dependence]:
+    """Return the dependence in the rows of each design; unless `serial`, only within one time."""
     samples = evidence.samples
     scores = [_scores(evidence, sample) for sample in samples]
     if evidence.drawn_together and samples[0].clusters is None:  # two domains
-        return [_of_contrast(samples, scores)]
+        return [_of_contrast(samples, scores, serial)]
     if evidence.drawn_together:  # matched rows
-        return [_of_series(samples[0], scores[0] - scores[1])]
+        return [_of_series(samples[0], scores[0] - scores[1], serial)]
     first, last = times_of(samples[0]), times_of(samples[-1])
     if len(samples) == 2 and first.min() < last.max() and last.min() < first.max():
-        both = _of_contrast(samples, scores)
+        both = _of_contrast(samples, scores, serial)
         # The two sides will add up their degrees of freedom, which here are the same ones twice.
         ratio_of_t = (evidence.t_for(both.freedom) / evidence.t_for(2 * both.freedom)).item()
         return 2 * [both._replace(inflation=both.inflation * ratio_of_t**2)]
-    return list(map(_of_series, samples, scores))
+    return [_of_series(*each, serial) for each in zip(samples, scores, strict=True)]
 
 
-def _of_series(sample: Sample, scores: Floats) -> Dependence:
+def _of_series(sample: Sample, scores: Floats, serial: bool) -> Dependence:
     """Measure one series. A steep trend is no noise, and is taken out first."""
     batches, *tested = Batches.of(times_of(sample), scores, sample.counts)
-    found = max(dependence_of(batches, ranks) for ranks in tested)
-    if found.inflation > 1 and is_steep(tested[0]):
+    found = max(dependence_of(batches, ranks, serial=serial) for ranks in tested)
+    if serial and found.inflation > 1 and is_steep(tested[0]):
         residuals, variance = batches.about_line(), batches.variance
         left = max(dependence_of(residuals, ranks.about_line(), variance) for ranks in tested)
         return left._replace(times=found.times)
     return found
 
 
-def _of_contrast(samples: Sequence[Sample], scores: Sequence[Floats]) -> Dependence:
+def _of_contrast(samples: Sequence[Sample], scores: Sequence[Floats], serial: bool) -> Dependence:
     """Take both groups as one series, in which what they share, such as a season, cancels."""
     counts = [np.ones(len(s.values), int) if s.counts is None else s.counts for s in samples]
     signed = [
@@ -91,7 +109,7 @@ def _of_contrast(samples: Sequence[Sample], scores: Sequence[Floats]) -> Depende
     times = np.asarray(np.concatenate([times_of(sample) for sample in samples]))
     most = min(MOST_BATCHES, *(sample.size for sample in samples))  # a batch has rows of both
     batches, *tested = Batches.of(times, np.hstack(signed), np.concatenate(counts), most)
-    return max(dependence_of(batches, ranks) for ranks in tested)
+    return max(dependence_of(batches, ranks, serial=serial) for ranks in tested)
 
 
 def _scores(evidence: Evidence, sample: Sample) -> Floats:

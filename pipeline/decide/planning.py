@@ -10,7 +10,7 @@ from ..manifest import Dataset
 from ..manifest.analysis_keys import MOST_RESAMPLES, AnalysisKeys, fewest_resamples
 from ..model.names import PERIOD
 from ..model.origins import Period, Timespan
-from ..model.samples import Group
+from ..model.samples import Group, Times
 from ..statistics import CONTRASTS, Statistic
 from ..statistics.question import Question
 
@@ -111,14 +111,14 @@ def _with_periods(
     for group in sorted(groups, key=lambda group: group.labels[PERIOD]):  # labels sort by time
         others = tuple(label for name, label in group.labels.items() if name != PERIOD)
         series.setdefault(others, []).append(group)
-    placed, lengths = {}, _lengths(groups, periods, dataset)
+    placed, days = {}, _days_of(groups, periods, dataset)
     for history in series.values():
         given = [group for group in history if not group.silent]
         for earlier, group in zip([None, *given], given, strict=False):
             current = group.labels[PERIOD] >= first
             placed[group.key] = replace(
                 group,
-                period_days=None if dataset.compare == PERIOD else lengths[group.labels[PERIOD]],
+                period_days=None if dataset.compare == PERIOD else days[group.labels[PERIOD]],
                 current=current,
                 superseded=group is not given[-1],
                 since_previous=_against(group, earlier) if current and earlier else None,
@@ -126,10 +126,10 @@ def _with_periods(
     return [placed.get(group.key, group) for group in groups]
 
 
-def _lengths(
+def _days_of(
     groups: Sequence[Group], periods: Sequence[Period], dataset: Dataset
-) -> dict[str, int]:
-    """Count each period's days, but none outside `since` and `until`, nor any still to come.
+) -> dict[str, Times]:
+    """List each period's days, but none outside `since` and `until`, nor any still to come.
 
     Where the data follow a working week of five or six days, the other days do not count.
     """
@@ -142,8 +142,9 @@ def _lengths(
         starts = np.maximum(starts, np.datetime64(dataset.since))
     if len(days):
         ends = np.minimum(ends, np.datetime64(dataset.until) if dataset.until else days[-1])
-    counts = np.busday_count(starts, ends + 1, weekmask=worked | (worked.sum() < _WORKING_WEEK))
-    return {period.label: count for period, count in zip(periods, counts.tolist(), strict=True)}
+    week = np.busdaycalendar(worked | (worked.sum() < _WORKING_WEEK))
+    spans = zip(periods, map(np.arange, starts, ends + 1), strict=True)
+    return {period.label: span[np.is_busday(span, busdaycal=week)] for period, span in spans}
 
 
 def _against(group: Group, earlier: Group) -> Group | None:

@@ -122,7 +122,8 @@ def check_against_trend(
     notes = (said, *result.notes) if result.best else (*result.notes, said)
     result = result.updated(latest=latest, band=band, notes=notes)
     # A rule that names its number is not overruled, and a period's result is about that period.
-    if stands or decision is None or question.judge != "interval" or group.period_days:
+    is_period = group.period_days is not None
+    if stands or decision is None or question.judge != "interval" or is_period:
         return result
     if decided:
         facts = {"label": statistic.label, "position": result.verdict, "rising": rising}

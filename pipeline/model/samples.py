@@ -151,7 +151,7 @@ class Group:
     alone: bool = False
     family: int = 1  # how many intervals must hold at once
     superseded: bool = False  # a period that a later one with data follows
-    period_days: int | None = None  # days that could have values, of the period it is about
+    period_days: Times | None = None  # days that could have values, of the period it is about
     current: bool = True  # alerts judge it
     since_previous: Group | None = None  # of a current period: itself against the one before
 

@@ -71,6 +71,8 @@ class Dependence(NamedTuple):
 
         That is two-stage sampling (Cochran, 1977, chapter 10), with Satterthwaite's freedom.
         """
+        if unobserved <= 0:
+            return Dependence()
         inflation = 1 + unobserved * (self.inflation - 1)
         freedom = self.freedom * (inflation / (unobserved * self.inflation)) ** 2
         return self._replace(inflation=inflation, freedom=freedom)
@@ -132,10 +134,13 @@ class Batches(NamedTuple):
         return np.asarray(scipy.fft.dct(self.means * weights, norm="ortho")[1 + self.sloped :] ** 2)
 
 
-def dependence_of(scores: Batches, ranks: Batches, variance: float | None = None) -> Dependence:
+def dependence_of(
+    scores: Batches, ranks: Batches, variance: float | None = None, serial: bool = True
+) -> Dependence:
     """Estimate the dependence from the scores. Their ranks say how many terms to use.
 
     `variance` is what the limits for independent values rest on, if not that of these scores.
+    Unless `serial`, the batches are taken as independent clusters.
     """
     count, rows = len(scores.sizes), scores.sizes.sum()
     if count < 2 + scores.sloped or np.abs(ranks.means).max() < 1e-12 or not scores.variance:
@@ -146,7 +151,8 @@ def dependence_of(scores: Batches, ranks: Batches, variance: float | None = None
         ratio = np.divide(spectrum.mean(), ranks.squares_within / (rows - count))
         between = float(scipy.special.fdtrc(len(spectrum), rows - count, ratio))
     differ = between < (_SUSPECTED if len(spectrum) > 1 else _SHOWN)
-    terms, p_value = _terms(spectrum, suspected=differ or rows < _ROWS_TO_SHOW_NOISE * count)
+    suspected = differ or rows < _ROWS_TO_SHOW_NOISE * count
+    terms, p_value = _terms(spectrum, suspected) if serial else (None, 1.0)
     if terms is None and differ:
         terms = len(spectrum)
     if terms is None:

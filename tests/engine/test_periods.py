@@ -71,3 +71,24 @@ def test_the_limits_hold_the_mean_of_the_months_own_days(observed):
     held = (lower < truths) & (truths < upper)
     exact = 2 * 1.96 * np.sqrt((1 - observed / 30.4 + 1 / 8) / observed)
     assert held.mean() > 0.88 and np.median(upper - lower) < 1.5 * exact
+
+
+def seasonal_year(days):
+    days = days - (MONDAY - np.datetime64("2031-01-01")).astype(int)
+    values = (
+        20 + 3 * np.sin(2 * np.pi * days / 365) + np.random.default_rng(4).normal(0, 0.3, len(days))
+    )
+    (result,) = results(days, values, period="year", until="2031-12-31")
+    return result, np.ptp(stats.ttest_1samp(values, 0).confidence_interval())
+
+
+@pytest.mark.parametrize("step", [7, 14, 31])
+def test_a_season_adds_nothing_to_a_year_that_was_sampled_evenly(step):
+    result, students = seasonal_year(np.arange(3, 365, step))
+    assert np.ptp(result.best.bounds) == approx(students, rel=0.15)
+    assert result.best.lower < 20 < result.best.upper
+
+
+def test_a_season_counts_where_half_of_the_year_was_not_sampled():
+    result, students = seasonal_year(np.arange(90, 273, 7))
+    assert np.ptp(result.best.bounds) > 2 * students
