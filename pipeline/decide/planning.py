@@ -143,8 +143,11 @@ def _days_of(
     if len(days):
         ends = np.minimum(ends, np.datetime64(dataset.until) if dataset.until else days[-1])
     week = np.busdaycalendar(worked | (worked.sum() < _WORKING_WEEK))
-    spans = zip(periods, map(np.arange, starts, ends + 1), strict=True)
-    return {period.label: span[np.is_busday(span, busdaycal=week)] for period, span in spans}
+    found = {}
+    for period, start, end in zip(periods, starts, ends, strict=True):
+        span = np.arange(start, end + 1, dtype="datetime64[D]")
+        found[period.label] = span[np.is_busday(span, busdaycal=week)]
+    return found
 
 
 def _against(group: Group, earlier: Group) -> Group | None:
