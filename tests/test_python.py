@@ -135,3 +135,16 @@ def test_the_example_notebook_runs(tmp_path):
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
     assert {"text/html", "image/png"} <= {kind for each in outputs for kind in each.get("data", ())}
     assert (tmp_path / "servers.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_a_save_that_fails_keeps_the_old_report(tmp_path, monkeypatch):
+    def fill_the_disk(path, content):
+        path.write_text("half")
+        raise OSError("No space left on device")
+
+    (path := tmp_path / "a.json").write_text("old")
+    report = bootreport.report(pd.DataFrame({"x": [1.0, 2, 4, 7]}), resamples=999)
+    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
+    with pytest.raises(OSError, match="No space"):
+        report.save(path)
+    assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("a.json", "old")]

@@ -6,6 +6,7 @@ import os
 import warnings
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from .. import stages
@@ -77,7 +78,10 @@ class Report:
         for text in made.warnings:
             warnings.warn(text, stacklevel=2)
         content = report_xlsx(self.dataset.id, made.digest) if kind == "xlsx" else made.files[kind]
-        path.write_bytes(content)
+        target = path.resolve()
+        with TemporaryDirectory(dir=target.parent) as folder:  # a full disk keeps the old report
+            (draft := Path(folder, "draft")).write_bytes(content)
+            draft.replace(target)
         for label, part in self.parts.items():
             ending = id_from(f"part {label}").removeprefix("part")  # as a run ends the part's id
             part.save(path.with_stem(path.stem + ending))
