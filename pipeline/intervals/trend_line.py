@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 import scipy
 
+from ..model.numerics import blend
 from ..model.samples import Floats
 from ..summarize.censored import kaplan_meier, rank_scores
 from ..summarize.serial import Batches, Dependence, dependence_of
@@ -120,17 +121,16 @@ class TrendLine:
     def _level(self, times: Floats) -> Floats:
         """Return the level on the scale of the series.
 
-        A straight line can end far from a series that bends. So where the later half's own line
-        lies outside the limits for independent values, these take in that line's limits too.
+        A straight line can end far from a series that bends. So if the later half's own line ends
+        outside the limits for independent values, these open out to end at that line's limits.
         """
-        found = self._band(times, self.dependence)
+        found, end = self._band(times, self.dependence), self.series.times[-1:]
         if (half := self._later_half) is not None:
-            later, (least, _, most) = half._fitted(times), self._band(times, Dependence())
-            outside = (times >= half.series.times[0]) & ((later < least) | (later > most))
-            if outside.any():
-                lower, _, upper = half._level(times[outside])
-                found[0, outside] = np.minimum(found[0, outside], lower)
-                found[2, outside] = np.maximum(found[2, outside], upper)
+            later, (least, _, most) = half._fitted(end), self._band(end, Dependence())
+            if later < least or later > most:
+                share = np.interp(times, half.series.times[[0, -1]], [0, 1])
+                lower, _, upper = blend(found, half._level(end), share)
+                found[0], found[2] = np.fmin(found[0], lower), np.fmax(found[2], upper)
         # The line is not relied on under a detection limit or its floor, nor over an upper limit.
         _, values, censoring = self.series
         unseen = (censoring.min() < 0) | (found[1] < self.floor)

@@ -186,3 +186,8 @@ def test_a_limit_that_equals_the_end_of_a_range_but_for_rounding_meets_it():
     values = np.repeat([0.1, 0.2, 0.1 + 0.2], 20)  # the last is 0.30000000000000004
     keys = {"judge": "upper", "better": "lower", "recommend": "order_statistic", **FAST}
     assert analyze(values, "p90", threshold=[0.1, 0.3], **keys).verdict == "within"
+
+
+def test_an_unsettled_range_is_not_called_a_threshold():
+    result = analyze(6.5 + SWING, threshold=(6.5, 8.5), **FAST)
+    assert result.decision.reason == "An end of the range lies between the confidence limits."

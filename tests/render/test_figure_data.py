@@ -96,3 +96,16 @@ def test_the_band_of_a_slope_is_that_of_least_squares(make):
     band = make.result(Group(Sample(y, paired=x)), **keys).figure_data.band
     error = fit.stderr * np.sqrt(x.var() + (band.x - x.mean()) ** 2)
     assert band.upper == pytest.approx(fit.intercept + fit.slope * band.x + t * error)
+
+
+def test_the_band_of_a_bent_series_opens_smoothly_to_the_limits_of_its_last_level(make):
+    years = np.arange(80)
+    values = 100 + np.abs(years - 55) / 4 + np.random.default_rng(0).normal(0, 0.5, 80)
+    keys = {"column": "x", "time": "year", "statistics": "latest"}
+    (result,) = make.analysed({"year": years, "x": values}, **keys)[2]
+    band = result.figure_data.band
+    assert (band.lower[-1], band.upper[-1]) == pytest.approx(result.best.bounds)
+    assert result.best.lower < 106 < result.best.upper
+    widths = band.upper - band.lower
+    assert (np.diff(widths[len(widths) // 2 + 1 :]) > 0).all()
+    assert np.abs(np.diff(widths)).max() < 0.1 * widths.max()

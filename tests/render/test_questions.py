@@ -167,7 +167,7 @@ def test_a_value_over_the_range_is_not_rounded_up(make):
     assert "at least 2,419.6" in brief
     assert "2,420" not in brief
     assert "at least 2,203" in brief  # the mean of the numbers as written is 2,203.98
-    assert "data set no upper limit" in brief
+    assert "data give no upper limit" in brief
     assert not re.search(r"\bNone\b(?! of)", brief)
 
 

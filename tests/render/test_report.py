@@ -285,3 +285,10 @@ def test_a_design_says_whether_the_sides_share_their_clusters(make):
         group = Group(Sample(VALUES), baseline=Sample(VALUES))
         result = make.result(group, labels={"arm": "treated"}, comparison=sides, design=design)
         assert words in make.html(result, cluster="plot").text
+
+
+def test_a_series_is_drawn_with_the_threshold_of_each_statistic(make):
+    table = {"year": np.arange(30), "x": np.random.default_rng(0).normal(10, 1, 30)}
+    keys = {"statistics": ["mean", "p90"], "threshold": {"mean": 11, "p90": 13}}
+    page = make.told(table, column="x", time="year", **keys)
+    assert "Threshold 11, Threshold 13 (dashed)" in drawings(page)[0]

@@ -106,11 +106,11 @@ def vertical_guides(axes: Axes, scale: AxisScale, guides: Sequence[Guide]) -> No
 
 
 def horizontal_guides(axes: Axes, scale: AxisScale, guides: Sequence[Guide]) -> None:
-    across = axes.get_yaxis_transform()
-    for guide in (guide for guide in guides if scale.holds(guide.value)):
+    across, shown = axes.get_yaxis_transform(), [g for g in guides if scale.holds(g.value)]
+    for guide in shown:
         line(axes, (0, 1), [guide.value] * 2, transform=across, **LINES[guide.kind])
-        if guide.label:  # above the plot, where it hides no data
-            _label_above(axes, f"{guide.label} (dashed)", 1, "right")
+    if labels := ", ".join(guide.label for guide in shown if guide.label):
+        _label_above(axes, f"{labels} (dashed)", 1, "right")  # where it hides no data
 
 
 def _label_above(axes: Axes, text: str, share: float, side: str) -> None:

@@ -103,7 +103,8 @@ def series(views: Sequence[ResultView], accent: str) -> Figure | None:
     if data is None or not data.series or view.definition.binary:
         return None
     band = _band([each for each in views if not each.definition.paired])
-    guides = captions.guides_of(view) if view.definition.locates and not view.contrast else []
+    levels = [each for each in views if each.definition.locates and not each.contrast]
+    guides = list(dict.fromkeys(guide for each in levels for guide in captions.guides_of(each)))
     up = _holding(band, AxisScale.around(y for points in data.series for y in points.y), 0.5)
     up = up.reaching((guide.value for guide in guides), 4)
 
@@ -127,7 +128,7 @@ def series(views: Sequence[ResultView], accent: str) -> Figure | None:
         f"Grey dots are {view.group.baseline}." if view.contrast else "",
         captions.on_dots(*data.series),
         f"The solid line is the trend, shaded to its {view.text.limits_name}." if band else "",
-        captions.on_guides(view, up) if guides else "",
+        *dict.fromkeys(captions.on_guides(each, up) for each in levels),
         "" if dated else "Long runs above or below the middle mean that neighbours are alike.",
     )
     title = "The values over time" if dated else "The series in order"

@@ -103,9 +103,9 @@ def _confidence(view: ResultView) -> str:
     lower, upper = limits.get("lower"), limits.get("upper")
     open_sides = " or ".join(side for side, limit in limits.items() if limit is None)
     if lower is None and upper is None:
-        return f"These data set no {open_sides} limit on the true {noun}."
+        return f"These data give no {open_sides} limit for the true {noun}."
     claim = with_unit(text.digits.span(lower, upper, "between {} and {}"), view.quantity.unit)
-    claim += f"; the data set no {open_sides} limit" if open_sides else ""
+    claim += f"; the data give no {open_sides} limit" if open_sides else ""
     together = f" in all {result.family:,} intervals at once" if result.family > 1 else ""
     return f"With {text.confidence} confidence{together}, the true {noun} is {claim}."
 

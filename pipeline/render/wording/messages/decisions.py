@@ -7,8 +7,14 @@ _POSITIONS = {
     "below": "The upper confidence limit is under the {}.",
     "above": "The lower confidence limit is over the {}.",
     "within": "Both confidence limits lie within the {}.",
-    "inconclusive": "The threshold lies between the confidence limits.",
 }
+
+
+def _limits(position: str, ranged: bool) -> str:
+    if position in _POSITIONS:
+        return _POSITIONS[position].format("range" if ranged else "threshold")
+    level = "An end of the range" if ranged else "The threshold"
+    return f"{level} lies between the confidence limits."
 
 
 def _too_few(unit: str = "", count: int = 0, fewest: int = 0, compared: bool = False) -> str:
@@ -115,9 +121,7 @@ SENTENCES: dict[str, Entry] = {
         technical=True,
     ),
     # The verdict.
-    "limits": lambda position, ranged: _POSITIONS[position].format(
-        "range" if ranged else "threshold"
-    ),
+    "limits": _limits,
     "rule": lambda judge, position, number: (
         f"The {'estimate itself' if judge == 'estimate' else f'{judge} confidence limit'} is"
         f" {position} the threshold."

@@ -41,7 +41,7 @@ def _percentile_not_bounded(
     label: str, needed: int, size: int, worth: int, compared: bool, unit: str
 ) -> str:
     where = "one group has" if compared else "there are"
-    design = f", which under this design tell as much as {worth:,}" if worth < size else ""
+    design = f", which for this purpose count as {worth:,}" if worth < size else ""
     return (
         f"It would take about {needed:,} values{' in each group' if compared else ''} to bound the"
         f" {label} at this confidence, and {where} {size:,}{design}. The truth may lie beyond"
