@@ -96,6 +96,8 @@ def read_key(data: WorkingTable, column: int, cells: Cells | None = None) -> Lab
     reason = f"a spreadsheet error in {title}"
     data.refuse_unplaced(cells.where(is_error), column, reason, "Repair the formula.")
     blank = data.kept & ~cells.where(bool)
+    if column not in columns.grouping and _has_gaps_as_r_writes(cells.texts()):
+        blank |= data.kept & cells.where(lambda text: text == "NA")
     forms_group = column in map(columns.find, data.keys.by)
     # It is no news that pH has no fraction and no unit.
     is_usual = column in (*columns.portal.values(), *columns.profile.having(Role.UNIT))
@@ -105,3 +107,8 @@ def read_key(data: WorkingTable, column: int, cells: Cells | None = None) -> Lab
     if not forms_group:
         data.exclude(blank, f"no label in {title}")
     return read_labels(data, column, cells)
+
+
+def _has_gaps_as_r_writes(labels: list[str]) -> bool:
+    """Say whether NA stands among numbers. Among words it may be North America."""
+    return "NA" in labels and {text for text in labels if not text.isdecimal()} <= {"NA", ""}

@@ -1,3 +1,5 @@
+import pytest
+
 from bootreport.render.wording.description import describe
 from bootreport.render.wording.messages import sentence
 
@@ -227,3 +229,10 @@ def test_thresholds_from_a_file(load, refusal, tmp_path):
 def test_two_columns_with_one_title_are_two_labels(load):
     loaded = load("site,x,site\nA,1,p\nB,2,p\n", column="x", by=["column 1", "column 3"])
     assert contents(loaded) == [("A", "p", [1]), ("B", "p", [2])]
+
+
+@pytest.mark.parametrize("key", ["cluster", "strata"])
+def test_na_among_numbered_units_is_no_unit_of_its_own(values, key):
+    table = "unit,x\n{},1\n{},2\nNA,3\nNA,4\n"
+    assert values(table.format(1, 2), column="x", **{key: "unit"}) == [1, 2]
+    assert values(table.format("EU", "APAC"), column="x", **{key: "unit"}) == [1, 2, 3, 4]
