@@ -19,8 +19,8 @@ def widen_for_time(result: Result, evidence: Evidence, group: Group) -> tuple[Re
     """Widen the designs. Where the values look independent, both come back as they are."""
     if evidence.sample.times is None or not evidence.designs[0].summary.independent:
         return result, evidence
-    days = group.period_days
-    found = _of_designs(evidence) if days is None else _of_period(evidence, days)
+    days, aligned = group.period_days, _aligned(evidence, group.baseline_lag)
+    found = _of_designs(aligned) if days is None else _of_period(evidence, days)
     if not any(dependence.times for dependence in found):
         return result, evidence
     designs = tuple(
@@ -45,13 +45,22 @@ def with_dependence(result: Result, dependence: Dependence) -> Result:
     return result.updated(design=design, effective_n=size, notes=(*result.notes, said))
 
 
+def _aligned(evidence: Evidence, lag: np.timedelta64 | None) -> Evidence:
+    """Lay an earlier period over the later one, so that the cycle which both share cancels."""
+    if lag is None or len(evidence.samples) < 2:
+        return evidence
+    later, earlier = evidence.samples
+    moved = replace(earlier, times=np.add(times_of(earlier), lag))
+    return replace(evidence, samples=(later, moved))
+
+
 def _of_period(evidence: Evidence, days: Times) -> list[Dependence]:
     """Count the variation between days for those without a value, and any drift for long gaps.
 
     Days that are evenly spread follow a season or a drift, so it adds nothing to their error. It
     counts by the length of the gaps over that of the rest, from which they are extrapolated.
     """
-    by_day = tuple(replace(s, times=times_of(s).astype("datetime64[D]")) for s in evidence.samples)
+    by_day = tuple(replace(s, times=_days(times_of(s))) for s in evidence.samples)
     observed = [np.unique(days.searchsorted(times_of(sample))) for sample in by_day]
     if (unobserved := 1 - min(map(len, observed)) / len(days)) <= 0:
         return [Dependence()]
@@ -80,6 +89,8 @@ def _of_designs(evidence: Evidence, serial: bool = True) -> list[Dependence]:
     if evidence.drawn_together:  # matched rows
         return [_of_series(samples[0], scores[0] - scores[1], serial)]
     first, last = times_of(samples[0]), times_of(samples[-1])
+    if len(samples) == 2 and bool(np.ptp(_days(first))) != bool(np.ptp(_days(last))):
+        return _with_single_day(samples, scores, serial)
     if len(samples) == 2 and first.min() < last.max() and last.min() < first.max():
         both = _of_contrast(samples, scores, serial)
         # The two sides will add up their degrees of freedom, which here are the same ones twice.
@@ -97,6 +108,26 @@ def _of_series(sample: Sample, scores: Floats, serial: bool) -> Dependence:
         left = max(dependence_of(residuals, ranks.about_line(), variance) for ranks in tested)
         return left._replace(times=found.times)
     return found
+
+
+def _with_single_day(
+    samples: Sequence[Sample], scores: Sequence[Floats], serial: bool
+) -> list[Dependence]:
+    """One day cannot show how days differ, so it takes that from the side that has several."""
+    found = [_of_series(*each, serial) for each in zip(samples, scores, strict=True)]
+    days = [len(np.unique(_days(times_of(sample)))) for sample in samples]
+    single, other = np.argsort(days)
+    own, theirs = (np.cov(scores[at][0], fweights=samples[at].counts) for at in (single, other))
+    if own > 0 and found[other].inflation > 1:
+        size_in_days = samples[single].size / (samples[other].size / days[other])
+        inflation = 1 + size_in_days * (found[other].inflation - 1) * float(theirs / own)
+        found[single] = max(found[single], found[other]._replace(inflation=inflation))
+    return found
+
+
+def _days(times: Times) -> Times:
+    """Drop the time of day. Times that are numbers stay as they are."""
+    return times.astype("datetime64[D]") if times.dtype.kind == "M" else times
 
 
 def _of_contrast(samples: Sequence[Sample], scores: Sequence[Floats], serial: bool) -> Dependence:

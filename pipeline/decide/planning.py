@@ -17,6 +17,7 @@ from ..statistics.question import Question
 _CHEAP_TO_CROSS_CHECK = 1000  # rows
 _DEAR_TO_RESAMPLE_TWICE = 10_000  # rows; too many for the coverage check, so detail costs little
 _WORKING_WEEK = 5
+_CYCLES = ("day", "week", "year")  # periods in which a pattern tends to repeat
 
 
 def planned(
@@ -112,16 +113,19 @@ def _with_periods(
         others = tuple(label for name, label in group.labels.items() if name != PERIOD)
         series.setdefault(others, []).append(group)
     placed, days = {}, _days_of(groups, periods, dataset)
+    cycles = [period for period in periods if period.complete and dataset.period in _CYCLES]
+    starts = {period.label: np.datetime64(period.first) for period in cycles}
     for history in series.values():
         given = [group for group in history if not group.silent]
         for earlier, group in zip([None, *given], given, strict=False):
             current = group.labels[PERIOD] >= first
+            change = _against(group, earlier) if current and earlier else None
             placed[group.key] = replace(
-                group,
+                _with_lag(group, starts) if dataset.compare == PERIOD else group,
                 period_days=None if dataset.compare == PERIOD else days[group.labels[PERIOD]],
                 current=current,
                 superseded=group is not given[-1],
-                since_previous=_against(group, earlier) if current and earlier else None,
+                since_previous=change and _with_lag(change, starts),
             )
     return [placed.get(group.key, group) for group in groups]
 
@@ -148,6 +152,13 @@ def _days_of(
         span = np.arange(start, end + 1, dtype="datetime64[D]")
         found[period.label] = span[np.is_busday(span, busdaycal=week)]
     return found
+
+
+def _with_lag(group: Group, starts: dict[str, np.datetime64]) -> Group:
+    """Say how long before its period a group's baseline began, where both are among `starts`."""
+    if group.baseline_label not in starts or group.labels[PERIOD] not in starts:
+        return group
+    return replace(group, baseline_lag=starts[group.labels[PERIOD]] - starts[group.baseline_label])
 
 
 def _against(group: Group, earlier: Group) -> Group | None:

@@ -152,6 +152,7 @@ class Group:
     family: int = 1  # how many intervals must hold at once
     superseded: bool = False  # a period that a later one with data follows
     period_days: Times | None = None  # days that could have values, of the period it is about
+    baseline_lag: np.timedelta64 | None = None  # of an earlier period with the same cycle
     current: bool = True  # alerts judge it
     since_previous: Group | None = None  # of a current period: itself against the one before
 

@@ -92,3 +92,24 @@ def test_a_season_adds_nothing_to_a_year_that_was_sampled_evenly(step):
 def test_a_season_counts_where_half_of_the_year_was_not_sampled():
     result, students = seasonal_year(np.arange(90, 273, 7))
     assert np.ptp(result.best.bounds) > 2 * students
+
+
+@pytest.mark.parametrize("keys", [{}, {"compare": "period", "baseline": "previous"}])
+def test_weekends_do_not_hide_a_change_between_weeks(keys):
+    days = np.arange(14).repeat(50)
+    values = np.random.default_rng(5).normal(10 + 4 * (days % 7 > 4) + (days >= 7), 0.5)
+    latest = results(days, values, period="week", **keys)[-1]
+    change = latest if keys else latest.change
+    welch = stats.ttest_ind(values[350:], values[:350], equal_var=False).confidence_interval()
+    assert change.effect == "higher"
+    assert np.ptp(change.best.bounds) == approx(np.ptp(welch), rel=0.15)
+
+
+def test_the_first_day_of_a_week_is_as_variable_as_the_days_before_it():
+    levels = np.array([10.0, 12, 9, 11, 8, 11, 9, 11.5])
+    days = np.arange(8).repeat(200)
+    values = np.random.default_rng(6).normal(levels[days], 0.5)
+    change = results(days, values, period="week")[1].change
+    prediction = 2 * stats.t.ppf(0.975, 6) * levels[:7].std(ddof=1) * np.sqrt(1 + 1 / 7)
+    assert change.effect == "unclear"
+    assert np.ptp(change.best.bounds) == approx(prediction, rel=0.25)
