@@ -22,7 +22,8 @@ _SAID_ELSEWHERE = ("family_rejected", "short_of_level")
 def with_suggestion(result: Result, evidence: Evidence) -> Result:
     """Make ProUCL's choice the headline, in place of the recommendation so far."""
     question, sample, ours = evidence.question, evidence.sample, str(result.recommended)
-    tolerance = question.statistic.probability is not None and question.side != "two-sided"
+    # A median is no tolerance limit, and a family's would put the mean in its place.
+    tolerance = question.statistic.probability not in (None, 0.5) and question.side != "two-sided"
     if question.recommend != PROUCL or not (question.statistic.is_plain_mean or tolerance):
         return result
     too_many = evidence.has_counts and sample.size > MAX_EXPANDED

@@ -107,3 +107,8 @@ def test_the_rules_are_only_for_a_plain_mean_or_a_percentile():
     for keys in ({"statistic": "sd"}, {"cluster": np.arange(24) // 2}, {"baseline": CHROMIUM}):
         with pytest.raises(ManifestError, match="proucl"):
             analyze(CHROMIUM, recommend="proucl", **keys)
+
+
+def test_a_median_is_not_replaced_by_that_of_a_fitted_family():
+    result = analyze(CHROMIUM, "median", recommend="proucl", side="upper", resamples=999)
+    assert result.estimate == np.median(CHROMIUM) and result.proucl is None
