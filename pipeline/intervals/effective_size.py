@@ -12,7 +12,7 @@ from ..model.numerics import Ranking, finite, kish_size, magnitude, relative_wei
 from ..model.samples import Floats, Sample
 from ..statistics.contrasts import DIFFERENCE
 from ..statistics.means import MEAN
-from ..summarize.censored import rank_scores
+from ..summarize.censored import expected_values, rank_scores
 from .evidence import Evidence
 
 
@@ -20,7 +20,9 @@ def influences(evidence: Evidence, sample: Sample) -> Floats:
     """Return a score for each row, before its weight, whose mean varies as the estimate does."""
     statistic, contrast = evidence.question.statistic, evidence.question.contrast
     values = sample.values
-    if evidence.censored or (statistic.user_defined and len(values) > MOST_LEFT_OUT):
+    if evidence.censored and statistic.is_mean:
+        values = expected_values(sample)
+    elif evidence.censored or (statistic.user_defined and len(values) > MOST_LEFT_OUT):
         return rank_scores(sample)  # in place of influences that are unknown
     if statistic.probabilities:
         ranking = Ranking.of(values[None], sample.weights, sample.counts)

@@ -62,6 +62,14 @@ def kaplan_meier(sample: Sample) -> KaplanMeier:
     return KaplanMeier(order, values, detected, weights, shares)
 
 
+def expected_values(sample: Sample) -> Floats:
+    """Put in place of each non-detect the Kaplan-Meier mean of what lies under its limit."""
+    curve = kaplan_meier(sample)
+    under = np.cumsum(np.diff(curve.shares, prepend=0) * curve.values)
+    means = np.divide(under, curve.shares, out=curve.values.copy(), where=curve.shares > 0)
+    return curve.unsorted(np.where(curve.detected, curve.values, means))
+
+
 def percentile_ranges(
     sample: Sample, probabilities: Sequence[float], curve: KaplanMeier | None = None
 ) -> Iterator[tuple[float, float]]:

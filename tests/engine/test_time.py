@@ -415,3 +415,14 @@ def test_independent_rows_of_a_few_days_lose_little():
         for week in rng.normal(size=(100, 700))
     ]
     assert np.mean(widths) < 1.25
+
+
+def test_wandering_low_values_do_not_multiply_the_error_that_single_high_ones_make():
+    rng = np.random.default_rng(0)
+    values = np.exp(signal.lfilter([1], [1, -0.98], rng.normal(0, 0.1, 600)))
+    values[rng.choice(600, 12, replace=False)] = rng.uniform(100, 300, 12)
+    limit = np.quantile(values, 0.2)
+    keys = {"time": np.arange(600), **QUICK}
+    censored = analyze(np.maximum(values, limit), detected=values >= limit, **keys)
+    student = stats.ttest_1samp(values, 0).confidence_interval()
+    assert np.ptp(censored.best.bounds) < 2 * np.ptp(student)
