@@ -162,3 +162,7 @@ def test_one_files_end_is_not_offered_for_the_others(tmp_path):
     with pytest.raises(DataError, match=r"a\.csv: The table may end above row 10") as caught:
         load_dataset(dataset, read_source(dataset))
     assert '"2:8"' not in str(caught.value)
+
+
+def test_a_last_line_that_says_end_is_no_data(values):
+    assert values("day,x\nMon,1\nTue,2\nWed,3\n\n\nEnd\n", column="x") == [1, 2, 3]

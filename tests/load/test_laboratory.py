@@ -203,3 +203,41 @@ def test_portal_results_above_the_range_are_kept(load, refusal):
 def test_the_manifest_may_give_a_limit_another_meaning(load):
     assert written(load("x\n12 U\n7 U\n", unit="U")) == "12.0 7.0"
     assert written(load("x\n1.5\n<0\n<2\n", missing=["<0"])) == "1.5 <2.0"
+
+
+@pytest.mark.parametrize("code", [-200, -9, 999.9, 9999])
+def test_a_repeated_value_far_from_all_others_may_be_a_code(values, refusal, settled, code):
+    measured = [at / 10 for at in range(1, 21)]
+    content = "x\n" + "\n".join(map(str, [code, *measured, code, code])) + "\n"
+    assert f"missing = [{code}]" in refusal(content)
+    assert settled(content).groups[0].sample.values.tolist() == measured
+    assert values(content, missing=[]).count(code) == 3
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        [-200, *range(20)],  # once
+        [9, 29, 99, 999] * 5,  # a list of prices
+        [-200, -200, -200, -90, *range(20)],  # among other losses
+    ],
+)
+def test_a_far_value_that_is_unlike_a_code_is_data(values, column):
+    assert values("x\n" + "\n".join(map(str, column)) + "\n") == column
+
+
+@pytest.mark.parametrize("other", ["MPN/100 ml", "checked"])
+def test_a_gap_beside_a_remark_on_detection_is_not_dropped(load, refusal, other):
+    remark = "Result below detection limit"
+    content = f"count,Units or Notes\n4,{other}\n,{remark}\n440,{other}\n12,{other}\n"
+    assert "speaks of non-detects (row 3)" in refusal(content, column="count")
+    keys = {"column": "count", "censored": {"Units or Notes": remark}, "limit": 2}
+    (group,) = load(content, **keys).groups
+    assert group.sample.values.tolist() == [4, 2, 440, 12]
+    assert group.sample.detected.tolist() == [True, False, True, True]
+
+
+def test_signs_go_with_the_values_whose_titles_start_alike(load):
+    content = "chla_hi,chla_symbol,tss_hi,tss_symbol\n1,<,7,\n3,,4,<\n5,,9,\n"
+    for column, detected in (("chla_hi", [False, True, True]), ("tss_hi", [True, False, True])):
+        assert load(content, column=column).groups[0].sample.detected.tolist() == detected

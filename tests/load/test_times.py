@@ -207,3 +207,15 @@ def test_of_dates_in_one_order_the_most_exact_is_the_time(load, others, found):
     rows = (f"{a},{b},{x}\n" for x, (a, b) in enumerate(zip(others, days, strict=True)))
     span = load("booked,day,x\n" + "".join(rows), column="x").source.span
     assert (span and span.column) == found
+
+
+def test_the_portals_date_of_sampling_is_the_time(load):
+    content = "ActivityStartDate,AnalysisStartDate,x\n"
+    content += "2031-03-02,2031-05-01,1\n2031-03-09,2031-04-01,2\n"
+    assert load(content, column="x").source.span.column == "ActivityStartDate"
+
+
+def test_blank_rows_of_a_table_with_flags_are_not_its_last_values(load):
+    content = "day,x,qualifier\n2030-03-02,1,U\n2030-07-08,2,\n2031-11-17,,\n"
+    silent = load(content, column="x", time="day", period="year").groups[-1]
+    assert silent.withheld.values["last_time"] == "2030-07-08"

@@ -15,6 +15,7 @@ from ..tripwires.nondetects import check_censoring, check_missing_code
 from ..tripwires.totals import check_totals
 from ..working_table import WorkingTable
 from .censoring import Censoring
+from .labelling import replaced_in, texts_in
 from .numbers import MARK_NAMES, read_numbers, refuse_unreadable
 from .units import constant, convert, convertible, filled_from, limit_unit, stated_units
 
@@ -57,8 +58,18 @@ def read_results(
     above &= data.kept
     values[below & (values <= 0)] = np.nan  # a zero stands in for "none found"
     limits = _limits(censoring)
+    if stated and isinstance(data.keys.limit, float):
+        stated = _with_unit_of_numbers(stated, data.kept, ~np.isnan(values))
     units = _to_units(censoring, limits, stated, targets)
     return Results(_with_limits(censoring, limits), below, above, units, stated)
+
+
+def _with_unit_of_numbers(stated: Cells, kept: Bools, numbered: Bools) -> Cells:
+    """Give rows without a number the unit of all the others. Their own may be a remark, or none."""
+    units = texts_in(stated, kept & numbered)
+    if len(units) != 1:
+        return stated
+    return replaced_in(stated, ~numbered, constant(units[0], len(kept)))
 
 
 def _to_units(

@@ -22,7 +22,7 @@ from .numbers import read_numbers
 ZONED = r"(:\d\d(?:[.,]\d+)?(?: ?[AaPp][Mm])?) ?(Z|[A-Z]{3,4}|(?:UTC|GMT)?[-+]\d\d?(?::?\d\d)?)$"
 _CELLS_CONSULTED = 50
 _DATE_TITLE = re.compile(r"(?<![a-z])dat(e|um)|Date|(?<![A-Z])DATE|Datum")
-_SAMPLING = re.compile(r"(?i)sampl|collect|^date$")
+_SAMPLING = re.compile(r"(?i)sampl|collect|^date$|^activity_?start")
 _BIRTH = re.compile(r"(?i)birth|^do?f?b$|^born$")
 _DATE_IN_NAME = r"(\d\d?[-_.]\d\d?[-_.]\d{4}|\d{4}[-_.]?\d\d(?:[-_.]?\d\d)?)"
 # Dates that would pass for numbers, on which a year's end is a leap.

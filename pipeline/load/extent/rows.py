@@ -39,7 +39,7 @@ STATISTIC = (
 )
 _FOOTNOTE = re.compile(
     r"[*†‡©]+\s*[^\W\d]|\(?\d+ (rows?|records?)\b|(sources?|notes?|quelle|remarks?)\s*:"
-    r"|(generated|exported|printed|created|downloaded) \w|end of \w|page \d",
+    r"|(generated|exported|printed|created|downloaded) \w|end( of \w|$)|page \d",
     re.IGNORECASE,
 )
 _UNIT = re.compile(

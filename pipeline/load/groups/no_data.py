@@ -43,7 +43,9 @@ def groups_without_data(
     # By series, the measures that had a value, each with the time of its last.
     last_times: list[dict[str, str | None]] = [{} for _ in series.labels]
     for name, measure in measures.items():
-        valued = selected & may_have_value(data, name) if timeline else measure.data.kept
+        valued = measure.data.kept
+        if timeline and timeline.earlier is not None:  # those rows have not been read
+            valued = valued | (selected & timeline.earlier & may_have_value(data, name))
         times = timeline.times[valued] if timeline else np.nan
         lasts: Any = pd.Series(times, series.group_of[valued]).groupby(level=0).max()
         for at, time in lasts.items():

@@ -121,7 +121,7 @@ class Ownership:
     def _owners(self, column: int) -> tuple[list[int], bool]:
         """Return the values that a column is about, and whether the others are ruled out."""
         header, profile = self._header, self.columns.profile
-        if named := profile.namesakes(column):
+        if named := profile.namesakes(column) or self._by_stem_of_signs(column):
             return named, True
         before, after = self._neighbours(column)
         if before is not None and titles.flags_overrange(header[column], header[before]):
@@ -140,6 +140,15 @@ class Ownership:
             return [], False
         is_at_an_end = None in (before, after)  # and so may be about the whole row
         return [owner], owner in self._measured and not is_at_an_end
+
+    def _by_stem_of_signs(self, column: int) -> list[int]:
+        """Where titles of signs end alike, as "tn_symbol" and "tp_symbol", go by the rest."""
+        signs = self.columns.profile.having(Role.CODES)
+        words = {at: titles.words_of(self._header[at]) for at in (*signs, *self._values)}
+        stem, ending = words.get(column, ())[:-1], words.get(column, ())[-1:]
+        if not stem or sum(words[at][-1:] == ending for at in signs) < 2:
+            return []
+        return [at for at in self._values if words[at][: len(stem)] == stem]
 
     def _owner_by_pattern(self, column: int, leads: bool) -> int | None:
         """Return the owner of a column whose title repeats after each value, or before each."""

@@ -1,5 +1,7 @@
 """Signs that some values are limits or codes, where no key and no convention says so."""
 
+import json
+import re
 from collections.abc import Callable
 from functools import cached_property
 from itertools import islice
@@ -16,24 +18,30 @@ from ..roles import Role, codes, probe, titles
 _FEWEST_ALIGNED = 3
 _COLUMNS_COMPARED = 20
 _CODES_FOR_NO_VALUE = (-99999, -9999, -999.9, -999, -99)
+_OTHER_CODES = re.compile(r"-(9|\d\d+)|-?99+\.9+|999+")  # which count only where they repeat
+_FEWEST_VARIED = 10  # different values beside such a code
 
 
 def check_missing_code(censoring: Censoring) -> None:
-    """Stop for a value such as -999 that lies far under all the others."""
+    """Stop for a value such as -999 that lies three times as far from zero as any other."""
     data, values, missing = censoring.data, censoring.numbers.values, censoring.data.keys.missing
-    lowest = np.fmin.reduce(values, initial=np.inf, where=data.kept.all() or data.kept)
-    code = next((code for code in _CODES_FOR_NO_VALUE if code == lowest), None)
-    if code is None or missing == ():
-        return
-    coded = data.kept & (values == code)
-    next_lowest = np.fmin.reduce(values, initial=np.inf, where=data.kept & ~coded)
-    if (coded & ~censoring.below).any() and code / 3 < next_lowest:
-        place = f"{data.title(censoring.numbers.column)} ({data.name(coded)})"
-        answers: dict[str, Keys] = {"If it is": {"missing": [code]}}
-        if not missing:
-            answers["If it was measured"] = {"missing": []}
-        finding = f"The value {code} in {place} looks like a code for no value."
-        data.ask(("missing", code), finding, answers)
+    for outermost, sign in () if missing == () else ((np.fmin, -1), (np.fmax, 1)):
+        code = float(outermost.reduce(values, initial=0, where=data.kept.all() or data.kept))
+        text, is_usual = f"{code:.15g}", code in _CODES_FOR_NO_VALUE
+        if not (is_usual or _OTHER_CODES.fullmatch(text)):
+            continue
+        coded = data.kept & (values == code) & ~censoring.qualified
+        others = values[data.kept & (values != code)]
+        if not coded.any() or (3 * sign * others >= abs(code)).any():
+            continue
+        is_varied = len(np.unique(others[:10_000])) >= _FEWEST_VARIED
+        if is_usual or (is_varied and coded.sum() >= _FEWEST_ALIGNED):
+            place = f"{data.title(censoring.numbers.column)} ({data.name(coded)})"
+            answers: dict[str, Keys] = {"If it is": {"missing": [json.loads(text)]}}
+            if not missing:
+                answers["If it was measured"] = {"missing": []}
+            finding = f"The value {text} in {place} looks like a code for no value."
+            data.ask(("missing", code), finding, answers)
 
 
 def check_censoring(censoring: Censoring) -> None:
@@ -151,12 +159,12 @@ class _Checks:
                 self._ask(finding, signed, self._answers(column, column=name))
 
     def remarks(self) -> None:
-        """Stop for a laboratory's remarks that speak of non-detects."""
+        """Stop for remarks that speak of non-detects: a laboratory's, or any beside a gap."""
         speaks = codes.SPEAKS_OF_NON_DETECT.search
-        for column in self.columns.unused_labels if self.columns.is_chemistry else ():
+        for column in [*self.columns.unused_labels, *self.profile.having(Role.UNIT)]:
             if any(map(speaks, self.profile.texts(column))) and not self.profile.namesakes(column):
                 rows = self._rows(column, speaks)
-                if self.is_flagged or self.has_nondetects:
+                if self.is_flagged or self.has_nondetects or not self.columns.is_chemistry:
                     rows &= self.numbers.are(Kind.MISSING)
                 if rows.any():
                     answers = self._answers(column, censored=self._condition(column, rows))
