@@ -209,3 +209,10 @@ def test_a_lone_group_links_to_no_page_of_its_own(make):
     page = make.told({"x": TABLE["x"], "site": "A"}, column="x", by="site", side="upper")
     links = {each["href"][1:] for each in page.all("a") if each["href"].startswith("#")}
     assert links <= {attributes.get("id") for _, attributes in page.elements}
+
+
+def test_trends_are_counted_apart_from_the_levels_beside_them(make):
+    table = {"site": np.repeat(list("ABCDEF"), 8), "year": np.tile(np.arange(8), 6)}
+    table["x"] = np.tile([5.0, 7, 4, 6, 6.5, 4.5, 7.5, 5.5], 6)
+    page = make.told(table, column="x", by="site", time="year", statistics=["trend", "latest"])
+    assert "for all 6 results" in page.brief

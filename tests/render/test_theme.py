@@ -167,3 +167,9 @@ def test_a_house_macro_is_used_on_every_page_and_the_others_stay(make, themed):
     assert "[Bootstrap distribution]" in page.text
     assert not page.all("figure")
     assert ["Percentile", "3.13", "5.62"] in [row[:3] for row in page.rows]
+
+
+def test_the_head_of_a_house_frame_reaches_the_index(themed):
+    frame = '{% extends "bootreport/base.html" %}{% block head %}<meta name="house">{% endblock %}'
+    page = render_index([IndexEntry("soil", "failed")], themed({"base.html": frame}))["index.html"]
+    assert b'<meta name="house">' in page

@@ -37,13 +37,15 @@ def by_finding(views: Views, names: Names) -> Iterator[str]:
     judged = [view for view in views if view.finding != "estimated"]
     # A difference that is shown says more than one that may be none.
     judged.sort(key=lambda view: not view.thresholds and view.result.effect == "unclear")
+    statistics = {view.result.statistic for view in judged}
+    total = sum(view.result.statistic in statistics for view in views)  # a level is no trend
     previous = ""
     for same in group_by(judged, lambda v: (_predicate(v), bool(v.thresholds) or v.quantity.noun)):
         subject = "the result" if varies(same, _subject) else f"the {_subject(same[0])}"
         if _starts_with_groups(same):
-            said = _groups_first(same, names, len(views), "" if subject == previous else subject)
+            said = _groups_first(same, names, total, "" if subject == previous else subject)
         else:
-            clause = _clause(same, names, len(views), of_arm=False)
+            clause = _clause(same, names, total, of_arm=False)
             said = f"{'it' if subject == previous else subject} {clause}"
         yield capital(f"{lead}{said}.")
         lead = ""

@@ -66,8 +66,8 @@ SENTENCES: dict[str, Entry] = {
     "resamples_stop_short": "No resample goes beyond the values seen, and this percentile may.",
     "unbounded_pivot": "Too many resamples hold a single repeated value, so a limit is unbounded.",
     "resamples_on_one_side": "Every resample fell on one side of the estimate.",
-    "past_the_last_resample": "The correction reaches past the most extreme resample, which stands"
-    " in for the limit: the interval may be too narrow.",
+    "past_the_last_resample": "The correction reaches past the most extreme resample, so the"
+    " interval may be too narrow.",
     "percentile_not_bounded": Wording(
         _percentile_not_bounded,
         general="There are too few values to bound this percentile on one side.",
