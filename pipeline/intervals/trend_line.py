@@ -131,6 +131,7 @@ class TrendLine:
                 share = np.interp(times, half.series.times[[0, -1]], [0, 1])
                 lower, _, upper = blend(found, half._level(end), share)
                 found[0], found[2] = np.fmin(found[0], lower), np.fmax(found[2], upper)
+        found[2] = np.maximum(found[1], np.minimum(found[2], self._ceiling(times)))
         # The line is not relied on under a detection limit or its floor, nor over an upper limit.
         _, values, censoring = self.series
         unseen = (censoring.min() < 0) | (found[1] < self.floor)
@@ -138,6 +139,14 @@ class TrendLine:
         if censoring.max() > 0:
             found[0] = found[0].clip(None, values.max())
         return found.clip(self.floor)
+
+    def _ceiling(self, times: Floats) -> Floats:
+        """Bound a falling median by the sign test, from a run of non-detects at the end."""
+        needed = math.ceil(self.dependence.inflation * -math.log2(self.tail))
+        last = self.series.take(slice(-needed, None))
+        if self.slope[1] > 0 or len(last.values) < needed or last.censoring.max() >= 0:
+            return np.full(len(times), np.inf)
+        return np.where(times >= last.times[0], last.values.max(), np.inf)
 
     def _band(self, times: Floats, dependence: Dependence) -> Floats:
         """Join the limits of the level and of the slope, whose errors are independent mid-way."""

@@ -426,3 +426,12 @@ def test_wandering_low_values_do_not_multiply_the_error_that_single_high_ones_ma
     censored = analyze(np.maximum(values, limit), detected=values >= limit, **keys)
     student = stats.ttest_1samp(values, 0).confidence_interval()
     assert np.ptp(censored.best.bounds) < 2 * np.ptp(student)
+
+
+def test_a_long_run_of_nondetects_bounds_the_present_level():
+    found = [0.001, 0.011, 0.014, 1.345, 1.61, 0.13, 0.01, 0.005, 1.27, 0.001, 9.03, 1.08]
+    values, detected = np.array(found + [0.001] * 12), np.arange(24) < 12
+    result = analyze(values, "latest", time=np.arange(24), detected=detected, threshold=0.7)
+    assert (result.best.upper, result.verdict) == (pytest.approx(0.001), "below")
+    rebound = analyze([*values, 2.0], "latest", time=np.arange(25), detected=[*detected, True])
+    assert rebound.best.upper > 0.001
