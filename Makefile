@@ -57,8 +57,11 @@ $(VENV)/.has-%: pyproject.toml | $(BIN)/pip
 	@$(BIN)/python -m compileall -q pipeline
 	@touch $@
 
-# Without Pango the build goes on, and writes HTML and JSON.
+# Without Pango the build goes on, and writes HTML and JSON. Without HarfBuzz's subsetter, which
+# Debian packs apart, PDFs only take longer; so that is asked for once.
 pango:
 	@[ -e $(VENV)/.pango ] || { \
-	    $(BIN)/python -c 'import weasyprint' >/dev/null 2>&1 || .ci/system-packages pango; \
-	} && touch $(VENV)/.pango || true
+	    $(BIN)/python -c 'import weasyprint, ctypes.util as u; assert u.find_library("harfbuzz-subset")' \
+	        >/dev/null 2>&1 || .ci/system-packages pango; \
+	    $(BIN)/python -c 'import weasyprint' >/dev/null 2>&1 && touch $(VENV)/.pango; \
+	} || true
