@@ -5,6 +5,7 @@ with every interval and the unadjusted result. R's is scaled up from 199 resampl
 """
 
 import os
+import shutil
 import subprocess
 import tempfile
 import time
@@ -41,6 +42,14 @@ def trial() -> pd.DataFrame:
     return pd.DataFrame(columns).assign(y=lambda rows: rows.x0 + generator.lognormal(size=ROWS))
 
 
+def time_boot(path: Path, columns: list[str]) -> float | None:
+    if not shutil.which("Rscript"):
+        return None
+    command = ["Rscript", "-e", IN_R.strip().replace("\n", "; "), path, *columns]
+    one_core = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    return float(subprocess.check_output(command, env=one_core))
+
+
 def main() -> None:
     frame = trial()
     keys = {"column": "y", "compare": "arm", "baseline": "arm 0", "threads": 1}
@@ -51,10 +60,9 @@ def main() -> None:
             call = partial(bootreport.report, frame, adjust=columns, **keys)
             call(resamples=99)  # compiles
             ours = least_seconds(call, clock=time.process_time)
-            command = ["Rscript", "-e", IN_R.strip().replace("\n", "; "), path, *columns]
-            one_core = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-            theirs = float(subprocess.check_output(command, env=one_core))
-            print(f"| {name} | {ours:.2f} | {theirs:.1f} | {theirs / ours:.0f}x |", flush=True)
+            theirs = time_boot(path, columns)
+            peer = f"{theirs:.1f} | {theirs / ours:.0f}x" if theirs else "skipped: no R |"
+            print(f"| {name} | {ours:.2f} | {peer} |", flush=True)
 
 
 if __name__ == "__main__":
