@@ -5,7 +5,6 @@ with every interval and the unadjusted result. R's is scaled up from 199 resampl
 """
 
 import os
-import shutil
 import subprocess
 import tempfile
 import time
@@ -14,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from timing import least_seconds
+from timing import has_r, least_seconds
 
 import bootreport
 
@@ -43,7 +42,7 @@ def trial() -> pd.DataFrame:
 
 
 def time_boot(path: Path, columns: list[str]) -> float | None:
-    if not shutil.which("Rscript"):
+    if not has_r("library(boot)"):
         return None
     command = ["Rscript", "-e", IN_R.strip().replace("\n", "; "), path, *columns]
     one_core = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
@@ -61,7 +60,7 @@ def main() -> None:
             call(resamples=99)  # compiles
             ours = least_seconds(call, clock=time.process_time)
             theirs = time_boot(path, columns)
-            peer = f"{theirs:.1f} | {theirs / ours:.0f}x" if theirs else "skipped: no R |"
+            peer = f"{theirs:.1f} | {theirs / ours:.0f}x" if theirs else "skipped: no R with boot |"
             print(f"| {name} | {ours:.2f} | {peer} |", flush=True)
 
 

@@ -16,7 +16,7 @@ import time
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
-from timing import AS_INSTALLED
+from timing import AS_INSTALLED, has_r
 
 BASELINES = Path(__file__).resolve().parent / "baselines"
 BOOTREPORT = [sys.executable, "-m", "bootreport"]
@@ -129,11 +129,6 @@ class Pack(Workload):
         )
 
 
-def has_r_markdown():
-    probe = ["Rscript", "-e", "library(boot); stopifnot(rmarkdown::pandoc_available())"]
-    return shutil.which("Rscript") and not subprocess.run(probe, capture_output=True).returncode
-
-
 def compare(work, ours, name, theirs, repeats, target=None):
     """Print a row of the table, and yield what it misses."""
     our, their = median_costs([ours, theirs], repeats)
@@ -182,7 +177,7 @@ def measure(options, scratch):
         yield from compare("40 datasets, nothing changed", forty.ours(), *pandas, repeats)
     if "help" in cases:
         yield from compare("`--help`", [*BOOTREPORT, "--help"], *pandas, repeats)
-    if "html" in cases and has_r_markdown():
+    if "html" in cases and has_r("library(boot); stopifnot(rmarkdown::pandoc_available())"):
         ours, theirs = one.ours("--force", "--format", "html"), one.r_markdown(options.rmd)
         yield from compare("One small report, HTML", ours, "R Markdown", theirs, repeats)
     elif "html" in cases:

@@ -1,0 +1,23 @@
+"""A benchmark goes on without a peer that is not installed."""
+
+import runpy
+from pathlib import Path
+
+import pytest
+
+BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
+
+
+@pytest.mark.parametrize(
+    ("rscript", "seconds"),
+    [(None, None), ("exit 1", None), ("echo 2.5", 2.5)],
+    ids=["no R", "R without boot", "R with boot"],
+)
+def test_r_boot_is_timed_only_where_it_is_installed(tmp_path, monkeypatch, rscript, seconds):
+    if rscript:
+        (tmp_path / "Rscript").write_text(f"#!/bin/sh\n{rscript}\n")
+        (tmp_path / "Rscript").chmod(0o755)
+    monkeypatch.syspath_prepend(BENCHMARKS)
+    time_boot = runpy.run_path(str(BENCHMARKS / "adjusted.py"))["time_boot"]
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert time_boot(tmp_path / "trial.csv", ["x0"]) == seconds
