@@ -1,7 +1,8 @@
 """`bootreport.analyze`: one statistic of values that are already in Python."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -11,7 +12,7 @@ from .. import stages
 from ..bootstrap.compiled import always_compile
 from ..decide.planning import question_for
 from ..errors import ManifestError
-from ..manifest import AnalysisKeys
+from ..manifest import AnalysisKeys, Dataset
 from ..manifest.conflicts import analysis_conflicts
 from ..manifest.faults import validated
 from ..manifest.reader import keys_from_python
@@ -25,6 +26,7 @@ from .analysis import NO_DATASET, Analysis
 from .inputs import group_from
 
 _COLUMNS = ("paired_with", "cluster", "strata", "detected", "weights", "count", "time")
+_KEYS = tuple(AnalysisKeys.model_fields)
 
 
 def analyze(
@@ -132,31 +134,50 @@ def analyze(
     DataError
         If the values cannot be analysed.
     """
-    arguments = locals() | {"statistics": name_functions([statistic], paired_with is not None)}
+    arguments = locals()
     columns = {name: arguments[name] for name in _COLUMNS}
     given = [name for name, column in columns.items() if column is not None]
     if baseline is not None and given:
         raise ManifestError(
             f"baseline cannot go with {given[0]} here: use bootreport.report with compare."
         )
-    settings = {key: arguments.get(key) for key in AnalysisKeys.model_fields}
-    keys = validated(AnalysisKeys, keys_from_python(settings))
-    if conflicts := list(analysis_conflicts(keys, given if baseline is None else ["compare"])):
-        raise ManifestError("\n".join(conflicts))
-    (definition,) = keys.definitions()
-    is_share = definition.binary and CONTRASTS[keys.contrast].keeps_unit
+    name, second = _name_of(values), None
+    if paired_with is not None:
+        name, second = name or "values", _name_of(paired_with) or "paired_with"
+    keys = keys_from_python({key: arguments.get(key) for key in _KEYS})
+    given = given if baseline is None else ["compare"]
+    identity = repr((keys, given, second, id(statistic)))
+    dataset = _checked(_Settings(identity, statistic, keys, given, second))
+    (definition,) = dataset.definitions()
+    is_share = definition.binary and CONTRASTS[dataset.contrast].keeps_unit
     thresholds = () if threshold is None else (Threshold(_level(threshold, is_share)),)
     group = group_from(values, baseline, columns, definition, thresholds)
 
     always_compile()  # callers loop over this function
-    thorough = keys.methods is None or len(keys.methods) > 1
-    question = question_for(group, keys, definition, detailed=thorough, cross_check=thorough)
-    result = stages.analyse(group, replace(question, thorough=thorough), threads)
-    name, second = _name_of(values), None
-    if paired_with is not None:
-        name, second = name or "values", _name_of(paired_with) or "paired_with"
-    dataset = NO_DATASET.model_copy(update=vars(keys) | {"paired_with": second})
-    return Analysis.of(result, group, dataset, replace(UNNAMED, column=name))
+    thorough = dataset.methods is None or len(dataset.methods) > 1
+    question = question_for(group, dataset, definition, thorough, thorough, thorough=thorough)
+    result = stages.analyse(group, question, threads)
+    return Analysis.of(result, group, dataset, replace(UNNAMED, column=name) if name else UNNAMED)
+
+
+@dataclass(frozen=True)
+class _Settings:
+    """The arguments that are not data. A loop of calls has them checked only once."""
+
+    identity: str  # the rest as text, since they may not be hashable
+    statistic: object = field(compare=False)
+    keys: dict[str, Any] = field(compare=False)
+    given: list[str] = field(compare=False)  # the keys of the columns that are set
+    paired_with: str | None = field(compare=False)
+
+
+@lru_cache(maxsize=4)
+def _checked(settings: _Settings) -> Dataset:
+    names = name_functions([settings.statistic], settings.paired_with is not None)
+    keys = validated(AnalysisKeys, settings.keys | keys_from_python({"statistics": names}))
+    if conflicts := list(analysis_conflicts(keys, settings.given)):
+        raise ManifestError("\n".join(conflicts))
+    return NO_DATASET.model_copy(update=vars(keys) | {"paired_with": settings.paired_with})
 
 
 def _name_of(column: object) -> str:

@@ -61,13 +61,19 @@ def questions_for(
 
 
 def question_for(
-    group: Group, keys: AnalysisKeys, statistic: Statistic, detailed: bool, cross_check: bool
+    group: Group,
+    keys: AnalysisKeys,
+    statistic: Statistic,
+    detailed: bool,
+    cross_check: bool,
+    thorough: bool = True,
 ) -> Question:
     """Return the question. Unless the keys decide, SciPy repeats only work that is cheap."""
     cheap = cross_check and _rows(group) <= _CHEAP_TO_CROSS_CHECK
     question = replace(
         keys.question(statistic, compared=group.baseline is not None),
         family=group.family,
+        thorough=thorough,
         detailed=detailed,
         cross_check=cheap if keys.cross_check is None else keys.cross_check,
     )

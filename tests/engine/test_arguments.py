@@ -97,3 +97,13 @@ def test_memory_does_not_grow_with_values_times_resamples(name):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 0.05 * x.nbytes * 1999
+
+
+def test_settings_that_only_look_alike_are_not_taken_for_each_other():
+    values = np.arange(30.0)
+    for power in (1, 2, 3):
+        found = analyze(values, lambda x, power=power: x.mean() ** power, methods=["percentile"])
+        assert found.estimate == pytest.approx(14.5**power)
+    analyze(values, methods=["percentile"], block=1)
+    with pytest.raises(ManifestError, match="block"):
+        analyze(values, methods=["percentile"], block=True)
