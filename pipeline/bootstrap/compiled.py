@@ -93,6 +93,12 @@ def thread_count(threads: int | None, draws: int) -> int:
     return 1 if worthwhile < 2 else min(threads or _cores(), worthwhile)
 
 
+def thread_starts(replicates: int, draws: int, threads: int) -> Sequence[int]:
+    """Return each thread's first replicate. The caller takes more, since it need not wake up."""
+    share = (replicates - _DRAWS_WORTH_A_THREAD // max(draws, 1)) // threads
+    return [0, *(replicates - share * later for later in range(threads - 1, 0, -1) if share > 0)]
+
+
 def thread_map(function: Callable[[int], Value], items: Sequence[int], threads: int) -> list[Value]:
     """Map on several threads. The caller takes the first item, while the others wake up."""
     if threads == 1:

@@ -13,6 +13,7 @@ from ..model.results import DesignSummary
 from ..model.samples import Floats, Ints
 from .estimator import Estimates
 from .jackknife import Jackknife
+from .sorting import sort_rows
 
 _READ_BY_RESULTS = ("defined", "ordered", "deviations", "standard_error", "rounding")
 
@@ -57,13 +58,15 @@ class Distribution:
     @cached_property
     def defined(self) -> Ints:
         """Count the replicates that are numbers."""
-        count: Ints = np.isfinite(self.replicates.values).sum(axis=-1, keepdims=True)
-        return count
+        values = self.replicates.values
+        if self._complete:
+            return np.full((len(values), 1), values.shape[-1])
+        return np.asarray(np.isfinite(values).sum(axis=-1, keepdims=True))
 
     @cached_property
     def ordered(self) -> Floats:
         """Sort the replicates, the undefined ones last."""
-        return np.sort(self._filled(np.nan))
+        return sort_rows(self._filled(np.nan))
 
     @cached_property
     def deviations(self) -> tuple[Floats, Floats, Floats]:
@@ -109,8 +112,7 @@ class Distribution:
             pivots[lost] = np.copysign(np.inf, shifts[lost])
         if not self._complete:
             pivots[~np.isfinite(values)] = np.nan
-        pivots.sort()
-        return pivots
+        return sort_rows(pivots)
 
     @property
     def influences(self) -> list[Floats]:
@@ -158,7 +160,7 @@ class Distribution:
 
     @cached_property
     def _complete(self) -> bool:
-        return bool(self.defined.min() == self.replicates.values.shape[-1])
+        return bool(np.isfinite(self.replicates.values).all())
 
     def _filled(self, stand_in: Floats | float) -> Floats:
         values = self.replicates.values

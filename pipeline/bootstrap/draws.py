@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..model.samples import Floats, Ints
 from . import kernels
-from .compiled import prefers_numpy, thread_count, thread_map
+from .compiled import prefers_numpy, thread_count, thread_map, thread_starts
 from .designs import MANY_UNITS, SEGMENT, Design, Stratum
 from .streams import Stream
 
@@ -92,17 +93,20 @@ def draw_sums(
     sums = np.empty((len(tables), resamples, tables.shape[-1]))
     numpy = prefers_numpy() and draws.min() == most <= _MOST_IN_NUMPY
     threads = 1 if numpy else thread_count(threads, most * resamples)
-    share = _NUMPY_REPLICATES if numpy else -(-resamples // threads)
+    starts = (
+        range(0, resamples, _NUMPY_REPLICATES) if numpy else thread_starts(resamples, most, threads)
+    )
+    ends = dict(pairwise([*starts, resamples]))
     key = np.uint64(stream.key)
     step = max(1, _CACHE_BYTES // tables[0].nbytes)
 
     def add(first: int) -> None:
-        replicates = range(first, min(first + share, resamples))
+        replicates = range(first, ends[first])
         for at in range(0, len(tables), step):  # drawing again is cheaper than leaving the cache
             arguments = tables[at : at + step], draws[first:], most, segment.bootknife, key
             kernels.sum_draws(replicates, *arguments, sums[at : at + step], numpy=numpy)
 
-    thread_map(add, range(0, resamples, share), threads)
+    thread_map(add, starts, threads)
     return np.ascontiguousarray(sums.transpose(0, 2, 1)).reshape(-1, resamples)[: len(columns)]
 
 

@@ -46,10 +46,12 @@ def first_two_powers(x: Floats) -> Callable[[slice | Ints], list[Floats]]:
 def variance_from(mean: Floats, mean_square: Floats) -> Floats:
     """Return the variance with divisor n, and zero where only rounding is left of it."""
     variance = mean_square - mean * mean
-    return variance * (variance > CANCELLED * mean_square) + 0.0
+    variance[variance <= CANCELLED * mean_square] = 0.0
+    return variance
 
 
 def sum_or_zero(first: Floats, second: Floats) -> Floats:
     """Add two numbers, and return zero where only rounding is left of them."""
     total = first + second
-    return total * (np.abs(total) > CANCELLED * np.abs(first))
+    total[np.abs(total) <= CANCELLED * np.abs(first)] = 0.0
+    return total

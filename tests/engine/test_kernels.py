@@ -16,6 +16,7 @@ import bootreport
 from bootreport import DataError, stages
 from bootreport.bootstrap import compiled, kernels
 from bootreport.bootstrap.compiled import Kernel
+from bootreport.bootstrap.sorting import binned_sort
 from bootreport.model.samples import Group, Sample
 from bootreport.statistics import STATISTICS
 from bootreport.statistics.question import Question
@@ -164,3 +165,24 @@ def test_a_failure_cancels_the_work_that_has_not_begun():
         compiled.thread_map(work, range(100), threads=2)
     time.sleep(0.2)
     assert len(begun) < 8
+
+
+@pytest.mark.parametrize("size", [1, 2, 49, 9999])
+def test_the_binned_sort_agrees_with_numpys(size):
+    rng = np.random.default_rng(size)
+    normal = rng.normal(size=size)
+    odd = rng.choice([-np.inf, np.inf, np.nan, 0, 1.7e308, -1.7e308, 5e-324], size)
+    rows = [normal, 1 / normal, normal.round(), 1e15 + normal, np.ones(size), odd]
+    values = np.array([*rows, np.where(normal > 1.5, odd, normal)])
+    before = values.copy()
+    np.testing.assert_array_equal(binned_sort(values), np.sort(values))
+    np.testing.assert_array_equal(values, before)
+
+
+@pytest.mark.parametrize("threads", [1, 2, 3, 64])
+@pytest.mark.parametrize(("replicates", "draws"), [(9999, 73), (39, 16_000), (9999, 0), (3, 10**6)])
+def test_each_thread_that_starts_has_replicates(replicates, draws, threads):
+    starts = compiled.thread_starts(replicates, draws, threads)
+    assert starts[0] == 0
+    assert len(starts) <= threads
+    assert (np.diff([*starts, replicates]) > 0).all()
