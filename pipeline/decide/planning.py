@@ -1,23 +1,19 @@
-"""What a dataset asks of each of its groups and periods, and how hard to work at it."""
+"""What a dataset asks of each of its groups, and how hard to work at it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from ..intervals.catalogue import ERROR_FORMULA, METHODS
 from ..manifest import Dataset
 from ..manifest.analysis_keys import MOST_RESAMPLES, AnalysisKeys, fewest_resamples
-from ..model.names import PERIOD
-from ..model.origins import Period, Timespan
-from ..model.samples import Group, Times
+from ..model.origins import Timespan
+from ..model.samples import Group
 from ..statistics import CONTRASTS, Statistic
 from ..statistics.question import Question
+from .periods import with_periods
 
 _CHEAP_TO_CROSS_CHECK = 1000  # rows
 _DEAR_TO_RESAMPLE_TWICE = 10_000  # rows; too many for the coverage check, so detail costs little
-_WORKING_WEEK = 5
-_CYCLES = ("day", "week", "year")  # periods in which a pattern tends to repeat
 
 
 def planned(
@@ -25,7 +21,7 @@ def planned(
 ) -> tuple[Group, ...]:
     """Set each group's place among the periods, and the number of simultaneous intervals."""
     if span and span.periods:
-        groups = _with_periods(groups, span.periods, dataset)
+        groups = with_periods(groups, span.periods, dataset)
     family = 1
     if dataset.simultaneous:
         family = sum(
@@ -104,79 +100,3 @@ def needs_errors(question: Question) -> bool:
 
 def _rows(group: Group) -> int:
     return sum(len(sample.values) for sample in group.samples)
-
-
-def _with_periods(
-    groups: Sequence[Group], periods: Sequence[Period], dataset: Dataset
-) -> list[Group]:
-    """Mark the latest period as current and, until it is complete, the one before it too."""
-    filled = [period for period in periods if period.rows] or list(periods)
-    latest = filled[-1:] if filled[-1].complete else filled[-2:]
-    # With `compare`, the latest period may be the baseline, and have no result of its own.
-    first = min(latest[0].label, max(group.labels[PERIOD] for group in groups))
-    series: dict[tuple[str, ...], list[Group]] = {}
-    for group in sorted(groups, key=lambda group: group.labels[PERIOD]):  # labels sort by time
-        others = tuple(label for name, label in group.labels.items() if name != PERIOD)
-        series.setdefault(others, []).append(group)
-    placed, days = {}, _days_of(groups, periods, dataset)
-    cycles = [period for period in periods if period.complete and dataset.period in _CYCLES]
-    starts = {period.label: np.datetime64(period.first) for period in cycles}
-    for history in series.values():
-        given = [group for group in history if not group.silent]
-        for earlier, group in zip([None, *given], given, strict=False):
-            current = group.labels[PERIOD] >= first
-            change = _against(group, earlier) if current and earlier else None
-            placed[group.key] = replace(
-                _with_lag(group, starts) if dataset.compare == PERIOD else group,
-                period_days=None if dataset.compare == PERIOD else days[group.labels[PERIOD]],
-                current=current,
-                superseded=group is not given[-1],
-                since_previous=change and _with_lag(change, starts),
-            )
-    return [placed.get(group.key, group) for group in groups]
-
-
-def _days_of(
-    groups: Sequence[Group], periods: Sequence[Period], dataset: Dataset
-) -> dict[str, Times]:
-    """List each period's days, but none outside `since` and `until`, nor any still to come.
-
-    Where the data follow a working week of five or six days, the other days do not count.
-    """
-    times = [group.sample.times for group in groups if group.sample.times is not None]
-    days = np.unique(np.concatenate(times or [np.empty(0)]).astype("datetime64[D]"))
-    worked = np.bincount((days.view(np.int64) + 3) % 7, minlength=7) > 0  # from Monday
-    starts = np.array([period.first for period in periods], "datetime64[D]")
-    ends = np.array([period.last for period in periods], "datetime64[D]")
-    if dataset.since:
-        starts = np.maximum(starts, np.datetime64(dataset.since))
-    if len(days):
-        ends = np.minimum(ends, np.datetime64(dataset.until) if dataset.until else days[-1])
-    week = np.busdaycalendar(worked | (worked.sum() < _WORKING_WEEK))
-    found = {}
-    for period, start, end in zip(periods, starts, ends, strict=True):
-        span = np.arange(start, end + 1, dtype="datetime64[D]")
-        found[period.label] = span[np.is_busday(span, busdaycal=week)]
-    return found
-
-
-def _with_lag(group: Group, starts: dict[str, np.datetime64]) -> Group:
-    """Say how long before its period a group's baseline began, where both are among `starts`."""
-    if group.baseline_label not in starts or group.labels[PERIOD] not in starts:
-        return group
-    return replace(group, baseline_lag=starts[group.labels[PERIOD]] - starts[group.baseline_label])
-
-
-def _against(group: Group, earlier: Group) -> Group | None:
-    """Return a period with an earlier one as its baseline, where the two can be compared."""
-    if group.baseline is not None or earlier.unit != group.unit or group.withheld:
-        return None
-    return replace(
-        group,
-        baseline=earlier.sample,
-        baseline_label=earlier.labels[PERIOD],
-        thresholds=(),
-        period_days=None,
-        withheld=earlier.withheld,
-        skipped=group.skipped + earlier.skipped,
-    )

@@ -113,3 +113,36 @@ def test_the_first_day_of_a_week_is_as_variable_as_the_days_before_it():
     prediction = 2 * stats.t.ppf(0.975, 6) * levels[:7].std(ddof=1) * np.sqrt(1 + 1 / 7)
     assert change.effect == "unclear"
     assert np.ptp(change.best.bounds) == approx(prediction, rel=0.25)
+
+
+def winters_high(first, last, rise=0):
+    """Give a table of daily values that peak each January, and are `rise` higher in 2031."""
+    days = pd.date_range(first, last)
+    season = 5 * np.cos(2 * np.pi * days.day_of_year / 365)
+    noise = np.random.default_rng(7).normal(size=len(days))
+    return pd.DataFrame({"day": days, "x": 20 + season + noise + rise * (days.year == 2031)})
+
+
+@pytest.mark.parametrize(("rise", "effect"), [(0, "unclear"), (-1, "lower")])
+@pytest.mark.parametrize(
+    ("first", "last", "months"),
+    [("2030-01-01", "2031-03-31", [1, 2, 3]), ("2030-10-01", "2031-12-31", [10, 11, 12])],
+)
+def test_part_of_a_year_is_held_against_the_same_part_of_the_other(
+    first, last, months, rise, effect
+):
+    table = winters_high(first, last, rise)
+    found = report(table, column="x", time="day", period="year", resamples=499)
+    shared = table[table.day.dt.month.isin(months)]
+    before, after = shared.groupby(shared.day.dt.year).x.mean()
+    change = found.results[-1].change
+    assert (change.estimate, change.effect) == (approx(after - before), effect)
+    assert "only over the dates that both cover" in found.answer
+
+
+@pytest.mark.parametrize(
+    ("first", "last"), [("2030-01-01", "2031-01-20"), ("2030-06-01", "2031-03-01")]
+)
+def test_years_that_share_hardly_any_dates_have_no_change(first, last):
+    found = report(winters_high(first, last), column="x", time="day", period="year", resamples=499)
+    assert found.results[-1].change is None
