@@ -137,7 +137,7 @@ def test_part_of_a_year_is_held_against_the_same_part_of_the_other(
     before, after = shared.groupby(shared.day.dt.year).x.mean()
     change = found.results[-1].change
     assert (change.estimate, change.effect) == (approx(after - before), effect)
-    assert "only over the dates that both cover" in found.answer
+    assert "Since the same part of 2030" in found.answer
 
 
 @pytest.mark.parametrize(

@@ -45,13 +45,12 @@ def opening(views: Views, whole: bool = True) -> Opening:
         paragraphs = list(map(one_result.answer, told))
         paragraphs[0] = sentences(paragraphs[0], verdicts.adoption(shown) if whole else "")
         latest = max(shown, key=lambda view: (not view.empty, view.group.period or ""))
-        closing = [one_result.change(latest), *_said(shown, "incomplete_period")]
+        closing = [one_result.change(latest), *_incomplete(shown)]
         remarked = shown[:1] if is_many(views) else shown
-    changes = [view.change for view in views if view.change]
     said = [
         trial_design.mismatches(views, whole),
         *paragraphs,
-        sentences(*_caveats(names), *closing, *_said(changes, "same_season")),
+        sentences(*_caveats(names), *closing),
         trial_design.adjusted_for(shown),
     ]
     tiles = one_result.tiles(shown[0]) if len(shown) == 1 else _tiles(shown)
@@ -64,7 +63,7 @@ def _on_several(names: Names, whole: bool) -> Iterator[str]:
     periods = group_by(names.views, lambda view: view.group.period)
     for views in periods:
         if arms := verdicts.by_arm(views, names, whole):
-            yield from [*arms, *_said(views, "incomplete_period")]
+            yield from [*arms, *_incomplete(views)]
             continue
         # The overall results lead, unless a group stands out.
         levels = group_by(views, lambda view: len(view.group.pooled))
@@ -74,7 +73,7 @@ def _on_several(names: Names, whole: bool) -> Iterator[str]:
             said += verdicts.by_finding(same, names)
             if not any(view.thresholds for view in same):
                 said.append(estimates.in_words(same, names))
-        said += [verdicts.adoptable(views) if whole else "", *_said(views, "incomplete_period")]
+        said += [verdicts.adoptable(views) if whole else "", *_incomplete(views)]
         yield from [sentences(*said)] if len(periods) > 1 else said
 
 
@@ -118,7 +117,6 @@ def _changes(names: Names) -> Iterator[str]:
         yield f"Since {since[0].group.baseline} there is {', and '.join(changes)}."
 
 
-def _said(views: Views, code: str) -> Iterable[str]:
-    """Give each different text of these results' notes of one kind."""
+def _incomplete(views: Views) -> Iterable[str]:
     notes = (note for view in views for note in view.result.notes)
-    return dict.fromkeys(note.text for note in notes if note.code == code)
+    return dict.fromkeys(note.text for note in notes if note.code == "incomplete_period")

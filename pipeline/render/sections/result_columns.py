@@ -157,4 +157,6 @@ def _changes(views: Views) -> Column:
         since = step.group.baseline_cell
         cells[view] = arrow + _with_limits(step) + ("" if since == usual else f"\nsince {since}")
     key = f"A change has its {views[0].text.level} interval, and an arrow if it is clear."
+    if any(step.result.has_note("same_season") for step in given.values()):
+        key += " It is between the same parts of the two years."
     return Column(f"Change since\n{usual}", [cells.get(view, "") for view in views], key=key)

@@ -101,6 +101,8 @@ class GroupName:
     @property
     def baseline(self) -> str:
         cell = self.baseline_cell
+        if self._result.has_note("same_season"):
+            return f"the same part of {cell}"
         return self._spoken(self._last_column, cell) if self.labels and cell else "the baseline"
 
     # Its time.

@@ -52,8 +52,7 @@ SENTENCES: dict[str, Entry] = {
     "trend_unbounded": "Too few values were measured to bound the trend at this confidence.",
     "tied_slopes": "So many pairs of values have the same slope that the limits coincide. A trend"
     " smaller than the steps in which the values are recorded would not show.",
-    "same_season": "So that the seasons make no change, the two years are compared only over the"
-    " dates that both cover.",
+    "same_season": "The two years are compared only over the dates that both cover.",
     "serial_dependence": _serial_dependence,
     "dependence_ignored": "It takes the values as independent, and those close in time are not.",
     "dependent_values": "The values depend on each other in time, and simulated samples would not.",
