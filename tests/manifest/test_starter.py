@@ -203,6 +203,30 @@ def test_the_times_of_a_design_and_the_codes_of_centres_are_no_measures():
     assert (keys["column"], keys["by"]) == ("weight", ["Time"])
 
 
+def test_a_design_is_not_divided_into_groups_too_small_for_an_interval():
+    cells = [(block, feed) for block in range(6) for feed in range(4) for _ in range(3)]
+    blocks, feeds = (["ABCDEF"[level] for level in levels] for levels in zip(*cells, strict=True))
+    crops = [60 + 20 * feed + 4.5 * block + at % 3 for at, (block, feed) in enumerate(cells)]
+    keys = manifest_after_init("field,feed,crop\n" + rows_of(blocks, feeds, crops))
+    assert keys == {"column": "crop", "by": ["feed"]}
+
+
+@pytest.mark.parametrize(
+    ("title", "labels", "forms_groups"),
+    [
+        ("Status", ["R", "P*"], False),
+        ("Status.1", ["V ugm-3", "P ugm-3"], False),
+        ("Ozone status", ["V", "P"], False),
+        ("Stage", ["Ratified", "Provisional"], False),
+        ("Status", ["case", "control"], True),
+        ("Marital status", ["M", "S"], True),
+    ],
+)
+def test_how_far_a_result_was_reviewed_forms_no_groups(title, labels, forms_groups):
+    keys = manifest_after_init(f"Ozone,{title}\n" + rows_of(SCORES, labels * 6))
+    assert keys.get("by") == ([title] if forms_groups else None)
+
+
 def test_a_survey_gets_its_design():
     rows = rows_of([1, 2] * 6, [1, 1, 2, 2] * 3, [10.5, 20.25, 31] * 4, SCORES)
     keys = manifest_after_init(f"stratum,psu,sampling weight,score\n{rows}")

@@ -18,13 +18,18 @@ from ..tripwires.quality_control import holds_sample_types
 from ..working_table import WorkingTable
 from .guess_measures import ARM, PERIODS, is_balanced, is_factor
 
-_FEWEST_IN_A_GROUP = 3  # on average
+# Rows in the average group. A further division that only the values suggest must leave more.
+_FEWEST_IN_A_GROUP, _FEWEST_IN_A_SUBGROUP = 3, 5
 _FEW_LEVELS, _MANY_LEVELS, _MANY_PLACES = 12, 300, 3_000
 _LONGEST_LABEL = 50
-_SUBJECT = titles.words("subject participant patient user respondent animal mouse chick person")
+_SUBJECT = titles.words(
+    "subject participant patient user respondent animal mouse chick person worker"
+)
 _ABOUT_A_METHOD = titles.words("method version group model")
 _GROUPING = titles.DESIGN - titles.words("run trial block of df")
 _NO_GROUP = _SUBJECT | titles.words("comment comments note notes date flag")
+_REVIEW_STAGE = re.compile(r"(?i)\b(provisional|preliminary|(un)?(ratified|verified|validated))\b")
+_STATUS_CODE = re.compile(r"[A-Z\d]\W*( .*)?")  # such as R, P* or "V ugm-3"
 
 
 def analyte_column(columns: Columns) -> int | None:
@@ -73,6 +78,8 @@ class GroupGuesser:
             return arms[0], "the arms"
         if len(self._chosen) > 3 or "where" in self._chosen.values():
             return None
+        if self._chosen:
+            options = self._options(_MANY_LEVELS, _FEWEST_IN_A_SUBGROUP)
         effects = {at: self._effect(at) for at in options}
         ranked = sorted(options, key=lambda at: self._levels(at) / 500 - effects[at])
         if strong := [at for at in ranked if effects[at] > self._effect_needed(at)]:
@@ -127,9 +134,7 @@ class GroupGuesser:
         }
         found = {}
         for at in sorted(candidates.intersection(columns.unused) - taken):
-            if not (
-                titles.has(self._table.header[at], _NO_GROUP) or holds_sample_types(columns, at)
-            ):
+            if not _is_about_the_record(columns, at):
                 cells = label_cells(WorkingTable(self._table, columns.dataset), at)
                 is_prose = np.median([*map(len, cells.texts())]) > _LONGEST_LABEL
                 if cells.where(lambda text: text not in ("", "NA")).mean() >= 0.7 and not is_prose:
@@ -143,9 +148,9 @@ class GroupGuesser:
         values = (c.codes if np.isnan(numbers := c.numbers()).all() else numbers for c in picked)
         return pd.DataFrame(dict(enumerate(values)))
 
-    def _options(self, levels: int) -> list[int]:
+    def _options(self, levels: int, fewest: int = _FEWEST_IN_A_GROUP) -> list[int]:
         """List the columns that divide the groups further, and leave them large enough."""
-        most, now = len(self._rows) / _FEWEST_IN_A_GROUP, self._groups.max() + 1
+        most, now = len(self._rows) / fewest, self._groups.max() + 1
         few = (at for at in self._labels if self._levels(at) <= levels)
         return [at for at in few if now < self._divided(at).max() + 1 <= most]
 
@@ -170,6 +175,20 @@ class GroupGuesser:
             freedom = (groups.count() - 1).clip(lower=0)
             variances.append((groups.var() * freedom).sum() / freedom.sum())
         return float((1 - variances[1] / variances[0]).fillna(0).max())
+
+
+def _is_about_the_record(columns: Columns, column: int) -> bool:
+    """Tell a column that names, annotates or vouches for its rows, and so forms no groups."""
+    title, share = columns.table.header[column], columns.profile.share
+    # "Status.1" and "Ozone status" are about a result, but "Marital status" is about a person.
+    measured = (titles.subject_of(columns.table.header[at]) for at in columns.measures.values())
+    is_status = titles.subject_of(title).difference(*measured, "123456789") == {"status"}
+    return (
+        titles.has(title, _NO_GROUP)
+        or holds_sample_types(columns, column)
+        or (is_status and share(column, _STATUS_CODE.fullmatch) == 1)
+        or share(column, _REVIEW_STAGE.search) > 0
+    )
 
 
 def _fullest_names(columns: Columns, options: list[int]) -> int:
