@@ -22,7 +22,7 @@ _HEADING = "heading"  # for a row above that nothing names
 
 def unpivot(grid: Sequence[Record], spec: TableSpec) -> Table:
     """Make a row of each result. The results of one row of the file share its number."""
-    start, span = spec.extent.crosstab, spec.extent.rows
+    start, span = spec.keys.crosstab, spec.keys.rows
     assert start is not None
     top, left = start
     in_use = [at + 1 for at in range(top, len(grid)) if not is_empty(grid[at])]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...manifest.source_keys import ExtentKeys
+from ...manifest.source_keys import SourceKeys
 from ...model.names import folded, label_of
 from ...model.samples import Ints
 from ..caps import HEAD_ROWS, MAX_COLUMNS, check_count
@@ -16,7 +16,7 @@ from ..notation import Cell, Kind, is_blank, is_comment, is_measurement, read_ce
 from ..table import Column, Record, Table, columns_named, filled, is_empty
 
 _ROWS_JUDGED = 30
-_ANYWHERE = ExtentKeys.model_construct()
+_NO_KEYS = SourceKeys.model_construct()
 # A mistyped number, a spreadsheet's error, or a row of data that was not split at its separator.
 _LIKE_A_VALUE = re.compile(
     r"[-+<>]?(inf(inity)?|[\d.,]+\s*\S{0,2}[\d.,]*)|#[A-Z/0]+[!?]?"
@@ -25,13 +25,13 @@ _LIKE_A_VALUE = re.compile(
 
 
 class TableSpec(NamedTuple):
-    """The columns that a dataset names, and where it says that they stand."""
+    """The columns that a dataset names, and its keys for reading the file."""
 
     column: str | None  # of measurements
     others: tuple[str, ...] = ()
     grouping: tuple[str, ...] = ()  # those of the others that form groups or select rows
     measures: tuple[str, ...] = ()  # further columns of measurements
-    extent: ExtentKeys = _ANYWHERE
+    keys: SourceKeys = _NO_KEYS
     finds_column: bool = False  # the dataset names no `column`, and takes a table's only one
 
     @property
@@ -41,8 +41,8 @@ class TableSpec(NamedTuple):
     @property
     def depth(self) -> int:
         """The number of rows among which the header is looked for."""
-        extent = self.extent
-        return HEAD_ROWS + max([0, *extent.header, *(extent.rows or extent.crosstab or ())[:1]])
+        keys = self.keys
+        return HEAD_ROWS + max([0, *keys.header, *(keys.rows or keys.crosstab or ())[:1]])
 
     def measured(self, titles: Record) -> list[int]:
         """Find the columns of measurements or, if none is named, all that could be."""
@@ -57,6 +57,7 @@ class Header(NamedTuple):
     titles: list[str]
     positions: tuple[int, ...]  # of its rows; none for a table without titles
     above: Sequence[Record]  # the rows up to its last
+    body: Sequence[Record]  # the first rows under it
     names_found: int
     fit: float  # the share of the rows below that are as wide as it
     numeric: float  # the share of them that hold a number where one should be
@@ -89,7 +90,8 @@ def find_header(head: Sequence[Record], spec: TableSpec) -> Header | None:
     elif spec.column:
         names_found = 0
     numeric = sum(any(map(is_measurement, record)) for record in values) / max(len(below), 1)
-    header = Header(titles, positions, head[:start], names_found, _fit(titles, below), numeric)
+    fit = _fit(titles, below)
+    header = Header(titles, positions, head[:start], head[start:], names_found, fit, numeric)
     return header if positions or numeric else None
 
 
@@ -112,14 +114,14 @@ def all_named(titles: Record, names: Sequence[str]) -> list[int]:
 
 
 def _header_rows(head: Sequence[Record], spec: TableSpec) -> tuple[int, ...] | None:
-    extent, found = spec.extent, None
-    if extent.crosstab:
-        return (max(extent.crosstab.row - 1, 0),)
-    if extent.header:
-        return tuple(row - 1 for row in extent.header if row)
-    end = extent.rows.first - 1 if extent.rows else len(head)
+    keys, found = spec.keys, None
+    if keys.crosstab:
+        return (max(keys.crosstab.row - 1, 0),)
+    if keys.header:
+        return tuple(row - 1 for row in keys.header if row)
+    end = keys.rows.first - 1 if keys.rows else len(head)
     if spec.column and not re.fullmatch(r"column \d+", spec.column):
-        found = _row_with_name(head[:end], spec.column, nearest=extent.rows is not None)
+        found = _row_with_name(head[:end], spec.column, nearest=keys.rows is not None)
     if found is None:
         found = _row_with_most_titles(head, end)
     if found is not None:

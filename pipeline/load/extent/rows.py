@@ -62,7 +62,7 @@ _FEW_ROWS = 5
 
 def data_rows(table: Table, header: Header, spec: TableSpec) -> Table:
     """Take out and account for every row that is no data."""
-    measured, span = spec.measured(table.header), spec.extent.rows
+    measured, span = spec.measured(table.header), spec.keys.rows
     in_use = table.rows
     table = _without_comments(table)
     first = zip(table.rows, table.records(slice(2 * _EDGE_ROWS)), strict=False)
@@ -73,7 +73,7 @@ def data_rows(table: Table, header: Header, spec: TableSpec) -> Table:
     if span:  # what stands over a gap may be another table's
         above = list(takewhile(filled, reversed(above)))[::-1]
     table = _with_units(table, above, [*headings.values()], measured)
-    if not spec.extent.header:
+    if not spec.keys.header:
         table = check_header(table, header.above, headings, spec.others)
     if span:
         table = table.within(span)

@@ -17,7 +17,6 @@ from ..clean.times import time_columns
 from ..notation import Kind, is_measurement, listed, quoted, read_cell
 from ..readers.file_types import open_document, read_table
 from ..readers.files import DataFile
-from ..readers.json_files import JsonFile
 from ..readers.text import TextFile
 from ..readers.workbook import Workbook
 from ..roles import portal, titles
@@ -93,8 +92,8 @@ def _grids(data_file: DataFile) -> dict[str, Sequence[Record]]:
         visible = (sheet for sheet, is_visible in document.is_visible.items() if is_visible)
         grids = {sheet: document.grid(sheet)[:HEAD_ROWS] for sheet in visible}
         return {s: grid for s, grid in grids.items() if any(map(is_measurement, chain(*grid)))}
-    if isinstance(document, JsonFile) and len(document.tables) > 1:
-        return dict.fromkeys(document.tables, ())
+    if isinstance(document, dict) and len(document) > 1:
+        return dict.fromkeys(document, ())
     return {"": document.grid() if isinstance(document, TextFile) else ()}
 
 

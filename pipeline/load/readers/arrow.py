@@ -66,11 +66,11 @@ def pack_frame(frame: pd.DataFrame) -> bytes:
             name = "index" if alone else f"level_{at}"  # as `reset_index` calls it
         if name is not None and name not in frame.columns:
             columns.insert(0, (name, pd.Series(level)))
-    return pack([(title_of(name), cells) for name, cells in columns], {"format": "DataFrame"})
+    return pack(arrow_table(columns), {"format": "DataFrame"})
 
 
 def frame_table(frame: pd.DataFrame, reading: dict[str, str]) -> Table:
-    return _table(arrow_table([(str(name), cells) for name, cells in frame.items()]), reading, 1)
+    return _table(arrow_table(list(frame.items())), reading, first_row=1)
 
 
 def title_of(name: Hashable) -> str:
@@ -78,24 +78,21 @@ def title_of(name: Hashable) -> str:
     return " ".join(map(label_of, name if isinstance(name, tuple) else [name])).strip()
 
 
-def pack(columns: Sequence[tuple[str, Any]], reading: dict[str, str]) -> bytes:
-    """Write named columns as an Arrow file, which can be hashed and sent like any other."""
-    table = arrow_table(columns).combine_chunks()
-    table = table.replace_schema_metadata({_READING: json.dumps(reading)})
+def pack(table: Any, reading: dict[str, str]) -> bytes:
+    """Write an Arrow table as a file, which can be hashed and sent like any other."""
+    table = table.combine_chunks().replace_schema_metadata({_READING: json.dumps(reading)})
     with pa.ipc.new_file(sink := pa.BufferOutputStream(), table.schema) as writer:
         writer.write_table(table)
     return bytes(sink.getvalue())
 
 
-def arrow_table(columns: Sequence[tuple[str, Any]]) -> Any:
+def arrow_table(columns: Sequence[tuple[Hashable, Any]]) -> Any:
     check_count(len(columns), MAX_COLUMNS, "columns")
-    return pa.table([_typed(cells) for _, cells in columns], [name for name, _ in columns])
+    return pa.table([_typed(cells) for _, cells in columns], [title_of(n) for n, _ in columns])
 
 
 def _typed(values: Any) -> Any:
     """Give a column its own type or, if its cells are of several, make it text."""
-    if isinstance(values, pa.ChunkedArray):
-        return values
     if isinstance(getattr(values, "dtype", None), pd.PeriodDtype):
         # Only months, and the calendar's own quarters and years, are spelt as what they are.
         is_plain = values.array.freqstr in ("M", "Q-DEC", "Y-DEC")

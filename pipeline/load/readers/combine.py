@@ -24,9 +24,7 @@ _Value = TypeVar("_Value")
 _Key = tuple[str, int]  # a column's name, and how often the header has had it
 
 
-def combined(
-    pieces: Sequence[tuple[DataFile, Table]], spec: TableSpec, several: bool, decimal: str | None
-) -> Table:
+def combined(pieces: Sequence[tuple[DataFile, Table]], spec: TableSpec, several: bool) -> Table:
     """Stack the tables by their columns' names. `several` tells files from one file's sheets."""
     files, tables = [file.name for file, _ in pieces], [table for _, table in pieces]
     check_count(sum(len(table.rows) for table in tables), MAX_ROWS, "rows")
@@ -38,7 +36,7 @@ def combined(
         offset += table.last_row
     names = [part.name for part in parts]
     _check_columns(tables, names, spec)
-    if decimal is None:
+    if spec.keys.decimal is None:
         tables = with_one_mark(tables, names, spec)
 
     titles: dict[_Key, str] = {}

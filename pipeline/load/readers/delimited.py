@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,12 +27,6 @@ _LARGE = 2**23  # bytes
 _BLOCK = 2**20  # small, so that memory is used again and the cores share evenly
 
 
-class Dialect(NamedTuple):
-    separator: str
-    header: Header
-    head: list[Record]  # the first rows
-
-
 def count_lines(content: bytes, every: int = 1) -> int:
     """Count the lines or, to learn quickly whether that is needed, those of every nth piece."""
     codes = np.frombuffer(content, np.uint8)  # in pieces, this is five times as fast as bytes.count
@@ -40,14 +34,14 @@ def count_lines(content: bytes, every: int = 1) -> int:
     return int(sum(map(np.count_nonzero, pieces))) + (not content.endswith(b"\n"))
 
 
-def read_rows(content: bytes, dialect: Dialect, numeric: Sequence[int], to_end: bool) -> Table:
+def read_rows(
+    content: bytes, separator: str, header: Header, numeric: Sequence[int], to_end: bool
+) -> Table:
     """Read all the rows under the header. The `numeric` columns may be held as numbers."""
-    separator, header = dialect.separator[0], dialect.header
-    body = dialect.head[len(header.above) :]
     titles = header.titles
     # Digits under no name are what unquoted decimal commas leave behind.
     while separator == "," and any(titles) and not titles[-1]:
-        if not "".join(_column(body, len(titles) - 1)).isdigit():
+        if not "".join(_column(header.body, len(titles) - 1)).isdigit():
             break
         titles = titles[:-1]
     width, first = len(titles), len(header.above) + 1
@@ -67,7 +61,7 @@ def read_rows(content: bytes, dialect: Dialect, numeric: Sequence[int], to_end: 
         for cells in parsed.columns
     ]
     table = header._replace(titles=titles).over(columns, rows)
-    fewest = _fewest_cells(body, width) if uneven and separator != " " else width
+    fewest = _fewest_cells(header.body, width) if uneven and separator != " " else width
     ragged = {
         row: record
         for row, record in uneven.items()

@@ -14,19 +14,20 @@ from ...manifest.decoding import encoding_of
 from ...model.messages import note
 from ...model.origins import name_row
 from ..extent.header import TableSpec
-from ..table import Table
+from ..notation import listed, quoted
+from ..table import Table, columns_named
 from .archives import unpacked
 from .arrow import read_arrow, read_parquet
 from .combine import combined
 from .files import DataFile, database_kind
-from .json_files import JSON_START, JsonFile
+from .json_files import JSON_START, read_json
 from .statistical import package_of, read_statistical
 from .text import HEAD_BYTES, TextFile
 
 if TYPE_CHECKING:
     from .workbook import Workbook
 
-Document: TypeAlias = "TextFile | JsonFile | Workbook | Table"
+Document: TypeAlias = "TextFile | Workbook | dict[str, Table]"  # the last for sources with types
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _MARKUP = (b"<?xml", b"<html", b"<!doctype", b"<table", b"%pdf", b"{\\rtf")
@@ -39,33 +40,36 @@ _cache_lock = Lock()
 
 def read_table(data_file: DataFile, keys: SourceKeys, spec: TableSpec) -> Table:
     """Give a source's rows of data, with an account of all its other rows."""
-    spec = spec._replace(extent=keys)
+    spec = spec._replace(keys=keys)
     pieces: list[tuple[DataFile, Table]] = []
     for file in data_file.parts or [data_file]:
         try:
             with _cache_lock:
-                pieces += [(file, table) for table in _tables(file, keys, spec)]
+                pieces += [(file, table) for table in _tables(file, spec)]
         except DataError as error:
             raise DataError(f"{file.name}: {error}" if data_file.parts else error) from None
-    several = bool(data_file.parts)
-    table = combined(pieces, spec, several, keys.decimal) if keys.combine else pieces[0][1]
+    table = combined(pieces, spec, several=bool(data_file.parts)) if keys.combine else pieces[0][1]
     if table.hidden and len(hidden := np.intersect1d(table.rows, list(table.hidden))):
         first = [name_row(row, table.parts) for row in hidden[:5]]
         return replace(table, notes=(note("hidden_rows", first=first, count=len(hidden)),))
     return table
 
 
-def _tables(file: DataFile, keys: SourceKeys, spec: TableSpec) -> list[Table]:
-    document = open_document(file, keys.encoding)
-    if isinstance(document, TextFile):
-        return [document.table(spec, keys.separator, keys.decimal)]
-    if isinstance(document, JsonFile):
-        document = document.table(spec.column, next(iter(keys.sheets), None))
-    if not isinstance(document, Table):
-        return [document.table(spec, sheet) for sheet in document.sheets(spec, keys.sheets)]
+def _tables(file: DataFile, spec: TableSpec) -> list[Table]:
+    """Of several tables with types, take that which `sheet` names or which has the column."""
+    keys, document = spec.keys, open_document(file, spec.keys.encoding)
+    if not isinstance(document, dict):
+        return document.tables(spec)
+    names = [name for name in keys.sheets[:1] if name in document] or list(document)
+    having = [name for name in names if columns_named(document[name].header, spec.column or "")]
+    if len(names := having or names) > 1:
+        raise DataError(
+            f"It holds several tables: {listed(names)}. Choose one, as in"
+            f" sheet = {quoted(names[-1])}."
+        )
     if keys.header or keys.rows or keys.crosstab:
         raise DataError("`header`, `rows` and `crosstab` are for text files and workbooks.")
-    return [document]
+    return [document[names[0]]]
 
 
 def open_document(file: DataFile, encoding: str | None = None) -> Document:
@@ -87,17 +91,17 @@ def _open(content: bytes, encoding: str | None, catalog: bytes) -> Document:
 
         return Workbook(content)
     if content.startswith(b"PAR1") and b"\0" in content[:4096]:
-        return read_parquet(content)
+        return {"": read_parquet(content)}
     if content.startswith(b"ARROW1\0"):
-        return read_arrow(content)
+        return {"": read_arrow(content)}
     if package := package_of(content):
-        return read_statistical(content, package, encoding, catalog)
+        return {"": read_statistical(content, package, encoding, catalog)}
     if database_kind(content):
         raise DataError('It is a database. Choose its rows, as in query = "select * from results".')
     if content[:100].lstrip(b"\xef\xbb\xbf \t\r\n").lower().startswith(_MARKUP):
         raise DataError("It holds a web page or a document. Save the data as CSV or xlsx.")
     text, name = _as_utf8(content, encoding)
-    return JsonFile(text.decode()) if JSON_START.match(text) else TextFile(text, name)
+    return read_json(text.decode()) if JSON_START.match(text) else TextFile(text, name)
 
 
 def _as_utf8(content: bytes, given: str | None) -> tuple[bytes, str]:

@@ -8,36 +8,24 @@ from typing import Any
 import pandas as pd
 
 from ...errors import DataError
-from ..notation import listed, quoted
-from ..table import Table, columns_named
+from ..table import Table
 from .arrow import frame_table
 
 JSON_START = re.compile(rb'\s*(\{\s*"|\[\s*[{\[]|\[\s*(-?[\d.]+|"[^"\n]*"|null)\s*,)')
 
 
-class JsonFile:
-    def __init__(self, text: str) -> None:
-        try:
-            documents = list(_documents(text))
-            frames = dict(_frames(documents[0], "")) if len(documents) == 1 else {}
-            frames = frames or {"": _frame(documents)}
-        except (ValueError, TypeError, AttributeError, RecursionError) as error:
-            raise DataError(f"It is no table in valid JSON ({error}). Export it again.") from None
-        self.tables = {
-            name: frame_table(frame, {"format": "JSON"} | ({"records": name} if name else {}))
-            for name, frame in frames.items()
-        }
-
-    def table(self, column: str | None, sheet: str | None) -> Table:
-        """Of several tables, take that which `sheet` names or which has the column."""
-        names = [sheet] if sheet in self.tables else list(self.tables)
-        having = [name for name in names if columns_named(self.tables[name].header, column or "")]
-        if len(names := having or names) > 1:
-            raise DataError(
-                f"It holds several tables: {listed(names)}. Choose one, as in"
-                f" sheet = {quoted(names[-1])}."
-            )
-        return self.tables[names[0]]
+def read_json(text: str) -> dict[str, Table]:
+    """Give the tables in a document, by the names that lead to them."""
+    try:
+        documents = list(_documents(text))
+        frames = dict(_frames(documents[0], "")) if len(documents) == 1 else {}
+        frames = frames or {"": _frame(documents)}
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+        raise DataError(f"It is no table in valid JSON ({error}). Export it again.") from None
+    return {
+        name: frame_table(frame, {"format": "JSON"} | ({"records": name} if name else {}))
+        for name, frame in frames.items()
+    }
 
 
 def _documents(text: str) -> Iterator[Any]:

@@ -97,11 +97,11 @@ def check_only_reads(query: str) -> None:
         raise DataError(f"{ONLY_READ} On this server it cannot hold a semicolon, even in quotes.")
 
 
-def _ask(engine: Any, query: str, timezone: str | None) -> list[tuple[str, Any]]:
+def _ask(engine: Any, query: str, timezone: str | None) -> Any:
     """Ask on a thread that can be given up, since drivers share no way to set a deadline."""
     if engine.driver != "psycopg":  # which declares a cursor, so that the server takes one SELECT
         check_only_reads(query)
-    answer: Future[list[tuple[str, Any]]] = Future()
+    answer: Future[Any] = Future()
     connected = threading.Event()
 
     def ask() -> None:

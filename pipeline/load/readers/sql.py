@@ -15,7 +15,7 @@ from ...errors import DataError
 from ...manifest.paths import readable
 from ...manifest.secrets import without_secrets
 from ..caps import CONNECT_SECONDS, MAX_ROWS, QUERY_SECONDS, check_count
-from .arrow import pack
+from .arrow import arrow_table, pack
 from .files import DataFile, check_is_file, database_kind, first_bytes
 
 ONLY_READ = "`query` may only read. Give one SELECT statement, without INTO."
@@ -40,8 +40,8 @@ def query_file(path: Path, query: str, timezone: str | None) -> DataFile:
         raise DataError(f"{readable(path.name)}: {explained(error)}") from None
 
 
-def ask_duckdb(source: Path | Any, query: str, timezone: str | None) -> list[tuple[str, Any]]:
-    """Ask a DuckDB file, or an Arrow table under the name `data`."""
+def ask_duckdb(source: Path | Any, query: str, timezone: str | None) -> Any:
+    """Ask a DuckDB file, or an Arrow table under the name `data`. The answer is such a table."""
     import duckdb
 
     is_file = isinstance(source, Path)
@@ -60,10 +60,10 @@ def ask_duckdb(source: Path | Any, query: str, timezone: str | None) -> list[tup
                 raise DataError(ONLY_READ)
             rows = pa.table(relation.limit(MAX_ROWS + 1))
     check_count(len(rows), MAX_ROWS, "rows or more")
-    return list(zip(rows.column_names, rows.columns, strict=True))
+    return rows
 
 
-def _ask_sqlite(path: Path, query: str) -> list[tuple[str, Any]]:
+def _ask_sqlite(path: Path, query: str) -> Any:
     address = f"{path.absolute().as_uri()}?mode=ro"
     with closing(sqlite3.connect(address, timeout=CONNECT_SECONDS, uri=True)) as connection:
         connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)  # ATTACH and VACUUM INTO make files
@@ -91,20 +91,20 @@ def too_slow() -> DataError:
     return DataError(f"The query took longer than the limit of {QUERY_SECONDS} s.")
 
 
-def fetched(names: list[str], fetch: Callable[[int], Any]) -> list[tuple[str, Any]]:
+def fetched(names: list[str], fetch: Callable[[int], Any]) -> Any:
     columns: list[list[object]] = [[] for _ in names]
     while rows := fetch(_BATCH_ROWS):
         for at, column in enumerate(columns):
             column += [row[at] for row in rows]
         check_count(len(columns[0]), MAX_ROWS, "rows or more")
-    return list(zip(names, columns, strict=True))
+    return arrow_table(list(zip(names, columns, strict=True)))
 
 
-def answer_file(name: str, columns: list[tuple[str, Any]], kind: str, query: str) -> DataFile:
-    if not columns or not len(columns[0][1]):
+def answer_file(name: str, rows: Any, kind: str, query: str) -> DataFile:
+    if not len(rows):
         raise DataError("The query returns no rows. Check its conditions.")
     reading = {"format": kind, "query": without_secrets(" ".join(query.split()))}
-    return replace(DataFile.of(name, pack(columns, reading)), query=query)
+    return replace(DataFile.of(name, pack(rows, reading)), query=query)
 
 
 def explained(error: BaseException) -> str:

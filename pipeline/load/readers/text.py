@@ -16,7 +16,7 @@ from ..extent.header import Header, TableSpec, find_header
 from ..extent.rows import data_rows
 from ..notation import is_blank, is_comment, quoted
 from ..table import Record, Table, filled
-from .delimited import Dialect, count_lines, read_rows
+from .delimited import count_lines, read_rows
 
 _NONE = "\x1f"  # a separator that no file uses, for a single column
 _SPACE, _ALIGNED = " ", "  "
@@ -33,37 +33,36 @@ class TextFile:
         if len(content) > MAX_ROWS and count_lines(content, every=8) > MAX_ROWS / 16:
             check_count(count_lines(content) - 1, MAX_ROWS, "rows")
         self._content, self._start, self._encoding = content, content[:HEAD_BYTES], encoding
-        self._tables: dict[tuple[object, ...], Table] = {}
+        self._parsed: dict[tuple[object, ...], Table] = {}
 
-    def table(self, spec: TableSpec, separator: str | None, decimal: str | None) -> Table:
-        if spec.extent.crosstab:
-            separator = separator or self._most_regular()
+    def tables(self, spec: TableSpec) -> list[Table]:
+        if spec.keys.crosstab:
+            separator = spec.keys.separator or self._most_regular()
             grid = list(_records(self._content, separator))
-            return self._described(unpivot(grid, spec), separator)
-        dialect = separator, header, head = self._dialect(spec, separator)
-        if not header.positions and decimal is None and not spec.extent.header:
-            _check_one_number_a_line(head)
+            return [self._described(unpivot(grid, spec), separator)]
+        separator, header = self._separator_and_header(spec)
+        if not header.positions and spec.keys.decimal is None and not spec.keys.header:
+            _check_one_number_a_line(header.body)
+        return [data_rows(self._rows(separator, header, spec), header, spec)]
+
+    def _rows(self, separator: str, header: Header, spec: TableSpec) -> Table:
+        """Parse the file, or find it parsed for an earlier dataset."""
         # Between commas, a point is the decimal mark whatever the other cells say.
-        has_points = separator in (",", _NONE) and decimal != ","
+        has_points = separator in (",", _NONE) and spec.keys.decimal != ","
         is_known = spec.column or (spec.finds_column and len(header.titles) == 1)
         has_numbers = has_points and is_known and _has_all_names(header, spec)
         numeric = spec.measured(header.titles) if has_numbers else []
-        return data_rows(self._rows(dialect, numeric, spec), header, spec)
-
-    def _rows(self, dialect: Dialect, numeric: list[int], spec: TableSpec) -> Table:
-        """Parse the file, or find it parsed for an earlier dataset."""
-        separator, header, _ = dialect
-        to_end = spec.extent.rows is None or spec.extent.rows.last is None
+        to_end = spec.keys.rows is None or spec.keys.rows.last is None
         key = (separator, header.positions, to_end)
-        if key in self._tables:
-            table = self._tables[key]
+        if table := self._parsed.get(key):
             if all(cells.dtype == "str" or at in numeric for at, cells in enumerate(table.columns)):
                 return table
             numeric = []  # what one dataset has read as numbers, another may need as labels
         is_padded = separator in (_SPACE, _ALIGNED) or f'{separator} "'.encode() in self._start
         content = _unpadded(self._content, separator) if is_padded else self._content
-        self._tables[key] = self._described(read_rows(content, dialect, numeric, to_end), separator)
-        return self._tables[key]
+        table = read_rows(content, separator[0], header, numeric, to_end)
+        self._parsed[key] = self._described(table, separator)
+        return self._parsed[key]
 
     def grid(self) -> list[Record]:
         """Give the first rows, before it is known which is the header."""
@@ -78,27 +77,28 @@ class TextFile:
 
         return max(_DELIMITERS, key=regularity)
 
-    def _dialect(self, spec: TableSpec, given: str | None) -> Dialect:
+    def _separator_and_header(self, spec: TableSpec) -> tuple[str, Header]:
         """Choose the separator under which the header has most names, and then suits most rows."""
-        found: list[Dialect] = []
+        given = spec.keys.separator
+        found: dict[str, Header] = {}
         for separator in [given, _NONE] if given else (*_DELIMITERS, _ALIGNED, _SPACE, _NONE):
-            if separator == _ALIGNED and any(_is_sound(each.header, spec) for each in found):
+            if separator == _ALIGNED and any(_is_sound(each, spec) for each in found.values()):
                 break  # spaces are a last resort: they would close up the empty cells of a TSV
             if separator in _DELIMITERS and separator.encode() not in self._start:
                 continue
             head = self._head(separator, spec.depth)
             if (header := find_header(head, spec)) is None:
                 continue
-            is_split = len(header.titles) > 1 and bool(header.positions or spec.extent.header)
+            is_split = len(header.titles) > 1 and bool(header.positions or spec.keys.header)
             is_prose = separator in (_SPACE, _ALIGNED) and not (given or _is_regular(head, header))
             if separator == _NONE or (is_split and not is_prose):
-                found.append(Dialect(separator, header, head))
+                found[separator] = header
         if not found:
             raise DataError(
                 "No header row was found. Give the number of its row, as in header = 1; or set"
                 ' header = 0 if there is none, and call the columns "column 1" and so on.'
             )
-        return max(found, key=lambda d: (d.header.names_found, d.header.fit + d.header.numeric))
+        return max(found.items(), key=lambda f: (f[1].names_found, f[1].fit + f[1].numeric))
 
     def _head(self, separator: str, depth: int) -> list[Record]:
         start = self._content if depth > 2 * HEAD_ROWS else self._start
@@ -159,7 +159,7 @@ def _is_regular(head: list[Record], header: Header) -> bool:
     return header.numeric > 0 and 2 * alike >= len(widths)
 
 
-def _check_one_number_a_line(head: list[Record]) -> None:
+def _check_one_number_a_line(head: Iterable[Record]) -> None:
     """Without a header, "3,14" may be one number or two, and so may "100 250"."""
     texts = [str(cell).strip() for record in head for cell in filled(record)]
     if all(re.fullmatch(r"-?\d+,(0|[1-9]\d*)|\d{1,3}( \d{3})+", text) for text in texts):

@@ -38,10 +38,10 @@ class Workbook:
         }
         self._grids: dict[str, _Grid] = {}
 
-    def sheets(self, spec: TableSpec, names: Sequence[str]) -> list[str]:
-        """List the sheets of these names or patterns or, without any, the one that is meant."""
-        chosen = [] if names else [self._only_sheet(spec)]
-        for name in names:
+    def tables(self, spec: TableSpec) -> list[Table]:
+        """Read the sheets that `sheet` names or matches or, without it, the one that is meant."""
+        chosen = [] if spec.keys.sheets else [self._only_sheet(spec)]
+        for name in spec.keys.sheets:
             found = [
                 sheet
                 for sheet, header in (self._headers(spec) if "*" in name else {}).items()
@@ -54,11 +54,11 @@ class Workbook:
                     " Unhide it, or list the sheets to combine under `sheet`."
                 )
             chosen += found or [self._named(name)]
-        return list(dict.fromkeys(chosen))
+        return [self._table(spec, sheet) for sheet in dict.fromkeys(chosen)]
 
-    def table(self, spec: TableSpec, sheet: str) -> Table:
+    def _table(self, spec: TableSpec, sheet: str) -> Table:
         grid, formatting = self.grid(sheet), self._formatting[sheet]
-        if start := spec.extent.crosstab:
+        if start := spec.keys.crosstab:
             # A merged cell labels all the results that it lies over or beside.
             over = [r for r in formatting.merged if r.bottom < start.row and r.left >= start.column]
             beside = [r for r in formatting.merged if r.top >= start.row]
