@@ -14,6 +14,7 @@ from ..manifest import Dataset
 from ..model.results import Result
 from ..model.samples import Floats, Group, Source
 from ..render import display
+from ..render.views import ResultView, views_of
 from ..render.views.view import UNNAMED
 from ..render.wording.messages import worded
 from ..statistics import statistic_named
@@ -57,19 +58,19 @@ class Analysis(Result):
 
     def plot(self) -> Figure:
         """Draw the data and the bootstrap distribution, with the estimate and its limits."""
-        return display.result_figure(self._shown(full=True), self._dataset, self._source)
+        return display.result_figure(self._view(full=True))
 
     def __repr__(self) -> str:
-        return display.result_text(self._shown(), self._dataset, self._source)
+        return display.result_text(self._view())
 
     def _repr_html_(self) -> str:
-        return display.result_html(self._shown(), self._dataset, self._source)
+        return display.result_html(self._view())
 
-    def _shown(self, full: bool = False) -> Result:
+    def _view(self, full: bool = False) -> ResultView:
         result = replace(plain(self), replicates=self.replicates if full else None)
-        if self._data is None:
-            return result
-        return replace(result, figure_data=figure_data_of(self._data, result, full))
+        if self._data is not None:
+            result = replace(result, figure_data=figure_data_of(self._data, result, full))
+        return views_of(self._dataset, self._source, [result])[0]
 
 
 def plain(analysis: Analysis) -> Result:

@@ -15,11 +15,12 @@ from ..load import read_source, source_paths
 from ..manifest import Dataset, read_keys
 from ..manifest.ids import id_from
 from ..manifest.keys import as_list
-from ..model.results import Result
 from ..model.samples import Loaded, Source
 from ..parts import parts_of
 from ..render import Theme, display, read_theme, render_report
+from ..render.sections.opening import opening
 from ..render.sections.trial_design import mismatches_in
+from ..render.views import Views, views_of
 from ..render.wording.messages import worded_source
 from ..statistics.user_function import name_functions
 from .analysis import Analysis, frame_of, plain
@@ -45,7 +46,7 @@ class Report:
     @property
     def answer(self) -> str:
         """The few sentences that open the report."""
-        return display.report_answer(self.dataset, self.source, self._plain)
+        return opening(self._views).plain_text
 
     def to_frame(self) -> pd.DataFrame:
         """Return a row for each result: labels, statistic, n, estimate, lower, upper, verdict."""
@@ -53,7 +54,7 @@ class Report:
 
     def plot(self) -> Figure:
         """Draw the picture of the report's first page."""
-        return display.report_figure(self.dataset, self.source, self._plain)
+        return display.report_figure(self._views)
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write the report, and return its path.
@@ -65,22 +66,20 @@ class Report:
             those that the report was made from. With `split`, each part is written beside it, with
             its label added to the name.
         """
-        from ..render.formats.spreadsheet import report_xlsx
-
         path = Path(path).expanduser()
         if (kind := path.suffix.lower().removeprefix(".")) not in _FORMATS:
             raise ManifestError(f"{path.name} must end in one of .{', .'.join(_FORMATS)}.")
         if path.exists() and any(each.exists() and path.samefile(each) for each in self._inputs):
             raise OutputError(f"{path} is an input of this report. Save it under another name.")
-        made = render_report(self.dataset, self.source, self._plain, self.theme, [kind], alone=True)
+        results = list(map(plain, self.results))
+        made = render_report(self.dataset, self.source, results, self.theme, [kind], alone=True)
         if made.incomplete:
             raise OutputError(made.incomplete)
         for text in made.warnings:
             warnings.warn(text, stacklevel=2)
-        content = report_xlsx(self.dataset.id, made.digest) if kind == "xlsx" else made.files[kind]
         target = path.resolve()
         with TemporaryDirectory(dir=target.parent) as folder:  # a full disk keeps the old report
-            (draft := Path(folder, "draft")).write_bytes(content)
+            (draft := Path(folder, "draft")).write_bytes(made.files[kind])
             draft.replace(target)
         for label, part in self.parts.items():
             ending = id_from(f"part {label}").removeprefix("part")  # as a run ends the part's id
@@ -88,14 +87,14 @@ class Report:
         return path
 
     def __repr__(self) -> str:
-        return display.report_text(self.dataset, self.source, self._plain)
+        return display.report_text(self._views)
 
     def _repr_html_(self) -> str:
-        return display.report_html(self.dataset, self.source, self._plain)
+        return display.report_html(self._views)
 
     @property
-    def _plain(self) -> list[Result]:
-        return list(map(plain, self.results))
+    def _views(self) -> Views:
+        return views_of(self.dataset, self.source, list(map(plain, self.results)))
 
 
 def report(

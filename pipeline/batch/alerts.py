@@ -1,4 +1,4 @@
-"""What `--fail-on` finds in a report. It reads the digest, as the index does, and the clock."""
+"""What a run says of a report, and what `--fail-on` finds in it: from its digest and the clock."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -28,14 +28,14 @@ def refuse_without_good_side(datasets: Iterable[Dataset]) -> None:
                 )
 
 
-def with_alerts(
+def with_findings(
     outcome: DatasetOutcome, digest: Any, fail_on: tuple[str, ...], now: datetime
 ) -> DatasetOutcome:
-    """Add the report's opening and advice, and a line for each result that `fail_on` names."""
+    """Add what a current report found, and a line for each result that `fail_on` names."""
     if outcome.vanished:
         said = f"{VANISHED} If that is as it should be, delete its files."
         return replace(outcome, warnings=(said,), alerts=(said,) if "attention" in fail_on else ())
-    if outcome.status == "failed" or outcome.out_of_date or not digest:
+    if outcome.out_of_date or not outcome.files:
         return outcome
     named = [each for each in digest["named"] if set(each["flags"]).intersection(fail_on)]
     alerts = [f"{each['name']}: {each['label'].lower()}. {each['text']}" for each in named]
@@ -43,8 +43,14 @@ def with_alerts(
     if any(digest["flags"].get(flag, 0) > listed[flag] for flag in fail_on):
         alerts.append("There are more, in the report.")
     too_old = _too_old(digest, now) if "attention" in fail_on else None
+    results = digest["results"]
+    judged = [result["attention"] for result in results if result["attention"] is not None]
     return replace(
         outcome,
+        verdicts=dict(Counter(result["verdict"] for result in results if result["verdict"])),
+        attention=sum(judged) if judged else None,
+        withheld=tuple(digest["withheld"]),
+        warnings=tuple(digest["warnings"]),
         answer=digest["headlines"][0],
         alerts=tuple(line.replace("\xa0", " ") for line in filter(None, [too_old, *alerts])),
         too_old=too_old,

@@ -8,13 +8,13 @@ from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from importlib import metadata
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
 from .. import __name__ as package
+from ..render.theme import TEMPLATES
 
 
 def hash_of(*parts: object) -> str:
@@ -24,10 +24,9 @@ def hash_of(*parts: object) -> str:
 @cache
 def program_hash() -> str:
     """Hash bootreport's code and templates, and the versions of the libraries that it names."""
-    code, templates = Path(__file__).parents[1], Path(str(files(f"{package}.templates")))
     contents = {
         (path.name, path.read_bytes())
-        for path in (*code.rglob("*.py"), *templates.rglob("*"))
+        for path in (*Path(__file__).parents[1].rglob("*.py"), *TEMPLATES.rglob("*"))
         if path.is_file() and "__pycache__" not in path.parts
     }
     return hash_of(sorted(contents), sorted(_library_versions()))

@@ -1,13 +1,11 @@
 """How each dataset stands after this run, and the notice on reports that are out of date."""
 
-from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from ..errors import OutputError
-from ..render import stamped, with_notice
+from ..render.formats.notice import stamped, with_notice
 from .folder import Folder
 from .outcome import VANISHED, DatasetOutcome, Failure, Watcher
 
@@ -44,9 +42,7 @@ class Ledger:
     def settle(self, name: str, outcome: DatasetOutcome, fingerprint: str | None) -> None:
         """Complete an outcome from the folder, where files of other fingerprints are stale."""
         files, current = self.folder.on_disk(name), self.folder.made_from(name, fingerprint)
-        if f"{name}.json" in current:
-            outcome = _with_findings(outcome, self.folder.record(name).digest)
-        else:
+        if f"{name}.json" not in current:
             current.clear()  # the index's numbers are those of the JSON, whatever a page says
         stale = tuple(file for file in files if file not in current)
         outcome = replace(outcome, files=files, stale_files=stale, selected=name in self.selected)
@@ -88,15 +84,3 @@ class Ledger:
         intact = self.folder.intact(name).get(pdf)
         if intact and intact.fingerprint != _STAMPED and (content := self.folder.read(pdf)):
             self.folder.write(name, {pdf: stamped(content)}, _STAMPED)
-
-
-def _with_findings(outcome: DatasetOutcome, digest: Any) -> DatasetOutcome:
-    results = digest["results"]
-    judged = [result["attention"] for result in results if result["attention"] is not None]
-    return replace(
-        outcome,
-        verdicts=dict(Counter(result["verdict"] for result in results if result["verdict"])),
-        attention=sum(judged) if judged else None,
-        withheld=tuple(digest["withheld"]),
-        warnings=tuple(digest["warnings"]),
-    )

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from .. import __version__
-from ..errors import BootreportError, OutputError
+from ..errors import BootreportError
 
 FORMATS = ("html", "pdf", "json")
 VANISHED = "No row has its label any more."
@@ -100,7 +100,7 @@ class Outcome:
     def ok(self) -> bool:
         return self.exit_status == ExitStatus.OK
 
-    def to_json(self, error: OutputError | None = None) -> bytes:
+    def to_json(self, error: str | None) -> bytes:
         datasets = {
             name: {"out_of_date": dataset.out_of_date, **vars(dataset)}
             for name, dataset in self.datasets.items()
@@ -110,7 +110,7 @@ class Outcome:
             "started": self.started.isoformat(timespec="seconds"),
             "seconds": round(self.seconds, 2),
             "exit_status": ExitStatus.OUTPUT if error else self.exit_status,
-            "error": error and str(error),
+            "error": error,
             "files": self.files,
             "warnings": self.warnings,
             "datasets": datasets,

@@ -79,9 +79,9 @@ def run(
     # Imported here because `--help` needs none of them.
     from ..manifest import read_manifest
     from ..render import read_theme
-    from .alerts import refuse_without_good_side, with_alerts
+    from .alerts import refuse_without_good_side, with_findings
     from .folder import INDEX, Folder
-    from .index import Index
+    from .index import write_index
     from .ledger import Ledger
     from .plan import Plan
 
@@ -103,16 +103,16 @@ def run(
     def conclude(plan: Plan, executor: Callable[[], Executor] | None) -> Outcome:
         """Write the index and run.json."""
         outcomes = {
-            name: with_alerts(outcome, folder.record(name).digest, flags, began)
+            name: with_findings(outcome, folder.record(name).digest, flags, began)
             for name, outcome in plan.outcomes().items()
         }
-        index = Index(folder, outcomes, theme)
-        error = index.write(executor)
+        warnings, errors = write_index(folder, outcomes, theme, executor)
         files, seconds = tuple(folder.record(INDEX).files), time.monotonic() - clock
-        outcome = Outcome(folder.path, outcomes, began, seconds, flags, files, index.warnings)
+        outcome = Outcome(folder.path, outcomes, began, seconds, flags, files, tuple(warnings))
+        error = "\n".join(dict.fromkeys(errors)) or None
         folder.overwrite("run.json", outcome.to_json(error))
         if error:
-            raise error
+            raise OutputError(error)
         return outcome
 
     with ExitStack() as stack:

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
-from .formats.notice import stamped, with_notice
 from .theme import Theme, read_theme
 
 if TYPE_CHECKING:
@@ -23,9 +22,7 @@ __all__ = [
     "render_index_pdf",
     "render_pages",
     "render_report",
-    "stamped",
     "warm_up",
-    "with_notice",
     "with_numbers",
 ]
 
@@ -87,9 +84,14 @@ def render_report(
     formats: Collection[str],
     alone: bool = False,
 ) -> Rendered:
-    """Make JSON, and HTML and PDF where `formats` names them. `alone`, no page links to a file."""
+    """Make JSON, and the other files that `formats` names. `alone`, no page links to a file."""
+    from .formats.spreadsheet import results_xlsx
+
     pages = render_pages(dataset, source, results, theme, formats, alone)
-    return with_numbers(pages, dataset, source, results)
+    made = with_numbers(pages, dataset, source, results)
+    if "xlsx" in formats:
+        made.files["xlsx"] = results_xlsx([IndexEntry(dataset.id, "built", digest=made.digest)])
+    return made
 
 
 def render_pages(
@@ -132,23 +134,22 @@ def with_numbers(
     """Add the JSON and the digest, which need no drawing library."""
     from .formats.digest import digest_of
     from .formats.export import export_json
-    from .sections.opening import opening
     from .views import views_of
 
     views = views_of(dataset, source, results)
-    answer = opening(views).plain_text
-    numbers = export_json(dataset, views[0].source, [view.result for view in views], answer)
-    digest = digest_of(views, answer, pages.warnings)
-    return Rendered(pages.files | {"json": numbers}, digest, pages.incomplete, pages.warnings)
+    digest = digest_of(views) | {"warnings": list(pages.warnings)}
+    numbers = export_json(dataset, views, answer=digest["headlines"][0])
+    return replace(pages, files=pages.files | {"json": numbers}, digest=digest)
 
 
 def render_index(entries: Sequence[IndexEntry], theme: Theme) -> dict[str, bytes]:
-    """Make index.html and results.csv."""
-    from .formats.spreadsheet import results_csv
+    """Make the files that cover all datasets, but for the PDF."""
+    from .formats.spreadsheet import results_csv, results_xlsx
 
     return {
         "index.html": _index(entries, theme, "html").encode(),
         "results.csv": results_csv(entries),
+        "results.xlsx": results_xlsx(entries),
     }
 
 

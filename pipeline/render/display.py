@@ -6,19 +6,14 @@ Only the last two import matplotlib, so that printing a result is quick.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..errors import DataError
-from ..manifest import Dataset
-from ..model.results import Result
-from ..model.samples import Source
 from .document import Paragraph
 from .sections import cautions, facts, one_result, trial_design
 from .sections.opening import opening
 from .theme import Theme
-from .views import Views, by_urgency, current, histories, is_many, label_order, views_of
-from .views.view import UNNAMED
+from .views import ResultView, Views, by_urgency, current, histories, is_many, label_order
 from .wording.controls import inert
 from .wording.messages import for_author
 from .wording.text import sentences
@@ -31,12 +26,7 @@ if TYPE_CHECKING:
 _MOST_SERIES, _MOST_ROWS, _MOST_DRAWN = 10, 30, 60
 
 
-def report_answer(dataset: Dataset, source: Source, results: Sequence[Result]) -> str:
-    return opening(views_of(dataset, source, results)).plain_text
-
-
-def result_text(result: Result, dataset: Dataset, source: Source = UNNAMED) -> str:
-    (view,) = views = views_of(dataset, source, [result])
+def result_text(view: ResultView) -> str:
     sizes = " and ".join(f"{side.result.n:,}" for side in view.sides)
     numbers = f"{one_result.headline(view)}, n = {sizes}" + (view.method and f", by {view.method}")
     line = sentences(
@@ -45,12 +35,12 @@ def result_text(result: Result, dataset: Dataset, source: Source = UNNAMED) -> s
         f"Against {view.text.threshold}: {view.word.lower()}." if view.thresholds else "",
         f"{view.word}." if view.word and not view.thresholds else "",
     )
-    obstacles = map(for_author, view.result.notes[: 0 if result.best else 1])
-    return _text([trial_design.mismatches(views, True), line, *obstacles], cautions.on_group(views))
+    obstacles = map(for_author, view.result.notes[: 0 if view.result.best else 1])
+    lines = [trial_design.mismatches([view], True), line, *obstacles]
+    return _text(lines, cautions.on_group([view]))
 
 
-def report_text(dataset: Dataset, source: Source, results: Sequence[Result]) -> str:
-    views = views_of(dataset, source, results)
+def report_text(views: Views) -> str:
     lines = [f"{views[0].title}: {facts.sample_in_words(views)}", *opening(views).paragraphs]
     return _text(lines, _cautions(views))
 
@@ -68,50 +58,33 @@ def _cautions(views: Views) -> list[Paragraph]:
     return cautions.on_source(views[0].source, for_author) + cautions.on_groups(current(views))
 
 
-def result_html(result: Result, dataset: Dataset, source: Source = UNNAMED) -> str:
-    views = views_of(dataset, source, [replace(result, current=True)])
-    return _html(views, views[0].group.heading)
+def result_html(view: ResultView) -> str:
+    return report_html([view.as_current()], view.group.heading)
 
 
-def report_html(dataset: Dataset, source: Source, results: Sequence[Result]) -> str:
-    views = views_of(dataset, source, results)
-    return _html(views, views[0].title)
-
-
-def _html(views: Views, title: str) -> str:
+def report_html(views: Views, title: str | None = None) -> str:
     from .formats.pages import fill
     from .sections.result_tables import Tables
 
-    return fill(
-        "display.html",
-        Theme(),
-        "notebook",
-        title=title,
-        answer=opening(views),
-        cautions=_cautions(views),
-        tables=Tables(views, set(), Theme.accent).current_results(_MOST_ROWS)
-        if len(views) > 1
-        else [],
-    )
+    tables = Tables(views, set(), Theme.accent).current_results(_MOST_ROWS) if views[1:] else []
+    title = views[0].title if title is None else title
+    parts = {"answer": opening(views), "cautions": _cautions(views), "tables": tables}
+    return fill("display.html", Theme(), "notebook", title=title, **parts)
 
 
-def result_figure(result: Result, dataset: Dataset, source: Source = UNNAMED) -> Figure:
+def result_figure(view: ResultView) -> Figure:
     """Draw the picture of the first page, beside the bootstrap distribution."""
     from .figures import selection
     from .figures.distributions import replicates_histogram
 
-    views = views_of(dataset, source, [result])
-    replicates = replicates_histogram(views[0], Theme.accent)
-    return _figure(
-        [*selection.for_first_page(views, Theme.accent), replicates], views[0].group.heading
-    )
+    chosen = selection.for_first_page([view], Theme.accent)
+    return _figure([*chosen, replicates_histogram(view, Theme.accent)], view.group.heading)
 
 
-def report_figure(dataset: Dataset, source: Source, results: Sequence[Result]) -> Figure:
+def report_figure(views: Views) -> Figure:
     """Draw the picture of the first page; for many groups, their intervals."""
     from .figures import selection
 
-    views = views_of(dataset, source, results)
     title, series = views[0].title, histories(sorted(views, key=label_order))
     if not is_many(views):
         return _figure(selection.for_first_page(views, Theme.accent), title)

@@ -12,7 +12,7 @@ import bootreport
 from bootreport.batch import OutputError
 from bootreport.batch.folder import Folder
 from bootreport.cli import execute
-from bootreport.render import with_notice
+from bootreport.render.formats.notice import with_notice
 
 pytestmark = pytest.mark.usefixtures("inline")
 

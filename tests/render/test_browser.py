@@ -9,7 +9,8 @@ from PIL import Image
 
 from bootreport.intervals.catalogue import METHODS
 from bootreport.model.results import Interval
-from bootreport.render import IndexEntry, Theme, render_index, with_notice
+from bootreport.render import IndexEntry, Theme, render_index
+from bootreport.render.formats.notice import with_notice
 
 CHROMIUM = next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None

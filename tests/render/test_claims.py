@@ -71,7 +71,7 @@ def test_a_report_saved_alone_sends_nobody_to_other_files(make):
 
 def test_a_plot_of_many_groups_says_what_it_shows_and_overprints_nothing(make):
     results = [make.judged(f"S{at}", "above", 3.0, side="upper") for at in range(70)]
-    figure = display.report_figure(Dataset(id="a", file="a.csv"), make.source, results)
+    figure = display.report_figure(views_of(Dataset(id="a", file="a.csv"), make.source, results))
     assert figure.get_suptitle() == "a: 60 of 70 results"
     (axes,) = figure.axes
     assert axes.get_title("left") == "One-sided 95% limits"
@@ -120,10 +120,10 @@ def test_withheld_groups_are_neither_empty_nor_clear(make):
     assert "no result for 10 of the 12 sites, among them S0 (a fault in the data)" in page.brief
     assert "S10 (3.00) and S11 (3.00) met the threshold of 9" in page.brief
     assert next(row for row in page.rows if row[0] == "S0")[1] == ""
-    assert "no result for 10 of the 12 sites" in display.report_text(*analysed)
-    dataset, source, results = analysed
-    assert display.result_text(results[0], dataset, source).startswith("S0: Against 9: withheld.\n")
-    assert display.result_text(results[10], dataset, source).startswith("S10: Mean 3.0")
+    views = views_of(*analysed)
+    assert "no result for 10 of the 12 sites" in display.report_text(views)
+    assert display.result_text(views[0]).startswith("S0: Against 9: withheld.\n")
+    assert display.result_text(views[10]).startswith("S10: Mean 3.0")
 
 
 @pytest.mark.parametrize("pixels", [70, 105, 140, 300])

@@ -10,6 +10,8 @@ from matplotlib.figure import Figure
 from bootreport.errors import DataError
 from bootreport.render import display
 from bootreport.render.sections import value_lists
+from bootreport.render.sections.opening import opening
+from bootreport.render.views import views_of
 from bootreport.statistics import STATISTICS
 
 RNG = np.random.default_rng(4)
@@ -131,22 +133,20 @@ def test_any_threshold_can_be_drawn(make, threshold, by):
 def test_python_shows_a_short_text_some_html_and_a_figure(make):
     table = TABLE | {"arm": np.repeat(["<i>a</i>", "$5 to $10"], 50)}
     dataset, source, results = make.analysed(table, column="x", by="arm", threshold=20, unit="s")
-    text = display.result_text(results[0], dataset)
+    views = views_of(dataset, source, results)
+    text = display.result_text(views[0])
     assert text.startswith(f"<i>a</i>: Mean {table['x'][:50].mean():.2f} s (95% confidence:")
-    title, answer = display.report_text(dataset, source, results).splitlines()
+    title, answer = display.report_text(views).splitlines()
     assert title == "made: 100 rows, 2 arms"
-    assert answer.strip() == display.report_answer(dataset, source, results)
-    for html in (
-        display.result_html(results[0], dataset),
-        display.report_html(dataset, source, results),
-    ):
+    assert answer.strip() == opening(views).plain_text
+    for html in (display.result_html(views[0]), display.report_html(views)):
         assert "&lt;i&gt;a" in html
         assert "<style" not in html
-    figure = display.result_figure(results[1], dataset)
+    figure = display.result_figure(views[1])
     assert isinstance(figure, Figure)
     assert figure.axes[0].get_xlabel() == "x (s)"
     assert figure._repr_png_().startswith(b"\x89PNG")
-    (axes,) = display.report_figure(dataset, source, results).axes
+    (axes,) = display.report_figure(views).axes
     assert [label.get_text() for label in axes.get_yticklabels()] == ["$5 to $10", "<i>a</i>"]
 
 

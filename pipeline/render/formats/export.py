@@ -1,20 +1,14 @@
 """A dataset's numbers as strict JSON."""
 
-from __future__ import annotations
-
 import dataclasses
-from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import orjson
 
 from ... import __version__
-from ...model.results import Result
-from ...model.samples import Source
-
-if TYPE_CHECKING:
-    from ...manifest import Dataset
+from ...manifest import Dataset
+from ..views import Views
 
 FORMAT = 1
 # orjson writes a number that is not finite as null.
@@ -26,7 +20,8 @@ _OPTIONS = (
 )
 
 
-def export_json(dataset: Dataset, source: Source, results: Sequence[Result], answer: str) -> bytes:
+def export_json(dataset: Dataset, views: Views, answer: str) -> bytes:
+    source = views[0].source
     document = {
         "format": FORMAT,
         "id": dataset.id,
@@ -45,7 +40,7 @@ def export_json(dataset: Dataset, source: Source, results: Sequence[Result], ans
         "margin": dataset.margin,
         "rows": source.rows,
         "notes": source.notes,
-        "results": results,
+        "results": [view.result for view in views],
     }
     return orjson.dumps(document, default=_exported, option=_OPTIONS)
 

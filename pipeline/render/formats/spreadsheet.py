@@ -1,24 +1,33 @@
 """results.csv and results.xlsx: the results of every dataset, a row for each interval."""
 
+from __future__ import annotations
+
 import csv
 import io
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Any
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
 
 from .. import IndexEntry
 from ..wording.controls import inert
 from .workbook import Sheet, number_text, write_workbook
 
-INTERVAL_COLUMNS = (
-    *("method", "recommended", "lower", "upper", "lower_mc_error", "upper_mc_error"),
-    *("coverage", "rejected", "reason"),
+if TYPE_CHECKING:
+    from ..views import ResultView
+
+# The columns that hold the field of the same name.
+_OF_RESULT = (
+    *("statistic", "n", "nondetects", "overrange", "effective_n", "status", "estimate"),
+    *("standard_error", "level", "side", "verdict", "standing", "attention", "effect"),
 )
+_OF_LIMITS = ("lower", "upper", "lower_mc_error", "upper_mc_error")
+_OF_INTERVAL = (*_OF_LIMITS, "coverage", "rejected", "reason")
+_INTERVAL_COLUMNS = ("method", "recommended", *_OF_INTERVAL)
 # Programs read results.csv by position too, so a new column goes last.
 _COLUMNS = (
     *("statistic", "baseline", "contrast", "unit", "n", "nondetects", "status"),
-    *("estimate", "standard_error", "level", "side"),
-    *INTERVAL_COLUMNS,
+    *("estimate", "standard_error", "level", "side", *_INTERVAL_COLUMNS),
     *("threshold", "verdict", "maximum", "exceedances", "notes"),
     *("deciding_lower", "deciding_upper", "attention", "overrange", "effective_n"),
     *("threshold_source", "effect", "change", "change_lower", "change_upper"),
@@ -37,7 +46,38 @@ _SUMMARY_COLUMNS_IF_USED = (
     *("level", "side", "method", "status", "notes", "reason"),
 )
 
-Row = dict[str, Any]  # a result as the digest holds it, with its dataset and labels
+Row = dict[str, Any]  # by column. A column that it lacks is empty
+
+
+def result_row(view: ResultView) -> Row:
+    """Give a result's cells, as the digest keeps them, with its labels and its intervals."""
+    result = view.result
+    row = {name: getattr(result, name) for name in _OF_RESULT} | {
+        "group": list(map(list, result.group.items())),
+        "unit": "" if view.quantity.shift else view.quantity.unit,  # a share is of one here
+        "current": result.current if view.group.period else None,
+        "reason": None if result.intervals or not result.notes else result.notes[0].text,
+        "notes": " ".join(dict.fromkeys(note.code for note in result.notes)),
+        # Lists keep a large digest small.
+        "intervals": [
+            [name, name == result.recommended, *attrgetter(*_OF_INTERVAL)(interval)]
+            for name, interval in result.intervals.items()
+        ],
+    }
+    if comparison := result.comparison:
+        row |= {"baseline": comparison.baseline, "contrast": comparison.contrast}
+        row["adjusted_for"] = "; ".join(each.column for each in comparison.adjusted_for) or None
+    if decision := result.decision:
+        ends = ("threshold_low", "threshold_high") if len(decision.ends) > 1 else ("threshold",)
+        row |= zip(ends, decision.ends, strict=True)
+        row |= {"threshold_source": decision.source, "judge": decision.judge}
+        row |= {"maximum": decision.maximum, "exceedances": decision.exceedances}
+        row |= {"deciding_lower": decision.lower, "deciding_upper": decision.upper}
+    if (change := result.change) and change.comparison:
+        row |= {"change": change.estimate, "change_since": change.comparison.baseline}
+        if change.best:
+            row |= {"change_lower": change.best.lower, "change_upper": change.best.upper}
+    return row
 
 
 def results_csv(entries: Sequence[IndexEntry]) -> bytes:
@@ -71,11 +111,6 @@ def results_xlsx(entries: Sequence[IndexEntry]) -> bytes:
     return write_workbook(sheets, widths)
 
 
-def report_xlsx(dataset_id: str, digest: dict[str, Any]) -> bytes:
-    """The workbook of a single report."""
-    return results_xlsx([IndexEntry(dataset_id, "built", digest=digest)])
-
-
 def _results(entries: Sequence[IndexEntry]) -> tuple[list[Row], list[str]]:
     """Give the rows, and the names of the columns that hold their labels."""
     rows, labels = [], set[str]()
@@ -94,15 +129,14 @@ def _results(entries: Sequence[IndexEntry]) -> tuple[list[Row], list[str]]:
 
 
 def _with_recommended_interval(result: Row) -> Row:
-    flag = INTERVAL_COLUMNS.index("recommended")
-    chosen = next((interval for interval in result.get("intervals", ()) if interval[flag]), ())
-    return result | dict(zip(INTERVAL_COLUMNS, chosen, strict=False))
+    rows = (dict(zip(_INTERVAL_COLUMNS, each, strict=True)) for each in result.get("intervals", ()))
+    return result | next((row for row in rows if row["recommended"]), {})
 
 
 def _each_interval(results: Sequence[Row], columns: Sequence[str]) -> Iterator[list[Any]]:
     """Give a row for each interval, and one for each result that has none."""
-    start = columns.index(INTERVAL_COLUMNS[0])
-    end = start + len(INTERVAL_COLUMNS)
+    start = columns.index(_INTERVAL_COLUMNS[0])
+    end = start + len(_INTERVAL_COLUMNS)
     for result in results:
         values = list(map(result.get, columns))
         for interval in result.get("intervals") or [values[start:end]]:

@@ -87,8 +87,7 @@ class GroupPages:
 
     @property
     def page(self) -> Section:
-        alone = [view.of(replace(view.result, current=True)) for view in self.views]
-        blocks: list[Block] = [opening(alone, whole=False)]
+        blocks: list[Block] = [opening([view.as_current() for view in self.views], whole=False)]
         if new := self._unsaid(self.cautions):
             blocks.append(Section("", new, "cautions"))
         blocks += [self.data, *self.statistics]

@@ -49,6 +49,10 @@ class ResultView:
         group = GroupName(self.dataset, self.source.span, other, places, pooled)
         return ResultView(self.dataset, self.source, other, self.title, group)
 
+    def as_current(self) -> ResultView:
+        """View it on its own, where even a past period is the news."""
+        return self.of(replace(self.result, current=True))
+
     def with_digits(self, digits: numbers.Digits) -> ResultView:
         view = copy(self)
         view.text = ResultText(self.result, self.quantity, digits)
