@@ -19,13 +19,6 @@ from .working_table import WorkingTable
 _NAMES = {"clusters": "cluster_names", "strata": "stratum_names"}  # fields of Sample and of Group
 
 
-def read_design(data: WorkingTable) -> dict[str, Labels]:
-    """Return the labels of the clusters, the strata and the subjects, where there are any."""
-    keys, named = data.keys, data.columns.named
-    names = {"clusters": keys.cluster, "strata": keys.strata, "subjects": keys.pair_by}
-    return {field: read_key(data, named[name]) for field, name in names.items() if name}
-
-
 def design_columns(data: WorkingTable, design: dict[str, Labels]) -> dict[str, Ints]:
     """Return the design as columns of a Sample. A survey's units are counted in the whole table."""
     keys = data.keys

@@ -9,14 +9,14 @@ from ..manifest.values import Condition
 from ..model.samples import Floats, Group, Sample
 from .clean.duplicates import Duplicates
 from .clean.filters import rows_meeting, within
-from .clean.labelling import Labels, texts_in
+from .clean.labelling import texts_in
 from .clean.numbers import read_frequencies
 from .clean.results import Results, read_results
-from .clean.timeline import Timeline
 from .clean.units import target_units
 from .design import design_columns, read_covariates
 from .groups.answers import asks_every_answer, commonest_first, exclude_unanswered, read_answers
 from .groups.partition import Measures, MeasureValues, Partition
+from .selection import Selection
 from .table import Cells
 from .tripwires.pooling import check_subjects, check_values
 from .tripwires.quality_control import check_duplicates
@@ -25,24 +25,19 @@ from .tripwires.weights import check_weights
 from .working_table import WorkingTable
 
 
-def read_measures(
-    data: WorkingTable,
-    names: list[str],
-    rows: Partition,
-    design: dict[str, Labels],
-    timeline: Timeline | None,
-) -> Measures:
+def read_measures(data: WorkingTable, selection: Selection) -> Measures:
     """Run the tripwires on the table's rows, and read each measure with a separate account."""
-    shared: dict[str, Any] = design_columns(data, design)
-    if timeline:
+    shared: dict[str, Any] = design_columns(data, selection.design)
+    if timeline := selection.timeline:
         data.refuse(*timeline.unreadable(), skip="suggested")  # now that each row's group is known
         shared["times"] = timeline.times
     if data.sample_name:
         shared["names"] = data.sample_name(data.table.positions)
     check_weights(data)
+    rows = selection.levels[0]
     apart = check_subjects(data, rows)
     reader = _MeasureReader(rows, apart, Duplicates(data, check_duplicates(data, apart)), shared)
-    return {name: reader.read(data.for_measure(name), name) for name in names}
+    return {name: reader.read(data.for_measure(name), name) for name in selection.measures}
 
 
 @dataclass(frozen=True)

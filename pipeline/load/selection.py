@@ -1,19 +1,20 @@
 """The rows, labels and measures that a dataset asks for."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
 
 from ..errors import DataError
 from ..model.names import MEASURE, PERIOD
+from ..model.samples import Bools
 from .caps import MAX_GROUPS
 from .clean.duplicates import sample_namer
 from .clean.filters import apply_where, labels_meeting
 from .clean.labelling import BLANK, Labels, label_cells, read_labels
-from .clean.timeline import Timeline
+from .clean.timeline import Timeline, apply_last, read_timeline
 from .clean.units import target_units, unit_labels
-from .groups.partition import check_group_count
+from .groups.partition import Partition, check_group_count, partition
 from .notation import is_error
 from .roles import Role
 from .roles.codes import is_control
@@ -23,7 +24,38 @@ from .tripwires.quality_control import check_controls
 from .working_table import WorkingTable
 
 
-def select_rows(data: WorkingTable) -> None:
+@dataclass(frozen=True)
+class Selection:
+    measures: list[str]
+    rows: Bools
+    rows_ever: Bools  # with those before `last`, so that a lapsed group is known
+    timeline: Timeline | None
+    levels: list[Partition]  # the groups and, with `overall`, each part's result and the whole's
+    design: dict[str, Labels]  # the clusters, the strata and the subjects, where there are any
+
+    @property
+    def periods(self) -> list[str]:
+        return self.timeline.periods.names if self.timeline and self.timeline.periods else []
+
+
+def select(data: WorkingTable) -> Selection:
+    """Leave out the rows that are not asked for, and give each of the others its place."""
+    keys = data.keys
+    _select_rows(data)
+    timeline = read_timeline(data)
+    labels = _group_labels(data, timeline)
+    measures = _select_measures(data)
+    rows_ever = data.kept.copy()
+    if timeline:
+        apply_last(data, timeline)
+    rows = data.kept.copy()
+    names = {"clusters": keys.cluster, "strata": keys.strata, "subjects": keys.pair_by}
+    design = {part: read_key(data, data.columns.named[n]) for part, n in names.items() if n}
+    levels = [partition(level, data.kept, len(measures)) for level in labels]
+    return Selection(measures, rows, rows_ever, timeline, levels, design)
+
+
+def _select_rows(data: WorkingTable) -> None:
     """Keep the rows that are samples, and that `where` asks for."""
     data.notes += data.table.notes
     data.sample_name = sample_namer(data.columns)
@@ -40,7 +72,7 @@ def select_rows(data: WorkingTable) -> None:
     check_controls(data)
 
 
-def select_measures(data: WorkingTable) -> list[str]:
+def _select_measures(data: WorkingTable) -> list[str]:
     """List the measures that `where` keeps."""
     names = list(data.columns.measures)
     if data.keys.several_measures and (condition := data.keys.conditions.get(MEASURE)):
@@ -50,8 +82,8 @@ def select_measures(data: WorkingTable) -> list[str]:
     return names
 
 
-def group_labels(data: WorkingTable, timeline: Timeline | None) -> list[list[Labels]]:
-    """Return the labels of the groups and, with `overall`, of each part's result and the whole's.
+def _group_labels(data: WorkingTable, timeline: Timeline | None) -> list[list[Labels]]:
+    """Return the labels of each level of groups.
 
     That of `compare` is last. `measure` only holds its place, as a row has a value of each.
     """

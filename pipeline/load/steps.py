@@ -13,21 +13,21 @@ from ..model.origins import Timespan
 from ..model.samples import Bools, Group, Ints, Loaded, Sample, Source
 from .account import used_by
 from .ambiguity import AmbiguityError
-from .clean.timeline import Timeline, apply_last, read_timeline
-from .design import read_design, renumbered
+from .clean.timeline import Timeline
+from .design import renumbered
 from .extent.header import TableSpec
 from .groups.allocation import with_sample_ratios
 from .groups.answers import by_answer
 from .groups.comparisons import compare, match
 from .groups.no_data import groups_without_data
-from .groups.partition import Measures, divide, partition
+from .groups.partition import Measures, divide
 from .groups.split import sources_by_label
 from .groups.thresholds import Thresholds
 from .measures import read_measures
 from .readers.file_types import read_table
 from .readers.files import DataFile
 from .roles.lookup import table_spec
-from .selection import group_labels, select_measures, select_rows
+from .selection import Selection, select
 from .table import Table
 from .tripwires.overlap import checked_for_overlap
 from .working_table import WorkingTable, conventions_used
@@ -38,13 +38,7 @@ _FAULTS_SHOWN = 10
 def load(dataset: Dataset, data_file: DataFile) -> Loaded:
     """Return a source's groups, or raise a DataError that starts with its name."""
     try:
-        data = WorkingTable(_table(dataset, data_file), dataset)
-        try:
-            return _load(data, data_file)
-        except DataError as error:
-            if not data.ambiguities or isinstance(error, AmbiguityError):
-                raise
-            raise AmbiguityError(data.ambiguities.values(), dataset, str(error)) from None
+        return _load(WorkingTable(_table(dataset, data_file), dataset), data_file)
     except DataError as error:
         error.args = (f"{data_file.name}: {error}",)
         raise error.with_traceback(None) from None
@@ -62,53 +56,52 @@ def _table(dataset: Dataset, data_file: DataFile) -> Table:
 
 
 def _load(data: WorkingTable, data_file: DataFile) -> Loaded:
-    keys = data.keys
-
-    # Choose the rows. `last` waits until the labels are read, so that a lapsed group is known.
-    select_rows(data)
-    timeline = read_timeline(data)
-    labels, *overall = group_labels(data, timeline)
-    names = select_measures(data)
-    ever_selected = data.kept.copy()
-    if timeline:
-        apply_last(data, timeline)
-    selected = data.kept.copy()
-
-    # Read their values, and stop for all that the tripwires have found.
-    design = read_design(data)
-    levels = [partition(each, data.kept, len(names)) for each in (labels, *overall)]
-    measures = read_measures(data, names, levels[0], design, timeline)
-    if data.ambiguities:
-        raise AmbiguityError(data.ambiguities.values(), keys)
-
-    # Divide the values into groups, and give those their baselines.
-    periods = timeline.periods.names if timeline and timeline.periods else []
-    groups = divide(data, measures, levels, periods)
-    arms = [group for group in groups if len(group.labels) == len(labels)]
-    for level in levels:
-        groups += groups_without_data(data, groups, level.keys, measures, timeline, ever_selected)
-    if keys.compare is not None:
-        groups = compare(data, groups, periods)
-        _exclude_unused(measures, groups, "nothing to compare with", "nothing_to_compare")
-    if keys.pair_by is not None:
-        groups = [match(data, group, design["subjects"]) for group in groups]
-        _exclude_unused(measures, groups, "no partner on the other side", "unmatched")
-    _withhold(data, measures, groups)
+    selection, measures = _read(data)
+    groups = _grouped(data, selection, measures)
 
     # The rows in use are now known. Finish the groups, and the account of the source.
     forks = [measure.data for measure in measures.values()]
-    used = used_by(forks)
-    span = timeline.span(used, selected) if timeline else None
-    groups = [renumbered(group, design) for group in _finished(data, groups, span)]
-    if keys.allocation is not None:
-        groups = with_sample_ratios(data, groups, arms)
-    answers = [measures[data.columns.measure_of(group.labels)].answers for group in groups]
-    thresholds = Thresholds(data, data_file, labels, measures[names[0]].stated_units)
-    groups = thresholds.applied_to(by_answer(groups, answers, keys))
-    _note_gaps(data, timeline, used, selected)
+    used, timeline = used_by(forks), selection.timeline
+    span = timeline.span(used, selection.rows) if timeline else None
+    groups = [renumbered(group, selection.design) for group in _finished(data, groups, span)]
+    thresholds = Thresholds(data, data_file, selection.levels[0].keys, measures)
+    groups = thresholds.applied_to(by_answer(data, measures, groups))
+    _note_gaps(data, timeline, used, selection.rows)
     source = _source(data, measures, data_file, span)
-    parts = sources_by_label(data, forks, source, labels[0], timeline) if keys.split else {}
+    parts = sources_by_label(data, selection, forks, source) if data.keys.split else {}
     return Loaded(source, tuple(groups), parts)
+
+
+def _read(data: WorkingTable) -> tuple[Selection, Measures]:
+    """Read the values that are asked for, and stop for all that the tripwires have found."""
+    try:
+        selection = select(data)
+        measures = read_measures(data, selection)
+    except DataError as error:
+        if not data.ambiguities:
+            raise
+        raise AmbiguityError(data.ambiguities.values(), data.keys, str(error)) from None
+    if data.ambiguities:
+        raise AmbiguityError(data.ambiguities.values(), data.keys)
+    return selection, measures
+
+
+def _grouped(data: WorkingTable, selection: Selection, measures: Measures) -> list[Group]:
+    """Divide the values into groups with their baselines, and leave out the rows that none uses."""
+    keys, levels = data.keys, selection.levels
+    groups = divide(data, measures, levels, selection.periods)
+    arms = [group for group in groups if len(group.labels) == len(levels[0].keys)]
+    timeline, ever = selection.timeline, selection.rows_ever
+    for level in levels:
+        groups += groups_without_data(data, groups, level.keys, measures, timeline, ever)
+    if keys.compare is not None:
+        groups = compare(data, groups, selection.periods)
+        _exclude_unused(measures, groups, "nothing to compare with", "nothing_to_compare")
+    if keys.pair_by is not None:
+        groups = [match(data, group, selection.design["subjects"]) for group in groups]
+        _exclude_unused(measures, groups, "no partner on the other side", "unmatched")
+    _withhold(data, measures, groups)
+    return groups if keys.allocation is None else with_sample_ratios(data, groups, arms)
 
 
 def _exclude_unused(measures: Measures, groups: list[Group], reason: str, code: str = "") -> None:
@@ -161,7 +154,7 @@ def _finished(data: WorkingTable, groups: list[Group], span: Timespan | None) ->
         sample, *others = (_numbered(each, data.table.rows) for each in samples)
         earlier = group.baseline_label if data.keys.compare == PERIOD else None
         periods = () if group.silent else (group.labels.get(PERIOD), earlier)
-        notes = tuple(incomplete[period] for period in periods if period in incomplete)
+        notes = (*group.notes, *(incomplete[period] for period in periods if period in incomplete))
         yield replace(group, sample=sample, baseline=next(iter(others), None), notes=notes)
 
 

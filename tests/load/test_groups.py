@@ -209,6 +209,43 @@ def test_one_threshold_cannot_be_in_two_units(refusal):
     assert '"ug/L", "mg/L"' in refusal(content, by=["site"], threshold=10)
 
 
+TWO_UNITS = "Lead (mg/L),Zinc (ug/L),a,b\n1.5,20.5,2,50\n2.5,30.5,2,50\n"
+
+
+def test_a_column_of_levels_is_in_the_unit_of_its_own_measure(load):
+    measures = [
+        {"column": "Lead (mg/L)", "threshold": "a"},
+        {"column": "Zinc (ug/L)", "threshold": "b"},
+    ]
+    assert thresholds(load(TWO_UNITS, measure=measures)) == [2, 50]
+    assert thresholds(load(TWO_UNITS, measure=measures, unit="ug/L")) == [2000, 50]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_levels_beside_two_units_take_neither(load, refusal, step):
+    keys = {"column": ["Lead (mg/L)", "Zinc (ug/L)"][::step], "threshold": "b"}
+    assert "Say with `unit`" in refusal(TWO_UNITS, **keys)
+    assert thresholds(load(TWO_UNITS, unit="ug/L", **keys)) == [50, 50]
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ({"statistics": ["sd", "mean"]}, 50),
+        ({"statistics": ["sd"]}, 18),
+        ({"statistics": ["variance"]}, 32.4),
+        ({"statistics": ["cv"]}, 10),
+        ({"statistics": ["total"], "success": {"above": 60}}, 10),
+        ({"compare": "arm", "baseline": "a"}, 18),
+        ({"compare": "arm", "baseline": "a", "contrast": "ratio"}, 10),
+    ],
+)
+def test_a_level_is_converted_as_its_estimate_is(load, keys, expected):
+    content = "arm,x (°C),level\na,11.5,10\na,12,10\nb,17,10\nb,21,10\n"
+    loaded = load(content, column="x (°C)", unit="°F", threshold="level", **keys)
+    assert thresholds(loaded) == [pytest.approx(expected)]
+
+
 def test_thresholds_from_a_file(load, refusal, tmp_path):
     levels = tmp_path / "levels.csv"
     keys = {"column": "x", "by": ["well", "metal"], "unit": "ug/L", "threshold": str(levels)}

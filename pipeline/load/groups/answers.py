@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from ...errors import DataError
-from ...manifest import Dataset
 from ...manifest.values import EVERY_ANSWER
 from ...model.names import ANSWER, PERIOD
 from ...model.numerics import frequencies
@@ -15,6 +14,7 @@ from ..clean.labelling import LabelIndex, Labels, read_labels
 from ..clean.numbers import read_numbers
 from ..notation import Kind, is_error, read_cell
 from ..working_table import WorkingTable
+from .partition import Measures
 
 
 def asks_every_answer(data: WorkingTable, column: int) -> bool:
@@ -69,8 +69,10 @@ def commonest_first(answers: Labels, sample: Sample) -> dict[int, str]:
     return {at: answers.names[at] for at in np.argsort(-sizes, stable=True).tolist() if sizes[at]}
 
 
-def by_answer(groups: list[Group], answers: list[dict[int, str]], dataset: Dataset) -> list[Group]:
-    """Make a group for each of a group's `answers`, also those that none of its rows gave."""
+def by_answer(data: WorkingTable, measures: Measures, groups: list[Group]) -> list[Group]:
+    """Make a group for each answer to a group's measure, also those that none of its rows gave."""
+    dataset = data.keys
+    answers = [measures[data.columns.measure_of(group.labels)].answers for group in groups]
     if any(answers) and ANSWER in groups[0].labels:
         raise DataError('The column "answer" has the name of the answers\' own label. Rename it.')
     check_count(sum(map(len, answers)), MAX_GROUPS, "answers in all groups together")

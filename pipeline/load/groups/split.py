@@ -8,19 +8,17 @@ import numpy as np
 from ...model.origins import Timespan, spelt
 from ...model.samples import Exclusion, Ints, Rows, Source
 from ..account import members_of, used_by
-from ..clean.labelling import LabelIndex, Labels, label_cells
+from ..clean.labelling import LabelIndex, label_cells
 from ..clean.timeline import Timeline
+from ..selection import Selection
 from ..working_table import WorkingTable, conventions_used
 
 
 def sources_by_label(
-    data: WorkingTable,
-    forks: list[WorkingTable],
-    whole: Source,
-    labels: Labels,
-    timeline: Timeline | None,
+    data: WorkingTable, selection: Selection, forks: list[WorkingTable], whole: Source
 ) -> dict[str, Source]:
     """Return each label's source. `forks` are the measures' accounts."""
+    labels, timeline = selection.levels[0].keys[0], selection.timeline
     # This one aspect of a reading counts all of the table's rows.
     reading = {aspect: text for aspect, text in whole.reading.items() if aspect != "empty dates"}
     notes = [each for each in whole.notes if each.code == "labels_filled"]

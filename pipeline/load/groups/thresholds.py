@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,10 +14,10 @@ from ...errors import DataError, did_you_mean
 from ...manifest import Dataset
 from ...model.names import MEASURE, PERIOD, label_of
 from ...model.results import Level
-from ...model.samples import Group, Threshold
+from ...model.samples import Floats, Group, Threshold
 from ...statistics import contrast_named, statistic_named
 from ..clean.conversion import rescale
-from ..clean.labelling import LabelIndex, Labels, combined_codes
+from ..clean.labelling import LabelIndex, Labels, combined_codes, texts_in
 from ..clean.numbers import Numbers, read_numbers
 from ..clean.unit_names import read_unit
 from ..clean.units import constant, limit_unit
@@ -27,6 +28,7 @@ from ..readers.files import DataFile, read_file
 from ..roles.lookup import made_labels
 from ..table import Cells, Table
 from ..working_table import WorkingTable
+from .partition import Measures
 
 _SPELLINGS_COMPARED = 20_000  # pairs of a name without a group and a group without a threshold
 _RANGE = re.compile(r"(-?\d*\.?\d+)\s*(?:to|-|–)\s*(-?\d*\.?\d+)")
@@ -47,11 +49,11 @@ class Thresholds:
     data: WorkingTable
     data_file: DataFile
     labels: list[Labels]  # that form the groups
-    stated_units: Cells | None  # of the rows' results
+    measures: Measures
 
     def applied_to(self, groups: list[Group]) -> list[Group]:
         """Look up each group by its labels, and put its thresholds into its unit."""
-        keys = [self.data.keys.for_group(group.labels) for group in groups]
+        keys = [self.measures[self.data.columns.measure_of(g.labels)].data.keys for g in groups]
         sharing: dict[Hashable, list[int]] = defaultdict(list)
         for at, given in enumerate(each.threshold for each in keys):
             if given is not None:
@@ -143,7 +145,7 @@ class Thresholds:
             case dict() as levels:
                 return list(self._in_manifest(levels))
             case str() as name:
-                return list(self._in_column(self.data.columns.named[name]))
+                return list(self._in_column(name))
             case Path() as path:
                 file = self.data_file.thresholds.get(str(path)) or read_file(path)
                 try:
@@ -201,12 +203,22 @@ class Thresholds:
                     break
         return found
 
-    def _in_column(self, column: int) -> Iterator[Rule]:
+    def _units_beside(self, name: str) -> Cells:
+        """Return the stated units of the results that a column of levels judges, if they agree."""
+        none = constant("", len(self.data.kept))
+        judged = (each for each in self.measures.values() if each.data.keys.threshold == name)
+        kinds = {
+            tuple(read_unit(unit).key for unit in texts_in(units, self.data.kept)): units
+            for units in (each.stated_units or none for each in judged)
+        }
+        return next(iter(kinds.values())) if len(kinds) == 1 else none
+
+    def _in_column(self, name: str) -> Iterator[Rule]:
         """Read levels that are in the unit which their title gives, or else in their result's."""
-        table, kept = self.data.table, self.data.kept
+        table, kept, column = self.data.table, self.data.kept, self.data.columns.named[name]
         levels = read_numbers(table, column, self.data.keys, kept)
         cells = table.cells(column)
-        units = limit_unit(table, column, {}) or self.stated_units or constant("", len(kept))
+        units = limit_unit(table, column, {}) or self._units_beside(name)
         given = np.flatnonzero(kept & cells.where(re.compile(r"\d").search))
         names = [unit if read_unit(unit).name else "" for unit in units.texts()]
         made = {PERIOD, *made_labels(self.data.keys)}  # a level holds for all periods and measures
@@ -235,7 +247,7 @@ class Thresholds:
                     ' as 0.05, or as 5 with unit = "%".'
                 )
         elif rule.unit and not group.withheld:
-            if (converted := rescale(ends, rule.unit, group.unit or "")) is None:
+            if (converted := _converted(rule, group.unit or "", keys)) is None:
                 values = f"are in {quoted(group.unit)}" if group.unit else "have no unit"
                 raise DataError(
                     f"The threshold for {quoted(rule.name)} is in {quoted(rule.unit)}, but the"
@@ -251,6 +263,26 @@ class Thresholds:
             )
         low, *high = ends.tolist()
         return replace(rule.threshold, value=(low, high[0]) if high else low)
+
+
+def _converted(rule: Rule, unit: str, keys: Dataset) -> Floats | None:
+    """Convert a threshold as its estimate would be, or return None where the units do not fit.
+
+    A ratio has no unit, a variance has its square, and a difference of temperatures no zero point.
+    """
+    ends, named = np.array(rule.threshold.ends), rule.threshold.statistic
+    statistics = [statistic_named(named)] if named else keys.definitions()
+    statistic = min(statistics, key=lambda each: (not each.locates, each.summed))
+    converted = rescale(ends, rule.unit, unit)
+    if converted is None or (statistic.locates and not (statistic.paired or keys.compare)):
+        return converted
+    is_ratio = keys.compare and not contrast_named(keys.contrast).keeps_unit
+    if is_ratio or statistic.unit == "none" or keys.success or keys.trials:
+        return ends
+    for _ in range(2 if statistic.unit == "squared" else 1):
+        with_zero: Any = rescale(np.append(ends, 0), rule.unit, unit)
+        ends = with_zero[:-1] - with_zero[-1]
+    return ends
 
 
 def _check_agreement(chosen: Rule, rule: Rule) -> None:
