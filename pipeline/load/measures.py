@@ -18,7 +18,7 @@ from .groups.answers import asks_every_answer, commonest_first, exclude_unanswer
 from .groups.partition import Measures, MeasureValues, Partition
 from .selection import Selection
 from .table import Cells
-from .tripwires.pooling import check_subjects, check_values
+from .tripwires.pooling import check_paired_units, check_subjects, check_values
 from .tripwires.quality_control import check_duplicates
 from .tripwires.totals import check_totals
 from .tripwires.weights import check_weights
@@ -34,22 +34,22 @@ def read_measures(data: WorkingTable, selection: Selection) -> Measures:
     if data.sample_name:
         shared["names"] = data.sample_name(data.table.positions)
     check_weights(data)
-    rows = selection.levels[0]
-    apart = check_subjects(data, rows)
-    reader = _MeasureReader(rows, apart, Duplicates(data, check_duplicates(data, apart)), shared)
+    apart = check_subjects(data, selection.levels[0])
+    duplicates = Duplicates(data, check_duplicates(data, apart))
+    reader = _MeasureReader(selection, apart, duplicates, shared)
     return {name: reader.read(data.for_measure(name), name) for name in selection.measures}
 
 
 @dataclass(frozen=True)
 class _MeasureReader:
-    rows: Partition
-    apart: Partition  # as it will be once the tripwires so far are settled
+    selection: Selection
+    apart: Partition  # the groups as they will be once the tripwires so far are settled
     duplicates: Duplicates
     shared: dict[str, Any]  # the columns of a sample that all measures have
 
     def read(self, data: WorkingTable, name: str) -> MeasureValues:
-        keys, column = data.keys, data.columns.measures[name]
-        units = target_units(data, name, self.rows.keys)
+        keys, column, groups = data.keys, data.columns.measures[name], self.selection.levels[0]
+        units = target_units(data, name, groups.keys)
         answers, nowhere = None, np.zeros_like(data.kept)
         if asks_every_answer(data, column):
             answers = read_answers(data, column)
@@ -62,13 +62,15 @@ class _MeasureReader:
             targets = None if keys.has_outcomes and not keys.success else units
             results = read_results(data, column, data.ownership.metadata(column), targets)
             check_values(data, self.apart, column, results, self.shared.get("times"))
-        paired, paired_unit = _paired(data, column, results, units)
+        paired, paired_unit = _paired(data, column, results, units, self.selection.levels[-1])
         trials = _trials(data, column, results) if keys.trials else None
         weights = _positive(data, keys.weights, "weight") if keys.weights else None
         counts = _positive(data, keys.count, "count") if keys.count else None
         if counts is not None:
             check_totals(data, data.columns.named[str(keys.count)], counts)
-        kinds, covariates = read_covariates(data)
+        kinds, own = read_covariates(data)
+        if keys.trials != data.columns.dataset.trials:  # which are what a survey's strata count
+            own |= design_columns(data, self.selection.design)
         sample = Sample(
             results.values,
             data.table.positions,
@@ -77,9 +79,9 @@ class _MeasureReader:
             overrange=results.above if results.above.any() else None,
             weights=weights,
             counts=None if counts is None else counts.astype(np.int64),
-            **self.shared | covariates,
+            **self.shared | own,
         ).take(slice(None) if data.kept.all() else data.kept)
-        sample, merged_into = self.duplicates.merge(data, sample, self.rows.group_of)
+        sample, merged_into = self.duplicates.merge(data, sample, groups.group_of)
         if answers is not None:
             if merged_into is not None and keys.duplicates != "first":
                 reason, remedy = "a second answer for one sample", 'Set duplicates = "first".'
@@ -96,7 +98,7 @@ class _MeasureReader:
 
 
 def _paired(
-    data: WorkingTable, column: int, first: Results, units: Cells | None
+    data: WorkingTable, column: int, first: Results, units: Cells | None, widest: Partition
 ) -> tuple[Floats | None, str | None]:
     """Return the values of `paired_with`, and their unit if they have but one."""
     if (other := data.columns.find(data.keys.paired_with)) is None:
@@ -112,6 +114,8 @@ def _paired(
         data.refuse(results.below, source, reason, remedy, skip="allowed")
         data.refuse(results.above, source, reason, remedy)
     found = texts_in(second.units, data.kept) if second.units else []
+    if second.units and len(found) > 1:
+        check_paired_units(data, widest, other, second.units)
     return second.values, (found[0] or None) if len(found) == 1 else None
 
 

@@ -17,7 +17,7 @@ from .clean.units import target_units, unit_labels
 from .groups.partition import Partition, check_group_count, partition
 from .notation import is_error
 from .roles import Role
-from .roles.codes import is_control
+from .roles.codes import CONTROL_TYPE
 from .roles.lookup import made_labels
 from .table import Cells
 from .tripwires.quality_control import check_controls
@@ -66,7 +66,7 @@ def _select_rows(data: WorkingTable) -> None:
     if portal := data.columns.portal:
         data.reading["layout"] = "Water Quality Portal"
     if (activity := portal.get("activity")) in data.columns.profile.findings:
-        controls = data.where(activity, lambda text: is_control(text, is_type=True))
+        controls = data.where(activity, CONTROL_TYPE.search)
         if (data.kept & ~controls).any():  # or else they are what `where` wants
             data.exclude(controls, "a blank or other quality control, not a sample")
     check_controls(data)

@@ -61,6 +61,22 @@ def test_the_duplicates_of_a_pair_are_averaged_together(load):
     assert (group.sample.values.tolist(), group.sample.paired.tolist()) == ([2, 5], [15, 40])
 
 
+def test_the_second_column_of_a_pair_has_one_unit_in_a_group(refusal, settled):
+    content = "arm,x,y,y unit\na,1,2,kg\nb,2,3000,g\na,3,5,kg\nb,4,7000,g\n"
+    keys = {"column": "x", "paired_with": "y", "statistics": ["slope"]}
+    for more in ({}, {"compare": "arm", "baseline": "a"}, {"by": ["arm"], "overall": True}):
+        assert '"kg", "g"' in refusal(content, **keys, **more)
+    pairs = [group.sample.paired.tolist() for group in settled(content, **keys).groups]
+    assert pairs == [[2, 5], [3000, 7000]]
+
+
+def test_a_measure_s_own_trials_are_the_units_of_a_survey(load):
+    content = "area,kind,events,tries,w\na,p,1,5,2\na,q,2,6,2\nb,p,3,9,3\nb,q,1,4,3\n"
+    keys = {"strata": "area", "weights": "w", "where": {"kind": "p"}}
+    (group,) = load(content, measure={"column": "events", "trials": "tries"}, **keys).groups
+    assert group.sample.stratum_sizes.tolist() == [11, 11, 13, 13]
+
+
 def test_where_chooses_periods_and_numbers_in_any_spelling(load, values):
     loaded = load(MONTHS, period="month", where={"period": ["2031-02", "2031-03"]})
     assert contents(loaded) == [("2031-02", [2]), ("2031-03", [4])]

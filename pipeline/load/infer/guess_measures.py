@@ -8,7 +8,7 @@ import numpy as np
 
 from ...model.names import folded
 from ...model.samples import Floats
-from ..notation import QUALIFIED, is_measurement, read_cell
+from ..notation import is_measurement, read_cell
 from ..roles import titles
 from ..roles.conventions import Profile, Role
 
@@ -66,9 +66,7 @@ def result_among(profile: Profile, candidates: list[int]) -> int | None:
     called = [at for at in candidates if titles.is_result(header[at])]
     called = called or [at for at in candidates if titles.has(header[at], titles.RESULT)]
     called = called or [at for at in candidates if _RESULT.search(header[at])]
-    signed = [
-        c for c in candidates if any(read_cell(t).kind in QUALIFIED for t in profile.texts(c))
-    ]
+    signed = [at for at in candidates if at in profile.with_signs]
     likely = [at for at in called if at in signed] or called or signed
     if not likely and len(candidates) == 1:
         return candidates[0]
@@ -85,7 +83,7 @@ def survey_design(profile: Profile) -> dict[str, int]:
     """Find a survey's weights, strata and clusters, or the counts of a table of frequencies."""
     found: dict[str, int] = {}
     for column, title in ((at, profile.table.header[at]) for at in profile.columns):
-        joined = "".join(titles.words_of(title))
+        joined = titles.joined(title)
         if re.search(r"stra(t|ta|tum)?$", joined):
             found.setdefault("strata", column)
         elif joined.endswith("psu"):

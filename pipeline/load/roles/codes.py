@@ -44,18 +44,19 @@ SPEAKS_OF_NON_DETECT = re.compile(
 MAY_REJECT = re.compile(r"\bR[A-Z]?\d")
 UNQUANTIFIED = re.compile(r"(?i)DNQ|TR|trace|M|present")
 
-_CONTROL = re.compile(
+# Blanks, spikes, standards and duplicates. A column of sample types has short codes for them too.
+CONTROL = re.compile(
     r"(?i)(field|trip|travel|equip\w*|method|lab\w*|rins\w+|reagent|filter|bottle|qc)[\W_]*(blank|spike)"
     r"|^blank[\W\d]*$|matrix[\W_]*spike|lab\w*[\W_]*control|(posi|nega)tive control"
     r"|reference (material|sample)"
 )
-_CONTROL_TYPE = re.compile(
-    r"(?i)blank|spike|calib|surrogate|control standard|precision"
+CONTROL_TYPE = re.compile(
+    rf"{CONTROL.pattern}|blank|spike|calib|surrogate|control standard|precision"
     r"|^quality control(?!.*(duplicate|replicate|split|re-analysis|blind|sensitivity))"
     r"|^([FTEMLRA]B|MSD?|SD|LCSD?|B[SD]|[CS]RM|SURR?|(TRIP|FIELD)_B)\d?$"
 )
-_DUPLICATE = re.compile(r"(?i)(?<![a-z])(dup|duplicate)(?![a-z])|(field|lab)[\W_]*(dup|replicate)")
-_DUPLICATE_TYPE = re.compile(
+DUPLICATE = re.compile(r"(?i)(?<![a-z])(dup|duplicate)(?![a-z])|(field|lab)[\W_]*(dup|replicate)")
+DUPLICATE_TYPE = re.compile(
     r"(?i)dup|replicate|split|re-analysis|blind|sensitivity|^([FL][DR]|REP|(FIELD|LAB|INTERLAB)_D)\d?$"
 )
 ORDINARY_TYPE = re.compile(
@@ -106,12 +107,3 @@ def is_spelt_out(text: str) -> bool:
 def flag_word(text: str) -> str:
     """Return a flag as the lists of yes and no spell it: "TRUE" as "true", and "1.0" as "1"."""
     return re.sub(r"[.,]0+$", "", folded(text))
-
-
-def is_control(text: str, *, is_type: bool = False) -> bool:
-    """Return whether a text names a blank, spike or standard. Sample types have short codes too."""
-    return bool(_CONTROL.search(text) or (is_type and _CONTROL_TYPE.search(text)))
-
-
-def is_duplicate(text: str, *, is_type: bool = False) -> bool:
-    return bool(_DUPLICATE.search(text) or (is_type and _DUPLICATE_TYPE.search(text)))

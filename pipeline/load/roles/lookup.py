@@ -96,19 +96,30 @@ def wanted_units(dataset: Dataset) -> list[str]:
 
 def table_spec(dataset: Dataset) -> TableSpec:
     """Return the names by which a reader finds the table's header."""
-    values = [each.column for each in dataset.each_measure()]
-    measured = [name for name in values if name is not None and name != EVERY_COLUMN]
     names = [*(name for _, name in _named_by(dataset)), *named_metadata(dataset).values()]
     names += portal.VALUE_NAMES if dataset.layout else ()
     grouping = (*dataset.by, *dataset.where, *filter(None, [dataset.compare]))
-    if not measured:
+    if not (measured := [*_named_measures(dataset).values()]):
         return TableSpec(None, tuple(names), grouping, finds_column=True)
     return TableSpec(measured[0], tuple(names), grouping, tuple(measured[1:]))
+
+
+def _named_measures(dataset: Dataset) -> dict[str, str]:
+    """Return the columns of values that the manifest names, by the measures' names."""
+    if dataset.several_measures or dataset.column is None:
+        return {name: measure.column for name, measure in dataset.measures.items()}
+    return {dataset.column: dataset.column}
 
 
 def named_metadata(dataset: Dataset) -> dict[str, str]:
     """Return the columns of signs, flags, limits and units that the manifest names, by key."""
     return {key: name for key in _METADATA_KEYS if isinstance(name := getattr(dataset, key), str)}
+
+
+def metadata_columns(table: Table, dataset: Dataset) -> set[int]:
+    """Return every column that has one of those titles."""
+    names = named_metadata(dataset).values()
+    return {column for name in names for column in columns_named(table.header, name)}
 
 
 def _named_by(dataset: Dataset) -> list[tuple[str, str]]:
@@ -126,44 +137,40 @@ def _named_by(dataset: Dataset) -> list[tuple[str, str]]:
 
 def find_columns(table: Table, dataset: Dataset) -> Columns:
     """Find the dataset's columns, or raise a DataError that names all which are absent."""
-    absent: list[str] = []  # a message for each
-
-    def locate(key: str, name: str) -> int:
-        if (column := find_named(table, name)) is None:
-            absent.append(table.absence(key, name))
-        return column or 0
-
-    named = {name: locate(key, name) for key, name in _named_by(dataset)}
-    taken = {*named.values()}  # and so not found as measures by convention
-    for key, name in named_metadata(dataset).items():
-        taken.update(columns_named(table.header, name) or [locate(key, name)])
-    measures = {name: locate("column", each.column) for name, each in dataset.measures.items()}
-    if not dataset.several_measures and dataset.column is not None:
-        measures[dataset.column] = locate("column", dataset.column)
     roles = portal.portal_columns(table)
-    lacking = [name for role, name in portal.ESSENTIALS.items() if role not in roles]
-    if dataset.layout:
-        absent += (table.absence("layout", name) for name in lacking)
-    elif lacking or {*measures.values()} - {roles["column"]}:
+    found = _locate(table, dataset, roles)
+    named = {name: found[name] for _, name in _named_by(dataset)}
+    measures = {name: found[column] for name, column in _named_measures(dataset).items()}
+    is_portal = portal.ESSENTIALS.keys() <= roles.keys()
+    if not dataset.layout and not (is_portal and {*measures.values()} <= {roles["column"]}):
         roles = {}  # it is no Portal export, or the dataset is about another of its columns
-    if dataset.period and table.find(PERIOD) is not None:
-        absent.append('The table has a column "period" already. Rename it, or leave `period` out.')
-    if absent:
-        raise DataError("\n".join(dict.fromkeys(absent)))
-
-    ignored = {named[name] for name in dataset.ignore_columns} | set(table.added)
+    ignored = {named[name] for name in dataset.ignore_columns} | table.added
     profile = Profile(table, ignored - {*measures.values()})
+    taken = {*found.values(), *metadata_columns(table, dataset)}  # and so no further measures
     if dataset.column == EVERY_COLUMN:
-        taken -= {named[name] for name in dataset.where if name in named}  # still measures
-        measures |= _every_measure(profile, dataset, taken | {*measures.values()})
-        measures = dict(sorted(measures.items(), key=lambda item: item[1]))
+        taken -= {named[name] for name in dataset.where if name in named} - {*measures.values()}
+        measures = _every_measure(profile, dataset, measures, taken)
     elif not measures:
-        found = [roles["column"]] if roles else _only_measure(profile, taken)
-        measures = {table.name(column): column for column in found}
-    if not measures:
-        names = listed([*map(table.name, range(len(table.header)))])
-        raise DataError(f"No column holds numbers. Set `column` to one of {names}.")
+        column = roles["column"] if roles else _only_measure(profile, taken)
+        measures = {table.name(column): column}
     return Columns(profile, measures, named, roles, dataset)
+
+
+def _locate(table: Table, dataset: Dataset, roles: dict[str, int]) -> dict[str, int]:
+    """Find every column that a key names, apart from metadata, whose titles may repeat."""
+    metadata = named_metadata(dataset).items()
+    wanted = [*_named_by(dataset), *(n for n in metadata if not columns_named(table.header, n[1]))]
+    wanted += (("column", name) for name in _named_measures(dataset).values())
+    found = {name: at for _, name in wanted if (at := find_named(table, name)) is not None}
+    faults = [table.absence(key, name) for key, name in wanted if name not in found]
+    if dataset.layout:
+        lacking = (name for role, name in portal.ESSENTIALS.items() if role not in roles)
+        faults += (table.absence("layout", name) for name in lacking)
+    if dataset.period and table.find(PERIOD) is not None:
+        faults.append('The table has a column "period" already. Rename it, or leave `period` out.')
+    if faults:
+        raise DataError("\n".join(dict.fromkeys(faults)))
+    return found
 
 
 def find_named(table: Table, name: str) -> int | None:
@@ -172,8 +179,10 @@ def find_named(table: Table, name: str) -> int | None:
     return next((at for spelling in spellings if (at := table.find(spelling)) is not None), None)
 
 
-def _every_measure(profile: Profile, dataset: Dataset, taken: set[int]) -> dict[str, int]:
-    """Return the columns that `column = "*"` stands for, by name."""
+def _every_measure(
+    profile: Profile, dataset: Dataset, named: dict[str, int], taken: set[int]
+) -> dict[str, int]:
+    """Return the named measures and those that `column = "*"` stands for, in the table's order."""
     table, success = profile.table, dataset.success
     if dataset.has_outcomes and not (success or dataset.trials):
         found = {*profile.having(Role.OUTCOME)}
@@ -188,14 +197,16 @@ def _every_measure(profile: Profile, dataset: Dataset, taken: set[int]) -> dict[
     free = [at for at in found - taken if table.header[at]] or [*found - taken]
     for column in sorted(free):
         table.find(table.name(column))  # refuses a repeated title
-    return {table.name(column): column for column in free}
+    if not (measures := named | {table.name(column): column for column in free}):
+        raise _no_numbers(table)
+    return dict(sorted(measures.items(), key=lambda item: item[1]))
 
 
-def _only_measure(profile: Profile, taken: set[int]) -> list[int]:
-    """List the columns of numbers that no key names, or raise DataError if there are several."""
+def _only_measure(profile: Profile, taken: set[int]) -> int:
+    """Return the one column of numbers that no key names, or raise DataError."""
     table = profile.table
     if len(table.header) == 1:
-        return [0]
+        return 0
     if not len(table.rows):
         raise DataError("The table is empty below its header. Export the data again.")
     # Columns without a title, and flags and limits, count only where there is no other.
@@ -208,4 +219,11 @@ def _only_measure(profile: Profile, taken: set[int]) -> list[int]:
             f"Several columns hold numbers: {listed([*map(table.name, found)])}. Choose one, as in"
             f' column = {quoted(table.name(likely))}, or all with column = "*".'
         )
-    return found
+    if not found:
+        raise _no_numbers(table)
+    return found[0]
+
+
+def _no_numbers(table: Table) -> DataError:
+    names = listed([*map(table.name, range(len(table.header)))])
+    return DataError(f"No column holds numbers. Set `column` to one of {names}.")

@@ -8,7 +8,7 @@ from ...model.names import folded
 from ..table import columns_named
 from . import codes, titles
 from .conventions import Role
-from .lookup import Columns, find_named, named_metadata
+from .lookup import Columns, find_named, metadata_columns, named_metadata
 
 _ROLES = {
     "qualifier": Role.CODES,
@@ -52,8 +52,7 @@ class Ownership:
         paired = (columns.find(each.paired_with) for each in columns.dataset.each_measure())
         self._measured = {*columns.measures.values(), *(at for at in paired if at is not None)}
         named = {*columns.named.values()} - columns.selecting
-        for name in named_metadata(columns.dataset).values():
-            named.update(columns_named(self._header, name))
+        named |= metadata_columns(columns.table, columns.dataset)
         # The columns that metadata may be about.
         self._values = sorted({*profile.having(Role.MEASUREMENT)} - named | self._measured)
         self._results = [at for at in self._values if titles.is_result(self._header[at])]

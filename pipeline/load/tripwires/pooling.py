@@ -12,7 +12,7 @@ from ..clean.conversion import converts
 from ..clean.labelling import LabelIndex, Labels, combined_codes, texts_in
 from ..clean.results import Results
 from ..clean.unit_names import is_concentration, is_unit, read_unit, unit_in_title
-from ..groups.partition import Partition
+from ..groups.partition import Partition, partition
 from ..notation import Kind, listed, quoted, read_cell
 from ..roles import MOST_CODES, Role, portal, titles
 from ..roles.lookup import Columns, wanted_units
@@ -202,12 +202,10 @@ def _check_one_unit(
     data: WorkingTable, groups: Partition, units: Cells, source: list[str], times: Times | None
 ) -> None:
     """Stop where a group has several units. `source` names their column, if they have one."""
-    spellings: dict[tuple[str, str], str] = {}  # the first of each unit
-    same = Cells.of(spellings.setdefault(read_unit(unit).key, unit) for unit in units.texts())
-    codes = same.codes[units.codes]
-    if not len(examples := _first_mix(codes, data.kept, groups.group_of)):
+    units = _spelt_alike(units)
+    if not len(examples := _first_mix(units.codes, data.kept, groups.group_of)):
         return
-    rows = pd.DataFrame({"group": groups.group_of, "unit": np.array(same.distinct)[codes]})
+    rows = pd.DataFrame({"group": groups.group_of, "unit": np.array(units.distinct)[units.codes]})
     rows = rows.assign(time=rows.index if times is None else times)[data.kept]
     targets, must_stay_apart = _target_units(data, groups, rows)
     answer: Keys = {"by": source} if must_stay_apart and source else {}
@@ -220,6 +218,25 @@ def _check_one_unit(
         answers["To keep them apart"] = {"by": source}
     places = (f"{quoted(rows['unit'][at])} in row {data.table.row_name(at)}" for at in examples[:5])
     data.ask("units", f"The units differ within one group: {', '.join(places)}.", answers)
+
+
+def check_paired_units(data: WorkingTable, groups: Partition, column: int, units: Cells) -> None:
+    """Stop where `paired_with` has several units in one group, or in groups that are compared."""
+    labels = groups.keys[:-1] if data.keys.compare else groups.keys
+    units, group_of = _spelt_alike(units), partition(labels, data.kept).group_of
+    stated = data.kept & units.where(lambda unit: read_unit(unit).name)
+    if len(examples := _first_mix(units.codes, stated, group_of)):
+        mixed = listed([units.texts()[code] for code in units.codes[examples]])
+        source = data.ownership.metadata(column, is_second=True).of(Role.UNIT)[:1]
+        names = [*map(data.table.name, source)] or ["file"]
+        finding = f"{data.title(column)} is in {mixed} within one group. Give it one unit."
+        data.ask("paired units", finding, {"Or keep them apart": {"by": names}}, likely=False)
+
+
+def _spelt_alike(units: Cells) -> Cells:
+    spellings: dict[tuple[str, str], str] = {}  # the first of each unit
+    same = Cells.of(spellings.setdefault(read_unit(unit).key, unit) for unit in units.texts())
+    return Cells(same.distinct, same.codes[units.codes])
 
 
 def _target_units(

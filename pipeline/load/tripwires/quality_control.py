@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import partial, reduce
+from functools import reduce
 
 import numpy as np
 
@@ -78,8 +78,7 @@ def holds_sample_types(columns: Columns, column: int) -> bool:
     texts = columns.profile.texts(column)
     if len(texts) > MOST_CODES:
         return False
-    tests = (codes.is_control, codes.is_duplicate)
-    special = [text for text in texts if any(test(text, is_type=True) for test in tests)]
+    special = [t for t in texts if codes.CONTROL_TYPE.search(t) or codes.DUPLICATE_TYPE.search(t)]
     ordinary = list(filter(codes.ORDINARY_TYPE.fullmatch, texts))
     if columns.is_chemistry and _TYPE_TITLE.search(titles.joined(columns.table.header[column])):
         return bool(ordinary) or special != ["SD"]  # among media, SD is sediment and no spike
@@ -91,18 +90,17 @@ def _control_test(columns: Columns, column: int) -> _Test | None:
     """Return a test for the texts that mark a control, or None if the column marks none."""
     title = columns.table.header[column]
     if holds_sample_types(columns, column):
-        return partial(codes.is_control, is_type=True)
+        return codes.CONTROL_TYPE.search
     if not columns.is_chemistry or titles.has(title, titles.COMMENT | titles.ANALYTE):
         return None
     if "reportable" in titles.words_of(title):
         return lambda text: codes.flag_word(text) in codes.NO
-    return codes.is_control
+    return codes.CONTROL.search
 
 
 def _duplicate_test(columns: Columns, column: int) -> _Test | None:
     """Return a test for the texts that mark a duplicate, or None if the column marks none."""
-    title = columns.table.header[column]
-    is_type = partial(codes.is_duplicate, is_type=True)
+    title, is_type = columns.table.header[column], codes.DUPLICATE_TYPE.search
     if columns.portal:
         return is_type if column == columns.portal.get("activity") else None
     if holds_sample_types(columns, column):
@@ -115,7 +113,7 @@ def _duplicate_test(columns: Columns, column: int) -> _Test | None:
         return bool  # only a duplicate has one
     if titles.has(title, titles.words("dup duplicate")):
         return lambda text: codes.flag_word(text) in codes.YES or is_type(text)
-    return codes.is_duplicate
+    return codes.DUPLICATE.search
 
 
 def _duplicates(data: WorkingTable) -> tuple[Bools, dict[int, Bools]]:
