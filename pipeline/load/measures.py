@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from ..manifest.values import Condition
-from ..model.samples import Floats, Group, Sample
+from ..model.samples import Bools, Floats, Group, Sample
 from .clean.duplicates import Duplicates
 from .clean.filters import rows_meeting, within
 from .clean.labelling import texts_in
 from .clean.numbers import read_frequencies
 from .clean.results import Results, read_results
-from .clean.units import target_units
+from .clean.unit_names import read_unit
+from .clean.units import convert, target_units
 from .design import design_columns, read_covariates
 from .groups.answers import asks_every_answer, commonest_first, exclude_unanswered, read_answers
 from .groups.partition import Measures, MeasureValues, Partition
@@ -108,15 +109,25 @@ def _paired(
     if any(each.paired and each.unit == "same" for each in data.keys.definitions()):
         targets = first.units
     second = read_results(data, other, data.ownership.metadata(other, is_second=True), targets)
+    stated = second.units
+    is_ratio = any(each.compares_pairs for each in data.keys.definitions()) and targets is None
+    if is_ratio and units and stated and first.stated and _alike(stated, first.stated, data.kept):
+        stated = convert(data, second.values, stated, first.units, other)  # so that they cancel
     for results, source in ((first, column), (second, other)):
         reason = f"a value in {data.title(source)} known only by a limit"
         remedy = "Paired statistics need both values measured."
         data.refuse(results.below, source, reason, remedy, skip="allowed")
         data.refuse(results.above, source, reason, remedy)
-    found = texts_in(second.units, data.kept) if second.units else []
-    if second.units and len(found) > 1:
-        check_paired_units(data, widest, other, second.units)
+    found = texts_in(stated, data.kept) if stated else []
+    if stated and len(found) > 1:
+        check_paired_units(data, widest, other, stated)
     return second.values, (found[0] or None) if len(found) == 1 else None
+
+
+def _alike(one: Cells, other: Cells, rows: Bools) -> bool:
+    """Return whether two columns state the same unit in each of some rows."""
+    left, right = (np.array([read_unit(u).key[0] for u in each.texts()]) for each in (one, other))
+    return np.array_equal(left[one.codes[rows]], right[other.codes[rows]])
 
 
 def _positive(data: WorkingTable, name: str, noun: str) -> Floats:

@@ -2,7 +2,6 @@
 
 import re
 import sys
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -92,15 +91,15 @@ def read_level(value: Any) -> Level:
 
 def undotted(value: Any) -> Any:
     """Undo TOML's reading of a bare key such as PM2.5 as a table within a table."""
-    return dict(_undotted_items(value)) if isinstance(value, dict) else value
-
-
-def _undotted_items(table: dict[Any, object]) -> Iterator[tuple[str, object]]:
-    for key, value in table.items():
-        if isinstance(value, dict) and value and not any(map(_resembles_key, value)):
-            yield from ((f"{key}.{inner}", item) for inner, item in _undotted_items(value))
+    if not isinstance(value, dict):
+        return value
+    flat = {}
+    for key, item in value.items():
+        if isinstance(item, dict) and item and not any(map(_resembles_key, item)):
+            flat |= {f"{key}.{inner}": each for inner, each in undotted(item).items()}
         else:
-            yield label_of(key), value
+            flat[label_of(key)] = item
+    return flat
 
 
 def _resembles_key(name: object) -> bool:

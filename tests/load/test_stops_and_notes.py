@@ -70,6 +70,21 @@ def test_the_second_column_of_a_pair_has_one_unit_in_a_group(refusal, settled):
     assert pairs == [[2, 5], [3000, 7000]]
 
 
+@pytest.mark.parametrize(
+    ("content", "second"),
+    [
+        ("x (mg/L),y (mg/L)\n1,2\n2,3\n", [2000, 3000]),
+        ("x,x unit,y,y unit\n1,mg/L,2,mg/L\n2000,ug/L,3000,ug/L\n", [2000, 3000]),
+        ("x (mg/L),y (g/L)\n1,2\n2,3\n", [2, 3]),
+    ],
+)
+def test_a_ratio_of_columns_in_one_unit_does_not_change_with_unit(load, content, second):
+    titles = [title for title in content.split("\n")[0].split(",") if "unit" not in title]
+    keys = {"column": titles[0], "paired_with": titles[1]}
+    (group,) = load(content, statistics=["ratio_of_means"], unit="ug/L", **keys).groups
+    assert (group.sample.values.tolist(), group.sample.paired.tolist()) == ([1000, 2000], second)
+
+
 def test_a_measure_s_own_trials_are_the_units_of_a_survey(load):
     content = "area,kind,events,tries,w\na,p,1,5,2\na,q,2,6,2\nb,p,3,9,3\nb,q,1,4,3\n"
     keys = {"strata": "area", "weights": "w", "where": {"kind": "p"}}
