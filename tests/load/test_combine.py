@@ -73,6 +73,26 @@ def values_of(dataset):
     return load_dataset(dataset, read_source(dataset)).groups[0].sample.values.tolist()
 
 
+@pytest.mark.parametrize("fraction", ["", "25"])
+def test_a_label_is_the_same_under_either_decimal_mark(dataset, fraction):
+    first, second = (f"3.{fraction}".rstrip("."), f"4,{fraction}".rstrip(","))
+    files = {"day-1": f"dose,x\n0.5,{first}\n2,7\n", "day-2": f"dose;x\n0,5;{second}\n2;8\n"}
+    expected = [3.25, 4.25] if fraction else [3, 4]
+    assert values_of(dataset(files, by=["dose"])) == expected
+    assert values_of(dataset(files, where={"dose": 0.5})) == expected
+    assert values_of(dataset(files, where={"dose": {"not": "0,5"}})) == [7, 8]
+
+
+def test_a_range_is_held_against_each_files_own_decimal_mark(dataset):
+    files = {"day-1": "depth,x\n0.5,1.5\n4.5,9.5\n", "day-2": "depth;x\n1,250;3,5\n4,125;4,5\n"}
+    assert values_of(dataset(files, where={"depth": {"at_most": 3}})) == [1.5, 3.5]
+
+
+def test_ids_with_a_point_stay_alike_in_a_file_with_decimal_commas(dataset):
+    files = {"day-1": "plot,x\n1.1,1.5\n12.001,2.5\n", "day-2": "plot;x\n1.1;3,5\n12.001;4,5\n"}
+    assert values_of(dataset(files, sample=["plot"])) == [2.5, 3.5]
+
+
 @pytest.mark.parametrize("second", ["site,x\n,ug/L\nb,2\n", "site,x,unit\nb,2,ug/L\n"])
 def test_each_file_has_its_own_unit(dataset, second):
     files = {"day-1": "site,x\n,mg/L\na,1\n", "day-2": second}

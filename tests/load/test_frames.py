@@ -42,6 +42,11 @@ def test_a_named_index_is_a_column_of_labels(labels, expected):
     assert [group.labels["key"] for group in load_frame(frame, by=["key"]).groups] == expected
 
 
+def test_a_stored_number_is_never_thousands_beside_a_decimal_comma():
+    with pytest.raises(DataError, match="unlike the others"):
+        load_frame(pd.DataFrame({"x": [1.234, "2,5", "<0,5"]}))
+
+
 def test_the_hash_follows_the_content():
     frame = pd.DataFrame({"site": list("abc"), "x": [1.5, 2.5, 4.0]})
     hashes = [load_frame(each).source.sha256 for each in (frame, frame.copy(), frame[:2])]

@@ -116,6 +116,26 @@ def test_a_mark_that_could_be_either_is_asked_for(values, refusal, content):
     assert sorted(both) == [[1.25, 2.5], [1250, 2500]]
 
 
+@pytest.mark.parametrize(
+    ("cell", "code", "kept"),
+    [("9.999", 9999, []), ("9,999", 9.999, []), ("9,999", 9999, [9.999]), ("-9.000", -9, [])],
+)
+def test_a_code_for_no_value_is_read_with_the_mark_of_its_column(values, cell, code, kept):
+    assert values(f"a;x\nq;1,125\nr;{cell}\ns;2\nt;0,5\n", missing=[code]) == [1.125, *kept, 2, 0.5]
+
+
+@pytest.mark.parametrize(
+    ("first", "cell", "limit"),
+    [("2,5", "1,250", 1.25), ("2,5", "0,5", 0.5), ("2", "0,5", 0.5), ("2.5", "1.250", 1.25)],
+)
+def test_a_line_of_limits_is_read_with_the_mark_of_its_column(values, first, cell, limit):
+    assert values(f"a;x\nMDL;{cell}\nq;{first}\nr;ND\ns;4\n", column="x")[1] == limit
+
+
+def test_a_line_of_limits_with_an_unclear_mark_gives_none(refusal):
+    assert "without a limit" in refusal("a\tx\nMDL\t1,250\nq\t2\nr\tND\ns\t4\n", column="x")
+
+
 def test_the_mark_may_show_only_far_down(values):
     assert values("a;x\n" + "q;7\n" * 1500 + "q;1.250\nq;0,5\n")[-2:] == [1250, 0.5]
     assert values("a;x\n" + "q;1,250\n" * 1500 + "q;0,5\n")[-2:] == [1.25, 0.5]

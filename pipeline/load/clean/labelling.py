@@ -13,6 +13,7 @@ from ...errors import did_you_mean
 from ...model.names import folded
 from ...model.samples import Bools, Ints
 from ..notation import Kind, listed, quoted, read_cell
+from ..readers.decimals import proven_mark
 from ..table import Cells, Table
 from ..working_table import WorkingTable
 
@@ -36,6 +37,8 @@ class LabelIndex:
         present = set(texts)
         has_versions = any(t.endswith(".10") and f"{t[:-2]}9" in present for t in present)
         self._merges_numbers = not (exact or has_versions)
+        # Combined files may write one label as 0.5 and as 0,5.
+        self._merges_marks = not exact and all(_shows_mark(present, mark) for mark in ",.")
         self._code_of: dict[str, int] = {}
         codes = [self._code_of.setdefault(self._key(text), len(self._code_of)) for text in texts]
         self.codes = np.array(codes, np.int64)
@@ -56,6 +59,8 @@ class LabelIndex:
         if text == BLANK:
             return ""
         key = text.strip() if self._exact else folded(text)
+        if self._merges_marks and _DECIMAL.fullmatch(key.replace(",", ".")):
+            key = key.replace(",", ".")
         if "." in key and self._merges_numbers and (number := _DECIMAL.fullmatch(key)):
             return f"{number[1]}.{number[2]}".rstrip(".")
         return key
@@ -67,6 +72,10 @@ class LabelIndex:
             if (entry := read_cell(name)).kind == Kind.NUMBER:
                 codes[entry.with_comma if "," in name else entry.with_point].append(code)
         return codes
+
+
+def _shows_mark(texts: Iterable[str], mark: str) -> bool:
+    return any(proven_mark([read_cell(text)]) == mark for text in texts if mark in text)
 
 
 def label_cells(data: WorkingTable, column: int) -> Cells:

@@ -78,6 +78,8 @@ def read_numbers(
                 f' {entries[code].with_comma:g} with decimal = "," and'
                 f' {entries[code].with_point:g} with decimal = ".". Set the one that is meant.'
             )
+    if codes := _missing_numbers(dataset):  # only the mark shows that "9.999" is the code 9999
+        entries = [_unless_missing(entry, decimal, codes) for entry in entries]
     symbol = _usual_symbol(entries, uses, plain=int(np.count_nonzero(wanted) - uses.sum()))
     # Among percentages, a workbook's cell that lacks the format holds a hundredth.
     clashing = values != 0 if symbol == "%" else np.zeros(len(values), np.bool_)
@@ -108,6 +110,11 @@ def _missing_numbers(dataset: Dataset) -> set[float]:
     """Return the numbers that `missing` lists, such as -999."""
     entries = map(read_cell, dataset.missing or ())
     return {entry.with_point for entry in entries if entry.kind == Kind.NUMBER}
+
+
+def _unless_missing(entry: Entry, mark: str | None, codes: set[float]) -> Entry:
+    is_code = entry.kind == Kind.NUMBER and entry.value(mark) in codes
+    return Entry(Kind.MISSING) if is_code else entry
 
 
 def _usual_symbol(entries: list[Entry], uses: Ints, plain: int) -> str:
@@ -147,8 +154,8 @@ def _cell_reader(dataset: Dataset, measured: bool) -> Callable[[Cell], Entry]:
         if isinstance(unit, str) and isinstance(cell, str) and unit in cell:
             bare = read_cell(cell.strip().removesuffix(unit).removeprefix(unit))
             entry = bare if bare.has_digits else entry
-        number = entry.value("," if math.isnan(entry.with_point) else dataset.decimal)
-        return Entry(Kind.MISSING) if entry.kind == Kind.NUMBER and number in codes else entry
+        mark = "," if math.isnan(entry.with_point) else dataset.decimal
+        return _unless_missing(entry, mark, codes)
 
     return read
 

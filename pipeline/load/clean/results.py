@@ -9,14 +9,15 @@ import numpy as np
 from ...model.samples import Bools, Floats
 from ..ambiguity import ignoring
 from ..notation import Kind, listed, quoted, read_cell
+from ..readers.decimals import is_ambiguous, likely_mark, proven_mark
 from ..roles import Metadata, Role, portal
-from ..table import Cells
+from ..table import Cells, Table
 from ..tripwires.nondetects import check_censoring, check_missing_code
 from ..tripwires.totals import check_totals
 from ..working_table import WorkingTable
 from .censoring import Censoring
 from .labelling import replaced_in, texts_in
-from .numbers import MARK_NAMES, read_numbers, refuse_unreadable
+from .numbers import MARK_NAMES, Numbers, read_numbers, refuse_unreadable
 from .units import constant, convert, convertible, filled_from, limit_unit, stated_units
 
 _SUMS_CHECKED = 3  # of a dataset's measures
@@ -157,6 +158,16 @@ def _check_halves(censoring: Censoring, limits: dict[int, Floats], numbered: Boo
                 censoring.data.ask("limit", finding, answers)
 
 
+def _limit_in_line(table: Table, numbers: Numbers) -> float | None:
+    """Return the limit in the lines under the header, if they give just one and it is clear."""
+    cells = [*table.detection_limits.get(numbers.column, {}).values()]
+    entries = [*map(read_cell, cells)]
+    mark = proven_mark(entries) or numbers.decimal or likely_mark(table, numbers.column, cells)
+    stated = {entry.value(mark) for entry in entries}
+    is_clear = mark or not any(map(is_ambiguous, entries))
+    return min(stated) if is_clear and len(stated) == 1 and min(stated) > 0 else None
+
+
 def _by_convention(
     censoring: Censoring, limits: dict[int, Floats], unknown: Bools
 ) -> dict[int, Floats]:
@@ -168,10 +179,9 @@ def _by_convention(
             answers = {f"If {quoted(n)} holds their limits": {"limit": n} for n in names[:5]}
             measure = table.name(numbers.column)
             data.ask("limit", f"{finding}.", answers, likely=len(names) == 1, measure=measure)
-        line = table.detection_limits.get(numbers.column, {})
-        if len(stated := {read_cell(cell).with_point for cell in line.values()}) == 1:
+        if (limit := _limit_in_line(table, numbers)) is not None:
             data.record("detection limits", "the line under the header")
-            return {numbers.column: np.where(unknown & (min(stated) > 0), min(stated), np.nan)}
+            return {numbers.column: np.where(unknown, limit, np.nan)}
     limits = {at: np.where(unknown, given, np.nan) for at, given in limits.items()}
     limits = {at: given for at, given in limits.items() if not np.isnan(given).all()}
     stacked = [*limits.values()]

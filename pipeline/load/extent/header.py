@@ -29,7 +29,7 @@ class TableSpec(NamedTuple):
 
     column: str | None  # of measurements
     others: tuple[str, ...] = ()
-    grouping: tuple[str, ...] = ()  # those of the others that form groups or select rows
+    grouping: tuple[str, ...] = ()  # those of the others that hold labels, and not quantities
     measures: tuple[str, ...] = ()  # further columns of measurements
     keys: SourceKeys = _NO_KEYS
     finds_column: bool = False  # the dataset names no `column`, and takes a table's only one

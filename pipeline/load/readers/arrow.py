@@ -1,6 +1,7 @@
 """Sources whose columns have types: Parquet and Arrow files, DataFrames and rows of a query."""
 
 import json
+import re
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -103,8 +104,13 @@ def _typed(values: Any) -> Any:
         if not isinstance(stored, pa.BaseExtensionType):
             return column
     absent = pd.isna(pd.Series(values, dtype=object))
-    texts = (str(value) if isinstance(value, float) else label_of(value) for value in values)
+    texts = (_spelt(value) if isinstance(value, float) else label_of(value) for value in values)
     return pa.array(["" if gap else text for text, gap in zip(texts, absent, strict=True)])
+
+
+def _spelt(number: float) -> str:
+    """Write 1.234 as 1.2340, which cannot be taken for thousands beside a text such as "<0,5"."""
+    return re.sub(r"^-?[1-9]\d{0,2}\.\d{3}$", r"\g<0>0", str(number))
 
 
 def _table(columns: Any, reading: dict[str, str], first_row: int) -> Table:

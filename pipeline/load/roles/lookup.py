@@ -19,6 +19,7 @@ _FEW_LABELS = 12
 _SINGLE_KEYS = ("compare", "cluster", "strata", "pair_by", "weights", "count", "time")
 _MEASURE_KEYS = ("paired_with", "trials", "adjust")
 _LIST_KEYS = ("by", "where", "sample", "ignore_columns")
+_LABEL_KEYS = ("by", "where", "compare", "cluster", "strata", "pair_by", "sample")
 _METADATA_KEYS = ("detected", "censored", "qualifier", "limit", "unit_column", "limit_unit_column")
 
 
@@ -98,7 +99,9 @@ def table_spec(dataset: Dataset) -> TableSpec:
     """Return the names by which a reader finds the table's header."""
     names = [*(name for _, name in _named_by(dataset)), *named_metadata(dataset).values()]
     names += portal.VALUE_NAMES if dataset.layout else ()
-    grouping = (*dataset.by, *dataset.where, *filter(None, [dataset.compare]))
+    bounded = {name for name, condition in dataset.conditions.items() if condition.bounds}
+    labels = (name for key, name in _named_by(dataset) if key in _LABEL_KEYS)
+    grouping = tuple(name for name in labels if name not in bounded)
     if not (measured := [*_named_measures(dataset).values()]):
         return TableSpec(None, tuple(names), grouping, finds_column=True)
     return TableSpec(measured[0], tuple(names), grouping, tuple(measured[1:]))
