@@ -9,6 +9,7 @@ from typing import IO
 from ...errors import DataError
 from ..caps import MAX_FILE_BYTES, check_size
 from ..notation import listed
+from .files import explaining
 
 _WORKBOOK_PARTS = {"[Content_Types].xml", "xl/workbook.xml", "content.xml"}
 _TABLE = re.compile(r"(?i).*\.([ct]sv|xls[xmb]?|ods|parquet|dta|z?sav|sas7bdat|xpt)")
@@ -17,7 +18,7 @@ _CLUTTER = re.compile(r"(?i)__MACOSX/.*|(.*/)?(\..*|readme.*|licen[cs]e.*|.*\.(p
 
 def unpacked(content: bytes) -> bytes:
     """Return the table in an archive. Anything else, a workbook too, is returned as it is."""
-    try:
+    with explaining("This archive or workbook is damaged or locked", "Fetch or save it again."):
         if content.startswith(b"\x1f\x8b"):
             with gzip.open(io.BytesIO(content)) as stream:
                 return _read(stream)
@@ -25,12 +26,6 @@ def unpacked(content: bytes) -> bytes:
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
                 if _WORKBOOK_PARTS.isdisjoint(archive.namelist()):
                     return _read(archive.open(_only_table(archive.namelist())))
-    except DataError:
-        raise
-    except Exception as error:  # each kind of compression has errors of its own
-        raise DataError(
-            f"This archive or workbook is damaged or locked ({error}). Fetch or save it again."
-        ) from None
     return content
 
 

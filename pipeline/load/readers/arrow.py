@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Hashable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Hashable, Sequence
+from contextlib import AbstractContextManager, suppress
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from ...errors import DataError
 from ...model.names import label_of
 from ..caps import MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROWS, check_count, check_size
 from ..table import Table, consecutive
+from .files import explaining
 
 _READING = b"bootreport.reading"
 _latest_input: list[Any] = []
@@ -48,13 +49,9 @@ def read_arrow(content: bytes) -> Table:
         return _table(columns, json.loads(reading), first_row=1)
 
 
-@contextmanager
-def _decoding(kind: str) -> Iterator[None]:
+def _decoding(kind: str) -> AbstractContextManager[None]:
     pa.array(pd.PeriodIndex([], freq="D"))  # pandas tells Arrow of its periods only on first use
-    try:
-        yield
-    except (pa.ArrowException, OSError) as error:
-        raise DataError(f"This {kind} file is damaged ({error}). Export it again.") from None
+    return explaining(f"This {kind} file is damaged", "Export it again.")
 
 
 def pack_frame(frame: pd.DataFrame) -> bytes:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import builtins
 import hashlib
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -70,6 +70,17 @@ def read_file(path: Path, name: str | None = None) -> DataFile:
             f"{readable(path)} cannot be read: {error.strerror}. Check its permissions, and close"
             " any program that holds it open."
         ) from error
+
+
+@contextmanager
+def explaining(fault: str, remedy: str) -> Iterator[None]:
+    """Raise DataError for what a library cannot read. Each has errors of its own."""
+    try:
+        yield
+    except (DataError, MemoryError):
+        raise
+    except Exception as error:
+        raise DataError(f"{fault} ({error}). {remedy}") from None
 
 
 def database_kind(start: bytes) -> str | None:

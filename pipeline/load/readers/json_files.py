@@ -7,21 +7,19 @@ from typing import Any
 
 import pandas as pd
 
-from ...errors import DataError
 from ..table import Table
 from .arrow import frame_table
+from .files import explaining
 
 JSON_START = re.compile(rb'\s*(\{\s*"|\[\s*[{\[]|\[\s*(-?[\d.]+|"[^"\n]*"|null)\s*,)')
 
 
 def read_json(text: str) -> dict[str, Table]:
     """Give the tables in a document, by the names that lead to them."""
-    try:
+    with explaining("It is no table in valid JSON", "Export it again."):
         documents = list(_documents(text))
         frames = dict(_frames(documents[0], "")) if len(documents) == 1 else {}
         frames = frames or {"": _frame(documents)}
-    except (ValueError, TypeError, AttributeError, RecursionError) as error:
-        raise DataError(f"It is no table in valid JSON ({error}). Export it again.") from None
     return {
         name: frame_table(frame, {"format": "JSON"} | ({"records": name} if name else {}))
         for name, frame in frames.items()

@@ -7,11 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from ...errors import DataError
 from ...model.names import label_of
 from ..caps import MAX_ROWS
 from ..table import Table
 from .arrow import frame_table
+from .files import explaining
 
 CODE = ".code"  # after a labelled column's name, the column of its numbers
 _SAS = re.escape(bytes(12) + bytes.fromhex("c2ea8160b31411cf"))
@@ -37,14 +37,10 @@ def read_statistical(
 
     name, reader = package
     options = {"encoding": encoding} if encoding else {}
-    try:
+    with explaining(f"This {name} file cannot be read", "Export it again, or give its `encoding`."):
         read = getattr(pyreadstat, reader)
         frame, about = read(io.BytesIO(content), **options, row_limit=MAX_ROWS + 1)
         sets = (pyreadstat.read_sas7bcat(io.BytesIO(catalog))[1] if catalog else about).value_labels
-    except Exception as error:  # of ReadStat, and of decoding its text
-        raise DataError(
-            f"This {name} file cannot be read ({error}). Export it again, or give its `encoding`."
-        ) from None
     width = frame.shape[1]
     for column, kind in about.readstat_variable_types.items():
         if kind == "float" and frame[column].dtype.kind == "f":

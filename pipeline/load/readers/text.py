@@ -17,6 +17,7 @@ from ..extent.rows import data_rows
 from ..notation import is_blank, is_comment, quoted
 from ..table import Record, Table, filled
 from .delimited import count_lines, read_rows
+from .files import explaining
 
 _NONE = "\x1f"  # a separator that no file uses, for a single column
 _SPACE, _ALIGNED = " ", "  "
@@ -125,10 +126,8 @@ def _records(content: bytes, separator: str) -> Iterator[list[str]]:
 def _unpadded(content: bytes, separator: str) -> bytes:
     """Write the rows again without the spaces around their cells, which Arrow cannot skip."""
     writer = csv.writer(text := io.StringIO(), delimiter=separator[0], lineterminator="\n")
-    try:
+    with explaining('A quote (") is not closed', "Close or remove it."):
         writer.writerows(_records(content, separator))
-    except csv.Error as error:
-        raise DataError(f'A quote (") is not closed ({error}). Close or remove it.') from None
     return text.getvalue().encode()
 
 

@@ -1,8 +1,7 @@
 """Spreadsheets: which sheet holds the column, and its rows."""
 
 import io
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Any
@@ -18,16 +17,18 @@ from ..extent.header import Header, TableSpec, find_header
 from ..extent.rows import data_rows
 from ..notation import Cell, is_measurement, listed, quoted
 from ..table import Table, columns_named
+from .files import explaining
 from .formatting import Formatting, Range, check_extent, read_formatting
 from .number_formats import as_shown
 
 _Grid = list[list[Cell]]
+_DAMAGE = "It cannot be read as a workbook", "Open it and save it again, without any password."
 
 
 class Workbook:
     def __init__(self, content: bytes) -> None:
         self._is_ods = content.startswith(b"PK") and b"META-INF/manifest.xml" in content[-(2**16) :]
-        with _explaining_damage():
+        with explaining(*_DAMAGE):
             # Calamine fills every sheet of an ods file as it opens it, so sizes are checked first.
             self._formatting = read_formatting(content)
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(content))
@@ -76,7 +77,7 @@ class Workbook:
     def grid(self, sheet: str) -> _Grid:
         """Give a sheet's cells as it shows them."""
         if sheet not in self._grids:
-            with _explaining_damage():
+            with explaining(*_DAMAGE):
                 stored = self._book.get_sheet_by_name(sheet, load_merged_cells=not self._is_ods)
                 check_extent(*(stored.end or (0, 0)))
                 formatting = self._formatting.setdefault(sheet, Formatting())
@@ -168,16 +169,3 @@ def _no_header(subject: str) -> DataError:
         f"The {subject} is empty, or has no header row. Give the number of its row, as in"
         " header = 1, or 0 for none."
     )
-
-
-@contextmanager
-def _explaining_damage() -> Iterator[None]:
-    try:
-        yield
-    except DataError:
-        raise
-    except Exception as error:  # the readers of zip, XML and xls each have errors of their own
-        raise DataError(
-            f"It cannot be read as a workbook ({error}). Open it and save it again, without any"
-            " password."
-        ) from None
