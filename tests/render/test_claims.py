@@ -13,10 +13,11 @@ from bootreport import render
 from bootreport.manifest import Dataset
 from bootreport.model.messages import message
 from bootreport.render import display
-from bootreport.render.figures import canvas, fonts, selection, strips
-from bootreport.render.figures.artists import Guide
-from bootreport.render.figures.distributions import draw_histogram
+from bootreport.render.figures import fonts, selection, strips
+from bootreport.render.figures.distributions import histogram
 from bootreport.render.figures.figure import Figure
+from bootreport.render.figures.marks import PERCENTILE, Guide
+from bootreport.render.figures.page_plot import as_svg
 from bootreport.render.figures.scales import AxisScale
 from bootreport.render.figures.svg import FONT_SIZE
 from bootreport.render.sections.group_pages import GroupPages
@@ -83,8 +84,8 @@ def test_a_plot_of_many_groups_says_what_it_shows_and_overprints_nothing(make):
 def test_the_label_of_a_line_stays_within_a_narrow_figure(make, share):
     shape = make.result().figure_data.data
     value = np.interp(share, [0, 1], shape.edges[[0, -1]])
-    marks = [Guide("percentile", value, "90th percentile 1,234.5")]
-    drawn = canvas.as_svg(lambda axes: draw_histogram(axes, shape, marks, "#123456"), (160, 105))
+    marks = [Guide(PERCENTILE, value, "90th percentile 1,234.5")]
+    drawn = as_svg(histogram(shape, marks, "#123456"), 160, 105)
     middle = float(re.search(r' x="([\d.]+)"[^>]*>90th', drawn)[1])
     half = fonts.text_width(marks[0].label, FONT_SIZE) / 2
     assert half <= middle <= 160 - half

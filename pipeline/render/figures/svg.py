@@ -1,7 +1,9 @@
-"""Pictures as pages embed them, and their colours."""
+"""Pictures as pages embed them, the elements that they are written in, and their colours."""
 
 import base64
+from collections.abc import Iterable
 from dataclasses import dataclass
+from html import escape
 
 INK = "#1d2630"
 GREY = "#5b6672"
@@ -12,6 +14,8 @@ TONES = {"bad": "#b23a0e", "unsure": "#a06c00", "good": "#0b6455", "quiet": FAIN
 FONT = "Source Sans 3"
 FONTS = f"'{FONT}','Segoe UI',Helvetica,Arial,sans-serif"  # a browser may lack ours
 FONT_SIZE = 10.5
+BEFORE_ANCHOR = {"start": 0, "middle": 0.5, "end": 1}  # how much of a text lies left of it
+ARROWS = {"<": "l6-4v8z", ">": "l-6-4v8z", "v": "l-4-6h8z", "^": "l-4 6h8z"}  # each from its tip
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,24 @@ class Picture:
 
 def data_uri(content: bytes, media_type: str) -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+def document(elements: Iterable[str], size: str) -> str:
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="{FONTS}"'
+        f' font-size="{FONT_SIZE}" stroke-linejoin="round">{"".join(elements)}</svg>'
+    )
+
+
+def text(x: str, y: float, words: str, colour: str, anchor: str) -> str:
+    """An anchor keeps the text in its place where a browser uses a font of its own."""
+    place = f'x="{x}" y="{round(y, 1)}" text-anchor="{anchor}"'
+    return f'<text {place} fill="{colour}">{escape(words)}</text>'
+
+
+def stroke(colour: str, width: float, dashes: tuple[float, ...] = ()) -> str:
+    style = f'fill="none" stroke="{colour}" stroke-width="{width:.3g}"'
+    return f'{style} stroke-dasharray="{" ".join(map(str, dashes))}"' if dashes else style
 
 
 def tint(colour: str, strength: float) -> str:
