@@ -93,7 +93,7 @@ def undotted(value: Any) -> Any:
     """Undo TOML's reading of a bare key such as PM2.5 as a table within a table."""
     if not isinstance(value, dict):
         return value
-    flat = {}
+    flat: dict[str, object] = {}
     for key, item in value.items():
         if isinstance(item, dict) and item and not any(map(_resembles_key, item)):
             flat |= {f"{key}.{inner}": each for inner, each in undotted(item).items()}
