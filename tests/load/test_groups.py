@@ -273,3 +273,12 @@ def test_na_among_numbered_units_is_no_unit_of_its_own(values, key):
     table = "unit,x\n{},1\n{},2\nNA,3\nNA,4\n"
     assert values(table.format(1, 2), column="x", **{key: "unit"}) == [1, 2]
     assert values(table.format("EU", "APAC"), column="x", **{key: "unit"}) == [1, 2, 3, 4]
+
+
+def test_one_and_a_thousand_are_not_pooled_where_the_comma_is_the_decimal_mark(settled, refusal):
+    content = "dose;x\n1;1,5\n1.000;7,5\n1;2,5\n"
+    assert "may be different numbers" in refusal(content, column="x", where={"dose": 1})
+    found = settled(content, column="x", by=["dose"])
+    assert contents(found) == [("1", [1.5, 2.5]), ("1.000", [7.5])]
+    found = settled(content.replace(",", "."), 1, column="x", by=["dose"])
+    assert contents(found) == [("1", [1.5, 7.5, 2.5])]

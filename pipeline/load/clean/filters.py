@@ -12,7 +12,7 @@ from ...manifest.values import Condition
 from ...model.samples import Bools, Floats
 from ..notation import Kind, listed, quoted
 from ..working_table import WorkingTable
-from .labelling import LabelIndex, label_cells, unknown_label
+from .labelling import LabelIndex, label_cells, note_merged, unknown_label
 from .numbers import read_numbers
 
 _TESTS = {
@@ -86,7 +86,7 @@ def labels_meeting(
         data.note("absent_label", key=key, column=title, labels=absent, held=held)
     for label in required[:_LABELS_CHECKED]:
         if len(found := sorted({texts[at] for at in np.flatnonzero(index.matching([label]))})) > 1:
-            data.note("labels_merged", caution=False, column=title, families=[found])
+            note_merged(data, title, [found], caution=False)
     wanted = index.matching(condition.one_of) | (not condition.one_of)
     return wanted & ~index.matching(condition.none_of)
 

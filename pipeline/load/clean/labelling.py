@@ -12,8 +12,9 @@ import pandas as pd
 from ...errors import did_you_mean
 from ...model.names import folded
 from ...model.samples import Bools, Ints
+from ..ambiguity import Keys
 from ..notation import Kind, listed, quoted, read_cell
-from ..readers.decimals import proven_mark
+from ..readers.decimals import is_ambiguous, proven_mark
 from ..table import Cells, Table
 from ..working_table import WorkingTable
 
@@ -127,10 +128,27 @@ def read_labels(data: WorkingTable, column: int, cells: Cells) -> Labels:
     for code, uses in spellings.items():
         index.names[code] = uses.most_common(1)[0][0]
     if merged := [list(uses) for uses in spellings.values() if len(uses) > 1]:
-        data.note("labels_merged", column=title, families=merged[:5])
+        note_merged(data, title, merged)
     codes = np.zeros(len(counts), np.int64)
     codes[present] = index.codes
     return Labels(title, [name or BLANK for name in index.names], codes[cells.codes])
+
+
+def note_merged(
+    data: WorkingTable, title: str, families: list[list[str]], caution: bool = True
+) -> None:
+    """Say which spellings were taken as one label. Where "1.000" may be a thousand, ask."""
+    data.note("labels_merged", caution=caution, column=title, families=families[:5])
+    if (data.keys.decimal or ("," if data.table.separator == ";" else ".")) != ",":
+        return
+    for family in families:
+        if sum(map(is_ambiguous, map(read_cell, family))) == 1 and any(map(str.isdigit, family)):
+            finding = f"In {quoted(title)}, {listed(family)} may be different numbers."
+            answers: dict[str, Keys] = {
+                "If the point separates thousands": {"exact_labels": True},
+                "If it is the decimal mark": {"decimal": "."},
+            }
+            data.ask(("thousands", title), finding, answers, likely=False)
 
 
 def labels_in(table: Table, column: int, rows: Bools) -> list[str]:

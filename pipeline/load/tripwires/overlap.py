@@ -166,6 +166,6 @@ def _beyond_chance(repeated: Bools, chance: Floats, part: Ints) -> Bools:
     sums.loc[-1] = sums.sum()
     rows, found, expected = sums.to_numpy(np.float64).T
     rows[-1], found[-1], expected[-1] = rows[-1] // 2, found[-1] // 2, expected[-1] / 2  # pairs
-    tail = bdtrc(found - 1, rows.astype(np.int64), np.minimum(expected / rows, 1))
+    tail = bdtrc(found - 1, rows.astype(np.int64), np.minimum(expected / rows.clip(1), 1))
     beyond = sums.index[(tail < _LEVEL / len(sums)) & (2 * found > rows + expected)]
     return np.isin(part, beyond) | (-1 in beyond)
