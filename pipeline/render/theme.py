@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import ManifestError, did_you_mean
+from .figures.svg import data_uri
 
 if TYPE_CHECKING:
     from ..manifest import ReportKeys
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 TEMPLATES = Path(import_module("..templates", __package__).__path__[0])
 OURS = "bootreport/"  # the prefix by which a user's template names the standard one
 _TEMPLATE_SUFFIXES = (".html", ".css", ".js", ".jinja", ".j2", ".txt")
-IMAGE_TYPES = {
+_IMAGE_TYPES = {
     ".png": "image/png",
     ".jpg": "image/jpeg",
     ".jpeg": "image/jpeg",
@@ -38,10 +39,9 @@ class Theme:
     accent: str = "#1b5583"
     paper: str = "A4"
     date: datetime.date | None = None
-    logo: bytes | None = None
-    logo_type: str | None = None
+    logo: str | None = None  # like every image here, a data URI
     templates: dict[str, str] = field(default_factory=dict)  # the user's, by sorted name
-    assets: dict[str, bytes] = field(default_factory=dict)  # the images beside them
+    assets: dict[str, str] = field(default_factory=dict)  # the images beside them
 
 
 def read_theme(keys: ReportKeys) -> Theme:
@@ -54,12 +54,11 @@ def read_theme(keys: ReportKeys) -> Theme:
         paper=keys.paper,
         date=keys.date or _source_date(),
         logo=None if keys.logo is None else _read_image(keys.logo, "logo"),
-        logo_type=None if keys.logo is None else IMAGE_TYPES[keys.logo.suffix.lower()],
         templates={} if keys.templates is None else _read_templates(keys.templates, files),
         assets={
             name: _read_image(path, "templates")
             for name, path in files.items()
-            if path.suffix.lower() in IMAGE_TYPES
+            if path.suffix.lower() in _IMAGE_TYPES
         },
     )
 
@@ -79,8 +78,8 @@ def _source_date() -> datetime.date | None:
         ) from None
 
 
-def _read_image(path: Path, key: str) -> bytes:
-    if path.suffix.lower() not in IMAGE_TYPES:
+def _read_image(path: Path, key: str) -> str:
+    if path.suffix.lower() not in _IMAGE_TYPES:
         raise ManifestError(f"[report] {key}: save {path} as PNG, JPEG, GIF, WebP or SVG.")
     try:
         if path.stat().st_size > _LARGEST_IMAGE:
@@ -99,7 +98,7 @@ def _read_image(path: Path, key: str) -> bytes:
             f"[report] {key}: {path} is damaged, or is not the kind of image that its name says."
             " Export it again."
         )
-    return content
+    return data_uri(content, _IMAGE_TYPES[path.suffix.lower()])
 
 
 def _is_image(content: bytes, vector: bool) -> bool:

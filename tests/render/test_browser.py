@@ -10,6 +10,7 @@ from PIL import Image
 from bootreport.intervals.catalogue import METHODS
 from bootreport.model.results import Interval
 from bootreport.render import IndexEntry, Theme, render_index
+from bootreport.render.figures.svg import data_uri
 from bootreport.render.formats.notice import with_notice
 
 CHROMIUM = next(
@@ -24,7 +25,7 @@ HOUSE = """{% extends "bootreport/report.html" %}
 def picture(colour, width):
     made = io.BytesIO()
     Image.new("RGB", (width, 40), colour).save(made, "PNG")
-    return made.getvalue()
+    return data_uri(made.getvalue(), "image/png")
 
 
 def pixels(locator):
@@ -56,7 +57,6 @@ def site(make, tmp_path_factory):
     house = Theme(
         accent="#c00000",
         logo=picture("#d02020", 60),
-        logo_type="image/png",
         assets={"map.png": picture("#2040d0", 3000)},
         templates={"report.html": HOUSE},
     )

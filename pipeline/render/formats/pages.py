@@ -5,7 +5,6 @@ import hashlib
 import traceback
 import unicodedata
 from functools import lru_cache
-from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
@@ -15,7 +14,7 @@ from markupsafe import Markup, escape
 
 from ...errors import BootreportError, DataError
 from ..figures import svg
-from ..theme import IMAGE_TYPES, OURS, Theme, own_templates
+from ..theme import OURS, Theme, own_templates
 from ..wording import numbers
 from ..wording.text import date, printable
 
@@ -33,7 +32,7 @@ def fill(name: str, theme: Theme, medium: str, **variables: Any) -> str:
         "author": theme.author,
         "date": iso_date and date(iso_date),
         "iso_date": iso_date,
-        "logo": theme.logo and svg.data_uri(theme.logo, str(theme.logo_type)),
+        "logo": theme.logo,
         "paper": theme.paper,
         "accent": theme.accent,
         "ink": accent,
@@ -45,7 +44,7 @@ def fill(name: str, theme: Theme, medium: str, **variables: Any) -> str:
     def asset(file: str) -> str:
         if file not in theme.assets:
             raise BootreportError(f'there is no image "{file}" in the templates folder')
-        return svg.data_uri(theme.assets[file], IMAGE_TYPES[Path(file).suffix.lower()])
+        return theme.assets[file]
 
     try:
         template = _environment(tuple(theme.templates.items()), medium).get_template(name)
