@@ -100,6 +100,12 @@ def test_what_the_first_release_built_stays_in_the_index_until_it_is_rebuilt(rel
     assert estimates(released) == {"a": 40.3, "b": ""}
 
 
+def test_a_report_of_the_first_release_may_be_deleted_and_left_unbuilt(released):
+    for path in released.out.glob("a.*"):
+        path.unlink()
+    assert released.run(only="b").datasets["a"].answer is None
+
+
 def test_a_workbook_that_the_user_saved_beside_the_reports_is_left_alone(released, capsys):
     (released.out / "results.xlsx").write_text("mine")
     for _ in range(2):

@@ -12,11 +12,12 @@ from matplotlib.text import Text
 from bootreport import render
 from bootreport.manifest import Dataset
 from bootreport.model.messages import message
+from bootreport.model.results import Interval
 from bootreport.render import display
 from bootreport.render.figures import fonts, selection, strips
 from bootreport.render.figures.distributions import histogram
 from bootreport.render.figures.figure import Figure
-from bootreport.render.figures.marks import PERCENTILE, Guide
+from bootreport.render.figures.marks import PERCENTILE, Guide, within
 from bootreport.render.figures.page_plot import as_svg
 from bootreport.render.figures.scales import AxisScale
 from bootreport.render.figures.svg import FONT_SIZE
@@ -162,3 +163,18 @@ def test_the_first_page_draws_the_fitted_line_whichever_statistic_comes_first(ma
     table = {"y": 2 * x + np.sin(x), "x": x}
     page = make.told(table, column="y", paired_with="x", statistics=["correlation", "slope"])
     assert "The solid line is the fitted line" in page.brief
+
+
+def test_a_value_over_the_measuring_range_is_not_taken_for_the_largest(make):
+    table = {"x": [*map(str, around(2)), "3", "12", ">100"], "site": ["A"] * 10 + ["B"] * 3}
+    page = make.told(table, column="x", by="site", threshold=10, better="lower", details=0)
+    assert "from only 3 values, one over 100)" in page.brief
+    limits = {"bca": Interval(None, 30.0)}
+    for overrange, cell in ((0, "30.00*"), (1, "30.00")):
+        rows = make.html(make.result(side="upper", intervals=limits, overrange=overrange)).rows
+        assert any(cell in row and "Lead" in row for row in rows)
+
+
+def test_a_reference_line_stays_within_its_plot():
+    line = within(AxisScale(0, 10), np.array([-2.0, 2.0]), np.array([-10.0, 30.0]), PERCENTILE)
+    assert (line.x.tolist(), line.y.tolist()) == ([-1, 0], [0, 10])

@@ -43,7 +43,8 @@ def detects(view: ResultView) -> Cells:
 def upper_limit(view: ResultView) -> Cells:
     """Give a limit with its method, the tests of fit behind that, and the maximum beside it."""
     result, limit = view.result, view.bounds[1]
-    star = "*" if limit is not None and result.summary.max < limit < math.inf else ""
+    largest, sign = view.extreme(low=False)
+    star = "*" if limit is not None and largest < limit < math.inf and sign != ">" else ""
     key = "UCL: upper confidence limit; with *, it exceeds the maximum."
     ucl = number(view, limit) + star + shortfall(view)
     cells: Cells = sizes(view) | {

@@ -204,7 +204,8 @@ def _numbers(view: ResultView, with_threshold: bool, is_named: bool) -> str:
     if result.verdict == "too_few" and view.finding == "unsettled":
         parts.append(f"from only {counted(result.n, 'value')}")
         if result.decision and result.decision.exceedances:
-            parts.append(f"up to {text.datum(result.summary.max)}")
+            largest, sign = view.extreme(low=False)
+            parts.append(f"{'one over' if sign == '>' else 'up to'} {text.datum(largest)}")
     return ", ".join(parts)
 
 
