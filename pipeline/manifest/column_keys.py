@@ -23,11 +23,6 @@ def _with_kinds(value: Any) -> Any:
     return dict.fromkeys(map(label_of, as_list(value)), "auto")
 
 
-def _with_implied_statistic(keys: dict[str, Any]) -> dict[str, Any]:
-    counts_events = keys.get("success") is not None or keys.get("trials") is not None
-    return {"statistics": ["proportion"]} | keys if counts_events else keys
-
-
 _Covariates = Annotated[
     dict[str, Literal["auto", "number", "category"]], BeforeValidator(_with_kinds)
 ]
@@ -59,7 +54,7 @@ class Measure(Keys):
                     f'"{key}" is not a key of a measure.{cls.near_key(key)}'
                     " The dataset's own keys stand above its first [[dataset.measure]]."
                 )
-        return _with_implied_statistic(keys)
+        return keys
 
 
 class Measures(tuple[Measure, ...]):
@@ -139,6 +134,10 @@ class ColumnKeys(Keys):
         given = [self.threshold, *(measure.threshold for measure in self.measure)]
         return tuple(dict.fromkeys(path for path in given if isinstance(path, Path)))
 
+    def set_by(self, key: str, measure: str) -> str | None:
+        """Return a measure's name if it sets a key itself, and None if it has the dataset's."""
+        return None if getattr(self.measures.get(measure), key, None) is None else measure
+
     @model_validator(mode="before")
     @classmethod
     def _columns_as_measures(cls, keys: dict[str, Any]) -> dict[str, Any]:
@@ -150,7 +149,8 @@ class ColumnKeys(Keys):
             plain = [{"column": name} for name in as_list(column) if name not in described]
             if plain or measures:
                 keys = keys | {"column": None, "measure": [*plain, *measures]}
-        return _with_implied_statistic(keys)
+        counts_events = keys.get("success") is not None or keys.get("trials") is not None
+        return {"statistics": ["proportion"]} | keys if counts_events else keys
 
     @field_validator("where", mode="before")
     @classmethod

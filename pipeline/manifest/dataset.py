@@ -56,7 +56,12 @@ class Dataset(SourceKeys, ColumnKeys, AnalysisKeys, PresentationKeys):
         name = labels[MEASURE]
         measure = self.measures.get(name) or Measure(column=name)
         label = "value" if self.compare == MEASURE else name
-        inherited = {"label": self.label or label, "measure": self.measure or Measures([measure])}
+        inherited: dict[str, Any] = {
+            "label": self.label or label,
+            "measure": self.measure or Measures([measure]),
+        }
+        if (measure.success or measure.trials) and not self.can_count:
+            inherited["statistics"] = ("proportion",)
         given = {key: value for key, value in measure if value is not None}
         return self.model_copy(update=inherited | given)
 

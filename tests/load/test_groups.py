@@ -282,3 +282,57 @@ def test_one_and_a_thousand_are_not_pooled_where_the_comma_is_the_decimal_mark(s
     assert contents(found) == [("1", [1.5, 2.5]), ("1.000", [7.5])]
     found = settled(content.replace(",", "."), 1, column="x", by=["dose"])
     assert contents(found) == [("1", [1.5, 7.5, 2.5])]
+
+
+METALS = (
+    "well,analyte,fraction,result\nA,Lead,Total,1\nA,Zinc,Total,2\nB,Lead,Total,3\nB,Zinc,Total,4\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("content", "keys"),
+    [
+        (METALS, {"where": {"analyte": "Lead"}}),
+        ("well,parameter,result\nA,Lead,1\nB,Lead,3\n", {}),
+        ("well,Lead,Zinc\nA,1,2\nB,3,4\n", {"column": "Lead"}),
+    ],
+)
+def test_a_file_s_level_for_another_analyte_is_not_used(load, tmp_path, content, keys):
+    (levels := tmp_path / "levels.csv").write_text("well,analyte,threshold\nA,Zinc,500\n,Lead,5\n")
+    assert thresholds(load(content, by="well", threshold=str(levels), **keys)) == [5, 5]
+    levels.write_text("analyte,threshold\nZinc,500\nLead,5\n")
+    loaded = load(content, by="well", overall=True, threshold=str(levels), **keys)
+    assert thresholds(loaded) == [5, 5, 5]
+
+
+def test_a_file_s_level_goes_by_the_fraction_that_a_group_has(load, tmp_path):
+    rows = "analyte,fraction,threshold\nLead,Total,5\nLead,Dissolved,2\nZinc,Dissolved,90\n"
+    (levels := tmp_path / "levels.csv").write_text(rows)
+    keys = {"by": "analyte", "threshold": str(levels)}
+    loaded = load(METALS, **keys)
+    assert thresholds(loaded) == [5, None]
+    assert "no_threshold" in [note.code for note in loaded.source.notes]
+    assert thresholds(load(METALS.replace("Zinc,Total", "Zinc,Dissolved"), **keys)) == [5, 90]
+
+
+@pytest.mark.parametrize("name", ["standard", "Action level", "Limit"])
+def test_a_column_of_levels_may_have_its_own_column_of_units(load, name):
+    content = f"result,unit,{name},{name} units\n7,ug/L,0.01,mg/L\n9,ug/L,0.01,mg/L\n"
+    assert thresholds(load(content, column="result", threshold=name)) == [10]
+
+
+def test_one_level_in_two_units_is_no_disagreement(load, refusal):
+    content, keys = "result,unit,level\n7,ug/L,10\n0.009,mg/L,0.01\n", {"threshold": "level"}
+    assert thresholds(load(content, unit="ug/L", **keys)) == [10]
+    assert "different" in refusal(content.replace("0.01\n", "10\n"), unit="ug/L", **keys)
+
+
+def test_measures_in_two_units_may_each_set_the_same_number(load):
+    measures = [{"column": name, "threshold": 10.0} for name in ("Lead (mg/L)", "Zinc (ug/L)")]
+    assert thresholds(load(TWO_UNITS, measure=measures)) == [10, 10]
+
+
+def test_a_count_is_no_threshold_for_the_share_beside_it(load, refusal):
+    keys = {"success": {"above": 1}, "statistics": ["proportion", "total"]}
+    assert "more than any proportion" in refusal("x\n1\n2\n", threshold=5, **keys)
+    assert thresholds(load("x\n1\n2\n", threshold={"total": 5}, **keys)) == [5]

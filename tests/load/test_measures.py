@@ -207,3 +207,10 @@ def test_the_portals_replicates_join_the_sample_of_their_site_and_day(load):
 def test_a_value_over_a_limit_is_never_skipped(load, refusal):
     assert written(load("x\n3\n>200\noops\n", skip_unusable=True)) == "3.0 >200.0"
     assert "row 3" in refusal("x\n3\nTNTC\n", skip_unusable=True)
+
+
+@pytest.mark.parametrize(("given", "expected"), [("total", "total"), ("median", "proportion")])
+def test_a_measure_that_counts_keeps_the_dataset_s_statistic_if_that_can(given, expected):
+    measure = {"column": "bought", "success": "yes"}
+    dataset = Dataset(id="a", file="a.csv", statistics=given, measure=measure)
+    assert dataset.for_group({"measure": "bought"}).statistics == (expected,)

@@ -17,7 +17,7 @@ from ...model.results import Level
 from ...model.samples import Floats, Group, Threshold
 from ...statistics import contrast_named, statistic_named
 from ..clean.conversion import rescale
-from ..clean.labelling import LabelIndex, Labels, combined_codes, texts_in
+from ..clean.labelling import LabelIndex, Labels, combined_codes, label_cells, texts_in
 from ..clean.numbers import Numbers, read_numbers
 from ..clean.unit_names import read_unit
 from ..clean.units import constant, limit_unit
@@ -27,8 +27,9 @@ from ..readers.file_types import read_table
 from ..readers.files import DataFile, read_file
 from ..roles.lookup import made_labels
 from ..table import Cells, Table
+from ..tripwires.pooling import subjects_of
 from ..working_table import WorkingTable
-from .partition import Measures
+from .partition import Measures, partition
 
 _SPELLINGS_COMPARED = 20_000  # pairs of a name without a group and a group without a threshold
 _RANGE = re.compile(r"(-?\d*\.?\d+)\s*(?:to|-|–)\s*(-?\d*\.?\d+)")
@@ -53,12 +54,15 @@ class Thresholds:
 
     def applied_to(self, groups: list[Group]) -> list[Group]:
         """Look up each group by its labels, and put its thresholds into its unit."""
-        keys = [self.measures[self.data.columns.measure_of(g.labels)].data.keys for g in groups]
+        names = [self.data.columns.measure_of(group.labels) for group in groups]
+        keys = [self.measures[name].data.keys for name in names]
         sharing: dict[Hashable, list[int]] = defaultdict(list)
         for at, given in enumerate(each.threshold for each in keys):
             if given is not None:
-                sharing[given if isinstance(given, Path | str) else id(given)].append(at)
+                setter = self.data.keys.set_by("threshold", names[at])
+                sharing[given if isinstance(given, Path | str) else (setter,)].append(at)
         self._indexes = self._index_labels(groups) if sharing else {}
+        self._implied: dict[str, Labels] = {}  # what a file names, though it forms no groups
         levels: dict[int, tuple[Threshold, ...]] = defaultdict(tuple)
         for members in sharing.values():
             found = self._look_up([groups[at] for at in members], keys[members[0]])
@@ -97,8 +101,8 @@ class Thresholds:
         keyed = {title for titles in lookup for title in titles} or {*self._indexes}
         found, lacking = [], []
         units: dict[int, str] = {}  # that of the first group which each rule is held against
-        for group in groups:
-            codes = self._codes(group.labels)
+        for group, labels in zip(groups, self._all_labels(groups), strict=True):
+            codes = self._codes(labels)
             best = dict[str | None, Rule]()
             for titles, by_labels in lookup.items():
                 for rule in by_labels.get(tuple(map(codes.get, titles)), ()):
@@ -106,11 +110,26 @@ class Thresholds:
             for rule in best.values():
                 if group.unit and not (group.withheld or rule.unit):
                     _check_one_unit(rule, units.setdefault(id(rule), group.unit), group.unit)
-            if not best and keyed <= {*codes}:
-                lacking.append(tuple(group.labels[title] for title in codes if title in keyed))
+            if not best and keyed - {*self._implied} <= {*codes}:
+                lacking.append(tuple(labels[title] for title in codes if title in keyed))
             found.append([*best.values()])
         is_file = isinstance(keys.threshold, Path)
         self._report([*unknown], [*dict.fromkeys(lacking)], any(found), is_file)
+        return found
+
+    def _all_labels(self, groups: list[Group]) -> list[dict[str, str]]:
+        """Return each group's labels, with the implied ones that all of its rows share."""
+        found, made = [dict(group.labels) for group in groups], made_labels(self.data.keys)
+        for title, implied in self._implied.items():
+            for level in {tuple(group.labels) for group in groups}:
+                keys = [key for key in self.labels if key.title in {*level} - {*made}]
+                held = defaultdict(list)
+                for labels in partition([*keys, implied], self.data.kept).labels:
+                    held[tuple(labels[key.title] for key in keys)].append(labels[title])
+                for group, labels in zip(groups, found, strict=True):
+                    names = held[tuple(labels.get(key.title, "") for key in keys)]
+                    if tuple(group.labels) == level and len(names) == 1:
+                        labels[title] = names[0]
         return found
 
     def _report(
@@ -177,7 +196,9 @@ class Thresholds:
         levels = read_numbers(table, column, plain, np.ones(len(table.rows), np.bool_))
         names = ("units", "unit", "source", "statistic")
         places = {n.removesuffix("s"): at for n in names if (at := table.find(n)) is not None}
-        labelling = self._label_columns(table, {column, *places.values()})
+        taken = {column, *places.values()}
+        labelling = _label_columns(table, self._indexes, taken)
+        labelling |= self._implied_columns(table, taken | {*labelling.values()})
         if not labelling and "statistic" not in places:
             wanted = f"one of {listed([*self._indexes])}" if self._indexes else '"statistic"'
             raise DataError(f"No column says which group a row is for. Call one {wanted}.")
@@ -192,15 +213,22 @@ class Thresholds:
             unit = given.get("unit", table.units.get(column, levels.symbol))
             yield Rule(", ".join(labels.values()), labels, threshold, unit)
 
-    def _label_columns(self, table: Table, taken: set[int]) -> dict[str, int]:
-        """Find each label's column in a file by its title or, failing that, by what it holds."""
-        found = {title: at for title in self._indexes if (at := table.find(title)) is not None}
-        for column in sorted({*range(len(table.header))} - taken - {*found.values()}):
-            texts = [text for text in table.cells(column).texts() if any(map(str.isalpha, text))]
-            for title, index in self._indexes.items():
-                if title not in found and any(map(index.find, texts)):
-                    found[title] = column
-                    break
+    def _implied_columns(self, table: Table, taken: set[int]) -> dict[str, int]:
+        """Find a file's columns for what `where` chose or was measured, such as the fraction."""
+        data, columns = self.data, self.data.columns
+        subjects = subjects_of(columns)
+        chosen = {*map(subjects.get, columns.choosing)}  # and so need no second column, of codes
+        cells = {MEASURE: constant(next(iter(self.measures)), len(data.kept))}
+        for at in sorted({at for at in subjects if subjects[at] not in chosen} | columns.listed):
+            cells[data.table.name(at)] = label_cells(data, at)
+        titles = [title for title in cells if title not in {key.title for key in self.labels}]
+        indexes = {t: LabelIndex(cells[t].texts(), data.keys.exact_labels) for t in titles}
+        found = {}
+        for title, at in _label_columns(table, indexes, taken).items():
+            if any(map(indexes[title].find, filter(None, table.cells(at).texts()))):
+                index = self._indexes[title] = indexes[title]
+                self._implied[title] = Labels(title, index.names, index.codes[cells[title].codes])
+                found[title] = at
         return found
 
     def _units_beside(self, name: str) -> Cells:
@@ -214,11 +242,12 @@ class Thresholds:
         return next(iter(kinds.values())) if len(kinds) == 1 else none
 
     def _in_column(self, name: str) -> Iterator[Rule]:
-        """Read levels that are in the unit which their title gives, or else in their result's."""
+        """Read levels that are in the unit which is stated for them, or else in their result's."""
         table, kept, column = self.data.table, self.data.kept, self.data.columns.named[name]
         levels = read_numbers(table, column, self.data.keys, kept)
         cells = table.cells(column)
-        units = limit_unit(table, column, {}) or self._units_beside(name)
+        stated = limit_unit(table, column, self.data.ownership.units_named_after(column))
+        units = stated or self._units_beside(name)
         given = np.flatnonzero(kept & cells.where(re.compile(r"\d").search))
         names = [unit if read_unit(unit).name else "" for unit in units.texts()]
         made = {PERIOD, *made_labels(self.data.keys)}  # a level holds for all periods and measures
@@ -241,7 +270,7 @@ class Thresholds:
             unit = rule.unit or (keys.unit if isinstance(keys.unit, str) else "")
             if read_unit(unit).name == "%":
                 ends = np.array([float(f"{end / 100:.15g}") for end in ends])
-            if abs(ends).max() > 1 and len(keys.statistics) == 1:
+            if abs(ends).max() > 1:
                 raise DataError(
                     f"The threshold {rule.threshold} is more than any proportion. Write 5%"
                     ' as 0.05, or as 5 with unit = "%".'
@@ -265,6 +294,18 @@ class Thresholds:
         return replace(rule.threshold, value=(low, high[0]) if high else low)
 
 
+def _label_columns(table: Table, indexes: dict[str, LabelIndex], taken: set[int]) -> dict[str, int]:
+    """Find each label's column in a file by its title or, failing that, by what it holds."""
+    found = {title: at for title in indexes if (at := table.find(title)) is not None}
+    for column in sorted({*range(len(table.header))} - taken - {*found.values()}):
+        texts = [text for text in table.cells(column).texts() if any(map(str.isalpha, text))]
+        for title, index in indexes.items():
+            if title not in found and any(map(index.find, texts)):
+                found[title] = column
+                break
+    return found
+
+
 def _converted(rule: Rule, unit: str, keys: Dataset) -> Floats | None:
     """Convert a threshold as its estimate would be, or return None where the units do not fit.
 
@@ -286,8 +327,10 @@ def _converted(rule: Rule, unit: str, keys: Dataset) -> Floats | None:
 
 
 def _check_agreement(chosen: Rule, rule: Rule) -> None:
-    differs = (chosen.threshold.value, chosen.unit) != (rule.threshold.value, rule.unit)
-    if differs and len(chosen.labels) == len(rule.labels):
+    if rule is chosen or len(chosen.labels) != len(rule.labels):
+        return
+    ends = rescale(np.array(rule.threshold.ends), rule.unit, chosen.unit)
+    if ends is None or (*ends.tolist(),) != chosen.threshold.ends:
         raise DataError(
             f"`threshold` has {listed([chosen.name, rule.name])}, which give one group different"
             " levels. Give each group one."

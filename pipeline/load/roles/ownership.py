@@ -104,6 +104,15 @@ class Ownership:
                 metadata.limit_units[limit] = unit
         return metadata
 
+    def units_named_after(self, column: int) -> dict[int, int]:
+        """Find the column of units whose title is another's, as in "Action level units"."""
+        found = titles.words_of(self._header[column])
+        for at in self.columns.profile.having(Role.UNIT):
+            words = titles.words_of(self._header[at])
+            if found and found == tuple(word for word in words if word not in titles.UNIT):
+                return {column: at}
+        return {}
+
     def _named(self, value: int) -> dict[str, int]:
         """Find the columns that keys name. Where a title repeats, take that after the value."""
         named = {}
