@@ -59,7 +59,8 @@ def as_svg(plot: Plot, width: int, height: int) -> str:
             for style, path in _paths(mark, points, width):
                 add(style, path)
     elements = (f'<path d="{path}" {style}/>' for style, path in paths.items())
-    return svg.document([*elements, *texts], f'viewBox="0 0 {width} {height}"')
+    attributes = f'viewBox="0 0 {width} {height}" {svg.TYPE} fill="none" stroke-linejoin="round"'
+    return svg.document([*elements, *texts], attributes)
 
 
 def _paths(

@@ -36,7 +36,7 @@ def ruler(scale: AxisScale, pixels: float, suffix: str = "") -> str:
             taken.append((left, left + width))
             elements.append(_line((x, _ROW - 4), (x, _ROW), Pen(svg.FAINT)))
             elements.append(svg.text(x, 10, label + suffix, svg.GREY, anchor))
-    return svg.document(elements, f'height="{_ROW}"')
+    return svg.document(elements, f'height="{_ROW}" {svg.TYPE}')
 
 
 def history(spans: Sequence[Span], threshold: Sequence[float]) -> str:

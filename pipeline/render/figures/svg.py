@@ -12,8 +12,9 @@ RULE = "#dde2e7"
 TONES = {"bad": "#b23a0e", "unsure": "#a06c00", "good": "#0b6455", "quiet": FAINT}
 
 FONT = "Source Sans 3"
-FONTS = f"'{FONT}','Segoe UI',Helvetica,Arial,sans-serif"  # a browser may lack ours
+_FONTS = f"'{FONT}','Segoe UI',Helvetica,Arial,sans-serif"  # a browser may lack ours
 FONT_SIZE = 10.5
+TYPE = f'font-family="{_FONTS}" font-size="{FONT_SIZE}"'
 BEFORE_ANCHOR = {"start": 0, "middle": 0.5, "end": 1}  # how much of a text lies left of it
 ARROWS = {"<": "l6-4v8z", ">": "l-6-4v8z", "v": "l-4-6h8z", "^": "l-4 6h8z"}  # each from its tip
 
@@ -34,11 +35,8 @@ def data_uri(content: bytes, media_type: str) -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
-def document(elements: Iterable[str], size: str) -> str:
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="{FONTS}"'
-        f' font-size="{FONT_SIZE}" stroke-linejoin="round">{"".join(elements)}</svg>'
-    )
+def document(elements: Iterable[str], attributes: str) -> str:
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {attributes}>{"".join(elements)}</svg>'
 
 
 def text(x: str, y: float, words: str, colour: str, anchor: str) -> str:
@@ -48,7 +46,7 @@ def text(x: str, y: float, words: str, colour: str, anchor: str) -> str:
 
 
 def stroke(colour: str, width: float, dashes: tuple[float, ...] = ()) -> str:
-    style = f'fill="none" stroke="{colour}" stroke-width="{width:.3g}"'
+    style = f'stroke="{colour}" stroke-width="{width:.3g}"'
     return f'{style} stroke-dasharray="{" ".join(map(str, dashes))}"' if dashes else style
 
 
