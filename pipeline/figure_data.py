@@ -36,7 +36,8 @@ _STAND_INS = 4000  # equal parts into which weighted or counted values are cut
 def figure_data_of(group: Group, result: Result, full: bool, list_all: bool = False) -> FigureData:
     """Give what a result's row in a table needs and, if `full`, the data of its figures."""
     rows = slice(None if list_all else MOST_LISTED)
-    figure_data = FigureData(tuple(side.take(rows) for side in group.samples), _extent(group))
+    listed = Group(group.sample.take(rows), baseline=group.baseline and group.baseline.take(rows))
+    figure_data = FigureData(listed, _extent(group))
     if not full or group.withheld or not all(len(side.values) for side in group.samples):
         return figure_data
     statistic = statistic_named(result.statistic)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .samples import Bools, Floats, Sample, Times
+from .samples import Bools, Floats, Group, Times
 
 Range = tuple[float, float]
 
@@ -69,8 +69,8 @@ class Extent:
 class FigureData:
     """Every result has the first two. The rest are for those that get full pages."""
 
-    listed: tuple[Sample, ...] = ()  # each side, with only the rows that the report lists
-    extent: Extent | None = None
+    listed: Group  # with only the rows that the report lists
+    extent: Extent
     data: Histogram | None = None
     differences: bool = False  # `data` and `quantiles` are of the differences within pairs
     replicates: Histogram | None = None

@@ -97,8 +97,10 @@ def report_figure(views: Views) -> Figure:
 
 
 def _figure(chosen: Sequence[PageFigure | None], title: str) -> Figure:
-    from .figures.notebook_plot import as_figure
+    from .figures import canvas
 
     if not (shown := [each for each in chosen if each]):
         raise DataError("There is nothing to draw: this result has no values or no estimate.")
-    return as_figure(shown, title)
+    height = max(230, *(each.size[1] + 50 for each in shown))
+    width = 560 if len(shown) == 1 else 340
+    return canvas.as_figure([each.draw_with_titles for each in shown], (width, height), title)

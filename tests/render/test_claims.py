@@ -14,11 +14,10 @@ from bootreport.manifest import Dataset
 from bootreport.model.messages import message
 from bootreport.model.results import Interval
 from bootreport.render import display
-from bootreport.render.figures import fonts, selection, strips
-from bootreport.render.figures.distributions import histogram
+from bootreport.render.figures import artists, canvas, fonts, selection, strips
+from bootreport.render.figures.artists import Guide
+from bootreport.render.figures.distributions import draw_histogram
 from bootreport.render.figures.figure import Figure
-from bootreport.render.figures.marks import PERCENTILE, Guide, within
-from bootreport.render.figures.page_plot import as_svg
 from bootreport.render.figures.scales import AxisScale
 from bootreport.render.figures.svg import FONT_SIZE
 from bootreport.render.sections.group_pages import GroupPages
@@ -85,8 +84,8 @@ def test_a_plot_of_many_groups_says_what_it_shows_and_overprints_nothing(make):
 def test_the_label_of_a_line_stays_within_a_narrow_figure(make, share):
     shape = make.result().figure_data.data
     value = np.interp(share, [0, 1], shape.edges[[0, -1]])
-    marks = [Guide(PERCENTILE, value, "90th percentile 1,234.5")]
-    drawn = as_svg(histogram(shape, marks, "#123456"), 160, 105)
+    marks = [Guide("percentile", value, "90th percentile 1,234.5")]
+    drawn = canvas.as_svg(lambda axes: draw_histogram(axes, shape, marks, "#123456"), (160, 105))
     middle = float(re.search(r' x="([\d.]+)"[^>]*>90th', drawn)[1])
     half = fonts.text_width(marks[0].label, FONT_SIZE) / 2
     assert half <= middle <= 160 - half
@@ -176,5 +175,9 @@ def test_a_value_over_the_measuring_range_is_not_taken_for_the_largest(make):
 
 
 def test_a_reference_line_stays_within_its_plot():
-    line = within(AxisScale(0, 10), np.array([-2.0, 2.0]), np.array([-10.0, 30.0]), PERCENTILE)
-    assert (line.x.tolist(), line.y.tolist()) == ([-1, 0], [0, 10])
+    def draw(axes):
+        canvas.frame(axes, AxisScale(-2, 2), AxisScale(0, 10))
+        artists.line(axes, [-2, 2], [-10, 30], clip_on=True, color="#123456")
+
+    ends = re.search(r'd="M\S+ (\S+)L\S+ (\S+)"[^>]*#123456', canvas.as_svg(draw, (160, 105)))
+    assert all(10 < float(y) < 95 for y in ends.groups())

@@ -3,17 +3,18 @@
 from ...model.figures import Points
 from ..views import ResultView
 from ..wording.text import sentences, titled
-from .marks import REFERENCE, THRESHOLD, Guide
+from .artists import Guide
 from .scales import AxisScale
 
 
 def guides_of(view: ResultView) -> list[Guide]:
     """Give the lines for no effect and for the threshold. A range is labelled at its high end."""
-    no_effect = view.quantity.no_effect
-    guides = [] if no_effect is None else [Guide(REFERENCE, no_effect)]
+    guides = (
+        [] if view.quantity.no_effect is None else [Guide("reference", view.quantity.no_effect)]
+    )
     for end in view.thresholds:
         label = f"Threshold {view.text.bare_threshold}" if end == view.thresholds[-1] else ""
-        guides.append(Guide(THRESHOLD, end, label))
+        guides.append(Guide("threshold", end, label))
     return guides
 
 

@@ -3,23 +3,26 @@
 from collections.abc import Sequence
 
 import numpy as np
+from matplotlib.axes import Axes
 
 from ...model.figures import Histogram
 from ..views import ResultView
 from ..wording import numbers
 from ..wording.text import capital, counted, sentences, titled, with_unit
-from . import captions, marks
+from . import artists, captions
+from .artists import Guide
+from .canvas import frame
 from .figure import Figure
-from .marks import ESTIMATE, LIMIT, PERCENTILE, REFERENCE, Guide, Plot
 from .scales import AxisScale, positions
 from .svg import tint
 
 
 def data_histogram(view: ResultView, accent: str) -> Figure | None:
     result, summary = view.result, view.result.summary
-    if not (bins := view.figure_data.data) or result.n < 3 or len(bins.densities) < 2:
+    bins = result.figure_data and result.figure_data.data
+    if not bins or result.n < 3 or len(bins.densities) < 2:
         return None
-    if view.figure_data.differences:
+    if result.figure_data and result.figure_data.differences:
         noun, p90 = "difference", bins.p90
         value = numbers.digits_for((bins.edges[1] - bins.edges[0]) / 5, p90)(p90)
     else:
@@ -34,9 +37,9 @@ def data_histogram(view: ResultView, accent: str) -> Figure | None:
         "" if bins.censored is None else "Pale bars stand at a laboratory’s limit.",
         _beyond_the_axis(bins, noun),
     )
-    guides = [Guide(PERCENTILE, p90, f"90th percentile {value}")]
+    guides = [Guide("percentile", p90, f"90th percentile {value}")]
     return Figure(
-        histogram(bins, guides, accent),
+        lambda axes: draw_histogram(axes, bins, guides, accent),
         "Distribution of the data",
         caption,
         captions.axis_title(_analysed(view), result.unit, bins.logarithmic),
@@ -47,13 +50,14 @@ def data_histogram(view: ResultView, accent: str) -> Figure | None:
 
 
 def replicates_histogram(view: ResultView, accent: str) -> Figure | None:
-    result, bins = view.result, view.figure_data.replicates
+    result = view.result
+    bins = result.figure_data and result.figure_data.replicates
     if not bins or result.estimate is None:
         return None
     count, p90 = result.resamples - result.undefined_replicates, view.text.digits.loose(bins.p90)
     limits = [limit for limit in view.finite_bounds if limit is not None]
-    guides = [Guide(ESTIMATE, result.estimate), *(Guide(LIMIT, limit) for limit in limits)]
-    guides.append(Guide(PERCENTILE, bins.p90, f"90th percentile {p90}"))
+    guides = [Guide("estimate", result.estimate), *(Guide("limit", limit) for limit in limits)]
+    guides.append(Guide("percentile", bins.p90, f"90th percentile {p90}"))
     key = f"Solid line: the estimate, {view.text.digits(result.estimate)}."
     if limits:
         noun, scale = "limits" if len(limits) > 1 else "limit", _scale(bins, guides)
@@ -62,7 +66,7 @@ def replicates_histogram(view: ResultView, accent: str) -> Figure | None:
         )
         key += f" Dash and dot: its {noun}, {' and '.join(named)}."
     return Figure(
-        histogram(bins, guides, accent, view.quantity.shift),
+        lambda axes: draw_histogram(axes, bins, guides, accent, view.quantity.shift),
         "Bootstrap distribution",
         sentences(f"{count:,} resamples.", key, _beyond_the_axis(bins, "resample")),
         captions.axis_title(capital(view.quantity.statistic), view.quantity.unit, bins.logarithmic),
@@ -73,13 +77,18 @@ def replicates_histogram(view: ResultView, accent: str) -> Figure | None:
 
 
 def quantile_plot(view: ResultView, accent: str) -> Figure | None:
-    if not (plot := view.figure_data.quantiles):
+    if not (plot := view.result.figure_data and view.result.figure_data.quantiles):
         return None
     points, (intercept, slope) = plot.points, plot.line
-    across, scale = AxisScale.around(positions(points.x)), AxisScale.around(points.y)
-    ends = np.array([across.low, across.high])
-    line = marks.within(scale, ends, intercept + slope * ends, REFERENCE)
-    drawn = Plot(across, scale, [line, *marks.dots(points.x, points.y, accent, points.hollow)])
+
+    def draw(axes: Axes) -> None:
+        across = AxisScale.around(positions(points.x))
+        frame(axes, across, AxisScale.around(points.y))
+        ends = np.array([across.low, across.high])
+        line = intercept + slope * ends
+        artists.line(axes, ends, line, clip_on=True, **artists.LINES["reference"])
+        artists.dots(axes, points.x, points.y, accent, points.hollow)
+
     family, title, up = "Normal", "Normal Q-Q plot", titled(_analysed(view), view.result.unit)
     if plot.logarithmic:
         family, title, up = "Lognormal", f"{title} of the logarithms", f"{up}, natural logarithm"
@@ -89,23 +98,27 @@ def quantile_plot(view: ResultView, accent: str) -> Figure | None:
         captions.on_thinning(points),
     )
     alt = f"{title}: sorted values of {up} against normal scores."
-    return Figure(drawn, title, caption, "Normal score", up, alt=alt)
+    return Figure(draw, title, caption, "Normal score", up, alt=alt)
 
 
-def histogram(bins: Histogram, guides: Sequence[Guide], accent: str, shift: int = 0) -> Plot:
+def draw_histogram(
+    axes: Axes, bins: Histogram, guides: Sequence[Guide], accent: str, shift: int = 0
+) -> None:
     across, tallest = _scale(bins, guides, shift), bins.densities.max() * 1.04 or 1
-    up = AxisScale(0, tallest, shift=0 if bins.logarithmic else -shift)
+    frame(axes, across, AxisScale(0, tallest, shift=0 if bins.logarithmic else -shift))
     edges = np.log10(bins.edges) if bins.logarithmic else bins.edges
     gap = np.diff(edges) * (0.1 if bins.discrete else 0.04)
     sides = np.array([edges[:-1] + gap, edges[1:] - gap])
     left, right = 10**sides if bins.logarithmic else sides
-    bars = []
-    for densities, strength, edge in ((bins.densities, 0.62, None), (bins.censored, 0.12, accent)):
+    for densities, style in (
+        (bins.densities, {"facecolor": tint(accent, 0.62)}),
+        (bins.censored, {"facecolor": tint(accent, 0.12), "edgecolor": accent, "linewidth": 0.6}),
+    ):
         if densities is not None and (shown := densities > 0).any():
             # Even a lone value among a million gets a bar that can be seen.
-            heights, colour = np.maximum(densities[shown], tallest / 120), tint(accent, strength)
-            bars.append(marks.boxes((left[shown], right[shown]), (0, heights), colour, edge))
-    return Plot(across, up, [*bars, *marks.vertical_guides(guides, across, up)])
+            heights = np.maximum(densities[shown], tallest / 120)
+            artists.boxes(axes, left[shown], right[shown], 0, heights, **style)
+    artists.vertical_guides(axes, across, guides)
 
 
 def _scale(bins: Histogram, guides: Sequence[Guide], shift: int = 0) -> AxisScale:
@@ -114,7 +127,7 @@ def _scale(bins: Histogram, guides: Sequence[Guide], shift: int = 0) -> AxisScal
 
 
 def _analysed(view: ResultView) -> str:
-    if view.matched and view.figure_data.differences:
+    if view.matched and view.result.figure_data and view.result.figure_data.differences:
         return f"{view.group.compared} minus {view.group.baseline}"
     return captions.plotted(view)
 

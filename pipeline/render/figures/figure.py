@@ -1,4 +1,4 @@
-"""A figure: its plot, and the words that a page sets around it.
+"""A figure: how to draw it, and the words that a page sets around it.
 
 Users' own words stay out of the drawing and in the page, where they wrap and find their fonts.
 """
@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar
 
-from .marks import Plot
-from .page_plot import as_svg
+import numpy as np
+from matplotlib.axes import Axes
+
+from .canvas import Drawing, Size, as_svg
 from .svg import Picture
 
 WIDE, HALF = (660, 240), (320, 150)
@@ -16,16 +18,28 @@ WIDE, HALF = (660, 240), (320, 150)
 
 @dataclass(frozen=True)
 class Figure:
-    plot: Plot
+    draw: Drawing
     title: str
     caption: str
     across: str = ""  # the axes' titles
     up: str = ""
     sides: tuple[tuple[str, int], ...] = ()  # names along the bottom, each so many columns wide
     alt: str = ""  # by default, the title and the caption
-    size: tuple[int, int] = HALF  # in pixels on paper
+    size: Size = HALF
 
     kind: ClassVar = "figure"
+
+    def draw_with_titles(self, axes: Axes) -> None:
+        """Draw the figure for use outside a page, with its words on the axes."""
+        self.draw(axes)
+        axes.set(xlabel=self.across, ylabel=self.up)
+        axes.set_title(self.title, loc="left", pad=21)
+        named = {line.get_label(): line for line in axes.lines}
+        if keyed := {kind: named[kind] for kind in ("estimate", "limit") if kind in named}:
+            axes.legend(keyed.values(), keyed.keys(), frameon=False)
+        if self.sides:
+            names, widths = zip(*self.sides, strict=True)
+            axes.set_xticks(axes.get_xlim()[0] + np.cumsum(widths) - np.divide(widths, 2), names)
 
     @property
     def narrow(self) -> "Figure":
@@ -35,4 +49,4 @@ class Figure:
     @cached_property
     def picture(self) -> Picture:
         alt = self.alt or f"{self.title}: {self.up.strip() or self.across}. {self.caption}"
-        return Picture(as_svg(self.plot, *self.size), alt)
+        return Picture(as_svg(self.draw, self.size), alt)

@@ -18,6 +18,13 @@ FACES = (
 )
 
 
+@cache
+def register() -> None:
+    """Make our fonts known to matplotlib."""
+    for _, _, file in FACES[:2]:
+        font_manager.fontManager.addfont(file)
+
+
 def text_width(text: str, size: float) -> float:
     """Measure text in the report's font, in pixels."""
     return size * sum(map(_advance, text))

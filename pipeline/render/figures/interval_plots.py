@@ -4,17 +4,20 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from matplotlib import ticker
+from matplotlib.axes import Axes
 
 from ...model.figures import Histogram, Points
 from ...model.samples import Bools, Ints
 from ..views import ResultView
 from ..wording.text import are, capital, counted, sentences, titled
-from . import captions, marks
+from . import artists, captions
+from .artists import Guide
+from .canvas import frame, pixels
 from .figure import WIDE, Figure
-from .marks import Guide, Label, Mark, Plot
 from .scales import AxisScale
 from .span import Span, finite_limits, is_bar, span_of
-from .svg import FAINT
+from .svg import FAINT, tint
 
 _ROW = 32  # pixels for an interval under the values
 _MOST_PERIODS = 36
@@ -22,36 +25,43 @@ _MOST_PERIODS = 36
 
 def number_line(views: Sequence[ResultView], accent: str) -> Figure | None:
     """A row for each result of a group, under its values if they share a scale."""
-    first, data = views[0], views[0].figure_data
-    rows = [view for view in views if view.result.estimate is not None or view.result.best]
-    spans, drawn = [span_of(view, accent, strong=True) for view in rows], list[Mark]()
+    first, data = views[0], views[0].result.figure_data
+    assert data is not None and data.data is not None
+    spans = {
+        "" if view.contrast else capital(view.quantity.statistic): span_of(
+            view, accent, strong=True
+        )
+        for view in views
+        if view.result.estimate is not None or view.result.best
+    }
     guides = list(dict.fromkeys(guide for view in views for guide in captions.guides_of(view)))
     values = data.sides[0] if first.definition.locates and not first.contrast else None
-    if values and data.data:
-        scale = _scale_of_values(values, data.data, spans, guides)
+    if values:
+        scale = _scale_of_values(values, data.data, list(spans.values()), guides)
         title, name, unit = "The values and the answer", captions.plotted(first), first.result.unit
         key = _on_values(values, scale, weighted=bool(first.dataset.weights))
         shown, levels = _stacked(values, scale)
-        tallest = int(levels.max(initial=0) + 1)
-        height = min(230, 12 * tallest)  # in a taller stack the dots overlap
-        y, size = 0.25 + levels * height / _ROW / tallest, 8.5 if len(levels) <= 100 else 6
-        hollow = None if values.hollow is None else values.hollow[shown]
-        dots = marks.dots(values.y[shown], y, FAINT, hollow, size)
-        drawn += (each._replace(crowded=True) for each in dots)
+        height = min(230, 12 * int(levels.max(initial=0) + 1))  # in a taller stack the dots overlap
     elif spans:
-        scale = _scale_of_spans(spans, guides, first.quantity.shift)
+        scale = _scale_of_spans(list(spans.values()), guides, first.quantity.shift)
         if first.definition.binary and not first.contrast:
             scale = scale.reaching([0, 1], 8)
         title = f"The {first.quantity.short_name}"
         name, unit, key, height = capital(first.quantity.statistic), first.quantity.unit, "", 0
     else:
         return None
-    up = AxisScale(-len(spans), height / _ROW + 0.25, names=())
-    drawn += marks.vertical_guides(guides, scale, up)
-    for row, (view, span) in enumerate(zip(rows, spans, strict=True)):
-        drawn += span.marks(scale, -row - 0.5)
-        if values:  # or else the axis has its name
-            drawn.append(_name(capital(view.quantity.statistic), span, scale, up.share(-row - 0.5)))
+
+    def draw(axes: Axes) -> None:
+        frame(axes, scale, AxisScale(-len(spans), height / _ROW + 0.25), ticks="x")
+        if values:
+            y = 0.25 + levels * height / _ROW / (levels.max(initial=0) + 1)
+            hollow = None if values.hollow is None else values.hollow[shown]
+            size = (8.5 if len(levels) <= 100 else 6) * min(1, pixels(axes)[0] / 500)
+            artists.dots(axes, values.y[shown], y, FAINT, hollow, size)
+        artists.vertical_guides(axes, scale, guides)
+        for row, (label, span) in enumerate(spans.items()):
+            artists.interval(axes, span, scale, -row - 0.5)
+            _name_interval(axes, label, span, scale, -row - 0.5)
 
     if any(view.result.best for view in views):
         both = first.result.side != "two-sided" and None not in first.finite_bounds
@@ -63,8 +73,7 @@ def number_line(views: Sequence[ResultView], accent: str) -> Figure | None:
         key = sentences(key, f"The large dot is the estimate, {limits}.")
     caption = sentences(key, captions.on_guides(first, scale))
     across = captions.axis_title(name, unit, scale.kind == "log")
-    height += 45 + _ROW * len(spans)
-    return Figure(Plot(scale, up, drawn), title, caption, across, size=(WIDE[0], height))
+    return Figure(draw, title, caption, across, size=(WIDE[0], 45 + height + _ROW * len(spans)))
 
 
 def by_period(
@@ -76,10 +85,16 @@ def by_period(
     spans = {view.group.period: span_of(view, accent, view.result.current) for view in history}
     in_view = [span_of(view, accent) for view in peers if view.group.period in shown]
     scale = _scale_of_spans(in_view, guides, last.quantity.shift)
-    across = AxisScale(-0.6, len(shown) - 0.4, names=tuple(shown))
-    drawn = list(marks.horizontal_guides(guides, across, scale))
-    for at, period in enumerate(shown):
-        drawn += spans.get(period, Span()).marks(scale, at, upright=True)
+
+    def draw(axes: Axes) -> None:
+        frame(axes, AxisScale(-0.6, len(shown) - 0.4), scale)
+        step = math.ceil(len(shown) / (pixels(axes)[0] // 85))
+        labelled = range((len(shown) - 1) % step, len(shown), step)  # the latest is among them
+        axes.xaxis.set_major_locator(ticker.FixedLocator(labelled))
+        axes.xaxis.set_major_formatter(ticker.FixedFormatter([shown[at] for at in labelled]))
+        artists.horizontal_guides(axes, scale, guides)
+        for at, period in enumerate(shown):
+            artists.interval(axes, spans.get(period, Span()), scale, at, upright=True)
 
     key = sentences(
         f"A dot is one {last.dataset.period}’s estimate, and its line the {last.text.limits_name}.",
@@ -87,23 +102,32 @@ def by_period(
         "An open dot is not yet complete." if any(span.hollow for span in in_view) else "",
     )
     caption = sentences(key if with_key else "", captions.on_guides(last, scale))
-    quantity = last.quantity
-    up = titled(quantity.statistic if last.contrast else quantity.name, quantity.unit)
-    title = last.group.series_name or f"The {quantity.statistic} by {last.dataset.period}"
-    up = f"{title}: {up}" if last.group.series_name else capital(up)
-    return Figure(Plot(across, scale, drawn), title, caption, up=up)
+    up = titled(
+        last.quantity.statistic if last.contrast else last.quantity.name, last.quantity.unit
+    )
+    if name := " · ".join(last.group.cells[column] for column in last.group.spoken):
+        return Figure(draw, name, caption, up=f"{name}: {up}")
+    return Figure(
+        draw, f"The {last.quantity.statistic} by {last.dataset.period}", caption, up=capital(up)
+    )
 
 
 def by_group(views: Sequence[ResultView], accent: str) -> Figure:
     """An interval for each group, beside its name. Only figures outside a report need this."""
     first, guides = views[0], captions.guides_of(views[0])
-    names = tuple(" · ".join(filter(None, view.group.cells.values())) for view in views)
-    spans = [span_of(view, accent, bar=is_bar(view)) for view in views]
-    scale = _scale_of_spans(spans, guides, first.quantity.shift)
+    spans = {" · ".join(filter(None, v.group.cells.values())): span_of(v, accent) for v in views}
+    scale = _scale_of_spans(list(spans.values()), guides, first.quantity.shift)
     scale = scale.reaching([0], math.inf) if is_bar(first) else scale
-    up = AxisScale(len(spans) - 0.5, -0.5, names=names)
-    drawn = list(marks.vertical_guides(guides, scale, up))
-    drawn += (mark for at, span in enumerate(spans) for mark in span.marks(scale, at))
+
+    def draw(axes: Axes) -> None:
+        frame(axes, scale, AxisScale(len(spans) - 0.5, -0.5), ticks="x")
+        axes.set_yticks(range(len(spans)), list(spans))
+        artists.vertical_guides(axes, scale, guides)
+        for at, span in enumerate(spans.values()):
+            if span.bar and span.estimate:
+                colour = tint(span.colour, 0.4)
+                artists.boxes(axes, 0, span.estimate, at - 0.35, at + 0.35, facecolor=colour)
+            artists.interval(axes, span, scale, at)
 
     one_limit = any(None in view.bounds for view in views if view.result.best)
     both = first.result.side != "two-sided" and not one_limit
@@ -111,7 +135,7 @@ def by_group(views: Sequence[ResultView], accent: str) -> Figure:
     if first.contrast and len({view.group.baseline for view in views}) == 1:
         title += f", against {first.group.baseline}"
     across = titled(capital(first.quantity.statistic), first.quantity.unit)
-    return Figure(Plot(scale, up, drawn), title, "", across, size=(WIDE[0], 16 * len(spans) + 40))
+    return Figure(draw, title, "", across, size=(WIDE[0], 16 * len(spans) + 40))
 
 
 def _scale_of_spans(spans: Sequence[Span], guides: Sequence[Guide], shift: int) -> AxisScale:
@@ -151,10 +175,23 @@ def _on_values(values: Points, scale: AxisScale, weighted: bool) -> str:
     )
 
 
-def _name(name: str, span: Span, scale: AxisScale, up: float) -> Label:
+def _name_interval(axes: Axes, name: str, span: Span, scale: AxisScale, y: float) -> None:
     """Write after the interval if there is room, else before it, else above its start."""
-    start, stop = (min(max(scale.share(end(span.values)), 0), 1) for end in (min, max))
-    if stop < 0.75:
-        return Label(name, stop, up, "left", (8, 0), span.colour)
-    side, offset = ("right", (-8, 0)) if start >= 0.25 else ("left", (0, 9))
-    return Label(name, start, up, side, offset, span.colour)
+    start, stop = np.clip(np.array(span.ends or [span.estimate] * 2), scale.low, scale.high)
+    if scale.share(stop) < 0.75:
+        x, offset, side = stop, (8, 0), "left"
+    elif scale.share(start) >= 0.25:
+        x, offset, side = start, (-8, 0), "right"
+    else:
+        x, offset, side = start, (0, 9), "left"
+    axes.annotate(
+        name,
+        (x, y),
+        offset,
+        textcoords="offset points",
+        ha=side,
+        va="center",
+        color=span.colour,
+        annotation_clip=False,
+        bbox={"facecolor": "white", "linewidth": 0, "pad": 0.5},  # over any line that crosses it
+    )

@@ -6,11 +6,10 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC
 from typing import Literal
 
 import numpy as np
-from matplotlib import dates, rc_context, ticker
+from matplotlib import dates, ticker
 
 from ...model.samples import Floats, Times
 from ..wording import numbers
@@ -25,7 +24,6 @@ class AxisScale:
     high: float
     kind: Literal["linear", "log", "date", "time"] = "linear"
     shift: int = 0  # labels are the values times this power of ten: 2 for percentages
-    names: tuple[str, ...] | None = None  # of the places 0, 1, 2 and so on, in place of numbers
 
     @classmethod
     def around(
@@ -76,32 +74,23 @@ class AxisScale:
     def holds(self, value: float | None) -> bool:
         return value is not None and self.low <= value <= self.high
 
-    def tickers(
-        self, pixels: float, most: int = 0, upright: bool = False
-    ) -> tuple[ticker.Locator, ticker.Formatter]:
+    def tickers(self, pixels: float, most: int = 6) -> tuple[ticker.Locator, ticker.Formatter]:
         """Give as many round ticks as have room for their labels."""
-        most = most or (max(5, int(pixels // 35)) if upright else max(6, int(pixels // 65)))
-        if self.names is not None:
-            step = 1 if upright else 1 + int(max(0, len(self.names) - 1) // max(1, pixels // 85))
-            places = range((len(self.names) - 1) % step, len(self.names), step)  # with the last
-            names = [self.names[at] for at in places]
-            return ticker.FixedLocator(places), ticker.FixedFormatter(names)
         if self.kind == "date":
             count = max(5, int(pixels // 55))
-            locator = dates.AutoDateLocator(UTC, minticks=max(2, count // 2 - 1), maxticks=count)  # type: ignore[no-untyped-call]
+            locator = dates.AutoDateLocator(minticks=max(2, count // 2 - 1), maxticks=count)  # type: ignore[no-untyped-call]
             formats = ["%Y", "%b", "%d %b", "%H:%M", "%H:%M", "%S.%f"]
             at_zero = ["", "%Y", "%d %b", "%d %b", "%H:%M", "%H:%M"]
             return locator, dates.ConciseDateFormatter(  # type: ignore[no-untyped-call]
-                locator, UTC, formats=formats, zero_formats=at_zero, show_offset=False
+                locator, formats=formats, zero_formats=at_zero, show_offset=False
             )
         labels = _Labels(self)
         longest = max(map(len, labels.format_ticks(self._values(self._locator(most)))), default=1)
-        fitting = most if upright else int(pixels // (_DIGIT * longest + 12))
-        return self._locator(max(2, min(most, fitting))), labels
+        return self._locator(max(2, min(most, int(pixels // (_DIGIT * longest + 12))))), labels
 
-    def ticks(self, pixels: float, most: int = 0, upright: bool = False) -> list[tuple[float, str]]:
-        """Give each tick's share and its label."""
-        locator, labels = self.tickers(pixels, most, upright)
+    def ticks(self, pixels: float, most: int = 6) -> list[tuple[float, str]]:
+        """The ticks of a scale of numbers, as (share, label)."""
+        locator, labels = self.tickers(pixels, most)
         values = self._values(locator)
         return list(zip(map(self.share, values), labels.format_ticks(values), strict=True))
 
@@ -115,9 +104,7 @@ class AxisScale:
     @np.errstate(over="ignore")  # matplotlib offers a tick beyond each end
     def _values(self, locator: ticker.Locator) -> list[float]:
         locator.create_dummy_axis()
-        locator.axis.set_view_interval(self.low, self.high)  # type: ignore[union-attr]
-        with rc_context({"axes.autolimit_mode": "data"}):  # so no matplotlibrc changes a report
-            return [float(x) for x in locator() if self.holds(x)]
+        return [float(x) for x in locator.tick_values(self.low, self.high) if self.holds(x)]
 
 
 class _Labels(ticker.Formatter):

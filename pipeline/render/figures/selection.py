@@ -15,7 +15,7 @@ _SMALL = (320, 130)
 def for_first_page(views: Sequence[ResultView], accent: str) -> list[Figure]:
     """The one picture of a group: its data, with the answer and the threshold."""
     view = next((each for each in views if each.result.decision), views[0])
-    if view.figure_data.data is None:
+    if (data := view.result.figure_data) is None or data.data is None:
         return []
     if view.contrast:
         pair = dot_plots.two_groups(view, accent), interval_plots.number_line([view], accent)
@@ -23,7 +23,7 @@ def for_first_page(views: Sequence[ResultView], accent: str) -> list[Figure]:
         return [replace(each, size=size, up=each.up or "\xa0") for each in pair if each]
     if view.definition.paired and not view.definition.prepare:
         figure = dot_plots.pairs(views, accent)
-    elif view.is_timed and not view.definition.binary:
+    elif data.listed.sample.times is not None and not view.definition.binary:
         figure = dot_plots.series(views, accent)
     else:
         alike = [v for v in views if v.definition.locates and plotted(v) == plotted(view)]

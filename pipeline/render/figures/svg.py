@@ -1,9 +1,7 @@
-"""Pictures as pages embed them, the elements that they are written in, and their colours."""
+"""Pictures as pages embed them, and their colours."""
 
 import base64
-from collections.abc import Iterable
 from dataclasses import dataclass
-from html import escape
 
 INK = "#1d2630"
 GREY = "#5b6672"
@@ -12,11 +10,8 @@ RULE = "#dde2e7"
 TONES = {"bad": "#b23a0e", "unsure": "#a06c00", "good": "#0b6455", "quiet": FAINT}
 
 FONT = "Source Sans 3"
-_FONTS = f"'{FONT}','Segoe UI',Helvetica,Arial,sans-serif"  # a browser may lack ours
+FONTS = f"'{FONT}','Segoe UI',Helvetica,Arial,sans-serif"  # a browser may lack ours
 FONT_SIZE = 10.5
-TYPE = f'font-family="{_FONTS}" font-size="{FONT_SIZE}"'
-BEFORE_ANCHOR = {"start": 0, "middle": 0.5, "end": 1}  # how much of a text lies left of it
-ARROWS = {"<": "l6-4v8z", ">": "l-6-4v8z", "v": "l-4-6h8z", "^": "l-4 6h8z"}  # each from its tip
 
 
 @dataclass(frozen=True)
@@ -33,21 +28,6 @@ class Picture:
 
 def data_uri(content: bytes, media_type: str) -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
-
-
-def document(elements: Iterable[str], attributes: str) -> str:
-    return f'<svg xmlns="http://www.w3.org/2000/svg" {attributes}>{"".join(elements)}</svg>'
-
-
-def text(x: str, y: float, words: str, colour: str, anchor: str) -> str:
-    """An anchor keeps the text in its place where a browser uses a font of its own."""
-    place = f'x="{x}" y="{round(y, 1)}" text-anchor="{anchor}"'
-    return f'<text {place} fill="{colour}">{escape(words)}</text>'
-
-
-def stroke(colour: str, width: float, dashes: tuple[float, ...] = ()) -> str:
-    style = f'stroke="{colour}" stroke-width="{width:.3g}"'
-    return f'{style} stroke-dasharray="{" ".join(map(str, dashes))}"' if dashes else style
 
 
 def tint(colour: str, strength: float) -> str:

@@ -29,7 +29,7 @@ def digest_of(views: Views) -> dict[str, Any]:
         "age_limit": first.dataset.age_limit,
         "timezone": first.dataset.timezone,
         "last_times": [
-            [view.group.series_name, view.result.last_time]
+            [" · ".join(view.group.cells[at] for at in view.group.spoken), view.result.last_time]
             for view in newest.values()
             if first.dataset.age_limit and view.result.last_time
         ],

@@ -30,7 +30,7 @@ def detects(view: ResultView) -> Cells:
     """Give the count and the range of the detects, and the range of the detection limits."""
     result = view.result
     cells: Cells = {"Detected": f"{result.n - result.nondetects:,} of {result.n:,}"}
-    if extent := view.figure_data.extent:
+    if extent := result.figure_data and result.figure_data.extent:
         ranges = {"Range of detects": extent.detects, "Detection limits": extent.detection_limits}
         for heading, ends in ranges.items():
             written = (numbers.measured(end, view.text.data_digits) for end in ends or ())

@@ -179,7 +179,7 @@ def _shape(view: ResultView) -> Iterable[Paragraph]:
     if checks is None or view.quantity.of_outcomes:
         return
     of = f" of “{view.quantity.variable}”" if view.definition.paired else ""
-    if view.figure_data.differences:
+    if result.figure_data and result.figure_data.differences:
         of = " of the differences"
     elif result.comparison:
         of = f" of {view.group.compared}" + (", adjusted" if result.comparison.adjusted_for else "")
@@ -246,7 +246,7 @@ def _influence(view: ResultView) -> list[Paragraph]:
 def _resamples(view: ResultView) -> str:
     """Say what the histogram of the replicates shows."""
     result = view.result
-    histogram = view.figure_data.replicates
+    histogram = result.figure_data and result.figure_data.replicates
     if not histogram or result.bias is None or not result.standard_error:
         return ""
     if histogram.discrete:

@@ -6,7 +6,6 @@ from itertools import chain
 
 from ..document import Column
 from ..figures import strips
-from ..figures.marks import REFERENCE, THRESHOLD, Guide
 from ..figures.scales import AxisScale
 from ..figures.span import Span, finite_limits, is_bar, span_of
 from ..figures.svg import Picture
@@ -48,15 +47,14 @@ def intervals(views: Views, colour: str) -> Column:
     cells = {}
     for same in kinds:
         units = {view: view.thresholds[-1] if relative else 1 for view in same}
-        spans = {v: _in_units(span_of(v, colour, bar=is_bar(v)), units[v]) for v in same}
+        spans = {view: _in_units(span_of(view, colour), unit) for view, unit in units.items()}
         lines = {view: [end / unit for end in view.thresholds] for view, unit in units.items()}
         no_effect = None if relative else same[0].quantity.no_effect
         scale = _scale(list(spans.values()), [*chain(*lines.values())], no_effect, len(kinds) > 1)
         scale = replace(scale, shift=0 if relative else same[0].quantity.shift)
         for view in (view for view in same if view.result.estimate is not None):
-            guides = [Guide(THRESHOLD, end) for end in lines[view]]
-            guides += [] if no_effect is None else [Guide(REFERENCE, no_effect)]
-            cells[view] = Picture(strips.strip(spans[view], scale, guides), headline(view))
+            drawing = strips.strip(spans[view], scale, lines[view], no_effect)
+            cells[view] = Picture(drawing, headline(view))
 
     key = [f"{'Bar' if has_bars else 'Dot'}: estimate", "line: limits"]
     if thresholds:
@@ -68,7 +66,7 @@ def intervals(views: Views, colour: str) -> Column:
 
     def ruler(pixels: float) -> Picture:
         if len(kinds) > 1:
-            return Picture(strips.strip(Span(), scale, ()), "Intervals")
+            return Picture(strips.strip(Span(), scale, (), None), "Intervals")
         return Picture(strips.ruler(scale, pixels, "×" if relative else ""), "The intervals’ scale")
 
     drawn = [cells.get(view, "") for view in views]

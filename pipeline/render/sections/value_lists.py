@@ -50,7 +50,8 @@ def every_value(views: Views) -> list[Block]:
 
 
 def _samples(view: ResultView) -> Iterator[tuple[ResultView, Sample]]:
-    return zip(view.sides, () if view.empty else view.figure_data.listed, strict=False)
+    if view.result.figure_data and not view.empty:
+        yield from zip(view.sides, view.result.figure_data.listed.samples, strict=False)
 
 
 def _records(sample: Sample, view: ResultView) -> Iterator[tuple[str, str]]:

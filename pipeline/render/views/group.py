@@ -52,11 +52,6 @@ class GroupName:
         cells = self.cells.items()
         return {at: self._spoken(at, x) for at, x in cells if x and at != self._period_column}
 
-    @property
-    def series_name(self) -> str:
-        """The labels that it shares with its other periods."""
-        return " · ".join(self.cells[column] for column in self.spoken)
-
     def without(self, *columns: str | None) -> str:
         """Name the group in a sentence that has the labels of these columns elsewhere."""
         return DOT.join(name for column, name in self.spoken.items() if column not in columns)

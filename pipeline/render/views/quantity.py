@@ -110,5 +110,5 @@ def _time_unit(source: Source, result: Result) -> str:
     if span := source.span:
         name = "year" if span.dated else shortened(span.column)
         return name.lower() if name.lower() in _TIME_UNITS else f"unit of {name}"
-    times = result.figure_data.listed[0].times if result.figure_data else None
+    times = result.figure_data.listed.sample.times if result.figure_data else None
     return "year" if times is not None and times.dtype.kind == "M" else "unit of time"

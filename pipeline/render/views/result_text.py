@@ -81,7 +81,7 @@ class ResultText:
     def events(self, share: float | None) -> str:
         """Give the count behind a share of its values, if it is one that was counted."""
         result = self._result
-        weighted = result.figure_data and result.figure_data.listed[0].weights is not None
+        weighted = result.figure_data and result.figure_data.listed.sample.weights is not None
         if not self._quantity.definition.binary or share is None or weighted or result.nondetects:
             return ""
         return f"{round(share * result.n):,}"

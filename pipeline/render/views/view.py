@@ -8,7 +8,6 @@ from dataclasses import replace
 from functools import cached_property
 
 from ...manifest import Dataset
-from ...model.figures import FigureData
 from ...model.names import MEASURE
 from ...model.origins import name_row
 from ...model.results import Result
@@ -21,7 +20,6 @@ from .quantity import Quantity
 from .result_text import ResultText
 
 UNNAMED = Source("", "", "", Rows(0, 0), {})  # for results that come without their source
-_NO_FIGURES = FigureData()
 
 
 class ResultView:
@@ -30,7 +28,6 @@ class ResultView:
     ) -> None:
         self.dataset = dataset  # with the keys of this result's measure
         self.source, self.result, self.key = source, result, result.key
-        self.figure_data = result.figure_data or _NO_FIGURES
         self.title, self.group = title, group  # the title is the report's
         self.quantity = Quantity(dataset, source, result)
         self.definition, self.contrast = self.quantity.definition, self.quantity.contrast
@@ -109,10 +106,6 @@ class ResultView:
         if not self.contrast and self.quantity.no_effect == 0:
             return "positive" if up else "negative"
         return "higher" if up else "lower"
-
-    @property
-    def is_timed(self) -> bool:
-        return any(sample.times is not None for sample in self.figure_data.listed)
 
     @property
     def sample_noun(self) -> str:
