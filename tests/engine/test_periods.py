@@ -146,3 +146,10 @@ def test_part_of_a_year_is_held_against_the_same_part_of_the_other(
 def test_years_that_share_hardly_any_dates_have_no_change(first, last):
     found = report(winters_high(first, last), column="x", time="day", period="year", resamples=499)
     assert found.results[-1].change is None
+
+
+@pytest.mark.parametrize(("until", "under_way"), [("2031-03-31", True), ("2031-12-31", False)])
+def test_a_year_that_was_asked_for_to_its_end_is_not_under_way(until, under_way):
+    table = winters_high("2030-01-01", "2031-03-31")
+    found = report(table, column="x", time="day", period="year", until=until, resamples=499)
+    assert ("2031 so far" in found.answer) == under_way

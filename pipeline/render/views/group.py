@@ -127,8 +127,10 @@ class GroupName:
         if not self.period:
             return f" in the {last} to {date(span.last)}" if span and span.last and last else ""
         link = "on" if self._dataset.period == "day" else "in"
-        latest = span.periods[-1] if span and span.periods else None
+        latest, until = span.periods[-1] if span and span.periods else None, self._dataset.until
         under_way = latest and latest.label == self.period and not latest.complete
+        if latest and until and str(until) >= latest.last:  # the report is about the whole of it
+            under_way = False
         return f" {link} {self._period_name(self.period)}{' so far' if under_way else ''}"
 
     @property
