@@ -8,12 +8,18 @@ import pandas as pd
 
 from ..errors import DataError
 from ..model.results import CovariateKind
-from ..model.samples import Group, Ints, stratum_sizes
+from ..model.samples import Group, Ints, Sample, stratum_sizes
 from .ambiguity import toml
-from .clean.labelling import Labels, label_cells, read_labels
+from .beside import own_censoring, own_units
+from .clean.labelling import Labels, label_cells, read_labels, texts_in
 from .clean.numbers import Numbers, read_frequencies, read_numbers, refuse_unreadable
+from .clean.results import Results
+from .clean.units import constant, convert, convertible
+from .groups.partition import Partition
 from .notation import Kind, quoted
 from .selection import read_key
+from .tripwires.nondetects import check_missing_code
+from .tripwires.pooling import check_second_units, check_unstated_unit
 from .working_table import WorkingTable
 
 _NAMES = {"clusters": "cluster_names", "strata": "stratum_names"}  # fields of Sample and of Group
@@ -37,6 +43,15 @@ def design_columns(data: WorkingTable, design: dict[str, Labels]) -> dict[str, I
     return found
 
 
+def without_repeats(sample: Sample, merged_into: Ints, design: dict[str, Labels]) -> Sample:
+    """Take the duplicates that were merged out of the number of rows in each stratum."""
+    if sample.stratum_sizes is None or design.keys() & {"clusters", "subjects"}:
+        return sample
+    strata = design["strata"].codes if "strata" in design else np.zeros_like(merged_into)
+    repeats = np.bincount(strata, merged_into != np.arange(len(strata))).astype(np.int64)
+    return replace(sample, stratum_sizes=sample.stratum_sizes - repeats[strata[sample.rows]])
+
+
 def renumbered(group: Group, design: dict[str, Labels]) -> Group:
     """Number a group's strata and clusters from zero, and give it their names."""
     for field in _NAMES.keys() & group.sample.columns:
@@ -51,7 +66,9 @@ def renumbered(group: Group, design: dict[str, Labels]) -> Group:
     return group
 
 
-def read_covariates(data: WorkingTable) -> tuple[dict[str, CovariateKind], dict[str, Any]]:
+def read_covariates(
+    data: WorkingTable, results: Results, widest: Partition
+) -> tuple[dict[str, CovariateKind], dict[str, Any]]:
     """Return how each column of `adjust` is taken, and those columns as a Sample holds them."""
     kinds: dict[str, CovariateKind] = {}
     found: dict[str, list[Any]] = {}
@@ -70,10 +87,11 @@ def read_covariates(data: WorkingTable) -> tuple[dict[str, CovariateKind], dict[
             empty = cells.where({"", "NA", "N/A", "NaN", *(keys.missing or ())}.__contains__)
         else:
             refuse_unreadable(data, numbers)
-            empty = numbers.are(Kind.MISSING)
+            empty, censoring = numbers.are(Kind.MISSING), own_censoring(data, numbers)
             reason = f"a value in {quoted(title)} known only by a limit"
             remedy = "A column to adjust for needs measured values. Take it out of `adjust`."
-            data.refuse(~(numbers.are(Kind.NUMBER) | empty), column, reason, remedy)
+            data.refuse(censoring.qualified, column, reason, remedy)
+            check_missing_code(censoring)
             found.setdefault("covariates", []).append(numbers.values)
         if (empty := empty & data.kept).any():
             data.note("covariate_missing", column=title, rows=data.name(empty))
@@ -81,6 +99,13 @@ def read_covariates(data: WorkingTable) -> tuple[dict[str, CovariateKind], dict[
         if kind == "category":
             labels = read_labels(data, column, cells)
             found.setdefault("categories", []).append(labels.codes)
+        elif (stated := own_units(data, column)) and (units := texts_in(stated, data.kept)):
+            # Any one unit gives the same adjustment.
+            targets = convertible(stated, constant(max(units), len(data.kept)))
+            stated = convert(data, numbers.values, stated, targets, column)
+            check_second_units(data, widest, column, stated)
+        else:
+            check_unstated_unit(data, widest, column, numbers.values, results, alike=False)
         data.record("adjusted for", f"{quoted(title)} as a {kinds[title]}")
     return kinds, {field: np.array(rows) for field, rows in found.items()}
 

@@ -1,5 +1,6 @@
 """One measure of a dataset: from its columns to a sample of all its rows."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -7,19 +8,27 @@ import numpy as np
 
 from ..manifest.values import Condition
 from ..model.samples import Bools, Floats, Group, Sample
+from .beside import own_units
 from .clean.duplicates import Duplicates
 from .clean.filters import rows_meeting, within
 from .clean.labelling import texts_in
 from .clean.numbers import read_frequencies
 from .clean.results import Results, read_results
 from .clean.unit_names import read_unit
-from .clean.units import convert, target_units
-from .design import design_columns, read_covariates
+from .clean.units import convert
+from .design import design_columns, read_covariates, without_repeats
 from .groups.answers import asks_every_answer, commonest_first, exclude_unanswered, read_answers
 from .groups.partition import Measures, MeasureValues, Partition
-from .selection import Selection
+from .roles import Role, titles
+from .selection import Selection, value_units
 from .table import Cells
-from .tripwires.pooling import check_paired_units, check_subjects, check_values
+from .tripwires.pooling import (
+    check_one_scale,
+    check_second_units,
+    check_subjects,
+    check_unstated_unit,
+    check_values,
+)
 from .tripwires.quality_control import check_duplicates
 from .tripwires.totals import check_totals
 from .tripwires.weights import check_weights
@@ -37,7 +46,7 @@ def read_measures(data: WorkingTable, selection: Selection) -> Measures:
     check_weights(data)
     apart = check_subjects(data, selection.levels[0])
     duplicates = Duplicates(data, check_duplicates(data, apart))
-    reader = _MeasureReader(selection, apart, duplicates, shared)
+    reader = _MeasureReader(selection, apart, duplicates, shared, {})
     return {name: reader.read(data.for_measure(name), name) for name in selection.measures}
 
 
@@ -47,10 +56,11 @@ class _MeasureReader:
     apart: Partition  # the groups as they will be once the tripwires so far are settled
     duplicates: Duplicates
     shared: dict[str, Any]  # the columns of a sample that all measures have
+    scales: dict[Hashable, set[str]]  # the units that each number of the manifest has met so far
 
     def read(self, data: WorkingTable, name: str) -> MeasureValues:
         keys, column, groups = data.keys, data.columns.measures[name], self.selection.levels[0]
-        units = target_units(data, name, groups.keys)
+        units, widest = value_units(data, name), self.selection.levels[-1]
         answers, nowhere = None, np.zeros_like(data.kept)
         if asks_every_answer(data, column):
             answers = read_answers(data, column)
@@ -60,16 +70,16 @@ class _MeasureReader:
             counted = rows_meeting(data, "success", column, keys.success)
             results = Results(counted.astype(np.float64), nowhere, nowhere)
         else:
-            targets = None if keys.has_outcomes and not keys.success else units
-            results = read_results(data, column, data.ownership.metadata(column), targets)
+            results = read_results(data, column, data.ownership.metadata(column), units)
             check_values(data, self.apart, column, results, self.shared.get("times"))
-        paired, paired_unit = _paired(data, column, results, units, self.selection.levels[-1])
+            self._check_scales(data, name, results)
+        paired, paired_unit = _paired(data, column, results, units, widest)
         trials = _trials(data, column, results) if keys.trials else None
         weights = _positive(data, keys.weights, "weight") if keys.weights else None
         counts = _positive(data, keys.count, "count") if keys.count else None
         if counts is not None:
             check_totals(data, data.columns.named[str(keys.count)], counts)
-        kinds, own = read_covariates(data)
+        kinds, own = read_covariates(data, results, widest)
         if keys.trials != data.columns.dataset.trials:  # which are what a survey's strata count
             own |= design_columns(data, self.selection.design)
         sample = Sample(
@@ -83,6 +93,8 @@ class _MeasureReader:
             **self.shared | own,
         ).take(slice(None) if data.kept.all() else data.kept)
         sample, merged_into = self.duplicates.merge(data, sample, groups.group_of)
+        if merged_into is not None:
+            sample = without_repeats(sample, merged_into, self.selection.design)
         if answers is not None:
             if merged_into is not None and keys.duplicates != "first":
                 reason, remedy = "a second answer for one sample", 'Set duplicates = "first".'
@@ -90,12 +102,30 @@ class _MeasureReader:
         elif trials is not None:
             sample = _as_events(sample, trials[sample.rows])
         elif keys.success and keys.success.bounds:
-            sample = _as_outcomes(sample, keys.success)
+            labels = Condition(none_of=keys.success.none_of)
+            allowed = rows_meeting(data, "success", column, labels)[sample.rows]
+            sample = _as_outcomes(sample, keys.success, allowed)
         else:
             _refuse_outside_domain(data, sample, column)
         whole = Group(sample, matched=bool(keys.pair_by), paired_unit=paired_unit, covariates=kinds)
         named = commonest_first(answers, sample) if answers else {}
         return MeasureValues(data, whole, results.units, results.stated, merged_into, named)
+
+    def _check_scales(self, data: WorkingTable, name: str, results: Results) -> None:
+        """Stop where the bounds of `success`, or one `limit`, are in no one unit."""
+        keys, setter = data.keys, data.columns.dataset.set_by("success", name)
+        uses: dict[tuple[str, str | None], Bools] = {}
+        if keys.success and any(keys.success.bounds.values()):
+            uses["A bound of `success`", setter] = data.kept
+        if isinstance(keys.limit, float):
+            uses["`limit`", None] = results.below & (results.values == keys.limit)
+        for topic, rows in uses.items():
+            units = self.scales.setdefault(topic, set())
+            units.update(texts_in(results.units, rows) if results.units else ())
+            check_one_scale(topic[0], units, "Say which with `unit`.")
+            if keys.unit == "%" and keys.has_outcomes:  # it may be the share's, or the values'
+                remedy = "Leave `unit` out, and write any threshold as a fraction of one."
+                check_one_scale(topic[0], [*units, "%"], remedy)
 
 
 def _paired(
@@ -105,12 +135,18 @@ def _paired(
     if (other := data.columns.find(data.keys.paired_with)) is None:
         return None, None
     # A difference needs one unit. In a ratio or a slope, the columns may differ.
-    targets = units if data.keys.unit_column else None
-    if any(each.paired and each.unit == "same" for each in data.keys.definitions()):
-        targets = first.units
-    second = read_results(data, other, data.ownership.metadata(other, is_second=True), targets)
-    stated = second.units
-    is_ratio = any(each.compares_pairs for each in data.keys.definitions()) and targets is None
+    is_difference = any(each.paired and each.unit == "same" for each in data.keys.definitions())
+    are_compared = any(each.compares_pairs for each in data.keys.definitions())
+    metadata, targets = data.ownership.metadata(other, is_second=True), None
+    shared = data.ownership.metadata(column).named.get("unit_column")
+    # The units of a "result" are not those of the depth or the flow beside it.
+    is_result, is_other_result = (titles.is_result(data.table.header[at]) for at in (column, other))
+    is_shared = are_compared or is_other_result or not is_result
+    if shared is not None and is_shared and not own_units(data, other):
+        metadata.named["unit_column"], targets = shared, units
+    targets = first.units if is_difference else targets
+    second = read_results(data, other, metadata, targets)
+    stated, is_ratio = second.units, are_compared and targets is None
     if is_ratio and units and stated and first.stated and _alike(stated, first.stated, data.kept):
         stated = convert(data, second.values, stated, first.units, other)  # so that they cancel
     for results, source in ((first, column), (second, other)):
@@ -118,9 +154,14 @@ def _paired(
         remedy = "Paired statistics need both values measured."
         data.refuse(results.below, source, reason, remedy, skip="allowed")
         data.refuse(results.above, source, reason, remedy)
+    if second.stated is None:
+        alike = is_difference or (are_compared and bool(metadata.uncertain[Role.UNIT]))
+        check_unstated_unit(data, widest, other, second.values, first, alike)
+    elif first.stated is None and is_difference:
+        check_unstated_unit(data, widest, column, first.values, second, alike=True)
     found = texts_in(stated, data.kept) if stated else []
     if stated and len(found) > 1:
-        check_paired_units(data, widest, other, stated)
+        check_second_units(data, widest, other, stated)
     return second.values, (found[0] or None) if len(found) == 1 else None
 
 
@@ -160,13 +201,14 @@ def _refuse_outside_domain(data: WorkingTable, sample: Sample, column: int) -> N
         data.refuse(outside, column, reason, remedy)
 
 
-def _as_outcomes(sample: Sample, success: Condition) -> Sample:
+def _as_outcomes(sample: Sample, success: Condition, allowed: Bools) -> Sample:
     """Return ones and zeros. A limit that straddles the cut-off gives a 1 that is not detected."""
     nowhere = np.zeros(len(sample.values), np.bool_)
     below = nowhere if sample.detected is None else ~sample.detected
     above = nowhere if sample.overrange is None else sample.overrange
     inside, unknown = within(success, sample.values, below, above)
-    values = (inside | unknown).astype(np.float64)
+    unknown &= allowed
+    values = (allowed & (inside | unknown)).astype(np.float64)
     detected = ~unknown if unknown.any() else None
     return replace(sample, values=values, detected=detected, overrange=None)
 

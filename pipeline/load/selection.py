@@ -6,20 +6,28 @@ from itertools import compress
 import numpy as np
 
 from ..errors import DataError
+from ..manifest.values import Condition
 from ..model.names import MEASURE, PERIOD
 from ..model.samples import Bools
+from .beside import own_censoring, own_units
 from .caps import MAX_GROUPS
+from .clean.censoring import Censoring
 from .clean.duplicates import sample_namer
-from .clean.filters import apply_where, labels_meeting
-from .clean.labelling import BLANK, Labels, label_cells, read_labels
+from .clean.filters import apply_where, labels_meeting, why_unwanted, within
+from .clean.labelling import BLANK, Labels, label_cells, read_labels, texts_in
+from .clean.numbers import read_numbers
+from .clean.results import Results, read_results
 from .clean.timeline import Timeline, apply_last, read_timeline
+from .clean.unit_names import unit_in_title
 from .clean.units import target_units, unit_labels
 from .groups.partition import Partition, check_group_count, partition
-from .notation import is_error
+from .notation import Kind, is_error
 from .roles import Role
 from .roles.codes import CONTROL_TYPE
 from .roles.lookup import made_labels
 from .table import Cells
+from .tripwires.nondetects import check_missing_code
+from .tripwires.pooling import check_one_scale
 from .tripwires.quality_control import check_controls
 from .working_table import WorkingTable
 
@@ -62,7 +70,10 @@ def _select_rows(data: WorkingTable) -> None:
     for omitted in data.table.left_out:
         if omitted.remedy:
             data.skip_or_fail(omitted.rows, omitted.cells, omitted.reason, omitted.remedy)
-    apply_where(data)
+    apply_where(data)  # labels first, so that no number is read in a row that is not wanted
+    for name, condition in data.keys.conditions.items():
+        if condition.bounds and name in data.columns.named:
+            _apply_bounds(data, data.columns.named[name], condition)
     if portal := data.columns.portal:
         data.reading["layout"] = "Water Quality Portal"
     if (activity := portal.get("activity")) in data.columns.profile.findings:
@@ -70,6 +81,45 @@ def _select_rows(data: WorkingTable) -> None:
         if (data.kept & ~controls).any():  # or else they are what `where` wants
             data.exclude(controls, "a blank or other quality control, not a sample")
     check_controls(data)
+
+
+def _apply_bounds(data: WorkingTable, column: int, condition: Condition) -> None:
+    """Keep the rows whose number meets a condition, with its flags and in its unit."""
+    title, numbers = data.title(column), read_numbers(data.table, column, data.keys, data.kept)
+    measure = next((name for name, at in data.columns.measures.items() if at == column), None)
+    trial = data.for_trial(measure)
+    if measure is None:
+        own = own_censoring(trial, numbers)
+        found = Results(numbers.values, own.below, own.above, own_units(data, column))
+        unread = numbers.are(Kind.TEXT) | numbers.clashing
+    else:  # the bounds are in `unit`, unless they stand beside a title that gives one
+        is_titled = unit_in_title(data.table.header[column])[1]
+        units = None if is_titled else value_units(trial, measure)
+        found = read_results(trial, column, data.ownership.metadata(column), units)
+        unread = np.zeros_like(data.kept)
+    for fault in trial.faults:
+        rows = np.isin(data.table.positions, fault.positions)
+        data.refuse_unplaced(rows, fault.column, fault.reason, fault.remedy)
+    inside, unknown = within(condition, found.values, found.below, found.above)
+    remedy = "Move the bound past a limit, write a number, or list the text under `missing`."
+    reason = f"not known to be {condition} in {title}"
+    data.refuse_unplaced((unknown | unread) & trial.kept, column, reason, remedy)
+    data.exclude(np.isnan(found.values) | ~trial.kept, f"no value in {title}")
+    if found.units and any(condition.bounds.values()):
+        remedy = "Keep one unit with `where`" + (", or set `unit`." if measure else ".")
+        check_one_scale(
+            f"The bound of `where` on {title}", texts_in(found.units, data.kept), remedy
+        )
+    data.exclude(~inside, why_unwanted(data.table.name(column), condition), unselected=True)
+    if measure is None:
+        check_missing_code(Censoring(data, numbers, own.metadata))
+
+
+def value_units(data: WorkingTable, measure: str) -> Cells | None:
+    """Return the units that `unit` asks of a measure's values, unless it is that of a share."""
+    keys = data.keys
+    is_share = keys.has_outcomes and (keys.unit == "%" or not keys.success)
+    return None if is_share else target_units(data, measure)
 
 
 def _select_measures(data: WorkingTable) -> list[str]:
@@ -93,13 +143,11 @@ def _group_labels(data: WorkingTable, timeline: Timeline | None) -> list[list[La
     metadata = data.ownership.metadata(value)
     units = [] if other_measures else metadata.of(Role.UNIT)
     labels: dict[str, Labels] = {}
-    # Units come last, as the unit that a row is converted to may depend on its other labels.
     in_table = {name: columns.named[name] for name in names if name in columns.named}
-    for name, column in sorted(in_table.items(), key=lambda item: item[1] in units):
+    for name, column in in_table.items():
         cells = None
         if column in units:
-            targets = target_units(data, measure, [*labels.values()])
-            cells = unit_labels(data.table, column, metadata, targets)
+            cells = unit_labels(data.table, column, metadata, target_units(data, measure))
         key = read_key(data, column, cells)
         is_repeated = any(key.title == other.title for other in labels.values())
         labels[name] = replace(key, title=name) if is_repeated else key

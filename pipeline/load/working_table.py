@@ -46,6 +46,12 @@ class WorkingTable(RowAccount):
         fork.keys = self.keys.for_group({MEASURE: name})
         return fork
 
+    def for_trial(self, measure: str | None) -> Self:
+        """Return a copy that reads ahead: it skips no fault, and its findings are not kept."""
+        fork = self.fork() if measure is None else self.for_measure(measure)
+        fork.notes, fork.reading, fork.ambiguities, fork._skip_unusable = [], {}, {}, False
+        return fork
+
     def title(self, column: int) -> str:
         """Return a column's name in quotes, for a message."""
         return quoted(self.table.name(column))

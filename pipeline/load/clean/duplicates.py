@@ -121,6 +121,9 @@ def _merged(sample: Sample, keys: Ints, rule: str) -> tuple[Sample, Ints]:
         merged = replace(merged, values=np.where(undetected, merged.values, means))
         if sample.paired is not None:
             merged = replace(merged, paired=np.bincount(keys, sample.paired) / counts)
+        if sample.covariates is not None:
+            sums = np.array([np.bincount(keys, row) for row in sample.covariates])
+            merged = replace(merged, covariates=sums / np.bincount(keys))
     if sample.overrange is not None and rule != "first":
         merged = replace(merged, overrange=np.bincount(keys, sample.overrange) > 0)
     return merged.take(np.argsort(leaders)), leaders

@@ -25,29 +25,18 @@ _LABELS_CHECKED = 10  # for their spelling
 
 
 def apply_where(data: WorkingTable) -> None:
-    """Keep the rows that `where` asks for."""
-    # Labels first, so that a range need not read the numbers of rows that are not wanted.
-    for name, condition in sorted(data.keys.conditions.items(), key=lambda c: bool(c[1].bounds)):
+    """Keep the rows whose labels `where` asks for."""
+    for name, condition in data.keys.conditions.items():
         if (column := data.columns.find(name)) is None:
             continue
         title = data.table.name(column)
         if condition.one_of or condition.none_of:
             cells = label_cells(data, column)
             chosen = labels_meeting(data, "where", title, cells.texts(), condition)
-            data.exclude(~chosen[cells.codes], _reason(title, condition), unselected=True)
-        if condition.bounds:
-            numbers = read_numbers(data.table, column, data.keys, data.kept)
-            below, above = numbers.are(Kind.BELOW), numbers.are(Kind.ABOVE)
-            inside, unknown = within(condition, numbers.values, below, above)
-            unknown |= numbers.are(Kind.TEXT) | numbers.clashing
-            reason = f"not known to be {condition} in {quoted(title)}"
-            remedy = "Write a number or, if the text stands for no value, list it under `missing`."
-            data.refuse_unplaced(unknown, column, reason, remedy)
-            data.exclude(numbers.are(Kind.MISSING), f"no value in {quoted(title)}")
-            data.exclude(~inside, _reason(title, condition), unselected=True)
+            data.exclude(~chosen[cells.codes], why_unwanted(title, condition), unselected=True)
 
 
-def _reason(title: str, condition: Condition) -> str:
+def why_unwanted(title: str, condition: Condition) -> str:
     if condition.bounds:
         return f"{title} fails the condition: {condition}"
     labels = condition.one_of or condition.none_of
@@ -104,7 +93,8 @@ def _misspelt(label: str, others: Sequence[str]) -> bool:
 
 def within(condition: Condition, values: Floats, below: Bools, above: Bools) -> tuple[Bools, Bools]:
     """Return the values that are known to meet the bounds, and those whose limit leaves it open."""
-    least = np.where(below, -np.inf, np.where(above, np.nextafter(values, np.inf), values))
+    floor = np.where(values > 0, 0, -np.inf)  # a non-detect is a concentration
+    least = np.where(below, floor, np.where(above, np.nextafter(values, np.inf), values))
     most = np.where(above, np.inf, np.where(below, np.nextafter(values, -np.inf), values))
     inside, outside = np.ones(len(values), np.bool_), np.zeros(len(values), np.bool_)
     for key, bound in condition.bounds.items():

@@ -15,7 +15,7 @@ from ..roles import Metadata, Role, titles
 from ..table import Cells, Table
 from ..working_table import WorkingTable
 from .conversion import converts, rescale
-from .labelling import LabelIndex, Labels, replaced_in, texts_in
+from .labelling import LabelIndex, Labels, label_cells, replaced_in, texts_in
 from .numbers import Numbers
 from .unit_names import read_unit, unit_in_title
 
@@ -33,12 +33,14 @@ def filled_from(units: Cells, others: Cells) -> Cells:
     return replaced_in(units, has_other & ~has_unit, others)
 
 
-def target_units(data: WorkingTable, measure: str, labels: list[Labels]) -> Cells | None:
+def target_units(data: WorkingTable, measure: str) -> Cells | None:
     """Return the unit that `unit` asks of each row; an empty one where its table has none."""
     keys, measures = data.keys, [*data.columns.measures]
     if not isinstance(keys.unit, dict):
         return None if keys.unit is None else constant(keys.unit, len(data.kept))
     codes, unused = np.zeros(len(data.kept), np.int64), {*keys.unit}
+    choosing = (label_cells(data, at) for at in sorted(data.columns.choosing))
+    labels = [Labels("", cells.texts(), cells.codes) for cells in choosing]
     for key in (*labels, Labels(MEASURE, measures, codes + measures.index(measure))):
         entries, found = _entries(tuple(key.names), tuple(keys.unit), keys.exact_labels)
         codes = np.maximum(codes, entries[key.codes]) if len(entries) else codes

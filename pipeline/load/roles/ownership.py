@@ -51,7 +51,8 @@ class Ownership:
         profile = columns.profile
         paired = (columns.find(each.paired_with) for each in columns.dataset.each_measure())
         self._measured = {*columns.measures.values(), *(at for at in paired if at is not None)}
-        named = {*columns.named.values()} - columns.selecting
+        adjusted = {columns.find(n) for each in columns.dataset.each_measure() for n in each.adjust}
+        named = {*columns.named.values()} - columns.selecting - adjusted
         named |= metadata_columns(columns.table, columns.dataset)
         # The columns that metadata may be about.
         self._values = sorted({*profile.having(Role.MEASUREMENT)} - named | self._measured)
@@ -76,15 +77,12 @@ class Ownership:
                 self._sure[owner].append(column)
 
     def metadata(self, value: int, *, is_second: bool = False) -> Metadata:
-        """Return the metadata of a column of values.
-
-        Of the columns that keys name, only that of units applies to the second of a pair.
-        """
+        """Return the metadata of a column of values. Keys name none for a second one beside it."""
         columns, keys = self.columns, self.columns.dataset
         named = self._named(value)
         if columns.portal.get("column") == value:
             return _portal_metadata(columns.portal | named)
-        metadata = Metadata({k: named[k] for k in named if not is_second or k == "unit_column"})
+        metadata = Metadata({} if is_second else named)
         # A key overrules the conventions for its role, but there may be several qualifiers.
         stated = [key for key in _ROLES if isinstance(getattr(keys, key, None), dict | float)]
         settled = {_ROLES.get(key) for key in (*metadata.named, *stated)} - {Role.CODES}

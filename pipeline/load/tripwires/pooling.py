@@ -1,10 +1,13 @@
 """Groups that mix what must not be averaged: several analytes, fractions, media or units."""
 
 import re
+from collections.abc import Iterable
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
+from ...errors import DataError
 from ...model.names import MEASURE
 from ...model.samples import Bools, Floats, Ints, Times
 from ..ambiguity import Keys, ignoring
@@ -12,6 +15,7 @@ from ..clean.conversion import converts
 from ..clean.labelling import LabelIndex, Labels, combined_codes, texts_in
 from ..clean.results import Results
 from ..clean.unit_names import is_concentration, is_unit, read_unit, unit_in_title
+from ..clean.units import convert
 from ..groups.partition import Partition, partition
 from ..notation import Kind, listed, quoted, read_cell
 from ..roles import MOST_CODES, Role, portal, titles
@@ -220,15 +224,52 @@ def _check_one_unit(
     data.ask("units", f"The units differ within one group: {', '.join(places)}.", answers)
 
 
-def check_paired_units(data: WorkingTable, groups: Partition, column: int, units: Cells) -> None:
-    """Stop where `paired_with` has several units in one group, or in groups that are compared."""
-    labels = groups.keys[:-1] if data.keys.compare else groups.keys
-    units, group_of = _spelt_alike(units), partition(labels, data.kept).group_of
+def check_one_scale(what: str, units: Iterable[str], remedy: str) -> None:
+    """Stop where one of the manifest's numbers would mean different amounts in different rows."""
+    for first, second in combinations(sorted({*units}), 2):
+        if read_unit(first).key[0] != read_unit(second).key[0] and converts(first, second):
+            raise DataError(f"{what} may be in {quoted(first)} or in {quoted(second)}. {remedy}")
+
+
+def _analysed_together(data: WorkingTable, groups: Partition) -> Ints:
+    return partition(groups.keys[:-1] if data.keys.compare else groups.keys, data.kept).group_of
+
+
+def check_unstated_unit(
+    data: WorkingTable, groups: Partition, column: int, values: Floats, other: Results, alike: bool
+) -> None:
+    """Stop where a column without a unit may share that of another, which was converted.
+
+    It may if the two are `alike` in kind, or if converting it too would make its rows agree.
+    """
+    if other.stated is None:
+        return
+    kept, converted = data.kept, values.copy()
+    convert(data.for_trial(None), converted, other.stated, other.units, column)
+    if np.allclose(converted[kept], values[kept], atol=0):
+        return
+    both = pd.DataFrame({"as given": values[kept], "converted": converted[kept]})
+    ranks = both.groupby(_analysed_together(data, groups)[kept]).rank(pct=True)
+    apart = ranks.groupby(other.stated.codes[kept]).transform("mean").var()
+    if alike or 4 * apart["converted"] < apart["as given"]:
+        name = data.table.name(column)
+        raise DataError(
+            f"{quoted(name)} states no unit, and may be in {listed(texts_in(other.stated, kept))}"
+            " like the column that is converted. Give its unit in its title, or in a column"
+            f" {quoted(f'{name} unit')}."
+            + " If a pair shares a column of units, name it as `unit_column`."
+            * bool(data.keys.paired_with and not data.keys.unit_column)
+        )
+
+
+def check_second_units(data: WorkingTable, groups: Partition, column: int, units: Cells) -> None:
+    """Stop where a second column has several units in one group, or in groups that are compared."""
+    units, group_of = _spelt_alike(units), _analysed_together(data, groups)
     stated = data.kept & units.where(lambda unit: read_unit(unit).name)
     if len(examples := _first_mix(units.codes, stated, group_of)):
         mixed = listed([units.texts()[code] for code in units.codes[examples]])
         source = data.ownership.metadata(column, is_second=True).of(Role.UNIT)[:1]
-        names = [*map(data.table.name, source)] or ["file"]
+        names = [*map(data.table.name, source)] or [data.keys.unit_column or "file"]
         finding = f"{data.title(column)} is in {mixed} within one group. Give it one unit."
         data.ask("paired units", finding, {"Or keep them apart": {"by": names}}, likely=False)
 

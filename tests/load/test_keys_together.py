@@ -1,0 +1,141 @@
+"""Where two keys meet: each column is read with its own units and flags, whatever names it."""
+
+import pytest
+
+ARMS = {"column": "after", "compare": "arm", "baseline": "a", "adjust": "before"}
+# Two wells whose laboratories report in different units.
+WELLS = "well,result,unit\nA,4,ug/L\nA,20,ug/L\nB,0.005,mg/L\nB,0.03,mg/L\n"
+SHARED = "arm,before,after,unit\na,1,2,kg\nb,3,5,kg\na,2000,4000,g\nb,1500,1750,g\n"
+
+
+def all_values(loaded):
+    return [group.sample.values.tolist() for group in loaded.groups]
+
+
+def covariates(loaded):
+    (group,) = loaded.groups
+    return [sample.covariates[0].tolist() for sample in group.samples]
+
+
+def test_a_column_to_adjust_for_is_brought_to_one_unit(load, refusal):
+    content = "arm,after,before,before unit\na,1,2,kg\nb,2,3000,g\na,3,5000,g\nb,4,7,kg\n"
+    assert covariates(load(content, **ARMS)) == [[3, 7], [2, 5]]
+    assert '"kg", "mL"' in refusal(content.replace(",g\n", ",mL\n"), **ARMS)
+
+
+@pytest.mark.parametrize(
+    ("last", "expected"), [("-999,", "missing = [-999]"), ("6,U", "known only by a limit")]
+)
+def test_a_column_to_adjust_for_has_no_codes_or_limits(refusal, last, expected):
+    content = f"arm,after,before,before flag\na,1,2,\nb,2,3,J\na,3,5,\nb,4,{last}\n"
+    assert expected in refusal(content, **ARMS)
+
+
+def test_the_flags_of_a_column_to_adjust_for_are_not_given_to_the_values(refusal):
+    content = "arm,after,before,qualifier\na,1.5,2.5,\nb,2,3,U\na,3,5,\nb,4,6,\n"
+    assert "may mark non-detects" in refusal(content, **ARMS)
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_the_duplicates_of_a_column_to_adjust_for_are_averaged(load, step):
+    rows = ["s,a,1,2\n", "s,a,3,4\n", "t,b,5,10\n", "t,b,7,20\n"][::step]
+    loaded = load("id,arm,after,before\n" + "".join(rows), sample="id", **ARMS)
+    assert covariates(loaded) == [[15], [3]]
+
+
+@pytest.mark.parametrize("statistic", ["mean_difference", "ratio_of_means", "correlation"])
+def test_a_pair_is_never_converted_by_half(load, refusal, statistic):
+    keys = {"column": "after", "paired_with": "before", "statistics": statistic, "unit": "kg"}
+    assert "`unit_column`" in refusal(SHARED, **keys)
+    (group,) = load(SHARED, unit_column="unit", **keys).groups
+    assert [each.tolist() for each in group.sample.variables] == [[2, 5, 4, 1.75], [1, 3, 2, 1.5]]
+
+
+@pytest.mark.parametrize("names", [("x (kg)", "y"), ("y", "x (kg)")])
+def test_a_difference_needs_the_unit_of_both_columns_to_convert_one(load, refusal, names):
+    keys = {"column": names[0], "paired_with": names[1], "statistics": "mean_difference"}
+    assert '"y" states no unit' in refusal("x (kg),y\n1,2\n3,5\n", unit="g", **keys)
+    assert load("x (kg),y\n1,2\n3,5\n", unit="kg", **keys).groups
+
+
+def test_a_column_to_adjust_for_may_share_the_units_of_the_values(load, refusal):
+    assert '"before" states no unit' in refusal(SHARED, unit="kg", **ARMS)
+    ages = SHARED.replace("2000", "2").replace("1500", "1.5")
+    assert covariates(load(ages, unit="kg", **ARMS)) == [[3, 1.5], [1, 2]]
+
+
+@pytest.mark.parametrize(("first", "second"), [("result", "pH"), ("lead", "flow (cfs)")])
+def test_the_units_of_the_values_do_not_convert_what_they_are_held_against(load, first, second):
+    content = f"{second},{first},unit\n7,4,ug/L\n8,20,ug/L\n6.5,0.005,mg/L\n8.5,0.03,mg/L\n"
+    keys = {"paired_with": second, "statistics": "slope", "unit": "ug/L", "unit_column": "unit"}
+    (group,) = load(content, column=first, **keys).groups
+    assert [each.tolist() for each in group.sample.variables] == [[4, 20, 5, 30], [7, 8, 6.5, 8.5]]
+
+
+def test_bounds_on_the_values_are_in_the_dataset_s_unit(load, refusal, values):
+    keys = {"by": "well", "where": {"result": {"below": 10}}}
+    assert all_values(load(WELLS, unit="ug/L", column="result", **keys)) == [[4], [5]]
+    assert '"mg/L" or in "ug/L"' in refusal(WELLS, column="result", **keys)
+    assert load(WELLS, column="result", by="well", where={"result": {"above": 0}}).groups
+    titled = {"column": "x (mg/L)", "where": {"x (mg/L)": {"below": 2}}}
+    assert values("x (mg/L)\n1\n3\n", unit="ug/L", **titled) == [1000]
+
+
+@pytest.mark.parametrize("bound", [{"below": 100}, {"at_least": 0, "at_most": 100}])
+def test_bounds_on_the_values_keep_the_non_detects_within_them(load, bound):
+    content = "result,qualifier,RL\n,U,2\n7,,2\n900,,2\n3,U,3\n"
+    (group,) = load(content, column="result", where={"result": bound}).groups
+    assert group.sample.values.tolist() == [2, 7, 3]
+    assert group.sample.detected.tolist() == [False, True, False]
+
+
+def test_a_flagged_limit_does_not_pass_a_bound_as_if_it_were_measured(refusal):
+    content, where = "x,lead,lead qualifier\n1,7,\n2,5,U\n", {"lead": {"above": 3}}
+    for column in ("x", "lead"):
+        assert "Not known to be above 3" in refusal(content, column=column, where=where)
+
+
+def test_a_bounded_column_has_one_unit_and_no_codes(refusal, values):
+    content = "x,depth,depth unit\n1,2,m\n2,6,ft\n"
+    keys = {"column": "x", "where": {"depth": {"at_most": 3}}}
+    assert '"ft" or in "m"' in refusal(content, **keys)
+    assert "missing = [-999]" in refusal("x,depth\n1,2\n2,-999\n", **keys)
+    assert values("x,depth\n1,2\n2,-999\n", column="x", where={"depth": {"above": 0}}) == [1]
+
+
+def test_the_bounds_of_success_are_in_one_unit(load, refusal):
+    keys = {"by": "well", "success": {"above": 10}}
+    assert '"mg/L" or in "ug/L"' in refusal(WELLS, **keys)
+    assert all_values(load(WELLS, unit="ug/L", **keys)) == [[0, 1], [0, 1]]
+    wide, names = "a (mg/L),b (ug/L)\n1,20\n", ["a (mg/L)", "b (ug/L)"]
+    assert "Say which" in refusal(wide, column=names, success={"above": 10})
+    measures = [{"column": name, "success": {"above": 10}} for name in names]
+    assert all_values(load(wide, measure=measures)) == [[0], [1]]
+
+
+def test_a_share_in_percent_does_not_convert_the_values(load, refusal):
+    keys = {"success": {"above": 10}, "unit": "%", "threshold": 25}
+    (group,) = load("lead (ug/L)\n4\n20\n", **keys).groups
+    assert (group.sample.values.tolist(), group.thresholds[0].value) == ([0, 1], 0.25)
+    assert "fraction of one" in refusal("lead (mg/kg)\n4\n20\n", **keys)
+
+
+def test_success_meets_every_part_of_its_condition(values):
+    assert values("x\n3\n8\n99\n", success={"above": 5, "not": 99}) == [0, 1, 0]
+
+
+def test_one_limit_is_in_one_unit(load, refusal):
+    content = WELLS + "A,ND,ug/L\nB,ND,mg/L\n"
+    assert "`limit` may be in" in refusal(content, by="well", limit=2)
+    assert all_values(load(content, by="well", limit=2, unit="ug/L")) == [[4, 20, 2], [5, 30, 2]]
+
+
+def test_a_table_of_units_knows_the_label_that_where_chose(values):
+    content, units = "analyte,result,unit\nLead,0.5,mg/L\nIron,2,mg/L\n", {"Lead": "ug/L"}
+    assert values(content, by="unit", where={"analyte": "Lead"}, unit=units) == [500]
+
+
+def test_a_sample_s_duplicates_are_one_unit_of_a_survey(load):
+    content = "id,area,x,w\np,a,1,2\np,a,3,2\nq,a,5,2\nr,b,7,3\ns,b,9,3\ns,b,9,3\nt,b,4,3\n"
+    (group,) = load(content, column="x", sample="id", strata="area", weights="w").groups
+    assert group.sample.stratum_sizes.tolist() == [2, 2, 3, 3, 3]
