@@ -111,6 +111,14 @@ def under_design(name: str, design: Design, contrast: str | None = None) -> dict
     def truth(shape: str) -> float:
         sides = [population(name, shape, shift) for shift in (0.4, 0)]
         values = [statistic.scipy_form(*columns, axis=0) for columns in sides]
+        if statistic.summed:  # of a population as large as the rows stand for
+            weights = design.columns.get(
+                "weights", np.ones(design.scores(np.random.default_rng(0), 1).size)
+            )
+            rows = [slice(None)] if design.in_group is None else [design.in_group, ~design.in_group]
+            values = [
+                x.mean() * weights[kept].sum() for (x,), kept in zip(sides, rows, strict=False)
+            ]
         if contrast == "hedges_g":
             shares = design.in_group.mean(), 1 - design.in_group.mean()
             return np.subtract(*values) / np.average([x.var() for (x,) in sides], 0, shares) ** 0.5

@@ -241,7 +241,9 @@ def _with_survey_columns(samples: tuple[Sample, ...], summed: bool) -> tuple[Sam
     """Add stratum sizes for a total. Otherwise drop sizes and weights that change nothing."""
     first = samples[0]
     if summed and first.stratum_sizes is None:  # its own rows are then all that were drawn
-        return tuple(replace(s, stratum_sizes=np.zeros(len(s.values), np.int64)) for s in samples)
+        return tuple(
+            replace(s, stratum_sizes=np.zeros(s.values.shape[-1], np.int64)) for s in samples
+        )
     if summed:
         return samples
     if first.stratum_sizes is not None and not first.is_survey:
