@@ -1,7 +1,5 @@
 """Columns of numbers beside the values: those that are adjusted for, or that `where` bounds."""
 
-from copy import copy
-
 from .clean.censoring import Censoring
 from .clean.numbers import Numbers
 from .clean.units import limit_unit
@@ -12,8 +10,6 @@ from .working_table import WorkingTable
 
 def own_censoring(data: WorkingTable, numbers: Numbers) -> Censoring:
     """Read a column's own qualifiers and flags. Those that keys give are about the values."""
-    data = copy(data)
-    data.keys = data.keys.model_copy(update={"censored": None, "detected": None})
     censoring = Censoring(data, numbers, data.ownership.metadata(numbers.column, is_second=True))
     censoring.read_metadata()
     return censoring

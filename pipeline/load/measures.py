@@ -24,6 +24,8 @@ from .selection import Selection, value_units
 from .table import Cells
 from .tripwires.pooling import (
     check_one_scale,
+    check_overall,
+    check_percent,
     check_second_units,
     check_subjects,
     check_unstated_unit,
@@ -45,6 +47,7 @@ def read_measures(data: WorkingTable, selection: Selection) -> Measures:
         shared["names"] = data.sample_name(data.table.positions)
     check_weights(data)
     apart = check_subjects(data, selection.levels[0])
+    check_overall(data, selection.levels[-1])
     duplicates = Duplicates(data, check_duplicates(data, apart))
     reader = _MeasureReader(selection, apart, duplicates, shared, {})
     return {name: reader.read(data.for_measure(name), name) for name in selection.measures}
@@ -95,10 +98,11 @@ class _MeasureReader:
         sample, merged_into = self.duplicates.merge(data, sample, groups.group_of)
         if merged_into is not None:
             sample = without_repeats(sample, merged_into, self.selection.design)
-        if answers is not None:
-            if merged_into is not None and keys.duplicates != "first":
+        if answers is not None or (keys.success and not keys.success.bounds):
+            rules = ("first",) if answers else ("first", "max")  # words have no mean
+            if merged_into is not None and keys.duplicates not in rules:
                 reason, remedy = "a second answer for one sample", 'Set duplicates = "first".'
-                data.refuse(answers.codes != answers.codes[merged_into], column, reason, remedy)
+                data.refuse(results.values != results.values[merged_into], column, reason, remedy)
         elif trials is not None:
             sample = _as_events(sample, trials[sample.rows])
         elif keys.success and keys.success.bounds:
@@ -116,6 +120,7 @@ class _MeasureReader:
         keys, setter = data.keys, data.columns.dataset.set_by("success", name)
         uses: dict[tuple[str, str | None], Bools] = {}
         if keys.success and any(keys.success.bounds.values()):
+            check_percent(data, data.columns.measures[name], keys.success.bounds.values(), "bound")
             uses["A bound of `success`", setter] = data.kept
         if isinstance(keys.limit, float):
             uses["`limit`", None] = results.below & (results.values == keys.limit)

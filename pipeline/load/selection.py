@@ -27,7 +27,7 @@ from .roles.codes import CONTROL_TYPE
 from .roles.lookup import made_labels
 from .table import Cells
 from .tripwires.nondetects import check_missing_code
-from .tripwires.pooling import check_one_scale
+from .tripwires.pooling import check_one_scale, check_percent
 from .tripwires.quality_control import check_controls
 from .working_table import WorkingTable
 
@@ -59,8 +59,17 @@ def select(data: WorkingTable) -> Selection:
     rows = data.kept.copy()
     names = {"clusters": keys.cluster, "strata": keys.strata, "subjects": keys.pair_by}
     design = {part: read_key(data, data.columns.named[n]) for part, n in names.items() if n}
+    if design.keys() >= {"clusters", "strata"} and data.kept.any():
+        design["clusters"] = _nested(design["clusters"], design["strata"])
     levels = [partition(level, data.kept, len(measures)) for level in labels]
     return Selection(measures, rows, rows_ever, timeline, levels, design)
+
+
+def _nested(clusters: Labels, strata: Labels) -> Labels:
+    """Make two clusters of one label in two strata."""
+    count = len(strata.names)
+    pairs, codes = np.unique(clusters.codes * count + strata.codes, return_inverse=True)
+    return Labels(clusters.title, [clusters.names[at] for at in pairs // count], codes)
 
 
 def _select_rows(data: WorkingTable) -> None:
@@ -97,6 +106,7 @@ def _apply_bounds(data: WorkingTable, column: int, condition: Condition) -> None
         units = None if is_titled else value_units(trial, measure)
         found = read_results(trial, column, data.ownership.metadata(column), units)
         unread = np.zeros_like(data.kept)
+        check_percent(trial, column, condition.bounds.values(), "bound")
     for fault in trial.faults:
         rows = np.isin(data.table.positions, fault.positions)
         data.refuse_unplaced(rows, fault.column, fault.reason, fault.remedy)

@@ -108,7 +108,8 @@ def test_pairs_stay_together(load, refusal):
 
 def test_clusters_and_strata(load):
     sample = load(WELLS, column="x", cluster="well", strata="year").groups[0].sample
-    assert (sample.clusters == sample.clusters[0]).tolist() == [True, False, True, True]
+    assert (sample.clusters == sample.clusters[0]).tolist() == [True, False, True, False]
+    assert len({*sample.clusters}) == 3  # well B in two strata is two clusters
     assert (sample.strata == sample.strata[0]).tolist() == [True, False, True, False]
 
 

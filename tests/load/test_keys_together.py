@@ -139,3 +139,120 @@ def test_a_sample_s_duplicates_are_one_unit_of_a_survey(load):
     content = "id,area,x,w\np,a,1,2\np,a,3,2\nq,a,5,2\nr,b,7,3\ns,b,9,3\ns,b,9,3\nt,b,4,3\n"
     (group,) = load(content, column="x", sample="id", strata="area", weights="w").groups
     assert group.sample.stratum_sizes.tolist() == [2, 2, 3, 3, 3]
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"qualifier": "Lead Q"},
+        {"censored": {"Lead Q": "U"}},
+        {"limit": "Lead MDL"},
+        {"unit_column": "Lead unit"},
+    ],
+)
+def test_a_key_that_names_one_measure_s_column_leaves_the_others_their_own(load, keys):
+    content = (
+        "Lead,Lead Q,Lead MDL,Lead unit,Zinc,Zinc Q,Zinc MDL,Zinc unit\n"
+        "1,U,1,mg/L,30,,4,ug/L\n2.5,,1,mg/L,,U,4,ug/L\n"
+    )
+    loaded = load(content, column=["Lead", "Zinc"], unit="ug/L", **keys)
+    assert all_values(loaded) == [[1000, 2500], [30, 4]]
+    assert [g.sample.detected.tolist() for g in loaded.groups] == [[False, True], [True, False]]
+
+
+def test_a_column_of_units_does_not_relabel_a_measure_that_states_its_own(load):
+    content, names = "result,unit,Temp (°C)\n1.5,mg/L,12\n", ["result", "Temp (°C)"]
+    assert [g.unit for g in load(content, column=names, unit_column="unit").groups] == [
+        "mg/L",
+        "°C",
+    ]
+
+
+def test_clusters_that_are_numbered_within_strata_are_counted_apart(load):
+    rows = (f"s{s},{plot},{'a' if plot else 'b'},{s}.5\n" for s in range(30) for plot in range(4))
+    keys = {"column": "y", "compare": "arm", "baseline": "a", "strata": "block", "cluster": "plot"}
+    loaded = load("block,plot,arm,y\n" + "".join(rows), allocation="equal", **keys)
+    assert [len({*side.clusters}) for side in loaded.groups[0].samples] == [30, 90]
+    assert [note.values["sizes"] for note in loaded.source.notes] == [{"a": 90, "b": 30}]
+
+
+LONG = "well,analyte,result,unit\nA,Lead,4,ug/L\nB,Lead,6,ug/L\nA,Zinc,20,ug/L\nB,Zinc,30,ug/L\n"
+
+
+def test_overall_pools_analytes_only_on_purpose(load, refusal, settled):
+    keys = {"by": ["well", "analyte"], "overall": True}
+    assert '`overall` would pool "Lead", "Zinc"' in refusal(LONG, **keys)
+    assert all_values(settled(LONG, **keys))[-1] == [4, 6, 20, 30]
+    assert all_values(load(LONG, by="analyte", overall=True))[-1] == [4, 6, 20, 30]
+    assert all_values(load(LONG, where={"analyte": "Lead"}, **keys))[-1] == [4, 6]
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"success": {"above": 5}},
+        {"success": {"above": 5}, "statistics": "total"},
+        {"statistics": "cv"},
+        {"compare": "well", "baseline": "A", "contrast": "ratio"},
+    ],
+)
+def test_a_concentration_is_no_threshold_for_what_has_no_unit(refusal, tmp_path, keys):
+    (levels := tmp_path / "levels.csv").write_text("analyte,threshold,unit\nLead,0.01,mg/L\n")
+    assert "has no unit" in refusal(LONG, by="analyte", threshold=str(levels), **keys)
+
+
+def test_a_misspelt_label_does_not_leave_its_values_in_another_unit(refusal):
+    assert 'Did you mean "Lead"?' in refusal(LONG, by="analyte", unit={"Leed": "mg/L"})
+
+
+def test_a_measure_goes_by_its_name_without_the_unit(load, tmp_path):
+    (levels := tmp_path / "levels.csv").write_text("well,analyte,threshold\nA,Zinc,500\n,Lead,5\n")
+    content, names = "well,Lead (mg/L),Zinc (ug/L)\nA,0.5,20\n", ["Lead (mg/L)", "Zinc (ug/L)"]
+    for threshold in (str(levels), {"Lead": 5, "Zinc": 500}):
+        loaded = load(content, column=names, by="well", unit={"Lead": "ug/L"}, threshold=threshold)
+        assert all_values(loaded) == [[500], [20]]
+        assert [group.thresholds[0].value for group in loaded.groups] == [5, 500]
+
+
+def test_the_dataset_s_threshold_is_not_in_a_measure_s_own_unit(load, refusal):
+    keys, measure = {"unit": "ug/L", "threshold": 100}, {"column": "x (mg/L)", "unit": "mg/L"}
+    assert '"ug/L", "mg/L"' in refusal("x (mg/L)\n1\n", measure=measure, **keys)
+    assert load("x (mg/L)\n1\n", measure=measure | {"threshold": 0.1}, **keys).groups
+
+
+def test_a_column_of_levels_may_change_between_periods(load):
+    content, keys = "date,x,target\n2030-05-01,1,10\n2031-05-01,2,{}\n", {"period": "year"}
+    for later, expected in (("8", [10, 8]), ("", [10, 10])):
+        loaded = load(content.format(later), threshold="target", **keys)
+        assert [group.thresholds[0].value for group in loaded.groups] == expected
+
+
+def test_a_sample_that_says_yes_and_no_is_not_half_an_event(refusal, values):
+    content = "id,r\na,no\na,yes\nb,no\n"
+    keys = {"column": "r", "sample": "id", "success": "yes", "statistics": "total"}
+    assert "second answer" in refusal(content, **keys)
+    assert values(content, duplicates="max", **keys) == [1, 0]
+
+
+@pytest.mark.parametrize("keys", [{"success": {"below": 0.99}}, {"where": {"up": {"below": 0.99}}}])
+def test_a_small_bound_on_cells_in_percent_is_in_doubt(refusal, xlsx, keys):
+    def in_percent(book):
+        for cell in book["data"]["A"][1:]:
+            cell.number_format = "0.0%"
+
+    content = xlsx(in_percent, data=[["up"], [0.97], [0.995]])
+    assert "0.99% or 99%" in refusal(content, column="up", **keys)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"success": {"above": 5}},
+        {"statistics": "cv"},
+        {"compare": "well", "baseline": "A", "contrast": "ratio"},
+    ],
+)
+def test_one_threshold_without_a_unit_serves_values_in_any_units(load, keys):
+    content = LONG.replace("0,ug/L", "0,mg/kg")
+    loaded = load(content, by="analyte", threshold=0.5, **keys)
+    assert [group.thresholds[0].value for group in loaded.groups] == [0.5, 0.5]

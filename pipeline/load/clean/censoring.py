@@ -126,9 +126,9 @@ class Censoring:
         self._add_flags(column, detects, censored)
 
     def _read_conditions(self, key: str) -> None:
-        if not isinstance(conditions := getattr(self.data.keys, key), dict):
+        if not (conditions := self.data.ownership.conditions(key, self.numbers.column)):
             return
-        tested = [self.data.columns.named[name] for name in conditions]
+        tested = [*conditions]
         each = map(partial(rows_meeting, self.data, key), tested, conditions.values())
         meets, column = reduce(np.logical_and, each), tested[0]
         if key == "censored":

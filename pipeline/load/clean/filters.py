@@ -69,7 +69,7 @@ def labels_meeting(
     if absent := [label for label in named if not index.find(label)]:
         others = [texts[at] for at in np.flatnonzero(~index.matching(named))[:5000]]
         checked = absent[:_LABELS_CHECKED]
-        if wrong := [label for label in checked if label in required or _misspelt(label, others)]:
+        if wrong := [label for label in checked if label in required or misspelt(label, others)]:
             raise DataError("\n".join(unknown_label(key, label, title, texts) for label in wrong))
         held = [text for text in texts if text][:100]
         data.note("absent_label", key=key, column=title, labels=absent, held=held)
@@ -80,7 +80,7 @@ def labels_meeting(
     return wanted & ~index.matching(condition.none_of)
 
 
-def _misspelt(label: str, others: Sequence[str]) -> bool:
+def misspelt(label: str, others: Sequence[str]) -> bool:
     """Return True for "agre" beside "agree", but not for "disagree", nor "MW-3" by "MW-2"."""
     label, alike = label.casefold(), []
     for other in map(str.casefold, others):

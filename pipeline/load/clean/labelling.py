@@ -17,6 +17,7 @@ from ..notation import Kind, listed, quoted, read_cell
 from ..readers.decimals import is_ambiguous, proven_mark
 from ..table import Cells, Table
 from ..working_table import WorkingTable
+from .unit_names import is_unit
 
 BLANK = "(blank)"
 _DECIMAL = re.compile(r"(-?(?:0|[1-9]\d*))\.(\d*?)0*")
@@ -46,11 +47,13 @@ class LabelIndex:
         self.names = [texts[at] for at in np.unique(self.codes, return_index=True)[1].tolist()]
 
     def find(self, label: str) -> list[int]:
-        """Return the codes that match a label as text or, failing that, as a number."""
+        """Return the codes that match a label as text, as a number, or but for their unit."""
         if (code := self._code_of.get(self._key(label))) is not None:
             return [code]
         entry = read_cell(label)
-        return self._by_value.get(entry.with_point, []) if entry.kind == Kind.NUMBER else []
+        if entry.kind == Kind.NUMBER:
+            return self._by_value.get(entry.with_point, [])
+        return self._by_bare_name.get(self._key(label), [])
 
     def matching(self, labels: Iterable[str]) -> Bools:
         """Return which of the texts match one of the labels."""
@@ -65,6 +68,15 @@ class LabelIndex:
         if "." in key and self._merges_numbers and (number := _DECIMAL.fullmatch(key)):
             return f"{number[1]}.{number[2]}".rstrip(".")
         return key
+
+    @cached_property
+    def _by_bare_name(self) -> dict[str, list[int]]:
+        codes = defaultdict(list)
+        for code, name in enumerate(self.names):
+            bare, _, unit = name.removesuffix(")").rpartition("(")
+            if bare and is_unit(unit):
+                codes[self._key(bare)].append(code)
+        return {bare: found for bare, found in codes.items() if len(found) == 1}
 
     @cached_property
     def _by_value(self) -> dict[float, list[int]]:

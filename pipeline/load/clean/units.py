@@ -6,7 +6,7 @@ from functools import lru_cache, reduce
 import numpy as np
 import pandas as pd
 
-from ...errors import DataError
+from ...errors import DataError, did_you_mean
 from ...model.names import MEASURE
 from ...model.samples import Floats, Ints
 from ..account import members_of
@@ -15,6 +15,7 @@ from ..roles import Metadata, Role, titles
 from ..table import Cells, Table
 from ..working_table import WorkingTable
 from .conversion import converts, rescale
+from .filters import misspelt
 from .labelling import LabelIndex, Labels, label_cells, replaced_in, texts_in
 from .numbers import Numbers
 from .unit_names import read_unit, unit_in_title
@@ -39,12 +40,17 @@ def target_units(data: WorkingTable, measure: str) -> Cells | None:
     if not isinstance(keys.unit, dict):
         return None if keys.unit is None else constant(keys.unit, len(data.kept))
     codes, unused = np.zeros(len(data.kept), np.int64), {*keys.unit}
+    lacking: list[str] = []
     choosing = (label_cells(data, at) for at in sorted(data.columns.choosing))
     labels = [Labels("", cells.texts(), cells.codes) for cells in choosing]
     for key in (*labels, Labels(MEASURE, measures, codes + measures.index(measure))):
         entries, found = _entries(tuple(key.names), tuple(keys.unit), keys.exact_labels)
         codes = np.maximum(codes, entries[key.codes]) if len(entries) else codes
         unused -= found
+        lacking += (name for name, entry in zip(key.names, entries, strict=True) if not entry)
+    if wrong := [label for label in keys.unit if label in unused and misspelt(label, lacking)]:
+        hint = did_you_mean(wrong[0], lacking)
+        raise DataError(f"`unit` names {quoted(wrong[0])}, which is no group.{hint} Correct it.")
     if unused:
         data.note("unused_unit", labels=[label for label in keys.unit if label in unused])
     units = Cells.of(["", *keys.unit.values()])

@@ -15,8 +15,8 @@ from ...manifest import Dataset
 from ...model.names import MEASURE, PERIOD, label_of
 from ...model.results import Level
 from ...model.samples import Floats, Group, Threshold
-from ...statistics import contrast_named, statistic_named
-from ..clean.conversion import rescale
+from ...statistics import Statistic, contrast_named, statistic_named
+from ..clean.conversion import converts, rescale
 from ..clean.labelling import LabelIndex, Labels, combined_codes, label_cells, texts_in
 from ..clean.numbers import Numbers, read_numbers
 from ..clean.unit_names import read_unit
@@ -27,7 +27,7 @@ from ..readers.file_types import read_table
 from ..readers.files import DataFile, read_file
 from ..roles.lookup import made_labels
 from ..table import Cells, Table
-from ..tripwires.pooling import subjects_of
+from ..tripwires.pooling import check_percent, subjects_of
 from ..working_table import WorkingTable
 from .partition import Measures, partition
 
@@ -64,8 +64,11 @@ class Thresholds:
         self._indexes = self._index_labels(groups) if sharing else {}
         self._implied: dict[str, Labels] = {}  # what a file names, though it forms no groups
         levels: dict[int, tuple[Threshold, ...]] = defaultdict(tuple)
-        for members in sharing.values():
-            found = self._look_up([groups[at] for at in members], keys[members[0]])
+        for shared, members in sharing.items():
+            # The dataset's one number is in the dataset's unit, even if a measure has its own.
+            is_plain = shared == (None,) and not isinstance(self.data.keys.threshold, dict)
+            unit = self.data.keys.unit if is_plain else None
+            found = self._look_up([groups[at] for at in members], keys[members[0]], unit)
             for at, rules in zip(members, found, strict=True):
                 levels[at] = tuple(self._in_unit(rule, groups[at], keys[at]) for rule in rules)
         is_share = [each.has_outcomes or each.success for each in keys]  # and so has no unit
@@ -88,7 +91,7 @@ class Thresholds:
         found = {t: self._indexes[t].find(labels[t]) if t in self._indexes else [] for t in labels}
         return {title: next(iter(codes), None) for title, codes in found.items()}
 
-    def _look_up(self, groups: list[Group], keys: Dataset) -> list[list[Rule]]:
+    def _look_up(self, groups: list[Group], keys: Dataset, unit: object) -> list[list[Rule]]:
         """Return each group's rules: for each statistic, the one that has most of its labels."""
         # By the titles that they depend on, and then by those labels.
         lookup: dict[tuple[str, ...], dict[Hashable, list[Rule]]] = {}
@@ -102,16 +105,20 @@ class Thresholds:
         found, lacking = [], []
         units: dict[int, str] = {}  # that of the first group which each rule is held against
         for group, labels in zip(groups, self._all_labels(groups), strict=True):
+            own_keys = self.measures[self.data.columns.measure_of(group.labels)].data.keys
             codes = self._codes(labels)
             best = dict[str | None, Rule]()
             for titles, by_labels in lookup.items():
                 for rule in by_labels.get(tuple(map(codes.get, titles)), ()):
-                    _check_agreement(best.setdefault(rule.threshold.statistic, rule), rule)
+                    chosen = best.setdefault(rule.threshold.statistic, rule)
+                    _check_agreement(rule if group.silent else chosen, rule)
             for rule in best.values():
-                if group.unit and not (group.withheld or rule.unit):
-                    _check_one_unit(rule, units.setdefault(id(rule), group.unit), group.unit)
+                is_free = rule.unit or _is_unitless(own_keys, rule.threshold.statistic)
+                if group.unit and not (group.withheld or is_free):
+                    first = unit if isinstance(unit, str) and unit != own_keys.unit else group.unit
+                    _check_one_unit(rule, units.setdefault(id(rule), first), group.unit)
             if not best and keyed - {*self._implied} <= {*codes}:
-                lacking.append(tuple(labels[title] for title in codes if title in keyed))
+                lacking.append(tuple(labels[t] for t in codes if t in keyed) or group.key)
             found.append([*best.values()])
         is_file = isinstance(keys.threshold, Path)
         self._report([*unknown], [*dict.fromkeys(lacking)], any(found), is_file)
@@ -235,6 +242,7 @@ class Thresholds:
         """Return the stated units of the results that a column of levels judges, if they agree."""
         none = constant("", len(self.data.kept))
         judged = (each for each in self.measures.values() if each.data.keys.threshold == name)
+        judged = (each for each in judged if not _is_unitless(each.data.keys, None))
         kinds = {
             tuple(read_unit(unit).key for unit in texts_in(units, self.data.kept)): units
             for units in (each.stated_units or none for each in judged)
@@ -250,22 +258,30 @@ class Thresholds:
         units = stated or self._units_beside(name)
         given = np.flatnonzero(kept & cells.where(re.compile(r"\d").search))
         names = [unit if read_unit(unit).name else "" for unit in units.texts()]
-        made = {PERIOD, *made_labels(self.data.keys)}  # a level holds for all periods and measures
-        keys = [key for key in self.labels if key.title not in made]
-        parts = [cells.codes, units.codes, *(key.codes for key in keys)]
-        kinds = combined_codes([codes[given] for codes in parts])
-        for at in given[np.unique(kinds, return_index=True)[1]].tolist():
-            labels = {key.title: key.names[key.codes[at]] for key in keys}
-            threshold = Threshold(_level(table, levels, at), None, table.name(column))
-            yield Rule(f"row {table.row_name(at)}", labels, threshold, names[units.codes[at]])
+        # A level holds for all measures, and for the periods that give none themselves.
+        made = {*made_labels(self.data.keys)}
+        for unsaid in dict.fromkeys(map(frozenset, (made - {PERIOD}, made))):
+            keys = [key for key in self.labels if key.title not in unsaid]
+            parts = [cells.codes, units.codes, *(key.codes for key in keys)]
+            kinds = combined_codes([codes[given] for codes in parts])
+            for at in given[np.unique(kinds, return_index=True)[1]].tolist():
+                labels = {key.title: key.names[key.codes[at]] for key in keys}
+                threshold = Threshold(_level(table, levels, at), None, table.name(column))
+                yield Rule(f"row {table.row_name(at)}", labels, threshold, names[units.codes[at]])
 
     def _in_unit(self, rule: Rule, group: Group, keys: Dataset) -> Threshold:
         """Return a rule's threshold in the group's unit. That of a share is a share of one."""
         ends = np.array(rule.threshold.ends)
         statistic = rule.threshold.statistic
-        column = self.data.columns.measures[self.data.columns.measure_of(group.labels)]
+        column = self.data.columns.measures[measure := self.data.columns.measure_of(group.labels)]
         is_scaled = keys.compare is None or contrast_named(keys.contrast).keeps_unit
         is_total = statistic and statistic_named(statistic).summed
+        is_amount = rule.unit and read_unit(rule.unit).name != "%"
+        if is_amount and _is_unitless(keys, statistic) and converts(rule.unit, group.unit or ""):
+            raise DataError(
+                f"The threshold for {quoted(rule.name)} is in {quoted(rule.unit)}, but a ratio, a"
+                " share or a count has no unit. Give it a threshold of its own."
+            )
         if keys.has_outcomes and is_scaled and not is_total:
             unit = rule.unit or (keys.unit if isinstance(keys.unit, str) else "")
             if read_unit(unit).name == "%":
@@ -283,13 +299,8 @@ class Thresholds:
                     f" values {values}. Set `unit`, or correct the threshold's."
                 )
             ends = converted
-        elif column in self.data.table.percent and not keys.unit and 0 < abs(ends).max() <= 1:
-            level = max(ends, key=abs)
-            raise DataError(
-                f"{self.data.title(column)} is shown in percent, so the threshold"
-                f' {level:g} may mean {level:g}% or {100 * level:g}%. Set unit = "%", and give it'
-                " in percent."
-            )
+        else:
+            check_percent(self.measures[measure].data, column, ends, "threshold")
         low, *high = ends.tolist()
         return replace(rule.threshold, value=(low, high[0]) if high else low)
 
@@ -306,19 +317,28 @@ def _label_columns(table: Table, indexes: dict[str, LabelIndex], taken: set[int]
     return found
 
 
+def _judged(keys: Dataset, named: str | None) -> Statistic:
+    """Return the statistic that a threshold names or, failing that, the first which it judges."""
+    statistics = [statistic_named(named)] if named else keys.definitions()
+    return min(statistics, key=lambda each: (not each.locates, each.summed))
+
+
+def _is_unitless(keys: Dataset, named: str | None) -> bool:
+    is_ratio = keys.compare and not contrast_named(keys.contrast).keeps_unit
+    counts = keys.success or keys.trials or keys.has_outcomes
+    return bool(is_ratio or counts or _judged(keys, named).unit == "none")
+
+
 def _converted(rule: Rule, unit: str, keys: Dataset) -> Floats | None:
     """Convert a threshold as its estimate would be, or return None where the units do not fit.
 
     A ratio has no unit, a variance has its square, and a difference of temperatures no zero point.
     """
     ends, named = np.array(rule.threshold.ends), rule.threshold.statistic
-    statistics = [statistic_named(named)] if named else keys.definitions()
-    statistic = min(statistics, key=lambda each: (not each.locates, each.summed))
-    converted = rescale(ends, rule.unit, unit)
+    statistic, converted = _judged(keys, named), rescale(ends, rule.unit, unit)
     if converted is None or (statistic.locates and not (statistic.paired or keys.compare)):
         return converted
-    is_ratio = keys.compare and not contrast_named(keys.contrast).keeps_unit
-    if is_ratio or statistic.unit == "none" or keys.success or keys.trials:
+    if _is_unitless(keys, named):
         return ends
     for _ in range(2 if statistic.unit == "squared" else 1):
         with_zero: Any = rescale(np.append(ends, 0), rule.unit, unit)

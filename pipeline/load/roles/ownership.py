@@ -4,7 +4,9 @@ from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from ...manifest.values import Condition
 from ...model.names import folded
+from ..clean.unit_names import unit_in_title
 from ..table import columns_named
 from . import codes, titles
 from .conventions import Role
@@ -84,7 +86,8 @@ class Ownership:
             return _portal_metadata(columns.portal | named)
         metadata = Metadata({} if is_second else named)
         # A key overrules the conventions for its role, but there may be several qualifiers.
-        stated = [key for key in _ROLES if isinstance(getattr(keys, key, None), dict | float)]
+        stated = [key for key in _ROLES if isinstance(getattr(keys, key, None), float)]
+        stated += (key for key in ("detected", "censored") if self.conditions(key, value))
         settled = {_ROLES.get(key) for key in (*metadata.named, *stated)} - {Role.CODES}
         if keys.ignore_flags:
             settled |= {Role.CODES, Role.FLAGS}
@@ -101,6 +104,14 @@ class Ownership:
             if unit is not None:
                 metadata.limit_units[limit] = unit
         return metadata
+
+    def conditions(self, key: str, value: int) -> dict[int, Condition]:
+        """Return the conditions of `detected` or `censored` that mark some values, by column."""
+        given = getattr(self.columns.dataset, key)
+        if not isinstance(given, dict) or value not in self._measured:
+            return {}
+        tested = {self.columns.named[name]: condition for name, condition in given.items()}
+        return {at: tested[at] for at in tested if self.may_describe(at, value)}
 
     def units_named_after(self, column: int) -> dict[int, int]:
         """Find the column of units whose title is another's, as in "Action level units"."""
@@ -120,9 +131,16 @@ class Ownership:
                 if not matches and self.columns.dataset.several_measures:
                     continue
             column = matches[0] if matches else find_named(self.columns.table, name)
-            if column is not None:
+            if column is not None and self.may_describe(column, value):
                 named[key] = column
+        if self.columns.dataset.several_measures and unit_in_title(self._header[value])[1]:
+            named.pop("unit_column", None)  # that is for the measures which state none
         return named
+
+    def may_describe(self, column: int, value: int) -> bool:
+        """Return False for a column that is named after another of the dataset's values."""
+        owners = self._measured & {*self.columns.profile.namesakes(column)}
+        return not owners or value in owners
 
     def _owners(self, column: int) -> tuple[list[int], bool]:
         """Return the values that a column is about, and whether the others are ruled out."""

@@ -130,6 +130,20 @@ def check_subjects(data: WorkingTable, rows: Partition) -> Partition:
     return rows
 
 
+def check_overall(data: WorkingTable, widest: Partition) -> None:
+    """Stop where `overall` would pool the analytes or fractions that `by` has beside the places."""
+    subjects, by = subjects_of(data.columns), [*map(data.columns.find, data.keys.by)]
+    if not data.keys.overall or subjects.keys() >= {*by} - {None}:
+        return
+    for column in (at for at in subjects if at in by):
+        if mixed := mixed_labels(data, column, widest.group_of):
+            name = data.table.name(column)
+            finding = f"`overall` would pool {listed(mixed, 4)} in {quoted(name)}. Leave it out."
+            data.ask(
+                ("pooling", column), finding, {"Or to pool them": ignoring(name)}, likely=False
+            )
+
+
 def _ask_for_groups(
     data: WorkingTable, rows: Partition, column: int, mixed: list[str]
 ) -> Partition:
@@ -229,6 +243,16 @@ def check_one_scale(what: str, units: Iterable[str], remedy: str) -> None:
     for first, second in combinations(sorted({*units}), 2):
         if read_unit(first).key[0] != read_unit(second).key[0] and converts(first, second):
             raise DataError(f"{what} may be in {quoted(first)} or in {quoted(second)}. {remedy}")
+
+
+def check_percent(data: WorkingTable, column: int, numbers: Iterable[float], noun: str) -> None:
+    """Stop for a small number against cells that show percent, and hold a hundredth of that."""
+    number = max(numbers, key=abs)
+    if column in data.table.percent and not data.keys.unit and 0 < abs(number) <= 1:
+        raise DataError(
+            f"{data.title(column)} is shown in percent, so the {noun} {number:g} may mean"
+            f' {number:g}% or {100 * number:g}%. Set unit = "%", and give it in percent.'
+        )
 
 
 def _analysed_together(data: WorkingTable, groups: Partition) -> Ints:
