@@ -78,7 +78,7 @@ class _MeasureReader:
             self._check_scales(data, name, results)
         paired, paired_unit = _paired(data, column, results, units, widest)
         trials = _trials(data, column, results) if keys.trials else None
-        weights = _positive(data, keys.weights, "weight") if keys.weights else None
+        weights = _weights(data, keys.weights, widest) if keys.weights else None
         counts = _positive(data, keys.count, "count") if keys.count else None
         if counts is not None:
             check_totals(data, data.columns.named[str(keys.count)], counts)
@@ -116,11 +116,17 @@ class _MeasureReader:
         return MeasureValues(data, whole, results.units, results.stated, merged_into, named)
 
     def _check_scales(self, data: WorkingTable, name: str, results: Results) -> None:
-        """Stop where the bounds of `success`, or one `limit`, are in no one unit."""
+        """Stop where a bound on the values, or one `limit`, is in no one unit."""
         keys, setter = data.keys, data.columns.dataset.set_by("success", name)
+        column = data.columns.measures[name]
+        for key in ("detected", "censored"):
+            condition = data.ownership.conditions(key, column).get(column)
+            if results.stated and condition and any(condition.bounds.values()):
+                found = texts_in(results.stated, data.kept)
+                check_one_scale(f"A bound of `{key}`", found, "Mark those rows in a column.")
         uses: dict[tuple[str, str | None], Bools] = {}
         if keys.success and any(keys.success.bounds.values()):
-            check_percent(data, data.columns.measures[name], keys.success.bounds.values(), "bound")
+            check_percent(data, column, keys.success.bounds.values(), "bound")
             uses["A bound of `success`", setter] = data.kept
         if isinstance(keys.limit, float):
             uses["`limit`", None] = results.below & (results.values == keys.limit)
@@ -180,6 +186,13 @@ def _positive(data: WorkingTable, name: str, noun: str) -> Floats:
     values = read_frequencies(data, name, noun)
     data.exclude(values == 0, f"a {noun} of zero")
     return values
+
+
+def _weights(data: WorkingTable, name: str, widest: Partition) -> Floats:
+    weights, column = _positive(data, name, "weight"), data.columns.named[name]
+    if units := own_units(data, column):  # as those of an area or a flow
+        check_second_units(data, widest, column, units)
+    return weights
 
 
 def _trials(data: WorkingTable, column: int, events: Results) -> Floats:

@@ -256,3 +256,34 @@ def test_one_threshold_without_a_unit_serves_values_in_any_units(load, keys):
     content = LONG.replace("0,ug/L", "0,mg/kg")
     loaded = load(content, by="analyte", threshold=0.5, **keys)
     assert [group.thresholds[0].value for group in loaded.groups] == [0.5, 0.5]
+
+
+def test_a_file_s_level_goes_by_any_label_that_a_group_s_rows_share(load, tmp_path):
+    rows = "land use,analyte,threshold,notes\nHomes,Lead,5,new\nWorks,Lead,50,old\nWorks,Zinc,9,\n"
+    (levels := tmp_path / "levels.csv").write_text(rows)
+    content = (
+        "well,analyte,land use,notes,result\nA,Lead,Homes,old,1.5\nA,Lead,,old,2\n"
+        "A,Zinc,Homes,,4\nB,Lead,Works,new,3\nB,Zinc,Works,,7\n"
+    )
+    loaded = load(content, by=["well", "analyte"], threshold=str(levels))
+    found = [[level.value for level in group.thresholds] for group in loaded.groups]
+    assert found == [[5], [], [50], [9]]
+
+
+def test_a_withheld_group_shows_its_level_in_its_own_unit(load, tmp_path):
+    (levels := tmp_path / "levels.csv").write_text("analyte,threshold,unit\nLead,0.01,mg/L\n")
+    loaded = load(LONG.replace("6,", "#REF!,"), by="analyte", threshold=str(levels))
+    assert loaded.groups[0].withheld
+    assert loaded.groups[0].thresholds[0].value == 10
+
+
+def test_weights_have_one_unit_and_are_averaged_over_duplicates(load, refusal):
+    content, keys = "id,x,area,area unit\na,1,1,ha\na,3,9,ha\nb,5,2,ha\n", {"weights": "area"}
+    assert load(content, sample="id", **keys).groups[0].sample.weights.tolist() == [5, 2]
+    assert '"ha", "m2"' in refusal(content.replace("2,ha", "20000,m2"), **keys)
+
+
+def test_a_bound_that_marks_non_detects_is_in_one_unit(refusal):
+    assert "`censored` may be" in refusal(
+        WELLS, column="result", unit="ug/L", censored={"result": {"at_most": 4}}
+    )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 import pandas as pd
@@ -119,11 +119,11 @@ def _merged(sample: Sample, keys: Ints, rule: str) -> tuple[Sample, Ints]:
         counts = np.bincount(keys, counted)
         means = np.bincount(keys, sample.values * counted) / counts
         merged = replace(merged, values=np.where(undetected, merged.values, means))
-        if sample.paired is not None:
-            merged = replace(merged, paired=np.bincount(keys, sample.paired) / counts)
-        if sample.covariates is not None:
-            sums = np.array([np.bincount(keys, row) for row in sample.covariates])
-            merged = replace(merged, covariates=sums / np.bincount(keys))
+        for name in sample.columns.keys() & {"paired", "covariates", "weights"}:
+            first = merged.columns[name]  # from which equal numbers do not stray by rounding
+            gaps = sample.columns[name] - first[..., keys]
+            sums = np.apply_along_axis(partial(np.bincount, keys), -1, gaps)
+            merged = replace(merged, **{name: first + sums / np.bincount(keys)})
     if sample.overrange is not None and rule != "first":
         merged = replace(merged, overrange=np.bincount(keys, sample.overrange) > 0)
     return merged.take(np.argsort(leaders)), leaders

@@ -26,7 +26,8 @@ from ..notation import Kind, listed, quoted
 from ..readers.file_types import read_table
 from ..readers.files import DataFile, read_file
 from ..roles.lookup import made_labels
-from ..table import Cells, Table
+from ..roles.titles import COMMENT, has
+from ..table import Cells, Table, columns_named
 from ..tripwires.pooling import check_percent, subjects_of
 from ..working_table import WorkingTable
 from .partition import Measures, partition
@@ -117,7 +118,7 @@ class Thresholds:
                 if group.unit and not (group.withheld or is_free):
                     first = unit if isinstance(unit, str) and unit != own_keys.unit else group.unit
                     _check_one_unit(rule, units.setdefault(id(rule), first), group.unit)
-            if not best and keyed - {*self._implied} <= {*codes}:
+            if not (best or group.silent) and keyed - {*self._implied} <= {*codes}:
                 lacking.append(tuple(labels[t] for t in codes if t in keyed) or group.key)
             found.append([*best.values()])
         is_file = isinstance(keys.threshold, Path)
@@ -131,7 +132,8 @@ class Thresholds:
             for level in {tuple(group.labels) for group in groups}:
                 keys = [key for key in self.labels if key.title in {*level} - {*made}]
                 held = defaultdict(list)
-                for labels in partition([*keys, implied], self.data.kept).labels:
+                given = self.data.kept & (np.array(implied.names) != "")[implied.codes]
+                for labels in partition([*keys, implied], given).labels if given.any() else ():
                     held[tuple(labels[key.title] for key in keys)].append(labels[title])
                 for group, labels in zip(groups, found, strict=True):
                     names = held[tuple(labels.get(key.title, "") for key in keys)]
@@ -221,15 +223,17 @@ class Thresholds:
             yield Rule(", ".join(labels.values()), labels, threshold, unit)
 
     def _implied_columns(self, table: Table, taken: set[int]) -> dict[str, int]:
-        """Find a file's columns for what `where` chose or was measured, such as the fraction."""
+        """Find a file's columns for labels that form no groups, such as a fraction or land use."""
         data, columns = self.data, self.data.columns
         subjects = subjects_of(columns)
         chosen = {*map(subjects.get, columns.choosing)}  # and so need no second column, of codes
         cells = {MEASURE: constant(next(iter(self.measures)), len(data.kept))}
-        for at in sorted({at for at in subjects if subjects[at] not in chosen} | columns.listed):
+        in_both = {at for at in columns.unused_labels if _has_twin(table, data.table.name(at))}
+        found_at = {at for at in {*subjects, *in_both} if subjects.get(at, at) not in chosen}
+        for at in sorted(found_at | columns.listed):
             cells[data.table.name(at)] = label_cells(data, at)
-        titles = [title for title in cells if title not in {key.title for key in self.labels}]
-        indexes = {t: LabelIndex(cells[t].texts(), data.keys.exact_labels) for t in titles}
+        others = [title for title in cells if title not in {key.title for key in self.labels}]
+        indexes = {t: LabelIndex(cells[t].texts(), data.keys.exact_labels) for t in others}
         found = {}
         for title, at in _label_columns(table, indexes, taken).items():
             if any(map(indexes[title].find, filter(None, table.cells(at).texts()))):
@@ -291,14 +295,15 @@ class Thresholds:
                     f"The threshold {rule.threshold} is more than any proportion. Write 5%"
                     ' as 0.05, or as 5 with unit = "%".'
                 )
-        elif rule.unit and not group.withheld:
-            if (converted := _converted(rule, group.unit or "", keys)) is None:
+        elif rule.unit:
+            converted = _converted(rule, group.unit or "", keys)
+            if converted is None and not group.withheld:
                 values = f"are in {quoted(group.unit)}" if group.unit else "have no unit"
                 raise DataError(
                     f"The threshold for {quoted(rule.name)} is in {quoted(rule.unit)}, but the"
                     f" values {values}. Set `unit`, or correct the threshold's."
                 )
-            ends = converted
+            ends = ends if converted is None else converted
         else:
             check_percent(self.measures[measure].data, column, ends, "threshold")
         low, *high = ends.tolist()
@@ -315,6 +320,10 @@ def _label_columns(table: Table, indexes: dict[str, LabelIndex], taken: set[int]
                 found[title] = column
                 break
     return found
+
+
+def _has_twin(table: Table, title: str) -> bool:
+    return not has(title, COMMENT) and bool(columns_named(table.header, title))
 
 
 def _judged(keys: Dataset, named: str | None) -> Statistic:
