@@ -116,7 +116,7 @@ def _apply_bounds(data: WorkingTable, column: int, condition: Condition) -> None
     data.refuse_unplaced((unknown | unread) & trial.kept, column, reason, remedy)
     data.exclude(np.isnan(found.values) | ~trial.kept, f"no value in {title}")
     if found.units and any(condition.bounds.values()):
-        remedy = "Keep one unit with `where`" + (", or set `unit`." if measure else ".")
+        remedy = f"{'Set `unit`' if measure else 'Convert it in a `query`'}, or keep one of them."
         check_one_scale(
             f"The bound of `where` on {title}", texts_in(found.units, data.kept), remedy
         )
