@@ -15,12 +15,12 @@ from .clean.labelling import texts_in
 from .clean.numbers import read_frequencies
 from .clean.results import Results, read_results
 from .clean.unit_names import read_unit
-from .clean.units import convert
+from .clean.units import convert, target_units
 from .design import design_columns, read_covariates, without_repeats
 from .groups.answers import asks_every_answer, commonest_first, exclude_unanswered, read_answers
 from .groups.partition import Measures, MeasureValues, Partition
 from .roles import Role, titles
-from .selection import Selection, value_units
+from .selection import Selection
 from .table import Cells
 from .tripwires.pooling import (
     check_one_scale,
@@ -63,7 +63,7 @@ class _MeasureReader:
 
     def read(self, data: WorkingTable, name: str) -> MeasureValues:
         keys, column, groups = data.keys, data.columns.measures[name], self.selection.levels[0]
-        units, widest = value_units(data, name), self.selection.levels[-1]
+        units, widest = _value_units(data, name), self.selection.levels[-1]
         answers, nowhere = None, np.zeros_like(data.kept)
         if asks_every_answer(data, column):
             answers = read_answers(data, column)
@@ -137,6 +137,13 @@ class _MeasureReader:
             if keys.unit == "%" and keys.has_outcomes:  # it may be the share's, or the values'
                 remedy = "Leave `unit` out, and write any threshold as a fraction of one."
                 check_one_scale(topic[0], [*units, "%"], remedy)
+
+
+def _value_units(data: WorkingTable, measure: str) -> Cells | None:
+    """Return the units that `unit` asks of a measure's values, unless it is that of a share."""
+    keys = data.keys
+    is_share = keys.has_outcomes and (keys.unit == "%" or not keys.success)
+    return None if is_share else target_units(data, measure)
 
 
 def _paired(

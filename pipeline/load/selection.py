@@ -18,7 +18,6 @@ from .clean.labelling import BLANK, Labels, label_cells, read_labels, texts_in
 from .clean.numbers import read_numbers
 from .clean.results import Results, read_results
 from .clean.timeline import Timeline, apply_last, read_timeline
-from .clean.unit_names import unit_in_title
 from .clean.units import target_units, unit_labels
 from .groups.partition import Partition, check_group_count, partition
 from .notation import Kind, is_error
@@ -93,7 +92,7 @@ def _select_rows(data: WorkingTable) -> None:
 
 
 def _apply_bounds(data: WorkingTable, column: int, condition: Condition) -> None:
-    """Keep the rows whose number meets a condition, with its flags and in its unit."""
+    """Keep the rows whose number meets a condition, with its flags and in the file's unit."""
     title, numbers = data.title(column), read_numbers(data.table, column, data.keys, data.kept)
     measure = next((name for name, at in data.columns.measures.items() if at == column), None)
     trial = data.for_trial(measure)
@@ -101,10 +100,8 @@ def _apply_bounds(data: WorkingTable, column: int, condition: Condition) -> None
         own = own_censoring(trial, numbers)
         found = Results(numbers.values, own.below, own.above, own_units(data, column))
         unread = numbers.are(Kind.TEXT) | numbers.clashing
-    else:  # the bounds are in `unit`, unless they stand beside a title that gives one
-        is_titled = unit_in_title(data.table.header[column])[1]
-        units = None if is_titled else value_units(trial, measure)
-        found = read_results(trial, column, data.ownership.metadata(column), units)
+    else:
+        found = read_results(trial, column, data.ownership.metadata(column), None)
         unread = np.zeros_like(data.kept)
         check_percent(trial, column, condition.bounds.values(), "bound")
     for fault in trial.faults:
@@ -116,20 +113,11 @@ def _apply_bounds(data: WorkingTable, column: int, condition: Condition) -> None
     data.refuse_unplaced((unknown | unread) & trial.kept, column, reason, remedy)
     data.exclude(np.isnan(found.values) | ~trial.kept, f"no value in {title}")
     if found.units and any(condition.bounds.values()):
-        remedy = f"{'Set `unit`' if measure else 'Convert it in a `query`'}, or keep one of them."
-        check_one_scale(
-            f"The bound of `where` on {title}", texts_in(found.units, data.kept), remedy
-        )
+        units, remedy = texts_in(found.units, data.kept), "Keep one, or select rows in a `query`."
+        check_one_scale(f"The bound of `where` on {title}", units, remedy)
     data.exclude(~inside, why_unwanted(data.table.name(column), condition), unselected=True)
     if measure is None:
         check_missing_code(Censoring(data, numbers, own.metadata))
-
-
-def value_units(data: WorkingTable, measure: str) -> Cells | None:
-    """Return the units that `unit` asks of a measure's values, unless it is that of a share."""
-    keys = data.keys
-    is_share = keys.has_outcomes and (keys.unit == "%" or not keys.success)
-    return None if is_share else target_units(data, measure)
 
 
 def _select_measures(data: WorkingTable) -> list[str]:

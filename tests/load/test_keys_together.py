@@ -72,10 +72,11 @@ def test_the_units_of_the_values_do_not_convert_what_they_are_held_against(load,
     assert [each.tolist() for each in group.sample.variables] == [[4, 20, 5, 30], [7, 8, 6.5, 8.5]]
 
 
-def test_bounds_on_the_values_are_in_the_dataset_s_unit(load, refusal, values):
+def test_bounds_on_the_values_are_in_the_file_s_unit(load, refusal, values):
     keys = {"by": "well", "where": {"result": {"below": 10}}}
-    assert all_values(load(WELLS, unit="ug/L", column="result", **keys)) == [[4], [5]]
-    assert '"mg/L" or in "ug/L"' in refusal(WELLS, column="result", **keys)
+    assert '"mg/L" or in "ug/L"' in refusal(WELLS, unit="ug/L", column="result", **keys)
+    keys["where"] = {"result": {"below": 0.01}, "well": "B"}
+    assert all_values(load(WELLS, unit="ug/L", column="result", **keys)) == [[5]]
     assert load(WELLS, column="result", by="well", where={"result": {"above": 0}}).groups
     titled = {"column": "x (mg/L)", "where": {"x (mg/L)": {"below": 2}}}
     assert values("x (mg/L)\n1\n3\n", unit="ug/L", **titled) == [1000]
