@@ -26,14 +26,14 @@ _NOTABLE = _ORDER[: _ORDER.index("unclear")]
 
 def with_standing(result: Result, group: Group, question: Question) -> Result:
     standing = _standing(result, group, question)
-    if standing is None and group.current and group.sample.times is None:
+    amiss = standing in _NEEDS_ATTENTION or result.has_note("sample_ratio")
+    if not (standing or amiss) and group.current and group.sample.times is None:
         return result
     judged = group.current or standing == "withheld"  # a bad cell is one in any period
-    amiss = standing in _NEEDS_ATTENTION or result.has_note("sample_ratio")
     return result.updated(
         standing=standing,
         current=group.current,
-        attention=None if standing is None else judged and amiss,
+        attention=judged and amiss if standing or amiss else None,
         last_time=_last_time(group),
     )
 
@@ -66,7 +66,8 @@ def _looks_bad(result: Result, decision: Decision, good: Position) -> bool:
         estimate = result.estimate
         return estimate is None or position_of(estimate, decision.threshold, good) != good
     over = decision.exceedances or decision.limits_over or result.overrange
-    under = decision.shortfalls or (result.nondetects and decision.ends[0] > 0)
+    low = decision.ends[0]
+    under = decision.shortfalls or result.summary.min < low or (result.nondetects and low > 0)
     return bool((over and good != "above") or (under and good != "below"))
 
 

@@ -29,6 +29,7 @@ from .attention import with_standing
 from .cautions import cautions
 from .dependence import widen_for_time
 from .obstacles import Obstacle, obstacle_in_censoring, obstacle_in_data
+from .periods import has_change
 from .planning import of_change
 from .proucl import judge_with_proucl
 from .recommend import with_recommendation
@@ -127,7 +128,7 @@ def conclude(
     if group.covariates and not group.withheld:
         unadjusted = replace(_side_question(question), contrast=CONTRASTS["difference"])
         result = result.updated(unadjusted=analyse(without_adjustment(group), unadjusted))
-    if group.since_previous and not question.statistic.timed:
+    if group.since_previous and has_change(group, question.statistic):
         result = result.updated(change=analyse(group.since_previous, of_change(question)))
     if result.side == "two-sided":
         return result

@@ -30,7 +30,7 @@ def obstacle_in_censoring(evidence: Evidence) -> Obstacle | None:
     first = evidence.sample
     by_counting = statistic.binary or (statistic.probability and contrast)
     if not by_counting and first.detected is not None and not first.detected.any():
-        return Obstacle("not_detected", note("not_detected"), False)
+        return Obstacle("not_detected", note("not_detected", compared=bool(contrast)), False)
     if not statistic.censorable or (contrast and contrast.joint):
         label = "effect size" if statistic.censorable else statistic.label
         over = all(sample.detected is None for sample in evidence.samples)

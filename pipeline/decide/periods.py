@@ -10,6 +10,7 @@ from ..model.messages import note
 from ..model.names import PERIOD
 from ..model.origins import Period
 from ..model.samples import Group, Times
+from ..statistics import Statistic
 from ..summarize.serial import times_of
 
 _WORKING_WEEK = 5
@@ -48,6 +49,15 @@ def with_periods(
                 since_previous=change and _with_lag(change, starts),
             )
     return [placed.get(group.key, group) for group in groups]
+
+
+def has_change(group: Group, statistic: Statistic) -> bool:
+    """Say whether a change means anything. A total of fewer days is smaller for that alone."""
+    if group.since_previous is None or statistic.timed:
+        return False
+    is_part = any(each.code == "incomplete_period" for each in group.since_previous.notes)
+    is_year = group.labels[PERIOD].isdigit()  # years are cut to the same dates
+    return is_year or not (statistic.summed and is_part)
 
 
 def _days_of(
@@ -93,6 +103,7 @@ def _against(group: Group, earlier: Group) -> Group | None:
         period_days=None,
         withheld=earlier.withheld,
         skipped=group.skipped + earlier.skipped,
+        notes=(*group.notes, *(x for x in earlier.notes if x.code == "incomplete_period")),
     )
 
 

@@ -10,7 +10,7 @@ from ..model.origins import Timespan
 from ..model.samples import Group
 from ..statistics import CONTRASTS, Statistic
 from ..statistics.question import Question
-from .periods import with_periods
+from .periods import has_change, with_periods
 
 _CHEAP_TO_CROSS_CHECK = 1000  # rows
 _DEAR_TO_RESAMPLE_TWICE = 10_000  # rows; too many for the coverage check, so detail costs little
@@ -25,7 +25,7 @@ def planned(
     family = 1
     if dataset.simultaneous:
         family = sum(
-            2 if group.since_previous and not statistic.timed else 1
+            1 + has_change(group, statistic)
             for group in groups
             if not group.silent
             for statistic in dataset.for_group(group.labels).definitions()
@@ -42,8 +42,7 @@ def questions_for(
         keys = dataset.for_group(group.labels)
         statistics = keys.definitions()
         # An action level for the mean is none for the spread or the total that is listed beside it.
-        judged = [each for each in statistics if each.locates]
-        judged = judged or [each for each in statistics if not each.summed] or statistics
+        judged = [each for each in statistics if _rank(each) == min(map(_rank, statistics))]
         full = detailed or group.alone or _rows(group) >= _DEAR_TO_RESAMPLE_TWICE
         for statistic in statistics:
             named = [each for each in group.thresholds if each.statistic == statistic.name]
@@ -52,8 +51,22 @@ def questions_for(
             question = question_for(group, keys, statistic, full, full and not dataset.by)
             if group.thresholds and not thresholds:
                 question = replace(question, beside_threshold=True)
+            # Nor does the values' good side make a wide spread good, or a relation good or bad.
+            if statistic not in judged and question.better and _is_spread(statistic):
+                question = replace(question, better="lower")
+            if statistic not in judged and statistic.effect == "relation" and not thresholds:
+                question = replace(question, better=None)
             found.append((replace(group, thresholds=thresholds), question))
     return found
+
+
+def _rank(each: Statistic) -> tuple[bool, ...]:
+    """Sort first the statistics that a threshold and a good side are most likely meant for."""
+    return not each.locates, _is_spread(each) or each.is_correlation, each.is_slope, each.summed
+
+
+def _is_spread(statistic: Statistic) -> bool:
+    return statistic.is_spread or len(statistic.probabilities) > 1
 
 
 def question_for(

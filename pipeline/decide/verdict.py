@@ -31,9 +31,14 @@ def judge(result: Result, group: Group, question: Question, analyse: Reanalyse) 
     if reverse := _is_reversed(result, question):
         notes.append(note("negative_baseline"))
     if question.no_effect is not None and not group.withheld:
-        position, _ = _Test(result, group, question, question.no_effect, analyse).by_interval()
+        position, why = _Test(result, group, question, question.no_effect, analyse).by_interval()
         shown: Effect = "higher" if (position == "above") != reverse else "lower"
         result = result.updated(effect="unclear" if position == "inconclusive" else shown)
+        if result.best and not group.thresholds:  # say what the limits that are shown cannot
+            if why.code in ("skipped_rows", "percentile_unbounded"):
+                notes.append(note(why.code, **why.values))
+            elif (position, question.side) in (("above", "upper"), ("below", "lower")):
+                notes.append(note("other_limit", caution=False, limits=result.best))
     for threshold in group.thresholds:  # at most one
         decision = Decision(threshold.value, source=threshold.source, judge=question.judge)
         if group.withheld:

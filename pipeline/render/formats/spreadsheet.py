@@ -73,6 +73,8 @@ def result_row(view: ResultView) -> Row:
         row |= {"threshold_source": decision.source, "judge": decision.judge}
         row |= {"maximum": decision.maximum, "exceedances": decision.exceedances}
         row |= {"deciding_lower": decision.lower, "deciding_upper": decision.upper}
+    elif result.has_note("other_limit"):
+        row |= zip(("deciding_lower", "deciding_upper"), view.finite_bounds, strict=True)
     if (change := result.change) and change.comparison:
         row |= {"change": change.estimate, "change_since": change.comparison.baseline}
         if change.best:

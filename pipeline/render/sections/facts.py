@@ -63,7 +63,7 @@ def _rule(views: Views) -> str:
         for v in views
         if v.thresholds
     )
-    sides = {view.result.better for view in views if len(view.thresholds) < 2}
+    sides = {v.result.better for v in views if len(v.thresholds) < 2 and v.finding != "estimated"}
     better = sides.pop() if len(sides) == 1 and rules else None
     return sentences(
         *(RULES[rule].format(level=views[0].text.level) for rule in rules),

@@ -10,6 +10,9 @@ from ..wording import numbers
 from ..wording.text import capital, counted, quoted, sentences, some_of, with_unit
 from ..wording.verdict_words import EQUIVALENCE, NO_INTERVAL, PREDICATES, SENTENCES
 
+_EACH_SIDE = "at least {} and, taken on its own, at most {}"  # two one-sided limits are no interval
+_UNSETTLING = ("skipped_rows", "percentile_unbounded", "unstable_ratio", "borderline")
+
 
 def question(view: ResultView) -> str:
     if view.thresholds:
@@ -84,11 +87,19 @@ def _both_sides(view: ResultView) -> str:
     parts = []
     for side, name in zip(view.sides, (view.group.compared, view.group.baseline), strict=True):
         estimate, n = side.result.estimate, side.result.n
-        amount = "known only by a limit" if estimate is None else side.text.amount(estimate)
+        amount = "known only by a limit" if estimate is None else amount_of(side)
         events = events_of(side, view)
         size = f"{events} of {n:,}" if events else counted(n, view.sample_noun)
         parts.append(f"{amount} for {name} ({size})")
     return " and ".join(parts)
+
+
+def amount_of(side: ResultView) -> str:
+    """Give one side's estimate. Values over the range count as that limit in a mean."""
+    estimate, text = side.result.estimate, side.text
+    if side.result.overrange and side.definition.is_mean and not side.definition.binary:
+        return with_unit(text.digits.span(estimate, None, outwards=True), side.quantity.unit)
+    return text.amount(estimate)
 
 
 def events_of(side: ResultView, view: ResultView) -> str:
@@ -104,7 +115,8 @@ def _confidence(view: ResultView) -> str:
     open_sides = " or ".join(side for side, limit in limits.items() if limit is None)
     if lower is None and upper is None:
         return f"These data give no {open_sides} limit for the true {noun}."
-    claim = with_unit(text.digits.span(lower, upper, "between {} and {}"), view.quantity.unit)
+    both = "between {} and {}" if result.side == "two-sided" else _EACH_SIDE
+    claim = with_unit(text.digits.span(lower, upper, both), view.quantity.unit)
     claim += f"; the data give no {open_sides} limit" if open_sides else ""
     together = f" in all {result.family:,} intervals at once" if result.family > 1 else ""
     return f"With {text.confidence} confidence{together}, the true {noun} is {claim}."
@@ -115,7 +127,13 @@ def _limits_that_count(view: ResultView) -> dict[str, float | None]:
     limits = dict(zip(("lower", "upper"), view.finite_bounds, strict=True))
     by_verdict = {"above": "lower", "below": "upper"} if view.dataset.judge == "interval" else {}
     side = by_verdict.get(str(view.result.verdict), view.result.side)
-    return limits if view.result.side == "two-sided" else {side: limits[side]}
+    if view.result.decision and view.deciding_limit is not None:
+        side = view.result.decision.judge
+    if view.result.has_note("other_limit"):
+        side = "lower" if side == "upper" else "upper"
+    by_both = len(view.thresholds) > 1 and view.dataset.judge != "estimate"
+    by_both = by_both and view.result.verdict not in ("above", "below")
+    return limits if view.result.side == "two-sided" or by_both else {side: limits[side]}
 
 
 def _effect(view: ResultView) -> str:
@@ -123,7 +141,8 @@ def _effect(view: ResultView) -> str:
     if effect is None or view.result.decision:
         return ""
     if effect == "unclear":
-        return f"No {quantity.effect} has been shown, though one is not ruled out."
+        why = (x.text for x in view.result.notes if x.code in _UNSETTLING)
+        return sentences(*why, f"No {quantity.effect} has been shown, though one is not ruled out.")
     x, y = quoted(quantity.variable), quoted(quantity.second)
     if view.contrast:
         claim = f"it is {effect} for {view.group.compared}"
@@ -161,9 +180,12 @@ def headline(view: ResultView) -> str:
     estimate = text.estimate and f"{capital(name)} {with_unit(text.estimate, unit)}"
     if view.result.best is None:
         why = nothing_detected(view) or NO_INTERVAL[view.result.status]
-        return f"{estimate} (no interval: {why})" if estimate else f"No {name}: {why}"
+        return (
+            f"{estimate} (no interval: {why})" if estimate else f"No estimate of the {name}: {why}"
+        )
     ends = _limits_that_count(view)
-    limits = text.digits.span(ends.get("lower"), ends.get("upper")) or "no limit"
+    both = "{} to {}" if view.result.side == "two-sided" else _EACH_SIDE
+    limits = text.digits.span(ends.get("lower"), ends.get("upper"), both) or "no limit"
     return f"{estimate or capital(name)} ({text.confidence} confidence: {limits})"
 
 
@@ -242,12 +264,13 @@ def single_values(view: ResultView) -> str:
     if decision is None or decision.exceedances is None or result.status == "not_detected":
         return ""
     is_range, parts = len(view.thresholds) > 1, []
+    known = " known to be" if result.overrange else ""  # they may lie on either side
     if is_range or result.better == "higher":
-        some = some_of(decision.shortfalls or 0, result.n, "value")
+        some = some_of(decision.shortfalls or 0, result.n, "value") + known
         parts.append(f"{some} under the {noun}; the smallest is {_extreme(view, low=True)}.")
     if is_range or result.better != "higher":
         detected = "detected value" if result.nondetects else "value"
-        some = some_of(decision.exceedances, result.n - result.nondetects, detected)
+        some = some_of(decision.exceedances, result.n - result.nondetects, detected) + known
         parts.append(f"{some} over the {noun}; the largest is {_extreme(view, low=False)}.")
     if decision.limits_over:
         count = counted(decision.limits_over, "non-detect")

@@ -8,7 +8,7 @@ from ..views import ResultView, Views, varies, with_shared_digits
 from ..wording import numbers
 from ..wording.text import capital, with_unit
 from . import row_plots
-from .one_result import events_of
+from .one_result import amount_of, events_of
 
 _NONDETECTS = Column("ND", key="ND: non-detects.")
 _EFFECTIVE = Column("Eff. n", key="Eff. n: the number of independent values that say as much.")
@@ -115,7 +115,7 @@ def _comparisons(views: Views) -> list[Column]:
 
     def side_cell(side: ResultView, view: ResultView) -> str:
         estimate, n = side.result.estimate, f"{side.result.n:,}"
-        amount = numbers.MISSING if estimate is None else side.text.amount(estimate)
+        amount = numbers.MISSING if estimate is None else amount_of(side)
         events = events_of(side, view)
         size = f"{events}\xa0of\xa0{n}" if events else f"n\xa0=\xa0{n}"
         return "" if view.empty else f"{amount}\n{size}"

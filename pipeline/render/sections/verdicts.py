@@ -215,7 +215,7 @@ def adoption(views: Views) -> str:
     wanted = any(view.dataset.better for view in views)
     if not (first.contrast and wanted) or first.group.period or first.dataset.compare == MEASURE:
         return ""
-    judged = [view for view in views if view.dataset.better or len(view.thresholds) > 1]
+    judged = [view for view in views if view.result.better or len(view.thresholds) > 1]
     if any(view.group.pooled for view in views):  # a group has a say only if shown to be worse
         judged = [view for view in judged if view.group.pooled or view.result.standing == "missed"]
     standings = {view.result.standing for view in judged}

@@ -93,7 +93,8 @@ class ResultText:
         if sides is None or sides.group_estimate is None or not sides.baseline_estimate:
             return ""
         has_zero = min(sides.baseline_summary.min, result.summary.min) >= 0
-        if not has_zero or self._quantity.definition.no_effect == 0 or "°" in (result.unit or ""):
+        is_amount = has_zero and self._quantity.definition.no_effect != 0
+        if not is_amount or result.estimate_range or "°" in (result.unit or ""):
             return ""
         share = sides.group_estimate / sides.baseline_estimate - 1
         digits = numbers.Digits(-3 if abs(share) < 0.1 else -2, shift=2)

@@ -126,8 +126,10 @@ class ResultView:
         if best is None:
             return None, None
         lower, upper = best.bounds
-        decision = result.decision if self.dataset.judge == "interval" else None
-        judged = (decision.lower, decision.upper) if decision else (None, None)
+        by_both = self.dataset.judge == "interval" or len(self.thresholds) > 1
+        decision = result.decision if by_both else None
+        both = next((x.values["limits"] for x in result.notes if x.code == "other_limit"), decision)
+        judged = (both.lower, both.upper) if both else (None, None)
         return (
             judged[0] if result.side == "upper" else lower,
             judged[1] if result.side == "lower" else upper,

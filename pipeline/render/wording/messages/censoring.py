@@ -55,7 +55,7 @@ def _rule(method: str | None, case: str, **facts: float | None) -> str:
 
 SENTENCES: dict[str, Entry] = {
     # Why there is no interval, or no limit.
-    "not_detected": "Every value is a non-detect.",
+    "not_detected": "Every value{compared: of the compared group|} is a non-detect.",
     "censored_statistic": "No interval for the {label} can allow for"
     " {over:values over a limit|non-detects}.",
     "too_few_detects": "An interval needs at least two different measured values.",
