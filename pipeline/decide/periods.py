@@ -22,7 +22,8 @@ def with_periods(
     groups: Sequence[Group], periods: Sequence[Period], dataset: Dataset
 ) -> list[Group]:
     """Mark the latest period as current and, until it is complete, the one before it too."""
-    filled = [period for period in periods if period.rows] or list(periods)
+    spoilt = {group.labels[PERIOD] for group in groups if group.withheld and not group.silent}
+    filled = [period for period in periods if period.rows or period.label in spoilt] or [*periods]
     latest = filled[-1:] if filled[-1].complete else filled[-2:]
     # With `compare`, the latest period may be the baseline, and have no result of its own.
     first = min(latest[0].label, max(group.labels[PERIOD] for group in groups))

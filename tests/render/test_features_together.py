@@ -121,8 +121,49 @@ def test_arms_of_the_wrong_sizes_need_attention_without_a_good_side(tmp_path):
     keys = 'compare = "arm"\nbaseline = "Old"\nallocation = {Old = 9, New = 1}'
     outcome = run(tmp_path, ARMS | {"y": shifted(20, 20)}, keys)
     assert (outcome.exit_status, outcome.datasets["a"].attention) == (3, 1)
+    assert "not of the sizes planned" in outcome.datasets["a"].alerts[0]
 
 
 def test_an_alert_on_a_range_gives_the_limit_that_is_outside_it(tmp_path):
     outcome = run(tmp_path, {"y": 10 + NOISE}, 'threshold = [9.9, 13]\njudge = "upper"')
     assert "at least 9.7" in outcome.datasets["a"].alerts[0]  # Student's t gives 9.73
+
+
+def test_a_grid_of_ranges_under_a_limit_rule_gives_both_limits(make):
+    table = ARMS | {"site": np.tile(["N", "S"], 40), "y": shifted(20, 23)}
+    page = make.told(table, column="y", by=["arm", "site"], threshold=(21, 25), judge="upper")
+    row = next(row for row in page.rows if row[0] == "New" and len(row) == 3)
+    limits = [float(x) for x in re.fullmatch(r"✓ (\S+) to (\S+)", row[1]).groups()]
+    values = 23 + NOISE[::2]
+    expected = stats.t.interval(0.9, 19, values.mean(), stats.sem(values))
+    assert limits == pytest.approx(expected, abs=0.1)
+    assert "Against the low end of a range" in page.brief
+
+
+def test_the_small_baseline_of_a_ratio_is_not_rounded_to_zero():
+    answer = report(ARMS | {"y": shifted(0.08, 3)}, column="y", **COMPARED, contrast="ratio").answer
+    assert re.search(r"0\.080? for Old", answer)
+
+
+def months(bad_cell):
+    days = pd.date_range("2026-01-01", "2026-04-30")
+    values = [*(10 + 3 * (days.month == 4) + np.resize(NOISE, len(days)))]
+    values[bad_cell] = "oops"
+    return {"day": days, "y": values}
+
+
+def test_a_bad_cell_in_the_latest_month_does_not_make_an_earlier_one_current():
+    found = report(months(-5), column="y", period="month", threshold=5, better="lower")
+    assert [result.group["period"] for result in found.results if result.attention] == ["2026-04"]
+
+
+def test_a_change_that_skipped_rows_leave_open_says_so():
+    answer = report(months(-5), column="y", period="month", skip_unusable=True).answer
+    assert "no clear change. 1 row could not be used" in answer
+
+
+def test_a_withheld_month_is_named_and_not_said_to_have_no_data(make):
+    keys = {"period": "month", "compare": "period", "baseline": "previous"}
+    brief = make.told(months(-5), column="y", **keys).brief
+    assert "leaves no result in April 2026" in brief
+    assert "no data for" not in brief

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..sections import cautions, facts, one_result
 from ..sections.opening import opening
+from ..sections.trial_design import mismatches_in
 from ..views import ResultView, Views, by_urgency, current, group_by, stands_out
 from ..wording.messages import wording_of
 from ..wording.text import sentences
@@ -50,6 +51,7 @@ def _entry(view: ResultView) -> dict[str, Any]:
         f"{one_result.headline(view)}{against}.",
         one_result.grounds(view) if result.best else "",
         one_result.single_values(view) if result.verdict == "too_few" else "",
+        *(note.text for note in mismatches_in(result.notes)),
     )
     return {
         "name": view.group.heading.replace("\xa0", " ") or view.quantity.variable,

@@ -51,7 +51,7 @@ def facts(views: Views) -> list[Paragraph]:
         "Threshold": _thresholds(views),
         "Selected": sentences(_selected(views[0]), _design(views), *notes),
         "Adjusted": how_adjusted(views),
-        "Dates" if source.span and source.span.dated else "Times": _dates(source.span),
+        "Dates" if source.span and source.span.dated else "Times": _dates(source.span, views),
         "Left out": _left_out(source),
     }
     return [Paragraph(lead, words) for lead, words in found.items() if words]
@@ -63,6 +63,8 @@ def _rule(views: Views) -> str:
         for v in views
         if v.thresholds
     )
+    if rules.keys() & {"upper", "lower"} and any(len(view.thresholds) > 1 for view in views):
+        rules["low_end"] = None
     sides = {v.result.better for v in views if len(v.thresholds) < 2 and v.finding != "estimated"}
     better = sides.pop() if len(sides) == 1 and rules else None
     return sentences(
@@ -113,12 +115,13 @@ def _design(views: Views) -> str:
     )
 
 
-def _dates(span: Timespan | None) -> str:
+def _dates(span: Timespan | None, views: Views) -> str:
     if span is None or not span.first:
         return ""
     ends = " to ".join(dict.fromkeys([span.first, span.last]))
     ends = text.dates(span.first, span.last) if span.dated else ends
-    empty = [period.label for period in span.periods if not period.rows]
+    withheld = {view.group.period for view in views if view.finding == "withheld"}
+    empty = [each.label for each in span.periods if not (each.rows or each.label in withheld)]
     partial = [period.label for period in span.periods if period.rows and not period.complete]
     found = "" if span.asked else ", a column of dates found in the table"
     return sentences(

@@ -25,7 +25,8 @@ def answer(view: ResultView) -> str:
     result, compare = view.result, view.dataset.compare
     # " for North in March 2031". The subject has the sides compared.
     whose = view.whose(without=compare)
-    place = (whose and f" for {whose}") + ("" if compare == PERIOD else view.group.when)
+    when = view.group.when if view.empty or compare != PERIOD else ""
+    place = (whose and f" for {whose}") + when
     if view.finding == "withheld":  # the fault itself is for the author, and not for the opening
         return f"A fault in the data leaves no result{place}."
     if view.finding == "no_data":
@@ -141,8 +142,8 @@ def _effect(view: ResultView) -> str:
     if effect is None or view.result.decision:
         return ""
     if effect == "unclear":
-        why = (x.text for x in view.result.notes if x.code in _UNSETTLING)
-        return sentences(*why, f"No {quantity.effect} has been shown, though one is not ruled out.")
+        none_shown = f"No {quantity.effect} has been shown, though one is not ruled out."
+        return sentences(_why_unclear(view), none_shown)
     x, y = quoted(quantity.variable), quoted(quantity.second)
     if view.contrast:
         claim = f"it is {effect} for {view.group.compared}"
@@ -153,6 +154,12 @@ def _effect(view: ResultView) -> str:
     else:
         claim = f"on average {x} is {effect} than {y}"
     return f"So {claim}{f', which is {view.finding}' if view.result.standing else ''}."
+
+
+def _why_unclear(view: ResultView) -> str:
+    """Say why an effect is unclear, where its limits alone may seem to show one."""
+    notes = view.result.notes if view.result.effect == "unclear" else ()
+    return sentences(*(note.text for note in notes if note.code in _UNSETTLING))
 
 
 def grounds(view: ResultView) -> str:
@@ -216,10 +223,11 @@ def change(view: ResultView) -> str:
     if (step := view.change) is None or step.result.estimate is None or not step.text.limits:
         return ""
     found = {"higher": "a clear rise", "lower": "a clear fall"}.get(str(step.result.effect))
-    return (
+    return sentences(
         f"Since {step.group.baseline} the {view.quantity.noun} has changed by"
         f" {deciding_amount(step)} ({step.text.level} confidence: {step.text.limits}), which is"
-        f" {found or 'no clear change'}."
+        f" {found or 'no clear change'}.",
+        _why_unclear(step),
     )
 
 

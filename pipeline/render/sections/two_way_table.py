@@ -49,7 +49,9 @@ def two_way_tables(views: Views) -> list[PageTable]:
     starts = range(0, len(columns), _ACROSS)
     tables = [PageTable("", [stubs, *columns[at : at + _ACROSS]], "groups grid") for at in starts]
     by_limit = first.thresholds and first.dataset.judge in ("upper", "lower")
-    name = first.text.interval_name if by_limit else first.quantity.noun
+    ranged = any(len(view.thresholds) > 1 for view in views)
+    limits = first.text.limits_name if ranged else first.text.interval_name
+    name = limits if by_limit else first.quantity.noun
     name = "results" if varies(views, lambda view: view.quantity.noun) else name
     title = f"{capital(name)} by {in_words(down)} and {in_words(across)}{first.group.when}"
     tables[0].title = titled(title, unit)
@@ -62,7 +64,8 @@ def _cell(view: ResultView, unit_in_title: str | None) -> str:
     """Give the sign of the finding, and the number that it rests on."""
     number = view.text.estimate_in_cell
     if view.thresholds and view.dataset.judge in ("upper", "lower") and number != "ND":
-        number = view.text.digits(view.deciding_limit)
+        both = view.text.digits.span(*view.finite_bounds)
+        number = both if len(view.thresholds) > 1 else view.text.digits(view.deciding_limit)
     if unit_in_title is None and view.text.estimate:
         number = with_unit(number, view.quantity.unit)
     return f"{_SIGNS.get(view.finding, '')} {number or MISSING}".strip().replace(" ", "\xa0")

@@ -84,6 +84,8 @@ class ResultView:
         size = max(abs(both.group_estimate or 0), abs(both.baseline_estimate or 0))
         # They get the precision of the contrast, which for a ratio is relative to their size.
         spread = 10.0 ** (self.text.digits.place + 1) * (3 if self.contrast.keeps_unit else size)
+        if self.contrast.relative:  # a denominator must not be rounded to zero
+            spread = min(spread, abs(both.baseline_estimate or spread))
         digits = numbers.digits_for(spread, size, shift=views[0].quantity.shift)
         for view in views:
             view.text = ResultText(view.result, view.quantity, digits)

@@ -26,6 +26,7 @@ RULES = {
     "upper": "The {level} upper confidence limit is held against the threshold.",
     "lower": "The {level} lower confidence limit is held against the threshold.",
     "range": "A range is met only where the {level} confidence limits lie within it.",
+    "low_end": "Against the low end of a range, the other limit is held.",
 }
 
 
