@@ -9,6 +9,7 @@ from ..manifest.analysis_keys import MOST_RESAMPLES, AnalysisKeys, fewest_resamp
 from ..model.origins import Timespan
 from ..model.samples import Group
 from ..statistics import CONTRASTS, Statistic
+from ..statistics.definitions import main_statistics
 from ..statistics.question import Question
 from .periods import has_change, with_periods
 
@@ -42,7 +43,7 @@ def questions_for(
         keys = dataset.for_group(group.labels)
         statistics = keys.definitions()
         # An action level for the mean is none for the spread or the total that is listed beside it.
-        judged = [each for each in statistics if _rank(each) == min(map(_rank, statistics))]
+        judged = main_statistics(statistics)
         full = detailed or group.alone or _rows(group) >= _DEAR_TO_RESAMPLE_TWICE
         for statistic in statistics:
             named = [each for each in group.thresholds if each.statistic == statistic.name]
@@ -52,21 +53,12 @@ def questions_for(
             if group.thresholds and not thresholds:
                 question = replace(question, beside_threshold=True)
             # Nor does the values' good side make a wide spread good, or a relation good or bad.
-            if statistic not in judged and question.better and _is_spread(statistic):
+            if statistic not in judged and question.better and statistic.measures_spread:
                 question = replace(question, better="lower")
             if statistic not in judged and statistic.effect == "relation" and not thresholds:
                 question = replace(question, better=None)
             found.append((replace(group, thresholds=thresholds), question))
     return found
-
-
-def _rank(each: Statistic) -> tuple[bool, ...]:
-    """Sort first the statistics that a threshold and a good side are most likely meant for."""
-    return not each.locates, _is_spread(each) or each.is_correlation, each.is_slope, each.summed
-
-
-def _is_spread(statistic: Statistic) -> bool:
-    return statistic.is_spread or len(statistic.probabilities) > 1
 
 
 def question_for(

@@ -101,12 +101,27 @@ class Statistic:
         return self.lognormal is not None and not (self.locates or self.summed)
 
     @property
+    def measures_spread(self) -> bool:
+        """Whether it is such a moment, or a distance between percentiles."""
+        return self.is_spread or len(self.probabilities) > 1
+
+    @property
     def binary(self) -> bool:
         return self.domain is BINARY
 
     @property
     def logarithmic(self) -> bool:
         return self.domain is POSITIVE
+
+
+def main_statistics(statistics: list[Statistic]) -> list[Statistic]:
+    """Return those of a list that a threshold and a good side are meant for."""
+
+    def rank(each: Statistic) -> tuple[bool, ...]:
+        is_aside = each.measures_spread or each.is_correlation
+        return not each.locates, is_aside, each.is_slope, each.summed
+
+    return [each for each in statistics if rank(each) == min(map(rank, statistics))]
 
 
 @dataclass(frozen=True, eq=False)

@@ -175,11 +175,12 @@ def test_a_bad_cell_spoils_only_its_group(load, refusal):
     assert "row 4" in refusal(content, compare="site", baseline="B")
 
 
-def test_each_period_meets_the_one_before(load):
+def test_each_period_meets_the_last_before_it_that_has_values(load):
     content = "day,x\n2031-05-02,5\n2031-01-09,1\n2031-02-09,2\n2031-04-09,4\n"
     loaded = load(content, period="month", compare="period", baseline="previous")
     assert [(*group.key, group.baseline_label) for group in loaded.groups] == [
         ("2031-02", "2031-01"),
+        ("2031-04", "2031-02"),
         ("2031-05", "2031-04"),
     ]
 

@@ -1,6 +1,7 @@
 """Giving each group its baseline, and matching their rows subject by subject."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -19,17 +20,18 @@ from ..working_table import WorkingTable
 def compare(data: WorkingTable, groups: list[Group], periods: list[str]) -> list[Group]:
     """Return the groups that have a baseline, each with it: the one named, or the period before."""
     dataset, title = data.keys, [*groups[0].labels][-1]
-    baselines = dict(zip(periods[1:], periods, strict=False))
-    if not periods or (dataset.compare, dataset.baseline) != (PERIOD, "previous"):
+    by_key = {group.key: group for group in groups}
+    if periods and (dataset.compare, dataset.baseline) == (PERIOD, "previous"):
+        baselines = _previous(groups, periods)
+    else:
         index = LabelIndex([g.key[-1] for g in groups if not g.silent], dataset.exact_labels)
         if len(found := index.find(str(dataset.baseline))) != 1:
             raise DataError(unknown_label("baseline", str(dataset.baseline), title, index.names))
         named = index.names[found[0]]
-        baselines = {group.key[-1]: named for group in groups if group.key[-1] != named}
-    by_key = {group.key: group for group in groups}
+        baselines = {key: named for key in by_key if key[-1] != named}
     compared = []
     for key, group in by_key.items():
-        if (label := baselines.get(key[-1])) is None:
+        if (label := baselines.get(key)) is None:
             continue
         if baseline := by_key.get((*key[:-1], label)):
             compared.append(_joined(data, group, baseline))
@@ -41,6 +43,17 @@ def compare(data: WorkingTable, groups: list[Group], periods: list[str]) -> list
             " has values beside it. Check `compare`, `by` and `where`."
         )
     return compared
+
+
+def _previous(groups: list[Group], periods: list[str]) -> dict[tuple[str, ...], str]:
+    """Give each group the last earlier period in which its series has values."""
+    before = dict(zip(periods[1:], periods, strict=False))
+    found = {g.key: before[g.key[-1]] for g in groups if g.silent and g.key[-1] in before}
+    given = sorted((g.key[:-1], g.key[-1]) for g in groups if not g.silent)  # labels sort by time
+    for (series, earlier), (same, later) in pairwise(given):
+        if series == same:
+            found[*series, later] = earlier
+    return found
 
 
 def _joined(data: WorkingTable, group: Group, baseline: Group) -> Group:

@@ -16,6 +16,7 @@ from ...model.names import MEASURE, PERIOD, label_of
 from ...model.results import Level
 from ...model.samples import Floats, Group, Threshold
 from ...statistics import Statistic, contrast_named, statistic_named
+from ...statistics.definitions import main_statistics
 from ..clean.conversion import converts, rescale
 from ..clean.labelling import LabelIndex, Labels, combined_codes, label_cells, texts_in
 from ..clean.numbers import Numbers, read_numbers
@@ -329,7 +330,7 @@ def _has_twin(table: Table, title: str) -> bool:
 def _judged(keys: Dataset, named: str | None) -> Statistic:
     """Return the statistic that a threshold names or, failing that, the first which it judges."""
     statistics = [statistic_named(named)] if named else keys.definitions()
-    return min(statistics, key=lambda each: (not each.locates, each.summed))
+    return main_statistics(statistics)[0]
 
 
 def _is_unitless(keys: Dataset, named: str | None) -> bool:

@@ -84,7 +84,8 @@ def _tiles(views: Views) -> Iterator[Tile]:
     for view in islice((view for view in views if view.text.estimate), _MOST_TILES):
         name, number = one_result.deciding_number(view)
         what = ", ".join(filter(None, [name, view.word.lower()]))
-        yield one_result.tile(view, number, f"{view.group.name}\n{what}".strip(), view.tone)
+        caption = f"{view.group.name}{view.group.so_far}\n{what}"
+        yield one_result.tile(view, number, caption.strip(), view.tone)
 
 
 def _caveats(names: Names) -> Iterator[str]:

@@ -127,11 +127,16 @@ class GroupName:
         if not self.period:
             return f" in the {last} to {date(span.last)}" if span and span.last and last else ""
         link = "on" if self._dataset.period == "day" else "in"
-        latest, until = span.periods[-1] if span and span.periods else None, self._dataset.until
-        under_way = latest and latest.label == self.period and not latest.complete
-        if latest and until and str(until) >= latest.last:  # the report is about the whole of it
-            under_way = False
-        return f" {link} {self._period_name(self.period)}{' so far' if under_way else ''}"
+        return f" {link} {self._period_name(self.period)}{self.so_far}"
+
+    @property
+    def so_far(self) -> str:
+        """Mark a period that is under way, unless `until` asks for the whole of it."""
+        if not (self._span and self._span.periods):
+            return ""
+        latest, until = self._span.periods[-1], self._dataset.until
+        is_over = latest.complete or (until and str(until) >= latest.last)
+        return " so far" if latest.label == self.period and not is_over else ""
 
     @property
     def calendar(self) -> list[str]:
