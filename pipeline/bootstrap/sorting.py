@@ -8,10 +8,12 @@ import numpy as np
 
 from ..model.samples import Floats
 
+_FEWEST_TO_BIN = 500  # NumPy is quick on shorter rows everywhere
+
 
 def sort_rows(values: Floats) -> Floats:
     """Do as `np.sort`."""
-    return _quicker_sort()(values)
+    return np.sort(values) if values.shape[-1] < _FEWEST_TO_BIN else _quicker_sort()(values)
 
 
 @cache
