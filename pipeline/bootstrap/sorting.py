@@ -6,6 +6,7 @@ from timeit import repeat
 
 import numpy as np
 
+from ..model.numerics import deciles
 from ..model.samples import Floats
 
 _FEWEST_TO_BIN = 500  # NumPy is quick on shorter rows everywhere
@@ -31,9 +32,7 @@ def binned_sort(values: Floats) -> Floats:
     The bins span four times the middle 80% of the values. They decide only the speed.
     """
     rows, size = values.shape
-    few = np.sort(values[:, :: max(1, size // 50)])
-    tenth = few.shape[1] // 10
-    low, high = few[:, tenth, None], few[:, -1 - tenth, None]
+    low, high = deciles(values, 50)
     bins = values - (low + high) / 2
     bins *= 2**14 / (high - low)
     order = bins.clip(-(2**15), 2**15 - 1, bins).astype(np.int16).argsort(kind="stable")

@@ -32,6 +32,13 @@ def middle(values: Floats) -> Floats:
     return 0.5 * few[..., half, None] + 0.5 * few[..., -half - 1, None]
 
 
+def deciles(values: Floats, used: int) -> tuple[Floats, Floats]:
+    """Return the lowest and the highest decile of about `used` values of each row."""
+    few = np.sort(values[:, :: max(1, values.shape[-1] // used)])
+    tenth = few.shape[-1] // 10
+    return few[:, tenth, None], few[:, -1 - tenth, None]
+
+
 def standardise(values: Floats) -> tuple[Floats, Floats, Floats]:
     """Write values as `centre + scale * small`, so that their powers stay exact and in range."""
     centre = middle(values)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from ..model.numerics import dot, magnitude
+from ..model.numerics import deciles, dot, magnitude
 from ..model.samples import Floats, Ints, Sample, Times
 
 MOST_BATCHES = 1024
@@ -49,13 +49,12 @@ def lag_one_correlation(series: Floats) -> Floats:
 def autocorrelation(values: Floats) -> Floats:
     """Correlate neighbouring rows. NaN where they are few, or were simply sorted by value."""
     series = np.atleast_2d(values)[:, :_LONGEST_SERIES]
-    if (size := series.shape[-1]) < _SHORTEST_SERIES:
+    if series.shape[-1] < _SHORTEST_SERIES:
         return np.full(len(series), np.nan)
     steps = series[:, 1:] - series[:, :-1]
     in_order = (steps >= 0).all(axis=-1) | (steps <= 0).all(axis=-1)
     # Drawing in the extremes keeps two neighbouring outliers from passing for dependence.
-    few = np.sort(series[:, :: max(1, size // 500)])
-    low, high = few[:, few.shape[-1] // 10, None], few[:, -1 - few.shape[-1] // 10, None]
+    low, high = deciles(series, 500)
     series = np.where(low < high, np.minimum(np.maximum(series, low), high), series) - low
     return np.where(in_order, np.nan, lag_one_correlation(series / magnitude(series)))
 
