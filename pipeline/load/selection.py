@@ -93,10 +93,11 @@ def _select_rows(data: WorkingTable) -> None:
 
 def _apply_bounds(data: WorkingTable, column: int, condition: Condition) -> None:
     """Keep the rows whose number meets a condition, with its flags and in the file's unit."""
-    title, numbers = data.title(column), read_numbers(data.table, column, data.keys, data.kept)
+    title = data.title(column)
     measure = next((name for name, at in data.columns.measures.items() if at == column), None)
     trial = data.for_trial(measure)
     if measure is None:
+        numbers = read_numbers(data.table, column, data.keys, data.kept)
         own = own_censoring(trial, numbers)
         found = Results(numbers.values, own.below, own.above, own_units(data, column))
         unread = numbers.are(Kind.TEXT) | numbers.clashing

@@ -121,7 +121,8 @@ def main_statistics(statistics: list[Statistic]) -> list[Statistic]:
         is_aside = each.measures_spread or each.is_correlation
         return not each.locates, is_aside, each.is_slope, each.summed
 
-    return [each for each in statistics if rank(each) == min(map(rank, statistics))]
+    first = min(map(rank, statistics))
+    return [each for each in statistics if rank(each) == first]
 
 
 @dataclass(frozen=True, eq=False)

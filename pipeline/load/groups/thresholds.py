@@ -113,10 +113,11 @@ class Thresholds:
             for titles, by_labels in lookup.items():
                 for rule in by_labels.get(tuple(map(codes.get, titles)), ()):
                     chosen = best.setdefault(rule.threshold.statistic, rule)
-                    _check_agreement(rule if group.silent else chosen, rule)
-            for rule in best.values():
-                is_free = rule.unit or _is_unitless(own_keys, rule.threshold.statistic)
-                if group.unit and not (group.withheld or is_free):
+                    if not group.silent:
+                        _check_agreement(chosen, rule)
+            for statistic, rule in best.items():
+                takes_unit = not (group.withheld or rule.unit)
+                if group.unit and takes_unit and not _is_unitless(own_keys, statistic):
                     first = unit if isinstance(unit, str) and unit != own_keys.unit else group.unit
                     _check_one_unit(rule, units.setdefault(id(rule), first), group.unit)
             if not (best or group.silent) and keyed - {*self._implied} <= {*codes}:

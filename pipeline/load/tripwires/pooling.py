@@ -132,8 +132,10 @@ def check_subjects(data: WorkingTable, rows: Partition) -> Partition:
 
 def check_overall(data: WorkingTable, widest: Partition) -> None:
     """Stop where `overall` would pool the analytes or fractions that `by` has beside the places."""
+    if not data.keys.overall:
+        return
     subjects, by = subjects_of(data.columns), [*map(data.columns.find, data.keys.by)]
-    if not data.keys.overall or subjects.keys() >= {*by} - {None}:
+    if subjects.keys() >= {*by} - {None}:
         return
     for column in (at for at in subjects if at in by):
         if mixed := mixed_labels(data, column, widest.group_of):
@@ -277,13 +279,14 @@ def check_unstated_unit(
     apart = ranks.groupby(other.stated.codes[kept]).transform("mean").var()
     if alike or 4 * apart["converted"] < apart["as given"]:
         name = data.table.name(column)
-        raise DataError(
+        fault = (
             f"{quoted(name)} states no unit, and may be in {listed(texts_in(other.stated, kept))}"
             " like the column that is converted. Give its unit in its title, or in a column"
             f" {quoted(f'{name} unit')}."
-            + " If a pair shares a column of units, name it as `unit_column`."
-            * bool(data.keys.paired_with and not data.keys.unit_column)
         )
+        if data.keys.paired_with and not data.keys.unit_column:
+            fault += " If a pair shares a column of units, name it as `unit_column`."
+        raise DataError(fault)
 
 
 def check_second_units(data: WorkingTable, groups: Partition, column: int, units: Cells) -> None:
