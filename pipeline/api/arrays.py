@@ -155,7 +155,9 @@ def analyze(
 
     always_compile()  # callers loop over this function
     thorough = dataset.methods is None or len(dataset.methods) > 1
-    question = question_for(group, dataset, definition, thorough, thorough, thorough=thorough)
+    question = question_for(
+        group, dataset, definition, detailed=thorough, cross_check=thorough, thorough=thorough
+    )
     result = stages.analyse(group, question, threads)
     return Analysis.of(result, group, dataset, replace(UNNAMED, column=name) if name else UNNAMED)
 

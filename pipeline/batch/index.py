@@ -51,21 +51,21 @@ def write_index(
     if names == folder.made_from(INDEX, fingerprint) == set(folder.record(INDEX).files):
         return warnings, errors
 
-    binding = []  # a worker makes index.pdf while the other files are made here
+    binding = None  # a worker makes index.pdf while the other files are made here
     if executor and "index.pdf" in names:
-        binding = executor().submit([_binding(folder, entries, theme)])
+        [binding] = executor().submit([_binding(folder, entries, theme)])
     try:
         files = render_index(entries, theme)
     except DataError as error:
         # An old index must not stay behind, so the standard one stands in.
         files, fingerprint = render_index(entries, Theme()), ""
         errors.append(f"The index has the standard look. {error}")
-    for future in binding:
-        while executor and not future.done():
+    if executor and binding:
+        while not binding.done():
             executor().wait()
-        if isinstance(failure := future.exception(), Failure):
+        if isinstance(failure := binding.exception(), Failure):
             errors.append(f"index.pdf was not made. {failure.message}")
-        elif pdf := future.result():
+        elif pdf := binding.result():
             files["index.pdf"] = pdf
     for name in INDEX_FILES:
         try:

@@ -18,6 +18,7 @@ import numpy as np
 
 from ..errors import DataError
 
+Item = TypeVar("Item")
 Value = TypeVar("Value")
 
 _DRAWS_WORTH_A_THREAD = 300_000
@@ -93,13 +94,15 @@ def thread_count(threads: int | None, draws: int) -> int:
     return 1 if worthwhile < 2 else min(threads or _cores(), worthwhile)
 
 
-def thread_starts(replicates: int, draws: int, threads: int) -> Sequence[int]:
+def thread_starts(replicates: int, draws: int, threads: int) -> list[int]:
     """Return each thread's first replicate. The caller takes more, since it need not wake up."""
     share = (replicates - _DRAWS_WORTH_A_THREAD // max(draws, 1)) // threads
     return [0, *(replicates - share * later for later in range(threads - 1, 0, -1) if share > 0)]
 
 
-def thread_map(function: Callable[[int], Value], items: Sequence[int], threads: int) -> list[Value]:
+def thread_map(
+    function: Callable[[Item], Value], items: Sequence[Item], threads: int
+) -> list[Value]:
     """Map on several threads. The caller takes the first item, while the others wake up."""
     if threads == 1:
         return list(map(function, items))

@@ -92,21 +92,21 @@ def draw_sums(
     resamples, most = len(draws), int(draws.max())
     sums = np.empty((len(tables), resamples, tables.shape[-1]))
     numpy = prefers_numpy() and draws.min() == most <= _MOST_IN_NUMPY
-    threads = 1 if numpy else thread_count(threads, most * resamples)
-    starts = (
-        range(0, resamples, _NUMPY_REPLICATES) if numpy else thread_starts(resamples, most, threads)
-    )
-    ends = dict(pairwise([*starts, resamples]))
+    if numpy:
+        threads, starts = 1, [*range(0, resamples, _NUMPY_REPLICATES)]
+    else:
+        threads = thread_count(threads, most * resamples)
+        starts = thread_starts(resamples, most, threads)
     key = np.uint64(stream.key)
     step = max(1, _CACHE_BYTES // tables[0].nbytes)
 
-    def add(first: int) -> None:
-        replicates = range(first, ends[first])
+    def add(replicates: range) -> None:
+        first = replicates.start
         for at in range(0, len(tables), step):  # drawing again is cheaper than leaving the cache
             arguments = tables[at : at + step], draws[first:], most, segment.bootknife, key
             kernels.sum_draws(replicates, *arguments, sums[at : at + step], numpy=numpy)
 
-    thread_map(add, starts, threads)
+    thread_map(add, [range(*ends) for ends in pairwise([*starts, resamples])], threads)
     return np.ascontiguousarray(sums.transpose(0, 2, 1)).reshape(-1, resamples)[: len(columns)]
 
 

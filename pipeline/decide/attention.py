@@ -33,7 +33,7 @@ def with_standing(result: Result, group: Group, question: Question) -> Result:
     return result.updated(
         standing=standing,
         current=group.current,
-        attention=judged and amiss if standing or amiss else None,
+        attention=(judged and amiss) if standing or amiss else None,
         last_time=_last_time(group),
     )
 
