@@ -18,7 +18,7 @@ from .clean.labelling import BLANK, Labels, label_cells, read_labels, texts_in
 from .clean.numbers import read_numbers
 from .clean.results import Results, read_results
 from .clean.timeline import Timeline, apply_last, read_timeline
-from .clean.units import target_units, unit_labels
+from .clean.units import convert, target_units, unit_labels
 from .groups.partition import Partition, check_group_count, partition
 from .notation import Kind, is_error
 from .roles import Role
@@ -102,7 +102,7 @@ def _apply_bounds(data: WorkingTable, column: int, condition: Condition) -> None
         found = Results(numbers.values, own.below, own.above, own_units(data, column))
         unread = numbers.are(Kind.TEXT) | numbers.clashing
     else:
-        found = read_results(trial, column, data.ownership.metadata(column), None)
+        found = _in_unit_of_file(trial, measure)
         unread = np.zeros_like(data.kept)
         check_percent(trial, column, condition.bounds.values(), "bound")
     for fault in trial.faults:
@@ -119,6 +119,19 @@ def _apply_bounds(data: WorkingTable, column: int, condition: Condition) -> None
     data.exclude(~inside, why_unwanted(data.table.name(column), condition), unselected=True)
     if measure is None:
         check_missing_code(Censoring(data, numbers, own.metadata))
+
+
+def _in_unit_of_file(trial: WorkingTable, measure: str) -> Results:
+    """Read a measure as the file has it. One number for `limit` is in `unit`, and is converted."""
+    column = trial.columns.measures[measure]
+    metadata = trial.ownership.metadata(column)
+    found = read_results(trial, column, metadata, None)
+    if isinstance(trial.keys.limit, float) and found.units:
+        spare = trial.for_trial(measure)
+        wanted = read_results(spare, column, metadata, target_units(spare, measure))
+        convert(spare, wanted.values, wanted.units or found.units, found.units, column)
+        found.values[found.below] = wanted.values[found.below]
+    return found
 
 
 def _select_measures(data: WorkingTable) -> list[str]:

@@ -288,3 +288,12 @@ def test_a_bound_that_marks_non_detects_is_in_one_unit(refusal):
     assert "`censored` may be" in refusal(
         WELLS, column="result", unit="ug/L", censored={"result": {"at_most": 4}}
     )
+
+
+def test_one_limit_is_in_the_dataset_s_unit_also_under_a_bound_in_the_file_s(values, refusal):
+    in_mg = "result,unit\nND,mg/L\n0.004,mg/L\n0.02,mg/L\n"
+    keys = {"column": "result", "unit": "ug/L", "limit": 2, "where": {"result": {"below": 0.01}}}
+    assert values(in_mg, **keys) == [2, 4]
+    in_ug = "result,unit\nND,ug/L\n4,ug/L\n20,ug/L\n"
+    keys = {"column": "result", "unit": "mg/L", "limit": 0.002, "where": {"result": {"above": 1}}}
+    assert "Not known to be above 1" in refusal(in_ug, **keys)
