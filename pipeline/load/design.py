@@ -19,7 +19,7 @@ from .groups.partition import Partition
 from .notation import Kind, quoted
 from .selection import read_key
 from .tripwires.nondetects import check_missing_code
-from .tripwires.pooling import check_second_units, check_unstated_unit
+from .tripwires.units import check_second_units, check_unstated_unit
 from .working_table import WorkingTable
 
 _NAMES = {"clusters": "cluster_names", "strata": "stratum_names"}  # fields of Sample and of Group

@@ -22,17 +22,16 @@ from .groups.partition import Measures, MeasureValues, Partition
 from .roles import Role, titles
 from .selection import Selection
 from .table import Cells
-from .tripwires.pooling import (
-    check_one_scale,
-    check_overall,
-    check_percent,
-    check_second_units,
-    check_subjects,
-    check_unstated_unit,
-    check_values,
-)
+from .tripwires.pooling import check_overall, check_sizes, check_subjects
 from .tripwires.quality_control import check_duplicates
 from .tripwires.totals import check_totals
+from .tripwires.units import (
+    check_one_scale,
+    check_percent,
+    check_second_units,
+    check_units,
+    check_unstated_unit,
+)
 from .tripwires.weights import check_weights
 from .working_table import WorkingTable
 
@@ -74,7 +73,8 @@ class _MeasureReader:
             results = Results(counted.astype(np.float64), nowhere, nowhere)
         else:
             results = read_results(data, column, data.ownership.metadata(column), units)
-            check_values(data, self.apart, column, results, self.shared.get("times"))
+            apart = check_sizes(data, self.apart, column, results.values)
+            check_units(data, apart, column, results, self.shared.get("times"))
             self._check_scales(data, name, results)
         paired, paired_unit = _paired(data, column, results, units, widest)
         trials = _trials(data, column, results) if keys.trials else None

@@ -26,8 +26,8 @@ from .roles.codes import CONTROL_TYPE
 from .roles.lookup import made_labels
 from .table import Cells
 from .tripwires.nondetects import check_missing_code
-from .tripwires.pooling import check_one_scale, check_percent
 from .tripwires.quality_control import check_controls
+from .tripwires.units import check_one_scale, check_percent
 from .working_table import WorkingTable
 
 

@@ -128,6 +128,15 @@ def read_unit(text: str) -> Unit:
     return Unit(_replaced("/".join(parts_of_ratio), _DATA), basis)
 
 
+def unit_key(text: str) -> tuple[str, str]:
+    return read_unit(text).key
+
+
+def same_scale(one: str, other: str) -> bool:
+    """Return whether two texts spell one unit, whatever their basis."""
+    return unit_key(one)[0] == unit_key(other)[0]
+
+
 def _replaced(name: str, replacements: dict[str, str]) -> str:
     for pattern, replacement in replacements.items():
         name = re.sub(pattern, replacement, name)

@@ -18,7 +18,7 @@ from .conversion import converts, rescale
 from .filters import misspelt
 from .labelling import LabelIndex, Labels, label_cells, replaced_in, texts_in
 from .numbers import Numbers
-from .unit_names import read_unit, unit_in_title
+from .unit_names import read_unit, same_scale, unit_in_title, unit_key
 
 _ENDING = re.compile(r"[(\[]\s*([^()\[\]]+?)\s*[)\]]$|_s$")  # of a title
 _MONEY = re.compile(r"(?i)[$€£¥₹]|\b(USD|EUR|GBP|CAD|AUD|CHF|JPY|dollars?|euros?)\b")
@@ -101,7 +101,7 @@ def _column_of_units(data: WorkingTable, found: list[int], value: int) -> Cells:
     titled = [at for at in found if titles.has(table.header[at], titles.UNIT)]
     found = titled if len(titled) == 1 else found
     texts = (texts_in(table.cells(at), data.kept) for at in found)
-    if len({frozenset(map(_key, each)) - {_key("")} for each in texts}) > 1:
+    if len({frozenset(map(unit_key, each)) - {unit_key("")} for each in texts}) > 1:
         names = [*map(table.name, found)]
         finding = f"{listed(names)} give different units for {data.title(value)}."
         answers = {f"To take those of {quoted(name)}": {"unit_column": name} for name in names}
@@ -146,7 +146,7 @@ def _in_every_part(
         return stated
     units = texts_in(stated, given)
     goals = [*filter(None, targets.texts())] if targets else []
-    if targets and goals and len({*map(_key, units + goals)}) == 1:
+    if targets and goals and len({*map(unit_key, units + goals)}) == 1:
         return filled_from(stated, targets)
     stating, lacking = (table.parts[at].name for at in (table.part_of[given][0], others[0]))
     remedy = f"If all are in that unit, set unit = {listed(units)}. Otherwise state"
@@ -176,7 +176,7 @@ def convert(
     """Convert the values to their target units in place, and return each row's unit then."""
     if data.table.part_units:
         stated = _in_every_part(data, values, stated, targets, column)
-    if targets is None or len({*map(_key, stated.texts() + targets.texts())}) == 1:
+    if targets is None or len({*map(unit_key, stated.texts() + targets.texts())}) == 1:
         return targets or stated
     pairs, codes = _pairs(stated, targets)
     given = np.flatnonzero(data.kept & ~np.isnan(values))
@@ -190,7 +190,7 @@ def convert(
             data.refuse(unfit, column, reason if source else "no unit", remedy, skip="suggested")
             continue
         values[rows] = result
-        if goal and _key(source)[0] != _key(goal)[0]:
+        if goal and not same_scale(source, goal):
             data.record("units converted", f"{source} to {goal}")
     units = Cells.of(_as_converted(*pair) for pair in pairs)
     return Cells(units.distinct, units.codes[codes])
@@ -207,7 +207,3 @@ def _as_converted(source: str, goal: str) -> str:
     """Return the target unit, with a basis such as "dry" if only the source states one."""
     basis = read_unit(source).basis
     return f"{goal} {basis}" if goal and basis and not read_unit(goal).basis else goal or source
-
-
-def _key(unit: str) -> tuple[str, str]:
-    return read_unit(unit).key

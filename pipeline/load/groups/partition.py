@@ -13,7 +13,7 @@ from ...model.samples import Bools, Group, Ints
 from ..account import members_of
 from ..caps import MAX_GROUPS
 from ..clean.labelling import Labels, combined_codes
-from ..clean.unit_names import read_unit
+from ..clean.unit_names import read_unit, unit_key
 from ..notation import quoted
 from ..roles.lookup import made_labels
 from ..table import Cells
@@ -100,7 +100,7 @@ def _check_overall_units(data: WorkingTable, groups: list[Group]) -> None:
     for group in groups:
         if group.unit and not group.withheld:
             unit = units.setdefault(data.columns.measure_of(group.labels), group.unit)
-            if read_unit(unit).key != read_unit(group.unit).key:
+            if unit_key(unit) != unit_key(group.unit):
                 raise DataError(
                     f"`overall` would pool values in {quoted(unit)} and {quoted(group.unit)}."
                     " Leave it out, or give one `unit` to convert them to."

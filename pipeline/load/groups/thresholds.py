@@ -6,7 +6,6 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -14,11 +13,10 @@ from ...errors import DataError, did_you_mean
 from ...manifest import Dataset
 from ...model.names import MEASURE, PERIOD, label_of
 from ...model.results import Level
-from ...model.samples import Floats, Group, Threshold
-from ...statistics import Statistic, contrast_named, statistic_named
-from ...statistics.definitions import main_statistics
-from ..clean.conversion import converts, rescale
-from ..clean.labelling import LabelIndex, Labels, combined_codes, label_cells, texts_in
+from ...model.samples import Group, Threshold
+from ...statistics import statistic_named
+from ..clean.conversion import rescale
+from ..clean.labelling import LabelIndex, Labels, combined_codes, label_cells
 from ..clean.numbers import Numbers, read_numbers
 from ..clean.unit_names import read_unit
 from ..clean.units import constant, limit_unit
@@ -28,23 +26,14 @@ from ..readers.file_types import read_table
 from ..readers.files import DataFile, read_file
 from ..roles.lookup import made_labels
 from ..roles.titles import COMMENT, has
-from ..table import Cells, Table, columns_named
-from ..tripwires.pooling import check_percent, subjects_of
+from ..table import Table, columns_named
+from ..tripwires.pooling import subjects_of
 from ..working_table import WorkingTable
 from .partition import Measures, partition
+from .threshold_units import Rule, check_one_unit, in_unit, units_beside
 
 _SPELLINGS_COMPARED = 20_000  # pairs of a name without a group and a group without a threshold
 _RANGE = re.compile(r"(-?\d*\.?\d+)\s*(?:to|-|–)\s*(-?\d*\.?\d+)")
-
-
-@dataclass(frozen=True)
-class Rule:
-    """A threshold, for the groups that have all of some labels."""
-
-    name: str  # as the user wrote the labels
-    labels: dict[str, str]  # by title
-    threshold: Threshold
-    unit: str = ""
 
 
 @dataclass
@@ -70,9 +59,12 @@ class Thresholds:
             # The dataset's one number is in the dataset's unit, even if a measure has its own.
             is_plain = shared == (None,) and not isinstance(self.data.keys.threshold, dict)
             unit = self.data.keys.unit if is_plain else None
-            found = self._look_up([groups[at] for at in members], keys[members[0]], unit)
+            found = self._look_up([groups[at] for at in members], keys[members[0]])
+            met: dict[int, str] = {}
             for at, rules in zip(members, found, strict=True):
-                levels[at] = tuple(self._in_unit(rule, groups[at], keys[at]) for rule in rules)
+                for rule in rules:
+                    check_one_unit(keys[at], rule, groups[at], unit, met)
+                    levels[at] += (in_unit(self.measures[names[at]].data, rule, groups[at]),)
         is_share = [each.has_outcomes or each.success for each in keys]  # and so has no unit
         return [
             replace(group, thresholds=levels[at], unit=None if is_share[at] else group.unit)
@@ -93,7 +85,7 @@ class Thresholds:
         found = {t: self._indexes[t].find(labels[t]) if t in self._indexes else [] for t in labels}
         return {title: next(iter(codes), None) for title, codes in found.items()}
 
-    def _look_up(self, groups: list[Group], keys: Dataset, unit: object) -> list[list[Rule]]:
+    def _look_up(self, groups: list[Group], keys: Dataset) -> list[list[Rule]]:
         """Return each group's rules: for each statistic, the one that has most of its labels."""
         # By the titles that they depend on, and then by those labels.
         lookup: dict[tuple[str, ...], dict[Hashable, list[Rule]]] = {}
@@ -105,9 +97,7 @@ class Thresholds:
                 lookup.setdefault((*codes,), {}).setdefault((*codes.values(),), []).append(rule)
         keyed = {title for titles in lookup for title in titles} or {*self._indexes}
         found, lacking = [], []
-        units: dict[int, str] = {}  # that of the first group which each rule is held against
         for group, labels in zip(groups, self._all_labels(groups), strict=True):
-            own_keys = self.measures[self.data.columns.measure_of(group.labels)].data.keys
             codes = self._codes(labels)
             best = dict[str | None, Rule]()
             for titles, by_labels in lookup.items():
@@ -115,11 +105,6 @@ class Thresholds:
                     chosen = best.setdefault(rule.threshold.statistic, rule)
                     if not group.silent:
                         _check_agreement(chosen, rule)
-            for statistic, rule in best.items():
-                takes_unit = not (group.withheld or rule.unit)
-                if group.unit and takes_unit and not _is_unitless(own_keys, statistic):
-                    first = unit if isinstance(unit, str) and unit != own_keys.unit else group.unit
-                    _check_one_unit(rule, units.setdefault(id(rule), first), group.unit)
             if not (best or group.silent) and keyed - {*self._implied} <= {*codes}:
                 lacking.append(tuple(labels[t] for t in codes if t in keyed) or group.key)
             found.append([*best.values()])
@@ -244,24 +229,13 @@ class Thresholds:
                 found[title] = at
         return found
 
-    def _units_beside(self, name: str) -> Cells:
-        """Return the stated units of the results that a column of levels judges, if they agree."""
-        none = constant("", len(self.data.kept))
-        judged = (each for each in self.measures.values() if each.data.keys.threshold == name)
-        judged = (each for each in judged if not _is_unitless(each.data.keys, None))
-        kinds = {
-            tuple(read_unit(unit).key for unit in texts_in(units, self.data.kept)): units
-            for units in (each.stated_units or none for each in judged)
-        }
-        return next(iter(kinds.values())) if len(kinds) == 1 else none
-
     def _in_column(self, name: str) -> Iterator[Rule]:
         """Read levels that are in the unit which is stated for them, or else in their result's."""
         table, kept, column = self.data.table, self.data.kept, self.data.columns.named[name]
         levels = read_numbers(table, column, self.data.keys, kept)
         cells = table.cells(column)
         stated = limit_unit(table, column, self.data.ownership.units_named_after(column))
-        units = stated or self._units_beside(name)
+        units = stated or units_beside(self.data, self.measures, name)
         given = np.flatnonzero(kept & cells.where(re.compile(r"\d").search))
         names = [unit if read_unit(unit).name else "" for unit in units.texts()]
         # A level holds for all measures, and for the periods that give none themselves.
@@ -274,42 +248,6 @@ class Thresholds:
                 labels = {key.title: key.names[key.codes[at]] for key in keys}
                 threshold = Threshold(_level(table, levels, at), None, table.name(column))
                 yield Rule(f"row {table.row_name(at)}", labels, threshold, names[units.codes[at]])
-
-    def _in_unit(self, rule: Rule, group: Group, keys: Dataset) -> Threshold:
-        """Return a rule's threshold in the group's unit. That of a share is a share of one."""
-        ends = np.array(rule.threshold.ends)
-        statistic = rule.threshold.statistic
-        column = self.data.columns.measures[measure := self.data.columns.measure_of(group.labels)]
-        is_scaled = keys.compare is None or contrast_named(keys.contrast).keeps_unit
-        is_total = statistic and statistic_named(statistic).summed
-        is_amount = rule.unit and read_unit(rule.unit).name != "%"
-        if is_amount and _is_unitless(keys, statistic) and converts(rule.unit, group.unit or ""):
-            raise DataError(
-                f"The threshold for {quoted(rule.name)} is in {quoted(rule.unit)}, but a ratio, a"
-                " share or a count has no unit. Give it a threshold of its own."
-            )
-        if keys.has_outcomes and is_scaled and not is_total:
-            unit = rule.unit or (keys.unit if isinstance(keys.unit, str) else "")
-            if read_unit(unit).name == "%":
-                ends = np.array([float(f"{end / 100:.15g}") for end in ends])
-            if abs(ends).max() > 1:
-                raise DataError(
-                    f"The threshold {rule.threshold} is more than any proportion. Write 5%"
-                    ' as 0.05, or as 5 with unit = "%".'
-                )
-        elif rule.unit:
-            converted = _converted(rule, group.unit or "", keys)
-            if converted is None and not group.withheld:
-                values = f"are in {quoted(group.unit)}" if group.unit else "have no unit"
-                raise DataError(
-                    f"The threshold for {quoted(rule.name)} is in {quoted(rule.unit)}, but the"
-                    f" values {values}. Set `unit`, or correct the threshold's."
-                )
-            ends = ends if converted is None else converted
-        else:
-            check_percent(self.measures[measure].data, column, ends, "threshold")
-        low, *high = ends.tolist()
-        return replace(rule.threshold, value=(low, high[0]) if high else low)
 
 
 def _label_columns(table: Table, indexes: dict[str, LabelIndex], taken: set[int]) -> dict[str, int]:
@@ -328,35 +266,6 @@ def _has_twin(table: Table, title: str) -> bool:
     return not has(title, COMMENT) and bool(columns_named(table.header, title))
 
 
-def _judged(keys: Dataset, named: str | None) -> Statistic:
-    """Return the statistic that a threshold names or, failing that, the first which it judges."""
-    statistics = [statistic_named(named)] if named else keys.definitions()
-    return main_statistics(statistics)[0]
-
-
-def _is_unitless(keys: Dataset, named: str | None) -> bool:
-    is_ratio = keys.compare and not contrast_named(keys.contrast).keeps_unit
-    counts = keys.success or keys.trials or keys.has_outcomes
-    return bool(is_ratio or counts or _judged(keys, named).unit == "none")
-
-
-def _converted(rule: Rule, unit: str, keys: Dataset) -> Floats | None:
-    """Convert a threshold as its estimate would be, or return None where the units do not fit.
-
-    A ratio has no unit, a variance has its square, and a difference of temperatures no zero point.
-    """
-    ends, named = np.array(rule.threshold.ends), rule.threshold.statistic
-    statistic, converted = _judged(keys, named), rescale(ends, rule.unit, unit)
-    if converted is None or (statistic.locates and not (statistic.paired or keys.compare)):
-        return converted
-    if _is_unitless(keys, named):
-        return ends
-    for _ in range(2 if statistic.unit == "squared" else 1):
-        with_zero: Any = rescale(np.append(ends, 0), rule.unit, unit)
-        ends = with_zero[:-1] - with_zero[-1]
-    return ends
-
-
 def _check_agreement(chosen: Rule, rule: Rule) -> None:
     if rule is chosen or len(chosen.labels) != len(rule.labels):
         return
@@ -365,14 +274,6 @@ def _check_agreement(chosen: Rule, rule: Rule) -> None:
         raise DataError(
             f"`threshold` has {listed([chosen.name, rule.name])}, which give one group different"
             " levels. Give each group one."
-        )
-
-
-def _check_one_unit(rule: Rule, first: str, second: str) -> None:
-    if read_unit(first).key[0] != read_unit(second).key[0]:
-        raise DataError(
-            f"The threshold {rule.threshold} would be held against values in"
-            f" {listed([first, second])}. Say with `unit` which it is in, or give one by group."
         )
 
 
