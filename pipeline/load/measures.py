@@ -11,19 +11,19 @@ from ..model.samples import Bools, Floats, Group, Sample
 from .beside import own_units
 from .clean.duplicates import Duplicates
 from .clean.filters import rows_meeting, within
-from .clean.labelling import texts_in
+from .clean.labelling import replaced_in, texts_in
 from .clean.numbers import read_frequencies
 from .clean.results import Results, read_results
-from .clean.unit_names import read_unit
-from .clean.units import convert, target_units
+from .clean.unit_names import unit_key
+from .clean.units import convert, convertible, target_units
 from .design import design_columns, read_covariates, without_repeats
 from .groups.answers import asks_every_answer, commonest_first, exclude_unanswered, read_answers
 from .groups.partition import Measures, MeasureValues, Partition
-from .roles import Role, titles
+from .roles import titles
 from .selection import Selection
 from .table import Cells
 from .tripwires.pooling import check_overall, check_sizes, check_subjects
-from .tripwires.quality_control import check_duplicates
+from .tripwires.quality_control import check_duplicates, check_sample_names
 from .tripwires.totals import check_totals
 from .tripwires.units import (
     check_one_scale,
@@ -48,6 +48,7 @@ def read_measures(data: WorkingTable, selection: Selection) -> Measures:
     apart = check_subjects(data, selection.levels[0])
     check_overall(data, selection.levels[-1])
     duplicates = Duplicates(data, check_duplicates(data, apart))
+    check_sample_names(data, duplicates.labels, selection.levels)
     reader = _MeasureReader(selection, apart, duplicates, shared, {})
     return {name: reader.read(data.for_measure(name), name) for name in selection.measures}
 
@@ -95,25 +96,26 @@ class _MeasureReader:
             counts=None if counts is None else counts.astype(np.int64),
             **self.shared | own,
         ).take(slice(None) if data.kept.all() else data.kept)
-        sample, merged_into = self.duplicates.merge(data, sample, groups.group_of)
-        if merged_into is not None:
-            sample = without_repeats(sample, merged_into, self.selection.design)
-        if answers is not None or (keys.success and not keys.success.bounds):
-            rules = ("first",) if answers else ("first", "max")  # words have no mean
-            if merged_into is not None and keys.duplicates not in rules:
-                reason, remedy = "a second answer for one sample", 'Set duplicates = "first".'
-                data.refuse(results.values != results.values[merged_into], column, reason, remedy)
-        elif trials is not None:
-            sample = _as_events(sample, trials[sample.rows])
-        elif keys.success and keys.success.bounds:
-            labels = Condition(none_of=keys.success.none_of)
-            allowed = rows_meeting(data, "success", column, labels)[sample.rows]
-            sample = _as_outcomes(sample, keys.success, allowed)
-        else:
-            _refuse_outside_domain(data, sample, column)
-        whole = Group(sample, matched=bool(keys.pair_by), paired_unit=paired_unit, covariates=kinds)
-        named = commonest_first(answers, sample) if answers else {}
-        return MeasureValues(data, whole, results.units, results.stated, merged_into, named)
+        wholes, merges = {}, {}
+        for level in self.selection.levels:
+            # The widest level merges all that any other does, so only its notes are kept.
+            noting = data if level is widest else data.for_trial(None)
+            merged, into = self.duplicates.merge(noting, sample, level.group_of)
+            if into is not None:
+                merges[len(level.keys)] = into
+                merged = without_repeats(merged, into, self.selection.design)
+            if answers is not None or (keys.success and not keys.success.bounds):
+                rules = ("first",) if answers else ("first", "max")  # words have no mean
+                if into is not None and keys.duplicates not in rules:
+                    reason, remedy = "a second answer for one sample", 'Set duplicates = "first".'
+                    data.refuse(results.values != results.values[into], column, reason, remedy)
+            else:
+                merged = _as_counted(data, merged, column, trials)
+            wholes[len(level.keys)] = Group(
+                merged, matched=bool(keys.pair_by), paired_unit=paired_unit, covariates=kinds
+            )
+        named = commonest_first(answers, wholes[len(groups.keys)].sample) if answers else {}
+        return MeasureValues(data, wholes, results.units, results.stated, merges, named)
 
     def _check_scales(self, data: WorkingTable, name: str, results: Results) -> None:
         """Stop where a bound on the values, or one `limit`, is in no one unit."""
@@ -165,16 +167,19 @@ def _paired(
     targets = first.units if is_difference else targets
     second = read_results(data, other, metadata, targets)
     stated, is_ratio = second.units, are_compared and targets is None
-    if is_ratio and units and stated and first.stated and _alike(stated, first.stated, data.kept):
-        stated = convert(data, second.values, stated, first.units, other)  # so that they cancel
+    if is_ratio and units and stated and first.stated:
+        # Units that cancel in the file must still do so. Others make a rate, such as mg per kg.
+        cancelling = widest.group_of[data.kept & _alike(stated, first.stated)]
+        rows = np.isin(widest.group_of, cancelling)
+        targets = replaced_in(stated, rows, convertible(stated, first.units))
+        stated = convert(data, second.values, stated, targets, other)
     for results, source in ((first, column), (second, other)):
         reason = f"a value in {data.title(source)} known only by a limit"
         remedy = "Paired statistics need both values measured."
         data.refuse(results.below, source, reason, remedy, skip="allowed")
         data.refuse(results.above, source, reason, remedy)
     if second.stated is None:
-        alike = is_difference or (are_compared and bool(metadata.uncertain[Role.UNIT]))
-        check_unstated_unit(data, widest, other, second.values, first, alike)
+        check_unstated_unit(data, widest, other, second.values, first, alike=are_compared)
     elif first.stated is None and is_difference:
         check_unstated_unit(data, widest, column, first.values, second, alike=True)
     found = texts_in(stated, data.kept) if stated else []
@@ -183,10 +188,11 @@ def _paired(
     return second.values, (found[0] or None) if len(found) == 1 else None
 
 
-def _alike(one: Cells, other: Cells, rows: Bools) -> bool:
-    """Return whether two columns state the same unit in each of some rows."""
-    left, right = (np.array([read_unit(u).key[0] for u in each.texts()]) for each in (one, other))
-    return np.array_equal(left[one.codes[rows]], right[other.codes[rows]])
+def _alike(one: Cells, other: Cells) -> Bools:
+    """Return the rows in which two columns state the same unit."""
+    left, right = (np.array([unit_key(u)[0] for u in each.texts()]) for each in (one, other))
+    alike: Bools = left[one.codes] == right[other.codes]
+    return alike
 
 
 def _positive(data: WorkingTable, name: str, noun: str) -> Floats:
@@ -210,6 +216,17 @@ def _trials(data: WorkingTable, column: int, events: Results) -> Floats:
     data.refuse(~sound | events.below | events.above, column, reason, remedy)
     data.exclude(trials == 0, "no trials")
     return trials
+
+
+def _as_counted(data: WorkingTable, sample: Sample, column: int, trials: Floats | None) -> Sample:
+    """Return what the statistics take: events, outcomes, or the values themselves."""
+    if trials is not None:
+        return _as_events(sample, trials[sample.rows])
+    if success := data.keys.success:
+        allowed = rows_meeting(data, "success", column, Condition(none_of=success.none_of))
+        return _as_outcomes(sample, success, allowed[sample.rows])
+    _refuse_outside_domain(data, sample, column)
+    return sample
 
 
 def _refuse_outside_domain(data: WorkingTable, sample: Sample, column: int) -> None:

@@ -49,9 +49,9 @@ def select(data: WorkingTable) -> Selection:
     """Leave out the rows that are not asked for, and give each of the others its place."""
     keys = data.keys
     _select_rows(data)
-    timeline = read_timeline(data)
-    labels = _group_labels(data, timeline)
     measures = _select_measures(data)
+    timeline = read_timeline(data, measures)
+    labels = _group_labels(data, timeline)
     rows_ever = data.kept.copy()
     if timeline:
         apply_last(data, timeline)

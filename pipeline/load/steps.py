@@ -107,7 +107,9 @@ def _grouped(data: WorkingTable, selection: Selection, measures: Measures) -> li
 def _exclude_unused(measures: Measures, groups: list[Group], reason: str, code: str = "") -> None:
     """Exclude the rows that none of these groups uses, and add the note of this `code`, if any."""
     columns = next(iter(measures.values())).data.columns
-    used = {name: np.zeros_like(measure.data.kept) for name, measure in measures.items()}
+    used = {
+        (n, level): np.zeros_like(m.data.kept) for n, m in measures.items() for level in m.wholes
+    }
     samples = {}  # a baseline that several groups share is gone through once
     for group in (group for group in groups if not group.silent):
         samples[id(group.sample)] = group.labels, group.sample
@@ -116,12 +118,11 @@ def _exclude_unused(measures: Measures, groups: list[Group], reason: str, code: 
             labels = group.labels | {compared: str(group.baseline_label)}
             samples[id(group.baseline)] = labels, group.baseline
     for labels, sample in samples.values():
-        used[columns.measure_of(labels)][sample.rows] = True
+        used[columns.measure_of(labels), len(labels)][sample.rows] = True
     for name, measure in measures.items():
-        data, is_used = measure.data, used[name]
-        if measure.merged_into is not None:  # a duplicate is used if the row it went into is
-            is_used = is_used[measure.merged_into]
-        unused = data.kept & ~is_used
+        data, unused = measure.data, measure.data.kept.copy()
+        for level in measure.wholes:  # a duplicate is used if the row it went into is
+            unused &= ~used[name, level][measure.merged_into.get(level, slice(None))]
         if code and unused.any():
             data.note(code, rows=data.name(unused), count=int(unused.sum()))
         data.exclude(unused, reason)
@@ -186,7 +187,10 @@ def _source(
     data.notes += conventions_used(reading)
     left_out = {name: dict(counts) for name, fork in forks.items() if (counts := fork.counts())}
     if left_out and len(measures) > 1:
-        empty = [n for n, m in measures.items() if not (m.whole.sample.size or m.data.faults)]
+        sizes = {
+            n: sum(each.sample.size for each in m.wholes.values()) for n, m in measures.items()
+        }
+        empty = [name for name, fork in forks.items() if not (sizes[name] or fork.faults)]
         data.note("cells_left_out", caution=bool(empty), measures=left_out, empty=empty)
     if data.unplaced or any(fork.skipped for fork in forks.values()):
         data.note("unusable_rows")

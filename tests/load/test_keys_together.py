@@ -2,6 +2,8 @@
 
 import pytest
 
+from bootreport import DataError
+
 ARMS = {"column": "after", "compare": "arm", "baseline": "a", "adjust": "before"}
 # Two wells whose laboratories report in different units.
 WELLS = "well,result,unit\nA,4,ug/L\nA,20,ug/L\nB,0.005,mg/L\nB,0.03,mg/L\n"
@@ -297,3 +299,131 @@ def test_one_limit_is_in_the_dataset_s_unit_also_under_a_bound_in_the_file_s(val
     in_ug = "result,unit\nND,ug/L\n4,ug/L\n20,ug/L\n"
     keys = {"column": "result", "unit": "mg/L", "limit": 0.002, "where": {"result": {"above": 1}}}
     assert "Not known to be above 1" in refusal(in_ug, **keys)
+
+
+SPLIT = "id,lab,x\na,P,1\na,Q,3\nb,P,10\nc,Q,20\nd,P,5\n"
+OVERALL = {"column": "x", "by": "lab", "sample": "id", "overall": True}
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ({}, [[1, 10, 5], [3, 20], [2, 10, 20, 5]]),
+        ({"duplicates": "max"}, [[1, 10, 5], [3, 20], [3, 10, 20, 5]]),
+        ({"success": {"above": 2.5}}, [[0, 1, 1], [1, 1], [0, 1, 1, 1]]),
+    ],
+)
+def test_a_sample_in_two_groups_counts_once_overall(load, keys, expected):
+    loaded = load(SPLIT, **OVERALL, **keys)
+    assert all_values(loaded) == expected
+    assert loaded.source.rows.used == 5
+
+
+def test_a_sample_in_two_groups_is_one_subject_overall(load):
+    rows = "a,P,u,1\na,Q,u,3\nb,P,u,4\nc,P,u,6\na,P,v,2\nb,P,v,7\nc,P,v,9\n"
+    keys = {"compare": "arm", "baseline": "u", "pair_by": "id"}
+    loaded = load("id,lab,arm,x\n" + rows, **OVERALL, **keys)
+    assert [group.baseline.values.tolist() for group in loaded.groups] == [[1, 4, 6], [2, 4, 6]]
+    assert loaded.source.rows.used == 7
+
+
+@pytest.mark.parametrize(
+    ("content", "by", "apart", "together"),
+    [
+        (SPLIT.replace("lab", "well"), "well", [1, 3, 10, 20, 5], [2, 10, 20, 5]),
+        ("id,farm,x\n1,P,1\n2,P,2\n1,Q,3\n2,Q,6\n", "farm", [1, 2, 3, 6], [2, 4]),
+    ],
+)
+def test_names_that_may_start_anew_in_each_group_are_in_doubt(
+    settled, content, by, apart, together
+):
+    keys = OVERALL | {"by": by}
+    assert [all_values(settled(content, at, **keys))[-1] for at in (0, 1)] == [apart, together]
+
+
+@pytest.mark.parametrize("query", [{}, {"query": "select * from data"}])
+@pytest.mark.parametrize(("key", "field"), [("count", "counts"), ("weights", "weights")])
+def test_a_code_for_missing_values_is_a_count_like_any_other(load, key, field, query):
+    content = "x,n\n1,99\n2,50\n99,4\n3,0\n4,-9\n"
+    keys = {"column": "x", key: "n", "missing": [99, 0, -9], "skip_unusable": True}
+    (group,) = load(content, **keys, **query).groups
+    assert (group.sample.values.tolist(), group.sample.columns[field].tolist()) == (
+        [1, 2],
+        [99, 50],
+    )
+
+
+def test_a_code_for_missing_values_is_a_number_of_trials_like_any_other(load):
+    (group,) = load("x,n\n9,99\n5,50\n", column="x", trials="n", missing=[99]).groups
+    assert group.sample.counts.tolist() == [9, 90, 5, 45]
+
+
+def test_a_code_far_above_the_other_weights_is_in_doubt(refusal, values):
+    content, keys = "x,w\n1,2\n2,9999\n3,4\n", {"column": "x", "weights": "w"}
+    assert "far above" in refusal(content, missing=[9999], skip_unusable=True, **keys)
+    assert values(content, where={"w": {"not": 9999}}, **keys) == [1, 3]
+
+
+@pytest.mark.parametrize("last", [{"last": "10 days"}, {"last": 1, "period": "month"}])
+@pytest.mark.parametrize("gap", ["", "-999"])
+def test_last_counts_back_from_a_value_of_the_measures_that_are_kept(load, last, gap):
+    content = (
+        "date,a,a qualifier,b,b qualifier\n2029-12-01,9,,1,\n2030-01-01,1,U,2,\n"
+        f"2030-01-02,2,,3,J\n2030-02-01,{gap},,3,U\n"
+    )
+    loaded = load(content, column=["a", "b"], where={"measure": "a"}, missing=[-999], **last)
+    assert all_values(loaded)[0] == [1, 2]
+
+
+def test_last_counts_back_from_a_non_detect_without_a_number(values):
+    content = "date,a,qualifier\n2030-01-01,1,\n2030-02-01,,U\n"
+    assert values(content, column="a", limit=0.5, last="10 days") == [0.5]
+
+
+RATIO = {"paired_with": "y", "statistics": "ratio_of_means", "unit": "g"}
+
+
+def test_a_ratio_needs_to_know_of_both_columns_to_convert_one(load, refusal):
+    content = "x (kg),y\n1,2\n3,5\n"
+    assert '"y" states no unit' in refusal(content, column="x (kg)", **RATIO)
+    (group,) = load(content, column="x (kg)", ignore_columns="y", **RATIO).groups
+    assert [each.tolist() for each in group.sample.variables] == [[1000, 3000], [2, 5]]
+
+
+def test_units_that_cancel_in_one_row_cancel_in_all(load):
+    (group,) = load("x,x unit,y,y unit\n1,kg,2,kg\n3000,g,5,kg\n", column="x", **RATIO).groups
+    assert [each.tolist() for each in group.sample.variables] == [[1000, 3000], [2000, 5000]]
+
+
+@pytest.fixture
+def levels_by_well(load, tmp_path):
+    def levels(rows, content="well,result\nA,1.5\nB,2.5\n", **keys):
+        (path := tmp_path / "levels.csv").write_text(f"well,analyte,threshold\n{rows}")
+        loaded = load(content, by="well", threshold=str(path), **keys)
+        return [[level.value for level in group.thresholds] for group in loaded.groups]
+
+    return levels
+
+
+def test_a_title_or_a_label_names_the_analyte_for_a_file_of_levels(levels_by_well):
+    rows = "A,Zinc,500\nB,Lead,5\n"
+    assert levels_by_well(rows, label="Lead concentration") == [[], [5]]
+    assert levels_by_well(rows, "well,zinc_result\nA,1.5\nB,2.5\n") == [[500], []]
+    wide = "well,lead conc,zinc conc\nA,1.5,2.5\n"
+    assert levels_by_well(rows, wide, column=["lead conc", "zinc conc"]) == [[], [500]]
+    assert levels_by_well(rows + "A,,7\n", label="Copper") == [[7], []]
+    assert levels_by_well("A,Lead,4\nB,Lead,5\n") == [[4], [5]]
+
+
+@pytest.mark.parametrize(
+    ("rows", "content"),
+    [
+        ("A,Zinc,500\nB,Lead,5\n", "well,result\nA,1.5\n"),
+        ("A,Zinc,500\nA,,5\n", "well,result\nA,1.5\n"),
+        ("A,Zinc,500\n", "well,copper\nA,1.5\n"),
+        ("A,Zinc,500\n", "well,analyte,result\nA,Copper,1.5\n"),
+    ],
+)
+def test_no_analyte_is_held_against_another_s_level(levels_by_well, rows, content):
+    with pytest.raises(DataError, match="Say with `label`"):
+        levels_by_well(rows, content)

@@ -63,19 +63,19 @@ class Duplicates:
         if pair := names_and_parents(table, named):  # a duplicate goes by the name of its parent
             parents = cells.pop(pair[1])
             cells[pair[0]] = replaced_in(cells[pair[0]], parents.where(bool), parents)
-        self._labels = [read_labels(data, at, cells[at]) for at in cells]
+        self.labels = [read_labels(data, at, cells[at]) for at in cells]
 
     def merge(
         self, data: WorkingTable, sample: Sample, group_of: Ints
     ) -> tuple[Sample, Ints | None]:
         """Make one row of each sample's, and return also the row that each was merged into."""
-        if not self._labels:
+        if not self.labels:
             return sample, None
         rows = sample.columns["rows"]
         groups, declared = group_of[rows], self._declared[rows]
-        keys = combined_codes([groups, *(each.codes[rows] for each in self._labels)])
+        keys = combined_codes([groups, *(each.codes[rows] for each in self.labels)])
         alone = np.ones(len(rows), np.bool_)  # a row without any name is no other's duplicate
-        for each in self._labels:
+        for each in self.labels:
             alone &= (np.array(each.names, object) == BLANK)[each.codes[rows]]
         if self._by_convention:
             alone |= np.bincount(keys, declared)[keys] == 0

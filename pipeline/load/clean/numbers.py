@@ -52,7 +52,7 @@ def read_numbers(
 
     In a `measured` column, a cell may also carry the dataset's unit, or be an outcome's yes or no.
     """
-    read = _cell_reader(dataset, measured)
+    read = cell_reader(dataset, measured)
     is_text = table.columns[column].dtype.kind == "O"
     first = table.pick(column, _first_rows(wanted)).distinct if is_text else []
     decimal = dataset.decimal or proven_mark(map(read, first))
@@ -78,7 +78,7 @@ def read_numbers(
                 f' {entries[code].with_comma:g} with decimal = "," and'
                 f' {entries[code].with_point:g} with decimal = ".". Set the one that is meant.'
             )
-    if codes := _missing_numbers(dataset):  # only the mark shows that "9.999" is the code 9999
+    if codes := missing_numbers(dataset):  # only the mark shows that "9.999" is the code 9999
         entries = [_unless_missing(entry, decimal, codes) for entry in entries]
     symbol = _usual_symbol(entries, uses, plain=int(np.count_nonzero(wanted) - uses.sum()))
     # Among percentages, a workbook's cell that lacks the format holds a hundredth.
@@ -101,12 +101,12 @@ def _read_in_bulk(
         kinds[digits != cells] = Kind.BELOW
         table = table.with_column(column, digits)
     values = table.plain_numbers(column, decimal)
-    for code in _missing_numbers(dataset):
+    for code in missing_numbers(dataset):
         values[values == code] = np.nan
     return values, kinds
 
 
-def _missing_numbers(dataset: Dataset) -> set[float]:
+def missing_numbers(dataset: Dataset) -> set[float]:
     """Return the numbers that `missing` lists, such as -999."""
     entries = map(read_cell, dataset.missing or ())
     return {entry.with_point for entry in entries if entry.kind == Kind.NUMBER}
@@ -138,10 +138,10 @@ def _first_rows(wanted: Bools) -> Ints:
     return start + np.flatnonzero(wanted[start : start + 100 * _CELLS_CONSULTED])[:_CELLS_CONSULTED]
 
 
-def _cell_reader(dataset: Dataset, measured: bool) -> Callable[[Cell], Entry]:
+def cell_reader(dataset: Dataset, measured: bool) -> Callable[[Cell], Entry]:
     """Return `read_cell`, extended by what the manifest says of the cells."""
     missing = {folded(text) for text in dataset.missing or ()}
-    codes = _missing_numbers(dataset)
+    codes = missing_numbers(dataset)
     unit = dataset.unit if measured and dataset.unit != "%" and not dataset.unit_column else None
     yes_or_no = measured and dataset.has_outcomes and not (dataset.trials or dataset.success)
 
@@ -208,13 +208,23 @@ def _remedy(table: Table, column: int, text: str, may_be_limit: bool) -> str:
     )
 
 
+def for_frequencies(dataset: Dataset) -> Dataset:
+    """Return the keys without those codes of `missing` that can be a weight or a count."""
+    codes = tuple(text for text in dataset.missing or () if not _can_be_frequency(read_cell(text)))
+    return dataset.model_copy(update={"missing": codes})
+
+
+def _can_be_frequency(entry: Entry) -> bool:
+    return entry.kind == Kind.NUMBER and entry.with_point >= 0
+
+
 def read_frequencies(data: WorkingTable, name: str, noun: str) -> Floats:
     """Read weights, counts or trials. Only weights have fractions."""
     keys, column = data.keys, data.columns.named[name]
     is_whole, title = noun != "weight", data.title(column)
     if is_whole and data.table.separator == "," and not keys.decimal:
         keys = keys.model_copy(update={"decimal": "."})  # "10,000" is no fraction of a count
-    numbers = read_numbers(data.table, column, keys, data.kept)
+    numbers = read_numbers(data.table, column, for_frequencies(keys), data.kept)
     refuse_unreadable(data, numbers)
     empty = numbers.are(Kind.MISSING)
     data.refuse(empty, column, f"no {noun} in {title}", "Enter it.", skip="suggested")
@@ -224,6 +234,11 @@ def read_frequencies(data: WorkingTable, name: str, noun: str) -> Floats:
         sound &= (values == np.floor(values)) & (values < _MAX_COUNT)
     remedy = f"Write a {'whole number' if is_whole else 'number'} from 0 upwards."
     data.refuse(~sound, column, f"not a {noun} in {title}", remedy)
+    coded = data.kept & np.isin(values, [*missing_numbers(keys)])
+    if coded.any() and (others := values[data.kept & ~coded].max(initial=0)):
+        reason = f"a {noun} in {title} that `missing` lists, far above the others"
+        remedy = "Leave out the rows that have this code with `where`, in place of `missing`."
+        data.refuse(coded & (values > 10 * others), column, reason, remedy)
     if is_whole and values[data.kept].sum() >= _MAX_COUNT:
         raise DataError(f"{title} adds up to more than the limit of {_MAX_COUNT:,}.")
     return np.where(data.kept, values, 0)

@@ -13,10 +13,11 @@ from ...model.names import PERIOD
 from ...model.origins import Period, Timespan, spelt
 from ...model.samples import Bools, Times
 from ..caps import MAX_GROUPS
-from ..notation import Kind, listed, quoted, read_cell
+from ..notation import Kind, listed, quoted
 from ..roles import Role
 from ..working_table import WorkingTable
 from .labelling import Labels
+from .numbers import cell_reader, missing_numbers
 from .times import TimeColumn, date_columns, read_times, time_columns
 
 # Each period's frequency in pandas, and its label.
@@ -89,20 +90,20 @@ def _distinct(times: Times) -> Any:
     return np.sort(pd.unique(times.view(np.int64))).view(times.dtype)
 
 
-def read_timeline(data: WorkingTable) -> Timeline | None:
+def read_timeline(data: WorkingTable, measures: list[str]) -> Timeline | None:
     """Read the rows' times, if there are any, and leave out those that `since` and `until` cut."""
     dataset = data.keys
     has_trend = any(each.timed for keys in dataset.each_measure() for each in keys.definitions())
     needs_latest = dataset.period or dataset.last or dataset.max_age
     needs_dates = needs_latest or dataset.since or dataset.until
     is_needed = bool(dataset.time or dataset.time_format or needs_dates or has_trend)
-    if (chosen := _read_column(data, is_needed)) is None:
+    if (chosen := _read_column(data, measures, is_needed)) is None:
         return None
     column, found = chosen
     timeline = Timeline(column, name := data.table.name(column), bool(dataset.time), found.times)
     data.exclude(found.missing, f"no time in {quoted(name)}")
     if (unreadable := np.isnan(found.times) & data.kept).any():  # as in a title among the rows
-        data.exclude(unreadable & ~may_have_value(data), "missing value")
+        data.exclude(unreadable & ~may_have_value(data, measures), "missing value")
     if needs_dates and not timeline.has_dates:
         raise DataError(
             f"`period`, `since`, `until`, `last` and `max_age` need dates, but {quoted(name)} holds"
@@ -120,7 +121,7 @@ def read_timeline(data: WorkingTable) -> Timeline | None:
         remedy = "Correct it or, if it is right, give that day as `until`."
         data.refuse_unplaced(far, column, reason, remedy)
     dated = data.kept & ~unreadable
-    valued = dated & may_have_value(data) if dataset.last else dated
+    valued = dated & may_have_value(data, measures) if dataset.last else dated
     return _in_periods(timeline, days, dataset, dated, valued if valued.any() else dated)
 
 
@@ -145,7 +146,9 @@ def apply_last(data: WorkingTable, timeline: Timeline) -> None:
         data.exclude(timeline.earlier, reason, unselected=True)
 
 
-def _read_column(data: WorkingTable, is_needed: bool) -> tuple[int, TimeColumn] | None:
+def _read_column(
+    data: WorkingTable, measures: list[str], is_needed: bool
+) -> tuple[int, TimeColumn] | None:
     """Read the column that `time` names, or else the table's column of dates.
 
     Dates that are not clear raise DataError if a key needs them, and are otherwise not used.
@@ -172,7 +175,7 @@ def _read_column(data: WorkingTable, is_needed: bool) -> tuple[int, TimeColumn] 
     column = dated[0] if len(dated) == 1 else _finest(readings)
     if column is None:
         return None
-    found = readings[column] if is_needed else _filled_down(data, readings[column])
+    found = readings[column] if is_needed else _filled_down(data, measures, readings[column])
     if found is None:
         return None
     is_only = named is None and len(date_columns(table)) == 1
@@ -182,14 +185,14 @@ def _read_column(data: WorkingTable, is_needed: bool) -> tuple[int, TimeColumn] 
     return column, found
 
 
-def _filled_down(data: WorkingTable, found: TimeColumn) -> TimeColumn | None:
+def _filled_down(data: WorkingTable, measures: list[str], found: TimeColumn) -> TimeColumn | None:
     """Fill empty dates from the row above, so that no row is lost to dates that no key needs.
 
     Return None if a value's date is unreadable, or most values have none.
     """
     if not (absent := np.isnan(found.times)).any():
         return found
-    valued = data.kept & may_have_value(data)
+    valued = data.kept & may_have_value(data, measures)
     if not (undated := absent & valued).any():
         return found
     if (undated & ~found.missing).any() or 2 * undated.sum() > valued.sum():
@@ -199,18 +202,24 @@ def _filled_down(data: WorkingTable, found: TimeColumn) -> TimeColumn | None:
     return TimeColumn(times, np.zeros_like(absent), found.order)
 
 
-def may_have_value(data: WorkingTable, measure: str | None = None) -> Bools:
-    """Return the rows that have a value of one measure, or of any.
+def may_have_value(data: WorkingTable, measures: list[str]) -> Bools:
+    """Return the rows that have a value of any of these measures.
 
-    In a table with flags or qualifiers that is every row, as an empty cell may be a non-detect.
+    An empty cell may be a non-detect if it has a flag or a qualifier, or a condition may say so.
     """
     columns, keys = data.columns, data.keys
-    is_flagged = keys.censored or keys.detected or columns.profile.having(Role.CODES, Role.FLAGS)
-    empty = np.full(len(data.kept), not (is_flagged or columns.portal))
-    for column in [columns.measures[measure]] if measure else columns.measures.values():
-        empty &= np.isnan(data.table.plain_numbers(column, "."))
+    has_conditions = any(isinstance(each, dict) for each in (keys.censored, keys.detected))
+    empty = np.full(len(data.kept), not (has_conditions or columns.portal))
+    read = cell_reader(keys, measured=False)
+    for column in map(columns.measures.__getitem__, measures):
+        numbers = data.table.plain_numbers(column, keys.decimal or ".")
+        empty &= np.isnan(numbers) | np.isin(numbers, [*missing_numbers(keys)])
         cells = data.table.pick(column, np.flatnonzero(empty))
-        empty[empty] = cells.where(lambda text: read_cell(text).kind == Kind.MISSING)
+        empty[empty] = cells.where(lambda text: read(text).kind == Kind.MISSING)
+        metadata = data.ownership.metadata(column)
+        for role in (Role.CODES, Role.FLAGS):
+            for marks in (*metadata.of(role), *metadata.uncertain[role]):
+                empty[empty] = ~data.table.pick(marks, np.flatnonzero(empty)).where(bool)
     return ~empty
 
 

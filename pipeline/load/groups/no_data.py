@@ -45,7 +45,7 @@ def groups_without_data(
     for name, measure in measures.items():
         valued = measure.data.kept
         if timeline and timeline.earlier is not None:  # those rows have not been read
-            valued = valued | (selected & timeline.earlier & may_have_value(data, name))
+            valued = valued | (selected & timeline.earlier & may_have_value(data, [name]))
         times = timeline.times[valued] if timeline else np.nan
         lasts: Any = pd.Series(times, series.group_of[valued]).groupby(level=0).max()
         for at, time in lasts.items():

@@ -34,10 +34,12 @@ class MeasureValues:
     """One measure, before its rows are divided into groups."""
 
     data: WorkingTable
-    whole: Group  # of all its rows; until the load ends, `rows` are positions in the table
+    # All its rows, for each level of groups by its number of labels, since duplicates are merged
+    # within a group. Until the load ends, `rows` are positions in the table.
+    wholes: dict[int, Group]
     units: Cells | None  # for each of the table's rows
     stated_units: Cells | None  # the same, before they were converted
-    merged_into: Ints | None  # for each row, the one that stands for it and its duplicates
+    merged_into: dict[int, Ints]  # by level: the row that stands for each, if any were merged
     answers: dict[int, str]  # where every answer gets a share: those that the values stand for
 
 
@@ -108,7 +110,7 @@ def _check_overall_units(data: WorkingTable, groups: list[Group]) -> None:
 
 
 def _groups_of(name: str, measure: MeasureValues, rows: Partition) -> Iterator[Group]:
-    data, whole = measure.data, measure.whole.sample
+    data, whole = measure.data, measure.wholes[len(rows.keys)].sample
     members: dict[int, Ints | slice] = {0: slice(None)} if len(whole.values) else {}
     if len(rows.labels) > 1:
         members = members_of(rows.group_of[whole.rows])
@@ -123,7 +125,7 @@ def _groups_of(name: str, measure: MeasureValues, rows: Partition) -> Iterator[G
         first = sample.columns["rows"][:1]  # tripwires have seen to it that a group has one unit
         unit = units[measure.units.codes[first[0]]] if measure.units and len(first) else None
         yield replace(
-            measure.whole,
+            measure.wholes[len(rows.keys)],
             sample=sample,
             labels=rows.labels[at] | ({MEASURE: name} if data.keys.several_measures else {}),
             unit=unit or None,

@@ -25,9 +25,9 @@ from ..notation import Kind, listed, quoted
 from ..readers.file_types import read_table
 from ..readers.files import DataFile, read_file
 from ..roles.lookup import made_labels
-from ..roles.titles import COMMENT, has
+from ..roles.titles import COMMENT, PLACE, STANDARD, has, subject_of
 from ..table import Table, columns_named
-from ..tripwires.pooling import subjects_of
+from ..tripwires.pooling import ANALYTE, SUBSTANCE, signs_of_analytes, subjects_of
 from ..working_table import WorkingTable
 from .partition import Measures, partition
 from .threshold_units import Rule, check_one_unit, in_unit, units_beside
@@ -195,6 +195,7 @@ class Thresholds:
         taken = {column, *places.values()}
         labelling = _label_columns(table, self._indexes, taken)
         labelling |= self._implied_columns(table, taken | {*labelling.values()})
+        measures = self._analytes_as_measures(table, labelling, taken)
         if not labelling and "statistic" not in places:
             wanted = f"one of {listed([*self._indexes])}" if self._indexes else '"statistic"'
             raise DataError(f"No column says which group a row is for. Call one {wanted}.")
@@ -203,6 +204,8 @@ class Thresholds:
         for row in np.flatnonzero(~levels.are(Kind.MISSING)).tolist():
             texts = [label_of(cell).strip() for cell in records[row]]
             labels = {title: texts[at] for title, at in labelling.items() if texts[at]}
+            if measure := measures.get(labels.get(MEASURE, "")):
+                labels[MEASURE] = measure
             given = {name: texts[at] for name, at in places.items() if texts[at]}
             name = given.get("statistic") and statistic_named(given["statistic"].lower()).name
             threshold = Threshold(_level(table, levels, row), name, given.get("source", file.name))
@@ -228,6 +231,43 @@ class Thresholds:
                 self._implied[title] = Labels(title, index.names, index.codes[cells[title].codes])
                 found[title] = at
         return found
+
+    def _analytes_as_measures(
+        self, table: Table, labelling: dict[str, int], taken: set[int]
+    ) -> dict[str, str]:
+        """Add a file's column of analytes to `labelling`, if no column of the data answers to it.
+
+        Return the measure that each analyte is: the one with that name as its title or `label`.
+        """
+        data, subjects = self.data, subjects_of(self.data.columns)
+        in_data = {data.table.name(at) for at in subjects if subjects[at] == ANALYTE}
+        found = [
+            at for at in range(len(table.header)) if at not in taken and _has_analytes(table, at)
+        ]
+        if not found or any(at in found or t in {MEASURE, *in_data} for t, at in labelling.items()):
+            return {}
+        names = {text: n for n, m in self.measures.items() for text in (m.data.keys.label or n, n)}
+        known = {subject_of(text): name for text, name in names.items() if subject_of(text)}
+        texts = {at: table.cells(at).texts() for at in found}
+        column = max(found, key=lambda at: len(known.keys() & map(subject_of, texts[at])))
+        analytes = texts[column]
+        matched = {text: known[subject_of(text)] for text in analytes if subject_of(text) in known}
+        is_named = in_data or any(map(SUBSTANCE.search, names))
+        if len(analytes) == 1 and not (matched or is_named):
+            return {}  # the file is about one thing, and nothing says that the values are not
+        if not (matched or (is_named and "" in analytes)):  # an empty label matches any
+            raise DataError(
+                f"{quoted(table.name(column))} names {listed([*filter(None, analytes)], 6)}, and"
+                " the values go by none of these. Say with `label` which they are or, if that"
+                ' column is only a remark, call it "notes".'
+            )
+        labelling[MEASURE] = column
+        if not data.keys.several_measures:
+            self._indexes[MEASURE] = LabelIndex([*self.measures], data.keys.exact_labels)
+            self._implied[MEASURE] = Labels(
+                MEASURE, [*self.measures], np.zeros_like(data.table.rows)
+            )
+        return matched
 
     def _in_column(self, name: str) -> Iterator[Rule]:
         """Read levels that are in the unit which is stated for them, or else in their result's."""
@@ -260,6 +300,11 @@ def _label_columns(table: Table, indexes: dict[str, LabelIndex], taken: set[int]
                 found[title] = column
                 break
     return found
+
+
+def _has_analytes(table: Table, column: int) -> bool:
+    title, texts = table.header[column], table.cells(column).texts()
+    return any(signs_of_analytes(title, texts)) and not has(title, COMMENT | PLACE | STANDARD)
 
 
 def _has_twin(table: Table, title: str) -> bool:

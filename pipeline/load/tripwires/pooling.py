@@ -63,9 +63,7 @@ def _subject(columns: Columns, column: int) -> str | None:
     if titles.has(title, titles.COMMENT | titles.UNIT | titles.PLACE | {"group", "pargroup"}):
         return None
     has_results = any(titles.is_result(header[at]) for at in columns.measures.values())
-    substances = sum(bool(SUBSTANCE.search(text)) for text in texts)
-    has_substances = substances > 1 and 3 * substances >= len(texts)
-    signs = [is_chemistry or has_results, _is_titled_analyte(title), has_substances]
+    signs = [is_chemistry or has_results, *signs_of_analytes(title, texts)]
     if sum(signs) > 1 or (columns.dataset.crosstab and title == MEASURE):
         return ANALYTE
     for name, (words, label) in _SUBJECTS.items():
@@ -75,6 +73,12 @@ def _subject(columns: Columns, column: int) -> str | None:
             return name
     # Total, dissolved and not applicable.
     return "fraction" if is_chemistry and {"T", "D"} <= {*texts} <= {"T", "D", "N"} else None
+
+
+def signs_of_analytes(title: str, texts: list[str]) -> tuple[bool, bool]:
+    """Return whether a column's title is one of analytes, and whether its labels are."""
+    substances = sum(bool(SUBSTANCE.search(text)) for text in texts)
+    return _is_titled_analyte(title), substances > 1 and 3 * substances >= len(texts)
 
 
 def _is_titled_analyte(title: str) -> bool:

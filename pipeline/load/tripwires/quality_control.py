@@ -5,12 +5,13 @@ from collections.abc import Callable
 from functools import reduce
 
 import numpy as np
+import pandas as pd
 
 from ...model.names import folded
 from ...model.samples import Bools, Ints
 from ..ambiguity import Keys, ignoring, leaving_out
 from ..clean.duplicates import names_and_parents
-from ..clean.labelling import BLANK, combined_codes, labels_in
+from ..clean.labelling import BLANK, Labels, combined_codes, labels_in
 from ..groups.partition import Partition
 from ..notation import listed, quoted
 from ..roles import MOST_CODES, codes, titles
@@ -60,7 +61,10 @@ def check_duplicates(data: WorkingTable, groups: Partition) -> Bools:
     column = min(by_column, key=lambda at: (-by_column[at].sum(), len(labels[at])))
     answers: dict[str, Keys] = {}
     named = names_and_parents(table, columns.labelling)
-    if named := named or _shared(data, duplicates, groups.group_of, {*by_column}):
+    if not named and (named := _shared(data, duplicates, groups.group_of, {*by_column})):
+        # These tell the samples apart only within a group.
+        named = [*_pooled_by_overall(data), *named]
+    if named:
         answers["To count each sample once"] = {"sample": [*map(table.name, named)]}
     answers["To leave the duplicates out"] = leaving_out(table.name(column), labels[column])
     answers["If they are independent"] = {"ignore_columns": [*map(table.name, by_column)]}
@@ -71,6 +75,39 @@ def check_duplicates(data: WorkingTable, groups: Partition) -> Bools:
     )
     data.ask("duplicates", finding, answers)
     return duplicates
+
+
+def check_sample_names(data: WorkingTable, names: list[Labels], levels: list[Partition]) -> None:
+    """Stop where `overall` would merge samples whose names may start anew in each group.
+
+    They may if one name is at several places, or most names are in several groups.
+    """
+    if not (data.keys.sample and data.keys.overall):
+        return
+    named = [(np.array(each.names, object) != BLANK)[each.codes] for each in names if each.names]
+    if not (rows := data.kept & np.any(named, axis=0)).any():
+        return
+    samples = combined_codes([levels[-1].group_of[rows], *(each.codes[rows] for each in names)])
+    ignored = {*map(data.columns.find, data.keys.ignore_columns)}
+    for column in (at for at in _pooled_by_overall(data) if at not in ignored):
+        name = data.table.name(column)
+        labels = next(key for key in levels[0].keys if key.title == name)
+        spread = pd.Series(labels.codes[rows]).groupby(samples).nunique().to_numpy() > 1
+        if spread.mean() > (0 if titles.has(name, titles.PLACE) else 0.5):
+            shared = np.isin(data.table.positions, np.flatnonzero(rows)[spread[samples]])
+            finding = (
+                f"The same `sample` stands under several labels of {quoted(name)}"
+                f" ({data.name(shared)}), and `overall` counts a sample once."
+            )
+            apart = [*map(data.table.name, _pooled_by_overall(data)), *data.keys.sample]
+            answers = {"If they are different samples": {"sample": [*dict.fromkeys(apart)]}}
+            answers["If they are the same"] = ignoring(name)
+            data.ask("sample names", finding, answers)
+
+
+def _pooled_by_overall(data: WorkingTable) -> list[int]:
+    by = map(data.columns.find, data.keys.by if data.keys.overall else ())
+    return [column for column in by if column is not None]
 
 
 def holds_sample_types(columns: Columns, column: int) -> bool:

@@ -117,7 +117,7 @@ def check_unstated_unit(
 
     It may if the two are `alike` in kind, or if converting it too would make its rows agree.
     """
-    if other.stated is None:
+    if other.stated is None or column in map(data.columns.find, data.keys.ignore_columns):
         return
     kept, converted = data.kept, values.copy()
     convert(data.for_trial(None), converted, other.stated, other.units, column)
@@ -135,7 +135,7 @@ def check_unstated_unit(
         )
         if data.keys.paired_with and not data.keys.unit_column:
             fault += " If a pair shares a column of units, name it as `unit_column`."
-        raise DataError(fault)
+        raise DataError(f"{fault} To take it as it is, list it in `ignore_columns`.")
 
 
 def check_second_units(data: WorkingTable, groups: Partition, column: int, units: Cells) -> None:
