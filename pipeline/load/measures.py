@@ -48,7 +48,7 @@ def read_measures(data: WorkingTable, selection: Selection) -> Measures:
     apart = check_subjects(data, selection.levels[0])
     check_overall(data, selection.levels[-1])
     duplicates = Duplicates(data, check_duplicates(data, apart))
-    check_sample_names(data, duplicates.labels, selection.levels)
+    check_sample_names(data, duplicates.labels, selection.levels, selection.design.values())
     reader = _MeasureReader(selection, apart, duplicates, shared, {})
     return {name: reader.read(data.for_measure(name), name) for name in selection.measures}
 

@@ -14,7 +14,7 @@ from ..manifest import Dataset
 from ..model.origins import SourcePart
 from .clean.dates import DAY
 from .clean.labelling import label_cells
-from .clean.numbers import for_frequencies, read_numbers
+from .clean.numbers import read_numbers, with_sure_codes
 from .clean.times import ZONED, first_texts, has_serials, read_times
 from .notation import Kind, is_measurement, listed, quoted, read_cell
 from .readers.arrow import arrow_table, read_arrow
@@ -97,7 +97,7 @@ def _typed(table: Table, column: int, dataset: Dataset, units: dict[int, str]) -
         return cells
     names = {dataset.count, dataset.weights, *(each.trials for each in dataset.each_measure())}
     if any(column in columns_named(table.header, name) for name in names if name):
-        dataset = for_frequencies(dataset)
+        dataset = with_sure_codes(dataset)
     texts = [text for text in first_texts(table, column) if text not in (dataset.missing or ())]
     is_time = bool(dataset.time_format) and dataset.time == table.name(column)
     if is_time or has_serials(table, column) or (texts and all(map(DAY.fullmatch, texts))):

@@ -169,7 +169,9 @@ def _group_labels(data: WorkingTable, timeline: Timeline | None) -> list[list[La
         labels[PERIOD] = periods
         if condition := keys.conditions.get(PERIOD):
             chosen = labels_meeting(data, "where", PERIOD, periods.names, condition)
-            data.exclude(~chosen[periods.codes], f"the period is not {condition}", unselected=True)
+            data.exclude(
+                ~chosen[periods.codes], why_unwanted("the period", condition), unselected=True
+            )
     order = sorted(names, key=lambda name: name == keys.compare)
     levels = [order]
     if keys.overall and (by := [name for name in keys.by if name in in_table]):

@@ -427,3 +427,38 @@ def test_a_title_or_a_label_names_the_analyte_for_a_file_of_levels(levels_by_wel
 def test_no_analyte_is_held_against_another_s_level(levels_by_well, rows, content):
     with pytest.raises(DataError, match="Say with `label`"):
         levels_by_well(rows, content)
+
+
+@pytest.mark.parametrize("key", ["strata", "cluster"])
+def test_samples_that_are_numbered_within_the_design_are_in_doubt(settled, key):
+    content, keys = "id,part,x\n1,N,1\n2,N,3\n3,N,4\n1,S,5\n", {"column": "x", "sample": "id"}
+    found = [all_values(settled(content, at, **keys, **{key: "part"})) for at in (0, 1)]
+    assert found == [[[1, 3, 4, 5]], [[3, 3, 4]]]
+
+
+def test_na_names_no_sample(values):
+    assert values("id,x\n1,1\n1,2\nNA,3\nNA,40\n", column="x", sample="id") == [1.5, 3, 40]
+    coded = "id,x\n9,1\n9,2\n-9,3\n-9,40\n"
+    assert values(coded, column="x", sample="id", missing=[9, -9]) == [1.5, 3, 40]
+    content = "id,parent,x\na,NA,1\nb,NA,5\nd,a,3\n"
+    assert values(content, column="x", sample=["id", "parent"]) == [2, 5]
+
+
+def test_last_counts_back_from_a_whole_pair(values):
+    content = "date,x,y\n2030-01-01,1,2\n2030-01-02,2,5\n2030-02-01,3,\n"
+    keys = {"paired_with": "y", "statistics": "mean_difference", "last": "10 days"}
+    assert values(content, column="x", **keys) == [1, 2]
+
+
+def test_the_trend_of_a_measure_that_is_left_out_needs_no_time(values):
+    measures = [{"column": "a"}, {"column": "b", "statistics": "trend"}]
+    assert values("a,b\n1,2\n4,3\n", measure=measures, where={"measure": "a"}) == [1, 4]
+
+
+def test_no_fraction_is_held_against_another_s_level(load, tmp_path):
+    (path := tmp_path / "levels.csv").write_text(
+        "analyte,fraction,threshold\nLead,Total,50\nZinc,,9\n"
+    )
+    content = "analyte,fraction,result\nLead,Dissolved,1.5\nZinc,Dissolved,2.5\n"
+    loaded = load(content, by="analyte", threshold=str(path))
+    assert [[level.value for level in group.thresholds] for group in loaded.groups] == [[], [9]]

@@ -12,7 +12,8 @@ from ..account import Names
 from ..roles import Columns, titles
 from ..table import Cells, Table
 from ..working_table import WorkingTable
-from .labelling import BLANK, combined_codes, read_labels, replaced_in
+from .labelling import BLANK, Labels, combined_codes, read_labels, replaced_in
+from .numbers import with_sure_codes
 
 
 def sample_namer(columns: Columns) -> Callable[[Ints], Names] | None:
@@ -34,10 +35,16 @@ def _texts(cells: Cells) -> Names:
     return np.array(cells.texts(), object)[cells.codes]
 
 
+def _names_in(table: Table, column: int, missing: tuple[str, ...] = ()) -> Cells:
+    """Return a column with "NA" and the like as empty cells, since they name no sample."""
+    cells, no_name = table.cells(column), {"NA", "N/A", "n/a", "NULL", "-", *missing}
+    return Cells(["" if text in no_name else text for text in cells.texts()], cells.codes)
+
+
 def names_and_parents(table: Table, columns: list[int]) -> list[int]:
     """Find a column of samples' names, and one titled "parent" that gives some rows another's."""
     for parent in (at for at in columns if titles.has(table.header[at], titles.PARENT)):
-        parents = _texts(table.cells(parent))
+        parents = _texts(_names_in(table, parent))
         given = parents != ""
         for column in columns if given.any() and not given.all() else ():
             names = _texts(table.cells(column))
@@ -59,7 +66,7 @@ class Duplicates:
             named = [portal[role] for role in ("site", "date", "depth") if role in portal]
         self._declared = declared
         self._titles = [*map(table.name, named)]
-        cells = {at: table.cells(at) for at in named}
+        cells = {at: _names_in(table, at, with_sure_codes(dataset).missing or ()) for at in named}
         if pair := names_and_parents(table, named):  # a duplicate goes by the name of its parent
             parents = cells.pop(pair[1])
             cells[pair[0]] = replaced_in(cells[pair[0]], parents.where(bool), parents)
@@ -74,9 +81,7 @@ class Duplicates:
         rows = sample.columns["rows"]
         groups, declared = group_of[rows], self._declared[rows]
         keys = combined_codes([groups, *(each.codes[rows] for each in self.labels)])
-        alone = np.ones(len(rows), np.bool_)  # a row without any name is no other's duplicate
-        for each in self.labels:
-            alone &= (np.array(each.names, object) == BLANK)[each.codes[rows]]
+        alone = ~has_name(self.labels)[rows]  # and so is no other's duplicate
         if self._by_convention:
             alone |= np.bincount(keys, declared)[keys] == 0
         keys = pd.factorize(np.where(alone, -1 - np.arange(len(rows)), keys))[0]
@@ -101,6 +106,14 @@ class Duplicates:
         merged_into = np.arange(len(data.kept))
         merged_into[rows] = rows[leaders[keys]]
         return merged, merged_into
+
+
+def has_name(labels: list[Labels]) -> Bools:
+    """Return the rows that have a label in any of the columns that name samples."""
+    named: list[Bools] = [
+        (np.array([*each.names, BLANK], object) != BLANK)[each.codes] for each in labels
+    ]
+    return reduce(np.logical_or, named)
 
 
 def _merged(sample: Sample, keys: Ints, rule: str) -> tuple[Sample, Ints]:

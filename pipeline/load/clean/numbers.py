@@ -208,8 +208,8 @@ def _remedy(table: Table, column: int, text: str, may_be_limit: bool) -> str:
     )
 
 
-def for_frequencies(dataset: Dataset) -> Dataset:
-    """Return the keys without those codes of `missing` that can be a weight or a count."""
+def with_sure_codes(dataset: Dataset) -> Dataset:
+    """Return the keys with only those codes of `missing` that can be no weight, count or id."""
     codes = tuple(text for text in dataset.missing or () if not _can_be_frequency(read_cell(text)))
     return dataset.model_copy(update={"missing": codes})
 
@@ -224,7 +224,7 @@ def read_frequencies(data: WorkingTable, name: str, noun: str) -> Floats:
     is_whole, title = noun != "weight", data.title(column)
     if is_whole and data.table.separator == "," and not keys.decimal:
         keys = keys.model_copy(update={"decimal": "."})  # "10,000" is no fraction of a count
-    numbers = read_numbers(data.table, column, for_frequencies(keys), data.kept)
+    numbers = read_numbers(data.table, column, with_sure_codes(keys), data.kept)
     refuse_unreadable(data, numbers)
     empty = numbers.are(Kind.MISSING)
     data.refuse(empty, column, f"no {noun} in {title}", "Enter it.", skip="suggested")

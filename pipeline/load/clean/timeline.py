@@ -9,7 +9,7 @@ import pandas as pd
 from ...errors import DataError
 from ...manifest import Dataset
 from ...manifest.time_keys import start_of
-from ...model.names import PERIOD
+from ...model.names import MEASURE, PERIOD
 from ...model.origins import Period, Timespan, spelt
 from ...model.samples import Bools, Times
 from ..caps import MAX_GROUPS
@@ -93,7 +93,8 @@ def _distinct(times: Times) -> Any:
 def read_timeline(data: WorkingTable, measures: list[str]) -> Timeline | None:
     """Read the rows' times, if there are any, and leave out those that `since` and `until` cut."""
     dataset = data.keys
-    has_trend = any(each.timed for keys in dataset.each_measure() for each in keys.definitions())
+    asked = (dataset.for_group({MEASURE: name}) for name in measures)
+    has_trend = any(each.timed for keys in asked for each in keys.definitions())
     needs_latest = dataset.period or dataset.last or dataset.max_age
     needs_dates = needs_latest or dataset.since or dataset.until
     is_needed = bool(dataset.time or dataset.time_format or needs_dates or has_trend)
@@ -203,24 +204,30 @@ def _filled_down(data: WorkingTable, measures: list[str], found: TimeColumn) -> 
 
 
 def may_have_value(data: WorkingTable, measures: list[str]) -> Bools:
-    """Return the rows that have a value of any of these measures.
+    """Return the rows that have a value of any of these measures, with its pair if it needs one.
 
-    An empty cell may be a non-detect if it has a flag or a qualifier, or a condition may say so.
+    Under a condition or the Portal's codes that is every row, as an empty cell may be a non-detect.
     """
     columns, keys = data.columns, data.keys
     has_conditions = any(isinstance(each, dict) for each in (keys.censored, keys.detected))
     empty = np.full(len(data.kept), not (has_conditions or columns.portal))
-    read = cell_reader(keys, measured=False)
-    for column in map(columns.measures.__getitem__, measures):
-        numbers = data.table.plain_numbers(column, keys.decimal or ".")
-        empty &= np.isnan(numbers) | np.isin(numbers, [*missing_numbers(keys)])
-        cells = data.table.pick(column, np.flatnonzero(empty))
-        empty[empty] = cells.where(lambda text: read(text).kind == Kind.MISSING)
-        metadata = data.ownership.metadata(column)
-        for role in (Role.CODES, Role.FLAGS):
-            for marks in (*metadata.of(role), *metadata.uncertain[role]):
-                empty[empty] = ~data.table.pick(marks, np.flatnonzero(empty)).where(bool)
+    for name in measures:
+        pair = columns.measures[name], columns.find(keys.for_group({MEASURE: name}).paired_with)
+        empty = np.any([_blank(data, at, empty) for at in pair if at is not None], axis=0)
     return ~empty
+
+
+def _blank(data: WorkingTable, column: int, among: Bools) -> Bools:
+    """Return those of some rows that have no value in a column, nor a flag or a qualifier."""
+    table, read = data.table, cell_reader(data.keys, measured=False)
+    numbers, metadata = table.plain_numbers(column, "."), data.ownership.metadata(column)
+    blank = among & (np.isnan(numbers) | np.isin(numbers, [*missing_numbers(data.keys)]))
+    cells = table.pick(column, np.flatnonzero(blank))
+    blank[blank] = cells.where(lambda text: read(text).kind == Kind.MISSING)
+    for role in (Role.CODES, Role.FLAGS):
+        for marks in (*metadata.of(role), *metadata.uncertain[role]):
+            blank[blank] = ~table.pick(marks, np.flatnonzero(blank)).where(bool)
+    return blank
 
 
 def _finest(readings: dict[int, TimeColumn]) -> int | None:

@@ -224,9 +224,13 @@ class Thresholds:
             cells[data.table.name(at)] = label_cells(data, at)
         others = [title for title in cells if title not in {key.title for key in self.labels}]
         indexes = {t: LabelIndex(cells[t].texts(), data.keys.exact_labels) for t in others}
+        fractions = {data.table.name(at) for at in subjects if subjects[at] == "fraction"}
         found = {}
         for title, at in _label_columns(table, indexes, taken).items():
-            if any(map(indexes[title].find, filter(None, table.cells(at).texts()))):
+            # A title alone may be chance, but a level for one fraction never holds for another.
+            if title in fractions or any(
+                map(indexes[title].find, filter(None, table.cells(at).texts()))
+            ):
                 index = self._indexes[title] = indexes[title]
                 self._implied[title] = Labels(title, index.names, index.codes[cells[title].codes])
                 found[title] = at

@@ -1,7 +1,7 @@
 """Rows that are no samples in their own right: blanks, spikes and duplicates."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import reduce
 
 import numpy as np
@@ -10,7 +10,7 @@ import pandas as pd
 from ...model.names import folded
 from ...model.samples import Bools, Ints
 from ..ambiguity import Keys, ignoring, leaving_out
-from ..clean.duplicates import names_and_parents
+from ..clean.duplicates import has_name, names_and_parents
 from ..clean.labelling import BLANK, Labels, combined_codes, labels_in
 from ..groups.partition import Partition
 from ..notation import listed, quoted
@@ -77,32 +77,31 @@ def check_duplicates(data: WorkingTable, groups: Partition) -> Bools:
     return duplicates
 
 
-def check_sample_names(data: WorkingTable, names: list[Labels], levels: list[Partition]) -> None:
-    """Stop where `overall` would merge samples whose names may start anew in each group.
+def check_sample_names(
+    data: WorkingTable, names: list[Labels], levels: list[Partition], design: Iterable[Labels]
+) -> None:
+    """Stop where rows would be merged whose names may start anew in each group or stratum.
 
-    They may if one name is at several places, or most names are in several groups.
+    They may if a name is at several places or parts of the design, or most are in several groups.
     """
-    if not (data.keys.sample and data.keys.overall):
-        return
-    named = [(np.array(each.names, object) != BLANK)[each.codes] for each in names if each.names]
-    if not (rows := data.kept & np.any(named, axis=0)).any():
+    keys, groups = data.keys, {*map(data.table.name, _pooled_by_overall(data))}
+    divisions = [*(key for key in levels[0].keys if key.title in groups), *design]
+    if not (keys.sample and divisions and (rows := data.kept & has_name(names)).any()):
         return
     samples = combined_codes([levels[-1].group_of[rows], *(each.codes[rows] for each in names)])
-    ignored = {*map(data.columns.find, data.keys.ignore_columns)}
-    for column in (at for at in _pooled_by_overall(data) if at not in ignored):
-        name = data.table.name(column)
-        labels = next(key for key in levels[0].keys if key.title == name)
+    ignored = {data.table.name(data.columns.named[name]) for name in keys.ignore_columns}
+    for labels in (each for each in divisions if each.title not in ignored):
+        name = labels.title
         spread = pd.Series(labels.codes[rows]).groupby(samples).nunique().to_numpy() > 1
-        if spread.mean() > (0 if titles.has(name, titles.PLACE) else 0.5):
+        if spread.mean() > (0.5 if name in groups and not titles.has(name, titles.PLACE) else 0):
             shared = np.isin(data.table.positions, np.flatnonzero(rows)[spread[samples]])
             finding = (
-                f"The same `sample` stands under several labels of {quoted(name)}"
-                f" ({data.name(shared)}), and `overall` counts a sample once."
+                f"Rows with the same `sample` differ in {quoted(name)} ({data.name(shared)}),"
+                " and would count once."
             )
-            apart = [*map(data.table.name, _pooled_by_overall(data)), *data.keys.sample]
-            answers = {"If they are different samples": {"sample": [*dict.fromkeys(apart)]}}
-            answers["If they are the same"] = ignoring(name)
-            data.ask("sample names", finding, answers)
+            apart = dict.fromkeys([*(each.title for each in divisions), *keys.sample])
+            answers = {"If they are different samples": {"sample": [*apart]}}
+            data.ask("sample names", finding, answers | {"If they are one": ignoring(name)})
 
 
 def _pooled_by_overall(data: WorkingTable) -> list[int]:
