@@ -8,8 +8,8 @@ import numpy as np
 from ..manifest import Dataset
 from ..model.messages import note
 from ..model.names import PERIOD
-from ..model.origins import Period
-from ..model.samples import Group, Times
+from ..model.origins import Period, Timespan
+from ..model.samples import Group, Times, previous_periods
 from ..statistics import Statistic
 from ..summarize.serial import times_of
 
@@ -18,47 +18,56 @@ _CYCLES = ("day", "week", "year")  # periods in which a pattern tends to repeat
 _SHORTEST_SEASON = np.timedelta64(30, "D")  # fewer days could not show how days differ
 
 
-def with_periods(
-    groups: Sequence[Group], periods: Sequence[Period], dataset: Dataset
-) -> list[Group]:
+def with_periods(groups: Sequence[Group], span: Timespan, dataset: Dataset) -> list[Group]:
     """Mark the latest period as current and, until it is complete, the one before it too."""
     spoilt = {group.labels[PERIOD] for group in groups if group.withheld and not group.silent}
-    filled = [period for period in periods if period.rows or period.label in spoilt] or [*periods]
+    filled = span.filled(spoilt) or span.periods
     latest = filled[-1:] if filled[-1].complete else filled[-2:]
     # With `compare`, the latest period may be the baseline, and have no result of its own.
     first = min(latest[0].label, max(group.labels[PERIOD] for group in groups))
-    series: dict[tuple[str, ...], list[Group]] = {}
-    for group in sorted(groups, key=lambda group: group.labels[PERIOD]):  # labels sort by time
-        others = tuple(label for name, label in group.labels.items() if name != PERIOD)
-        series.setdefault(others, []).append(group)
-    placed, days = {}, _days_of(groups, periods, dataset)
-    cycles = [period for period in periods if period.complete and dataset.period in _CYCLES]
+    previous, days = previous_periods(groups), _days_of(groups, span.periods, dataset)
+    superseded = {earlier.key for earlier in previous.values()}
+    cycles = [period for period in span.periods if period.complete and dataset.period in _CYCLES]
     starts = {period.label: np.datetime64(period.first) for period in cycles}
-    part_years = {each.label for each in periods if dataset.period == "year" and not each.complete}
-    for history in series.values():
-        given = [group for group in history if not group.silent]
-        for earlier, group in zip([None, *given], given, strict=False):
-            current = group.labels[PERIOD] >= first
-            change = _against(group, earlier) if current and earlier else None
-            if change and part_years & {change.labels[PERIOD], change.baseline_label}:
-                change = _in_same_season(change)
-            placed[group.key] = replace(
-                _with_lag(group, starts) if dataset.compare == PERIOD else group,
-                period_days=None if dataset.compare == PERIOD else days[group.labels[PERIOD]],
-                current=current,
-                superseded=group is not given[-1],
-                since_previous=change and _with_lag(change, starts),
-            )
-    return [placed.get(group.key, group) for group in groups]
+    shares = {each.label: _share_of(each, span) for each in span.periods if not each.complete}
+
+    def covered(*periods: str | None) -> tuple[float, ...]:
+        is_part = shares.keys() & periods
+        return tuple(shares.get(str(period), 1.0) for period in periods) if is_part else ()
+
+    def placed(group: Group) -> Group:
+        period, earlier = group.labels[PERIOD], previous.get(group.key)
+        change = _against(group, earlier) if earlier and period >= first else None
+        if change and (parts := covered(period, change.baseline_label)):
+            is_year = dataset.period == "year"
+            change = _in_same_season(change) if is_year else replace(change, covered=parts)
+        if dataset.compare == PERIOD:
+            group = replace(_with_lag(group, starts), covered=covered(period, group.baseline_label))
+        else:
+            parts = covered(*(period for _ in group.samples))
+            group = replace(group, period_days=days[period], covered=parts)
+        return replace(
+            group,
+            current=period >= first,
+            superseded=group.key in superseded,
+            since_previous=change and _with_lag(change, starts),
+        )
+
+    return [group if group.silent else placed(group) for group in groups]
 
 
 def has_change(group: Group, statistic: Statistic) -> bool:
     """Say whether a change means anything. A total of fewer days is smaller for that alone."""
-    if group.since_previous is None or statistic.timed:
-        return False
-    is_part = any(each.code == "incomplete_period" for each in group.since_previous.notes)
-    is_year = group.labels[PERIOD].isdigit()  # years are cut to the same dates
-    return is_year or not (statistic.summed and is_part)
+    change = group.since_previous
+    return not (change is None or statistic.timed or (statistic.summed and change.covered))
+
+
+def _share_of(period: Period, span: Timespan) -> float:
+    """Return the share of a period's days that lie within the data's span; of one day, hours."""
+    tick = "M8[h]" if period.first == period.last else "M8[D]"
+    start, end = np.array([period.first, f"{period.last} 23"], "M8[h]").astype(tick)
+    first, last = np.array([span.first, span.last], "M8[s]").astype(tick)
+    return float((min(end, last) - max(start, first) + 1) / (end - start + 1))
 
 
 def _days_of(
@@ -101,7 +110,6 @@ def _against(group: Group, earlier: Group) -> Group | None:
         baseline=earlier.sample,
         baseline_label=earlier.labels[PERIOD],
         thresholds=(),
-        period_days=None,
         withheld=earlier.withheld,
         skipped=group.skipped + earlier.skipped,
         notes=(*group.notes, *(x for x in earlier.notes if x.code == "incomplete_period")),

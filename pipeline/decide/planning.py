@@ -22,7 +22,7 @@ def planned(
 ) -> tuple[Group, ...]:
     """Set each group's place among the periods, and the number of simultaneous intervals."""
     if span and span.periods:
-        groups = with_periods(groups, span.periods, dataset)
+        groups = with_periods(groups, span, dataset)
     family = 1
     if dataset.simultaneous:
         family = sum(

@@ -1,7 +1,7 @@
 """Where a table's rows came from, and the time that they cover."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,6 +34,10 @@ class Timespan:
     dated: bool  # False for a column of numbers
     asked: bool  # False for a table's only column of dates, used without `time`
     periods: tuple[Period, ...] = ()  # in order, without a gap
+
+    def filled(self, withheld: Container[str | None]) -> list[Period]:
+        """List the periods that have data. One that is withheld has, though no row is in use."""
+        return [period for period in self.periods if period.rows or period.label in withheld]
 
 
 def spelt(time: np.datetime64 | np.float64) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .messages import Note
+from .names import PERIOD
 from .origins import SourcePart, Timespan, name_row
 from .results import CovariateKind, Level, ends_of
 
@@ -151,6 +152,7 @@ class Group:
     alone: bool = False
     family: int = 1  # how many intervals must hold at once
     superseded: bool = False  # a period that a later one with data follows
+    covered: tuple[float, ...] = ()  # each sample's share of its period, unless all are whole
     period_days: Times | None = None  # days that could have values, of the period it is about
     baseline_lag: np.timedelta64 | None = None  # of an earlier period with the same cycle
     current: bool = True  # alerts judge it
@@ -205,6 +207,18 @@ class Loaded:
     source: Source
     groups: tuple[Group, ...]  # in order of appearance
     by_label: dict[str, Source] = field(default_factory=dict)  # with `split`, each label's account
+
+
+def previous_periods(groups: Sequence[Group]) -> dict[tuple[str, ...], Group]:
+    """Find, by the key of each group with data, the last earlier one of its series with data."""
+    found, last = {}, dict[tuple[str, ...], Group]()
+    given = (group for group in groups if not group.silent)
+    for group in sorted(given, key=lambda group: group.labels[PERIOD]):  # labels sort by time
+        series = tuple(label for name, label in group.labels.items() if name != PERIOD)
+        if series in last:
+            found[group.key] = last[series]
+        last[series] = group
+    return found
 
 
 def stratum_sizes(

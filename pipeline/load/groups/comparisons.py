@@ -1,7 +1,6 @@
 """Giving each group its baseline, and matching their rows subject by subject."""
 
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,7 @@ import pandas as pd
 from ...errors import DataError
 from ...model.messages import note
 from ...model.names import PERIOD
-from ...model.samples import Group, Ints
+from ...model.samples import Group, Ints, previous_periods
 from ..account import RowFault
 from ..clean.labelling import LabelIndex, Labels, unknown_label
 from ..clean.unit_names import read_unit
@@ -22,7 +21,9 @@ def compare(data: WorkingTable, groups: list[Group], periods: list[str]) -> list
     dataset, title = data.keys, [*groups[0].labels][-1]
     by_key = {group.key: group for group in groups}
     if periods and (dataset.compare, dataset.baseline) == (PERIOD, "previous"):
-        baselines = _previous(groups, periods)
+        before = dict(zip(periods[1:], periods, strict=False))
+        baselines = {group.key: before.get(group.key[-1]) for group in groups if group.silent}
+        baselines |= {key: earlier.key[-1] for key, earlier in previous_periods(groups).items()}
     else:
         index = LabelIndex([g.key[-1] for g in groups if not g.silent], dataset.exact_labels)
         if len(found := index.find(str(dataset.baseline))) != 1:
@@ -43,17 +44,6 @@ def compare(data: WorkingTable, groups: list[Group], periods: list[str]) -> list
             " has values beside it. Check `compare`, `by` and `where`."
         )
     return compared
-
-
-def _previous(groups: list[Group], periods: list[str]) -> dict[tuple[str, ...], str]:
-    """Give each group the last earlier period in which its series has values."""
-    before = dict(zip(periods[1:], periods, strict=False))
-    found = {g.key: before[g.key[-1]] for g in groups if g.silent and g.key[-1] in before}
-    given = sorted((g.key[:-1], g.key[-1]) for g in groups if not g.silent)  # labels sort by time
-    for (series, earlier), (same, later) in pairwise(given):
-        if series == same:
-            found[*series, later] = earlier
-    return found
 
 
 def _joined(data: WorkingTable, group: Group, baseline: Group) -> Group:

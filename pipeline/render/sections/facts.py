@@ -120,9 +120,10 @@ def _dates(span: Timespan | None, views: Views) -> str:
         return ""
     ends = " to ".join(dict.fromkeys([span.first, span.last]))
     ends = text.dates(span.first, span.last) if span.dated else ends
-    withheld = {view.group.period for view in views if view.finding == "withheld"}
-    empty = [each.label for each in span.periods if not (each.rows or each.label in withheld)]
-    partial = [period.label for period in span.periods if period.rows and not period.complete]
+    filled = span.filled({view.group.period for view in views if view.finding == "withheld"})
+    labels = {period.label for period in filled}
+    empty = [period.label for period in span.periods if period.label not in labels]
+    partial = [period.label for period in filled if not period.complete]
     found = "" if span.asked else ", a column of dates found in the table"
     return sentences(
         f"{ends}, from {quoted(span.column)}{found}.",
