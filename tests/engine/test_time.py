@@ -435,3 +435,26 @@ def test_a_long_run_of_nondetects_bounds_the_present_level():
     assert (result.best.upper, result.verdict) == (pytest.approx(0.001), "below")
     rebound = analyze([*values, 2.0], "latest", time=np.arange(25), detected=[*detected, True])
     assert rebound.best.upper > 0.001
+
+
+@pytest.mark.parametrize(("n", "last"), [(36, 2), (60, 3), (365, 4)])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_latest_is_not_cleared_after_a_late_step(n, last, sign):
+    rng, times = np.random.default_rng(19), np.arange(n)
+    stepped = 20 + rng.normal(size=(20, n)) + sign * 8 * (times >= n - last)
+    found = [analyze(each, "latest", time=times, threshold=20 + sign * 5) for each in stepped]
+    assert {result.verdict for result in found} == {"inconclusive"}
+
+
+def test_latest_reaches_detects_that_end_a_record_of_mostly_nondetects():
+    values = np.append(np.resize([1, 1, 1.4, 1, 1.2], 100), [14, 17, 15])
+    result = analyze(values, "latest", time=np.arange(103), detected=values > 1, threshold=10)
+    assert (result.verdict, result.best.upper) == ("inconclusive", pytest.approx(17, abs=0.1))
+
+
+def test_a_steady_series_or_one_outlier_seldom_leaves_the_line():
+    rng, times = np.random.default_rng(20), np.arange(60)
+    found = [analyze(each, "latest", time=times) for each in rng.normal(20, 1, (100, 60))]
+    assert sum("leaves_line" in codes(result) for result in found) <= 8
+    spike = np.append(np.resize([21.0, 20, 19], 60), 90)
+    assert analyze(spike, "latest", time=np.arange(61), threshold=25).verdict == "below"

@@ -52,6 +52,8 @@ SENTENCES: dict[str, Entry] = {
     "trend_unbounded": "Too few values were measured to bound the trend at this confidence.",
     "tied_slopes": "So many pairs of values have the same slope that the limits coincide. A trend"
     " smaller than the steps in which the values are recorded would not show.",
+    "leaves_line": "The last values lie {over:over|under} the trend line, so the present level may"
+    " be {over:higher|lower} than the estimate. The limits allow for that.",
     "same_season": "The two years are compared only over the dates that both cover.",
     "serial_dependence": _serial_dependence,
     "dependence_ignored": "It takes the values as independent, and those close in time are not.",
