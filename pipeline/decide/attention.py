@@ -26,7 +26,8 @@ _NOTABLE = _ORDER[: _ORDER.index("unclear")]
 
 def with_standing(result: Result, group: Group, question: Question) -> Result:
     standing = _standing(result, group, question)
-    amiss = standing in _NEEDS_ATTENTION or result.has_note("sample_ratio")
+    waits = standing == "unsettled" and _is_on_course(result, group, question)
+    amiss = (standing in _NEEDS_ATTENTION and not waits) or result.has_note("sample_ratio")
     if not (standing or amiss) and group.current and group.sample.times is None:
         return result
     judged = group.current or standing == "withheld"  # a bad cell is one in any period
@@ -58,6 +59,16 @@ def _standing(result: Result, group: Group, question: Question) -> Standing | No
         case "too_few" if not (group.skipped or _looks_bad(result, decision, good)):
             return "too_few"
     return "unsettled"
+
+
+def _is_on_course(result: Result, group: Group, question: Question) -> bool:
+    """Say whether the total of part of a period would meet its threshold at the pace so far."""
+    if not (question.statistic.summed and group.covered) or group.baseline or group.skipped:
+        return False
+    if result.decision is None or result.estimate is None:
+        return False
+    good = good_position(result, question, level := result.decision.threshold)
+    return position_of(result.estimate / group.covered[0], level, good) == good
 
 
 def _looks_bad(result: Result, decision: Decision, good: Position) -> bool:

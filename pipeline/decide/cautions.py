@@ -157,15 +157,17 @@ def _denominator_may_be_zero(evidence: Evidence) -> bool:
     if contrast and contrast.relative and evidence.distribution.sides:
         baseline = evidence.distribution.sides[1]
         crossed = baseline.replicates.values * np.sign(baseline.estimate) <= 0
-        return bool(crossed.mean() > evidence.tail) and not statistic.binary
+        if crossed.mean() > evidence.tail and not statistic.binary:
+            return True
     if statistic.denominator is None or evidence.paired_outcomes:
         return False
-    sample = evidence.sample
-    denominator = statistic.denominator(sample)
-    if denominator.min() > 0 or denominator.max() < 0:
-        return False
-    mean, sd = mean_and_sd(denominator, frequencies(sample.weights, sample.counts))
-    return bool(abs(mean) < evidence.z * sd / math.sqrt(sample.size))
+    for sample in evidence.samples:
+        denominator = statistic.denominator(sample)
+        if denominator.min() <= 0 <= denominator.max():
+            mean, sd = mean_and_sd(denominator, frequencies(sample.weights, sample.counts))
+            if abs(mean) < evidence.z * sd / math.sqrt(sample.size):
+                return True
+    return False
 
 
 def _about_checks(evidence: Evidence, checks: Checks) -> Iterator[Note]:

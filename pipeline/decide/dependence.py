@@ -14,6 +14,35 @@ from ..model.samples import Floats, Group, Ints, Sample, Times
 from ..summarize.censored import rank_scores
 from ..summarize.serial import MOST_BATCHES, Batches, Dependence, dependence_of, is_steep, times_of
 
+_FEWEST_IN_A_SCHEDULE = 4  # times; fewer may well be even by chance
+
+
+def with_fixed_sizes(group: Group) -> Group:
+    """Take the number of rows behind a total as no matter of chance, if they come on a schedule."""
+    if group.sample.stratum_sizes is None or not all(map(_is_scheduled, group.samples)):
+        return group
+    sample, *others = (replace(each, stratum_sizes=None) for each in group.samples)
+    return replace(group, sample=sample, baseline=next(iter(others), None))
+
+
+def _is_scheduled(sample: Sample) -> bool:
+    """Say whether equally many rows come at even steps: of the clock, working days or months."""
+    times, designed = sample.times, sample.columns.keys() & {"clusters", "strata", "weights"}
+    # A count of events may hardly vary, and its limits then rest on the number of rows.
+    if times is None or designed or len(np.unique(sample.values)) < 3:
+        return False
+    scales = [times]
+    if times.dtype.kind == "M":
+        days = times.astype("M8[D]")
+        week = np.bincount(days.view(np.int64) % 7, minlength=7) > 0  # from Thursday
+        scales += [np.busday_count(days.min(), days, np.roll(week, 3)), times.astype("M8[M]")]
+    for scale in scales:
+        steps, rows = np.unique(scale, return_inverse=True)
+        is_even = len(steps) >= _FEWEST_IN_A_SCHEDULE and not np.ptp(np.diff(steps))
+        if is_even and not np.ptp(np.bincount(rows, sample.counts)):
+            return True
+    return False
+
 
 def widen_for_time(result: Result, evidence: Evidence, group: Group) -> tuple[Result, Evidence]:
     """Widen the designs. Where the values look independent, both come back as they are."""

@@ -27,14 +27,14 @@ from ..summarize.describe import Description
 from .adjustment import with_adjustment, without_adjustment
 from .attention import with_standing
 from .cautions import cautions
-from .dependence import widen_for_time
+from .dependence import widen_for_time, with_fixed_sizes
 from .obstacles import Obstacle, obstacle_in_censoring, obstacle_in_data
 from .periods import has_change
 from .planning import of_change
 from .proucl import judge_with_proucl
 from .recommend import with_recommendation
 from .trend import check_against_trend, from_trend_line
-from .verdict import is_borderline, judge
+from .verdict import is_borderline, is_reversed, judge
 
 _GROWTH = (4, 16)  # of the resamples; each step halves the Monte Carlo error
 _MOST_DRAWS_ADDED = 2e9
@@ -56,7 +56,8 @@ def start_result(group: Group, sides: list[Description], question: Question) -> 
         result, group = with_adjustment(result, group, question)
         if result.status != "ok":
             return Draft(result, None)
-    evidence, statistic = Evidence.of(question, group), question.statistic
+    statistic = question.statistic
+    evidence = Evidence.of(question, with_fixed_sizes(group) if statistic.summed else group)
     if statistic.timed:
         return Draft(from_trend_line(result, evidence), None)
     if result.comparison:
@@ -104,6 +105,9 @@ def conclude(
     draft: Draft, group: Group, question: Question, estimate: Callable[[Group, Question], Draft]
 ) -> Result:
     """Draw more resamples for as long as the answer hangs on the seed, and then judge it."""
+    # `judge` names a limit of the values, and a ratio to a negative baseline runs the other way.
+    if is_reversed(draft.result, question) and (turned := question.turned(group.thresholds)):
+        draft, question = estimate(group, turned), turned
     rows = max(sum(len(sample.values) for sample in group.samples), 1)
     for resamples in (step * (question.resamples + 1) - 1 for step in _GROWTH):
         affordable = resamples <= min(MOST_RESAMPLES, _MOST_DRAWS_ADDED / rows)

@@ -32,8 +32,8 @@ def with_periods(groups: Sequence[Group], span: Timespan, dataset: Dataset) -> l
     shares = {each.label: _share_of(each, span) for each in span.periods if not each.complete}
 
     def covered(*periods: str | None) -> tuple[float, ...]:
-        is_part = shares.keys() & periods
-        return tuple(shares.get(str(period), 1.0) for period in periods) if is_part else ()
+        found = tuple(shares.get(str(period), 1.0) for period in periods)
+        return found if min(found) < 1 else ()
 
     def placed(group: Group) -> Group:
         period, earlier = group.labels[PERIOD], previous.get(group.key)
@@ -44,7 +44,7 @@ def with_periods(groups: Sequence[Group], span: Timespan, dataset: Dataset) -> l
         if dataset.compare == PERIOD:
             group = replace(_with_lag(group, starts), covered=covered(period, group.baseline_label))
         else:
-            parts = covered(*(period for _ in group.samples))
+            parts = covered(period) * len(group.samples)
             group = replace(group, period_days=days[period], covered=parts)
         return replace(
             group,

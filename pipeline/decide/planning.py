@@ -53,9 +53,10 @@ def questions_for(
             if group.thresholds and not thresholds:
                 question = replace(question, beside_threshold=True)
             # Nor does the values' good side make a wide spread good, or a relation good or bad.
-            if statistic not in judged and question.better and statistic.measures_spread:
-                question = replace(question, better="lower")
-            if statistic not in judged and statistic.effect == "relation" and not thresholds:
+            is_aside = statistic not in judged
+            if is_aside and question.better == "higher" and statistic.measures_spread:
+                question = replace(question.turned(thresholds) or question, better="lower")
+            if is_aside and statistic.effect == "relation" and not thresholds:
                 question = replace(question, better=None)
             found.append((replace(group, thresholds=thresholds), question))
     return found

@@ -17,6 +17,7 @@ from ..statistics.question import Question
 Position: TypeAlias = Literal["below", "above", "within", "inconclusive"]
 Reanalyse: TypeAlias = Callable[[Group], Result]  # the same question, up to the recommendation
 
+UNSHOWN = ("skipped_rows", "percentile_unbounded", "period_open")  # grounds that no limit shows
 _BY_A_METHOD = ("limits", "rule", "range_kept")  # grounds from which another method can dissent
 _BORDERLINE = 3  # Monte Carlo errors
 _FAR = 1e6  # times the largest value: what an unknown one is taken for
@@ -28,14 +29,15 @@ def judge(result: Result, group: Group, question: Question, analyse: Reanalyse) 
     notes = []
     if is_borderline(result, group, question):
         notes.append(note("borderline"))
-    if reverse := _is_reversed(result, question):
+    if reverse := is_reversed(result, question):
         notes.append(note("negative_baseline"))
     if question.no_effect is not None and not group.withheld:
-        position, why = _Test(result, group, question, question.no_effect, analyse).by_interval()
+        test = _Test(result, group, question, question.no_effect, analyse)
+        position, why = test.for_whole_period(*test.by_interval())
         shown: Effect = "higher" if (position == "above") != reverse else "lower"
         result = result.updated(effect="unclear" if position == "inconclusive" else shown)
         if result.best and not group.thresholds:  # say what the limits that are shown cannot
-            if why.code in ("skipped_rows", "percentile_unbounded"):
+            if why.code in UNSHOWN:
                 notes.append(note(why.code, **why.values))
             elif (position, question.side) in (("above", "upper"), ("below", "lower")):
                 notes.append(note("other_limit", caution=False, limits=result.best))
@@ -76,7 +78,7 @@ def is_borderline(result: Result, group: Group, question: Question) -> bool:
     )
 
 
-def _is_reversed(result: Result, question: Question) -> bool:
+def is_reversed(result: Result, question: Question) -> bool:
     """Say whether this is a ratio to a negative baseline, which falls as the values rise."""
     if question.contrast and result.comparison:
         return question.contrast.relative and (result.comparison.baseline_estimate or 0) < 0
@@ -90,7 +92,7 @@ def good_position(result: Result, question: Question, level: Level) -> Position 
         return "within"
     if question.better is None:
         return None
-    return "above" if (question.better == "higher") != _is_reversed(result, question) else "below"
+    return "above" if (question.better == "higher") != is_reversed(result, question) else "below"
 
 
 def position_of(number: float, level: Level, good: Position | None) -> Position:
@@ -122,14 +124,14 @@ class _Test:
         all_clear = good_position(result, self.question, self.level) or "below"
         fewest = self.question.min_values
         by_rule = self.by_rule(result.best)
-        position, grounds = by_rule or self.by_interval()
+        position, grounds = self.for_whole_period(*(by_rule or self.by_interval()))
         # Few values guard against a false all-clear. They must not hide what is shown to be bad.
         if position not in (all_clear, "inconclusive"):
             return position, grounds
         if min(side.size for side in self.group.samples) < fewest:
             return "too_few", message("too_few_to_judge", fewest=fewest)
         if by_rule:
-            return by_rule
+            return position, grounds
         if result.status == "too_few":
             return "too_few", grounds
         if grounds.code == "percentile_unbounded" and result.n - result.nondetects < 2:
@@ -173,7 +175,9 @@ class _Test:
         grounds = message("limits", position=position, ranged=isinstance(level, tuple))
         if position == "inconclusive":
             return position, grounds
-        if result.has_note("unstable_ratio"):
+        # A ratio that has no sign only grows as its denominator nears zero.
+        unsigned = not self.question.contrast and self.question.bounds[0] >= 0
+        if result.has_note("unstable_ratio") and not (unsigned and position == "above"):
             return "inconclusive", message("denominator_may_be_zero")
         # To lie within a range is to lie above its low end and below its high end.
         claims = ["above", "below"] if position == "within" else [position]
@@ -182,6 +186,24 @@ class _Test:
         if self.group.skipped and any(self._at_worst(claim) != position for claim in claims):
             return "inconclusive", message("skipped_rows", count=self.group.skipped)
         return position, grounds
+
+    def for_whole_period(self, position: Position, grounds: Message) -> tuple[Position, Message]:
+        """Keep the position of a total only if the rest of its period cannot overturn it."""
+        group, contrast = self.group, self.question.contrast
+        if not (self.question.statistic.summed and group.covered):
+            return position, grounds
+        # Arms share their days, and only a difference's size depends on how many those are.
+        same_days = contrast and group.period_days is not None
+        if contrast and same_days and (contrast.relative or self.level == contrast.no_effect):
+            return position, grounds
+        sign, drifts = -1 if is_reversed(self.result, self.question) else 1, set[bool]()
+        for sample, share, weight in zip(group.samples, group.covered, (sign, -sign), strict=False):
+            if share < 1:  # values to come are taken to have the signs of those so far
+                low, high = sample.values.min(), sample.values.max()
+                drifts |= {(end >= 0) == (weight > 0) for end in (low, high or low)}
+        if position in ("above", "below") and drifts == {position == "above"}:
+            return position, grounds
+        return "inconclusive", replace(grounds, code="period_open")
 
     def dissenting(self) -> tuple[str, ...]:
         """List the sound methods that disagree. A conservative one counts only if it was named."""
@@ -211,7 +233,8 @@ class _Test:
     def _at_worst(self, claim: str) -> Position | None:
         """Return the position if the skipped rows held the value least favourable to a claim."""
         statistic, group, values = self.question.statistic, self.group, self.group.sample.values
-        if group.baseline or statistic.paired or not (statistic.locates or statistic.binary):
+        grows = statistic.locates or statistic.binary or statistic.summed  # with each value
+        if group.baseline or statistic.paired or not grows:
             return None  # no one value is that
         far = _FAR * max(float(np.abs(values).max()), *map(abs, ends_of(self.level)))
         if statistic.binary:

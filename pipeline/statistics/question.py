@@ -1,7 +1,7 @@
 """The statistic, the level and the other settings of one group's analysis."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -9,7 +9,7 @@ from ..bootstrap.estimator import EstimatorFactory
 from ..bootstrap.resampling import bind
 from ..bootstrap.two_groups import Operation, joined
 from ..model.results import Better, Judge, Side
-from ..model.samples import Floats, Group, Sample
+from ..model.samples import Floats, Group, Sample, Threshold
 from .definitions import Bounds, Contrast, Scale, Statistic
 
 
@@ -37,6 +37,13 @@ class Question:
     def prepared(self, group: Group) -> tuple[Sample, ...]:
         prepare = self.statistic.prepare
         return tuple(map(prepare, group.samples)) if prepare else group.samples
+
+    def turned(self, thresholds: Sequence[Threshold]) -> "Question | None":
+        """Ask for the other limit, if one limit is held against one number."""
+        if self.judge not in ("upper", "lower") or all(len(each.ends) > 1 for each in thresholds):
+            return None
+        other: Literal["upper", "lower"] = "lower" if self.judge == "upper" else "upper"
+        return replace(self, judge=other, side=other)
 
     @property
     def estimators(self) -> tuple[EstimatorFactory, Operation | EstimatorFactory | None]:

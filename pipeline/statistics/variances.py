@@ -44,11 +44,10 @@ def _cv(sample: Sample) -> Formula:
         first, second = _log_variance_partials(means)
         return value / 2, [first - 2 / (centre / scale + means[0]), second]
 
-    return Formula(
-        first_two_powers(x),
-        lambda means, size: np.sqrt(_unbiased(means, size)) / sum_or_zero(centre / scale, means[0]),
-        gradient,
-    )
+    def cv(means: Floats, size: Size) -> Floats:
+        return np.sqrt(_unbiased(means, size)) / np.abs(sum_or_zero(centre / scale, means[0]))
+
+    return Formula(first_two_powers(x), cv, gradient)
 
 
 def _unbiased(means: Floats, size: Size) -> Floats:
@@ -95,12 +94,13 @@ DEFINITIONS = (
     Statistic(
         "cv",
         "coefficient of variation",
-        "s / x̄",
+        "s / |x̄|",
         from_moments(_cv),
-        lambda x, axis: x.std(axis, ddof=1) / x.mean(axis),
+        lambda x, axis: x.std(axis, ddof=1) / abs(x.mean(axis)),
         unit="none",
         weighable=True,
         lognormal=_log_of_cv,
+        bounds=NON_NEGATIVE,
         scale=LOG,
         denominator=lambda sample: sample.values,
     ),

@@ -17,7 +17,7 @@ PLAIN = {
     "iqr": lambda x: np.quantile(x, 0.75, -1) - np.quantile(x, 0.25, -1),
     "sd": lambda x: x.std(-1, ddof=1),
     "variance": lambda x: x.var(-1, ddof=1),
-    "cv": lambda x: x.std(-1, ddof=1) / x.mean(-1),
+    "cv": lambda x: x.std(-1, ddof=1) / abs(x.mean(-1)),
     "geometric_mean": lambda x: stats.gmean(x, -1),
     "lognormal_mean": lambda x: np.exp(np.log(x).mean(-1) + np.log(x).var(-1) / 2),
     "trimmed_mean": lambda x: stats.trim_mean(x, 0.1, -1),

@@ -191,3 +191,37 @@ def test_a_limit_that_equals_the_end_of_a_range_but_for_rounding_meets_it():
 def test_an_unsettled_range_is_not_called_a_threshold():
     result = analyze(6.5 + SWING, threshold=(6.5, 8.5), **FAST)
     assert result.decision.reason == "An end of the range lies between the confidence limits."
+
+
+@pytest.mark.parametrize(("judge", "standing"), [("upper", "missed"), ("lower", "met")])
+@pytest.mark.parametrize("paired", [False, True])
+def test_a_rule_is_as_strict_with_a_negative_baseline(judge, standing, paired):
+    old, new = -20 + 3 * SWING, -19 + 3 * np.roll(SWING, 1)  # a ratio of 0.95
+    table = pd.DataFrame({"x": [*old, *new], "arm": ["old"] * 20 + ["new"] * 20})
+    keys = {"compare": "arm", "baseline": "old", "contrast": "ratio"}
+    if paired:
+        table = pd.DataFrame({"x": new, "old": old})
+        keys = {"paired_with": "old", "statistics": "ratio_of_means"}
+    keys |= {"column": "x", "threshold": 0.95, "better": "lower", "judge": judge}
+    found = bootreport.report(table, **keys, **FAST)
+    other = "lower" if judge == "upper" else "upper"
+    assert (found.results[0].standing, found.results[0].decision.judge) == (standing, other)
+    assert f"95% {other} limit" in found.answer
+
+
+def test_the_cv_of_negative_values_is_that_of_their_sizes():
+    result = analyze(np.negative(LEAD), "cv", threshold=0.05, better="lower", **FAST)
+    assert result.estimate == pytest.approx(stats.variation(LEAD, ddof=1))
+    assert result.standing == "missed"
+
+
+def test_a_cv_whose_mean_may_be_zero_can_miss_a_limit_but_not_meet_one():
+    assert analyze(SWING - 0.2, "cv", threshold=0.1, **FAST).verdict == "above"
+    assert analyze(SWING - 0.2, "cv", threshold=1e9, **FAST).verdict == "inconclusive"
+
+
+def test_a_skipped_row_cannot_bring_a_total_back_under_its_limit():
+    table = pd.DataFrame({"x": [*LEAD * 3, "oops"]})  # 312, and one that is unknown
+    keys = {"statistics": "total", "skip_unusable": True, **FAST}
+    for threshold, verdict in ((200, "above"), (500, "inconclusive")):
+        assert bootreport.report(table, threshold=threshold, **keys).results[0].verdict == verdict

@@ -153,3 +153,70 @@ def test_a_year_that_was_asked_for_to_its_end_is_not_under_way(until, under_way)
     table = winters_high("2030-01-01", "2031-03-31")
     found = report(table, column="x", time="day", period="year", until=until, resamples=499)
     assert ("2031 so far" in found.answer) == under_way
+
+
+def daily(first="2031-01-01", last="2031-03-12", sign=1, **keys):
+    """Report the monthly totals of 9, 11 and 10 in turn, so 120 for twelve of them."""
+    days = pd.date_range(first, last)
+    table = pd.DataFrame({"day": days, "x": sign * np.resize([9.0, 11, 10], len(days))})
+    keys = {"column": "x", "time": "day", "period": "month", "statistics": "total"} | keys
+    return report(table, resamples=499, **keys)
+
+
+@pytest.mark.parametrize("judge", ["interval", "estimate", "upper", "lower"])
+@pytest.mark.parametrize(
+    ("sign", "threshold", "better", "verdict", "attention"),
+    [
+        (1, 250, "lower", "inconclusive", True),  # on pace for 310
+        (1, 400, "lower", "inconclusive", False),
+        (1, 250, "higher", "inconclusive", False),
+        (1, 400, "higher", "inconclusive", True),
+        (1, (50, 200), None, "inconclusive", True),
+        (1, 80, "lower", "above", True),
+        (1, 80, "higher", "above", False),
+        (-1, -80, "higher", "below", True),
+        (-1, -250, "higher", "inconclusive", True),
+    ],
+)
+def test_part_of_a_total_is_judged_only_where_the_rest_cannot_overturn_it(
+    judge, sign, threshold, better, verdict, attention
+):
+    march = daily(sign=sign, threshold=threshold, better=better, judge=judge).results[-1]
+    assert march.estimate == approx(sign * 120)
+    assert (march.verdict, march.attention) == (verdict, attention)
+
+
+def test_the_total_of_a_period_in_which_the_data_begin_is_not_cleared():
+    found = daily("2031-01-20", "2031-02-28", threshold=295, better="lower").results
+    assert [each.verdict for each in found] == ["inconclusive", "below"]  # 120 and 280
+
+
+@pytest.mark.parametrize("contrast", ["difference", "ratio"])
+@pytest.mark.parametrize("ends", [("2031-02-01", "2031-03-12"), ("2031-01-20", "2031-02-28")])
+def test_fewer_days_are_no_fall_in_a_total(contrast, ends):
+    found = daily(*ends, compare="period", baseline="previous", contrast=contrast)
+    assert found.results[-1].effect == "unclear"
+    assert "part of a period" in found.answer
+
+
+def test_totals_that_are_shown_to_differ_in_part_of_a_period():
+    days = np.arange(11)  # a week, and four days
+    keys = {"period": "week", "statistics": "total"}
+    values = np.resize([9.0, 11, 10], 11) + 50 * (days >= 7)
+    [rise] = results(days, values, compare="period", baseline="previous", **keys)
+    assert rise.effect == "higher"
+    table = pd.DataFrame({"day": MONDAY + np.tile(days[:4], 4), "arm": ["a"] * 8 + ["b"] * 8})
+    table["x"] = np.resize([9.0, 11, 10, 10], 16) + np.repeat([0, 5], 8)
+    keys |= {"column": "x", "compare": "arm", "baseline": "a", "threshold": 60, "resamples": 499}
+    [arms] = report(table, time="day", **keys).results
+    assert (arms.estimate, arms.effect, arms.verdict) == (approx(40), "higher", "inconclusive")
+
+
+@pytest.mark.parametrize("step", ["h", "D", "B", "W", "MS"])
+def test_a_total_of_rows_on_a_schedule_is_as_sure_as_their_mean(step):
+    table = pd.DataFrame({"day": pd.date_range(MONDAY, periods=30, freq=step).repeat(2)})
+    table["site"], table["x"] = ["a", "b"] * 30, np.resize([9.0, 9, 11, 11, 10, 10], 60)
+    keys = {"column": "x", "by": "site", "statistics": "total", "resamples": 499}
+    students = stats.ttest_1samp(table.x[::2], 0).confidence_interval()
+    assert report(table, **keys).results[0].best.bounds == approx(30 * np.array(students), abs=2)
+    assert np.ptp(report(table.drop(20), **keys).results[0].best.bounds) > 100

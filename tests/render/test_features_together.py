@@ -44,6 +44,14 @@ def test_a_spread_beside_a_minimum_for_the_average_must_stay_under_its_threshold
     assert [each.standing for each in report({"y": 20 + NOISE}, **keys).results] == ["met", "met"]
 
 
+def test_a_rule_that_is_strict_with_the_average_is_so_with_the_spread_beside_it(make):
+    keys = {"statistics": ["mean", "sd"], "threshold": {"mean": 15, "sd": 1}, "better": "higher"}
+    mean, sd = report({"y": 20 + NOISE}, judge="lower", **keys).results  # the sd is 1.0
+    assert (mean.standing, sd.standing, sd.decision.judge) == ("met", "missed", "upper")
+    page = make.told({"y": 20 + NOISE}, column="y", judge="lower", **keys)
+    assert "95% upper limit of the standard deviation of “y” missed" in page.text
+
+
 @pytest.mark.parametrize(("change", "level"), [("mean_difference", -1), ("ratio_of_means", 0.95)])
 @pytest.mark.parametrize("relation", ["correlation", "slope"])
 def test_a_relation_beside_a_change_is_neither_good_nor_bad(change, level, relation):

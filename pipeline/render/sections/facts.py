@@ -59,7 +59,7 @@ def facts(views: Views) -> list[Paragraph]:
 
 def _rule(views: Views) -> str:
     rules = dict.fromkeys(
-        "range" if len(v.thresholds) > 1 and v.dataset.judge == "interval" else v.dataset.judge
+        "range" if len(v.thresholds) > 1 and v.rule == "interval" else v.rule
         for v in views
         if v.thresholds
     )

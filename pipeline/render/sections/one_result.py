@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...decide.verdict import position_of
+from ...decide.verdict import UNSHOWN, position_of
 from ...model.names import PERIOD
 from ..document import Paragraph, Tile, Tone
 from ..views import ResultView
@@ -11,7 +11,7 @@ from ..wording.text import capital, counted, quoted, sentences, some_of, with_un
 from ..wording.verdict_words import EQUIVALENCE, NO_INTERVAL, PREDICATES, SENTENCES
 
 _EACH_SIDE = "at least {} and, taken on its own, at most {}"  # two one-sided limits are no interval
-_UNSETTLING = ("skipped_rows", "percentile_unbounded", "unstable_ratio", "borderline")
+_UNSETTLING = {*UNSHOWN, "unstable_ratio", "borderline"}
 
 
 def question(view: ResultView) -> str:

@@ -73,7 +73,7 @@ def limits(view: ResultView) -> Cells:
     # Each is one-sided, so the two together are no interval of that level.
     cells: Cells = {}
     for side, limit in zip(("lower", "upper"), view.bounds, strict=True):
-        heading, decides = f"{level}\xa0{side} limit", side == view.dataset.judge
+        heading, decides = f"{level}\xa0{side} limit", side == view.rule
         cell = "" if limit is None else number(view, limit) + shortfall(view)
         cells[Column(heading, (), "marked" if decides else "number", key)] = cell
     return cells

@@ -49,8 +49,8 @@ def two_way_tables(views: Views) -> list[PageTable]:
     starts = range(0, len(columns), _ACROSS)
     tables = [PageTable("", [stubs, *columns[at : at + _ACROSS]], "groups grid") for at in starts]
     by_limit = first.thresholds and first.dataset.judge in ("upper", "lower")
-    ranged = any(len(view.thresholds) > 1 for view in views)
-    limits = first.text.limits_name if ranged else first.text.interval_name
+    both = any(len(view.thresholds) > 1 or view.rule != first.rule for view in views)
+    limits = first.text.limits_name if both else first.text.interval_name
     name = limits if by_limit else first.quantity.noun
     name = "results" if varies(views, lambda view: view.quantity.noun) else name
     title = f"{capital(name)} by {in_words(down)} and {in_words(across)}{first.group.when}"

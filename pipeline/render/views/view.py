@@ -143,6 +143,11 @@ class ResultView:
         return lower, upper
 
     @property
+    def rule(self) -> str:
+        """Its `judge`. One whose good side is turned round takes the other limit."""
+        return self.result.side if self.dataset.judge in ("upper", "lower") else self.dataset.judge
+
+    @property
     def deciding_limit(self) -> float | None:
         """The one confidence limit that was held against the threshold, under such a rule."""
         decision = self.result.decision

@@ -145,6 +145,7 @@ SENTENCES: dict[str, Entry] = {
     "too_close": "A confidence limit is too close to the threshold to say on which side it lies.",
     "denominator_may_be_zero": "The denominator may be zero, so the ratio has no firm limits.",
     "percentile_unbounded": "There are too few values to bound this percentile on that side.",
+    "period_open": "A total of part of a period does not settle that of the whole.",
     "other_limit": "The effect is shown by the one-sided limit on the other side.",
     "skipped_rows": "{count:rows} could not be used, and could overturn the result.",
 }
