@@ -90,7 +90,7 @@ def draw_sums(
         return found
     tables = _in_lanes(columns)
     resamples, most = len(draws), int(draws.max())
-    sums = np.empty((len(tables), resamples, tables.shape[-1]))
+    sums = np.empty((len(tables), tables.shape[-1], resamples))
     numpy = prefers_numpy() and draws.min() == most <= _MOST_IN_NUMPY
     if numpy:
         threads, starts = 1, [*range(0, resamples, _NUMPY_REPLICATES)]
@@ -107,7 +107,7 @@ def draw_sums(
             kernels.sum_draws(replicates, *arguments, sums[at : at + step], numpy=numpy)
 
     thread_map(add, [range(*ends) for ends in pairwise([*starts, resamples])], threads)
-    return np.ascontiguousarray(sums.transpose(0, 2, 1)).reshape(-1, resamples)[: len(columns)]
+    return sums.reshape(-1, resamples)[: len(columns)]
 
 
 def _sums_of_two_kinds(columns: Floats, draws: Ints, stream: Stream) -> Floats | None:
@@ -128,7 +128,7 @@ def _in_lanes(columns: Floats) -> Floats:
     width = next((lanes for lanes in kernels.LANES if lanes >= count), kernels.LANES[-1])
     cells = -(-count // width) * units * width
     memory = np.zeros(cells + _CACHE_LINE // 8)
-    start = -memory.ctypes.data % _CACHE_LINE // 8
+    start = -memory.__array_interface__["data"][0] % _CACHE_LINE // 8
     tables = memory[start : start + cells].reshape(-1, units, width)
     for lane in range(min(width, count)):
         tables[: len(columns[lane::width]), :-1, lane] = columns[lane::width]

@@ -17,6 +17,7 @@ LANES = (1, 2, 4, 8)  # the widths of a table, whose rows are added by one vecto
 _U = np.uint64
 _GOLDEN, _FIRST, _SECOND = _U(0x9E3779B97F4A7C15), _U(0xBF58476D1CE4E5B9), _U(0x94D049BB133111EB)
 _HALF, _LOW, _HIGH = _U(32), _U(0xFFFFFFFF), _U(0xFFFFFFFF00000000)
+_DRAWS_AT_ONCE = 2000
 _PAST_ALL_DRAWS = 1 << 48  # the position in a replicate's stream that picks the unit to set aside
 
 
@@ -39,10 +40,12 @@ def _add_rows(tables: Floats, pairs: Any, quartets: int, sums: Floats, replicate
     halves = (words & _LOW).view(np.int64), (words >> _HALF).view(np.int64)
     for table, found in zip(tables, sums, strict=True):
         (a, c), (b, d) = (table.take(rows, axis=0).sum(axis=0) for rows in halves)
-        found[replicate] = (a + b) + (c + d)
+        found[:, replicate] = ((a + b) + (c + d)).T
 
 
-def _emit_vector_sum(code: Any, lanes: int, table: Any, pairs: Any, quartets: Any, to: Any) -> None:
+def _emit_vector_sum(
+    code: Any, lanes: int, table: Any, pairs: Any, quartets: Any, to: Any, stride: Any
+) -> None:
     """Write `_add_rows` for the compiler, which does not vectorise a sum of random rows itself."""
     from llvmlite import ir
 
@@ -64,7 +67,9 @@ def _emit_vector_sum(code: Any, lanes: int, table: Any, pairs: Any, quartets: An
     code.cbranch(code.icmp_signed("<", done, quartets), loop, end)
     code.position_at_end(end)
     added = code.fadd(code.fadd(a, b), code.fadd(c, d))
-    code.store(added, code.inttoptr(to, vector.as_pointer()), align=8)
+    for lane in map(word, range(lanes)):
+        cell = code.inttoptr(code.add(to, code.mul(lane, stride)), vector.element.as_pointer())
+        code.store(code.extract_element(added, lane), cell)
 
 
 @cache
@@ -78,15 +83,16 @@ def _register_helpers() -> None:
             with code.if_then(code.icmp_signed("==", width, width.type(lanes))):
                 _emit_vector_sum(code, lanes, *others)
 
+    signature = types.void(*[types.intp] * 6)
     add = extending.intrinsic(
-        lambda typing, width, table, pairs, quartets, to: (types.void(*[types.intp] * 5), emit)
+        lambda typing, width, table, pairs, quartets, to, stride: (signature, emit)
     )
 
     def add_rows(tables, pairs, quartets, sums, replicate):  # type: ignore[no-untyped-def]
         for at in range(len(tables)):
             table = tables.ctypes.data + at * tables.strides[0]
-            to = sums.ctypes.data + at * sums.strides[0] + replicate * sums.strides[1]
-            add(tables.shape[2], table, pairs.ctypes.data, quartets, to)
+            to = sums.ctypes.data + at * sums.strides[0] + replicate * sums.strides[2]
+            add(tables.shape[2], table, pairs.ctypes.data, quartets, to, sums.strides[1])
 
     extending.overload(_add_rows, jit_options={"forceinline": True}, strict=False)(
         lambda *kinds: add_rows
@@ -114,24 +120,29 @@ def sum_draws(
     """
     size = _U(np.uint32(tables.shape[1] - 1))  # known to fit 32 bits, which multiplies faster
     span = _U(np.uint32(size - _U(bootknife)))
-    pairs = np.empty((most // 2 + 9, *replicates.shape[1:]), np.uint64)
-    for at, replicate in enumerate(replicates):
-        count, seed = draws[at], splitmix(key, replicate)
-        # Two row numbers from each word, in whole vectors of eight words.
-        state = seed
-        for position in range((count + 15) // 16 * 8):
-            state = state + _GOLDEN
-            word = _mix(state)
-            pairs[position] = ((word & _LOW) * span >> _HALF) | ((word >> _HALF) * span & _HIGH)
-        if bootknife:
-            omitted = splitmix(seed, _PAST_ALL_DRAWS) % size
-            for position in range((count + 1) // 2):
-                low, high = pairs[position] & _LOW, pairs[position] >> _HALF
-                pairs[position] += _U(low >= omitted) | _U(high >= omitted) << _HALF
-        # The last quartet is filled up with the row of zeros.
-        odd = pairs[count // 2] & _LOW if count % 2 else size
-        pairs[count // 2], pairs[count // 2 + 1] = odd | size << _HALF, size | size << _HALF
-        _add_rows(tables, pairs, count // 4 + 1, sums, replicate)
+    # Short resamples are drawn several at a time, so that no sum waits for its draws.
+    step = min(len(replicates), 1 + _DRAWS_AT_ONCE // (most + 16))
+    batch = np.empty((step, most // 16 * 8 + 16, *replicates.shape[1:]), np.uint64)
+    for first in range(0, len(replicates), step):
+        last = min(first + step, len(replicates))
+        for at in range(first, last):
+            count, seed, pairs = draws[at], splitmix(key, replicates[at]), batch[at - first]
+            # Two row numbers from each word, in whole vectors of eight words.
+            state, words = seed, (count + 15) // 16 * 8
+            for position in range(words):
+                state = state + _GOLDEN
+                word = _mix(state)
+                pairs[position] = ((word & _LOW) * span >> _HALF) | ((word >> _HALF) * span & _HIGH)
+            if bootknife:
+                omitted = splitmix(seed, _PAST_ALL_DRAWS) % size
+                for position in range(words):
+                    low, high = pairs[position] & _LOW, pairs[position] >> _HALF
+                    pairs[position] += _U(low >= omitted) | _U(high >= omitted) << _HALF
+            # The last quartet is filled up with the row of zeros.
+            odd = pairs[count // 2] & _LOW if count % 2 else size
+            pairs[count // 2], pairs[count // 2 + 1] = odd | size << _HALF, size | size << _HALF
+        for at in range(first, last):
+            _add_rows(tables, batch[at - first], draws[at] // 4 + 1, sums, replicates[at])
 
 
 @_kernel
