@@ -8,35 +8,57 @@ import numpy as np
 
 from ..model.numerics import deciles
 from ..model.samples import Floats
+from .compiled import Kernel, prefers_numpy
 
 _FEWEST_TO_BIN = 500  # NumPy is quick on shorter rows everywhere
+_SWEEPS = 6
 
 
 def sort_rows(values: Floats) -> Floats:
     """Do as `np.sort`."""
-    return np.sort(values) if values.shape[-1] < _FEWEST_TO_BIN else _quicker_sort()(values)
+    if values.shape[-1] < _FEWEST_TO_BIN or prefers_numpy():
+        return np.sort(values)
+    return _quicker_sort()(values)
 
 
 @cache
 def _quicker_sort() -> Callable[[Floats], Floats]:
-    """NumPy's own sort wins on most processors. On AMD's Zen 4 its AVX-512 code is slow."""
+    """NumPy's own sort wins with AVX-512, except on AMD's Zen 4."""
     trial = np.random.default_rng(0).normal(size=(1, 9999))
     sorts: list[Callable[[Floats], Floats]] = [np.sort, binned_sort]
     return min(sorts, key=lambda sort: min(repeat(partial(sort, trial), repeat=3, number=1)))
 
 
-@np.errstate(all="ignore")
 def binned_sort(values: Floats) -> Floats:
-    """Radix-sort each row by 16-bit bins, which leaves little for a merge sort to do.
-
-    The bins span four times the middle 80% of the values. They decide only the speed.
-    """
-    rows, size = values.shape
-    low, high = deciles(values, 50)
-    bins = values - (low + high) / 2
-    bins *= 2**14 / (high - low)
-    order = bins.clip(-(2**15), 2**15 - 1, bins).astype(np.int16).argsort(kind="stable")
-    order[1:] += np.arange(size, rows * size, size)[:, None]
-    ordered: Floats = values.take(order)
+    """Put each row nearly in order, which leaves little for a merge sort to do."""
+    ordered = np.empty(values.shape)
+    _bucket_sort(values, *deciles(values, 50), ordered)
     ordered.sort(kind="stable")
     return ordered
+
+
+@Kernel
+def _bucket_sort(values: Floats, lows: Floats, highs: Floats, ordered: Floats) -> None:
+    """Use as many buckets as values, over twice the span from low to high."""
+    size = values.shape[1]
+    buckets = np.empty(size, np.uint32)
+    for row in range(len(values)):
+        given, found = values[row], ordered[row]
+        centre, density = (lows[row, 0] + highs[row, 0]) / 2, size / (highs[row, 0] - lows[row, 0])
+        for at in range(size):
+            place = ((given[at] - centre) * density + size) / 2
+            buckets[at] = np.int32(max(place, 0.0) if place < size else size - 1.0)  # NaN is last
+        starts = np.zeros(size + 1, np.uint32)
+        for bucket in buckets:
+            starts[bucket + 1] += 1
+        for at in range(size):
+            starts[at + 1] += starts[at]
+        for at in range(size):
+            found[starts[buckets[at]]] = given[at]
+            starts[buckets[at]] += 1
+        # Odd and even neighbours swap in turn, which needs no branch and settles most buckets.
+        for sweep in range(_SWEEPS):
+            rest = found[sweep % 2 :]
+            for at in range(len(rest) // 2):
+                left, right = rest[2 * at], rest[2 * at + 1]
+                rest[2 * at], rest[2 * at + 1] = (right, left) if right < left else (left, right)
