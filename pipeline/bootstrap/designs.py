@@ -113,10 +113,10 @@ class Design:
         """Return the length of the blocks that are drawn, or zero."""
         return self.strata[0].block
 
-    @cached_property
-    def absent(self) -> Ints:
+    @property
+    def absent(self) -> list[int]:
         """Count each stratum's units that lie outside the domain."""
-        return np.array([stratum.absent for stratum in self.strata])
+        return [stratum.absent for stratum in self.strata]
 
     @property
     def bootknife(self) -> bool:

@@ -77,7 +77,7 @@ class Estimator(ABC):
         """Make the jackknife of these values, each of which leaves out one unit."""
         design, counts = self.design, self.design.unit_counts
         starts = np.array([stratum.first for stratum in design.strata])
-        if design.absent.any():  # leaving out an absent unit leaves the estimate as it is
+        if any(design.absent):  # leaving out an absent unit leaves the estimate as it is
             values = np.insert(values, starts, self.estimate().values, axis=-1)
             present = np.ones(design.distinct_units, np.int64) if counts is None else counts
             counts = np.insert(present, starts, design.absent)

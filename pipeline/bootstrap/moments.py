@@ -33,6 +33,7 @@ class Moments(Estimator):
         self._width = len(formula.features(slice(0))) + self._weighs
         pairs = combinations_with_replacement(range(self._width), 2)
         self._pairs = list(pairs) if studentized else []
+        self._last_folded: tuple[object, Floats] = None, np.empty(0)
 
     def effective_freedom(self) -> Floats | float:
         """Count no more than the units of equal leverage that would be as informative."""
@@ -73,10 +74,10 @@ class Moments(Estimator):
     def jackknife(self) -> Jackknife:
         """Take each unit from the total, a segment at a time so as to bound the memory."""
         design, segments = self.design, self.design.all_units.segments()
-        total = sum(self._total(design.fold(self._features, part), part) for part in segments)
+        total = sum(self._total(self._folded(part), part) for part in segments)
         values = np.empty((np.shape(total)[1], design.distinct_units))
         for part in segments:
-            means, size = self._means(total - design.fold(self._features, part), design.size - 1)
+            means, size = self._means(total - self._folded(part), design.size - 1)
             values[:, part.first : part.last] = self.formula.value(means, size)
         return self.by_unit(values)
 
@@ -84,8 +85,16 @@ class Moments(Estimator):
         features = self.formula.features(rows)
         return np.array([*features, np.ones_like(features[0])] if self._weighs else features)
 
+    def _folded(self, segment: Stratum) -> Floats:
+        """Return the units' features. The last are kept, since most samples are one segment."""
+        units, (known, features) = (segment.first, segment.last, segment.block), self._last_folded
+        if units != known:
+            features = self.design.fold(self._features, segment)
+            self._last_folded = units, features
+        return features
+
     def _columns(self, stratum: Stratum) -> Floats:
-        features = self.design.fold(self._features, stratum)
+        features = self._folded(stratum)
         if not self._pairs:
             return features
         return np.array([*features, *(features[i] * features[j] for i, j in self._pairs)])

@@ -29,7 +29,7 @@ def designs_for(
         return designs
     clusters = [sample.clusters for sample in samples if sample.clusters is not None]
     shared = len(clusters) == 2 and np.isin(clusters[0], clusters[1]).any()
-    if not shared and not any(design.absent.any() for design in designs):
+    if not shared and not any(any(design.absent) for design in designs):
         return designs
     if not shared and samples[0].weights is None and not summed:
         # These are the arms of a trial, if each was given two clusters or more of every stratum.

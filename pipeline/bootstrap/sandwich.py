@@ -71,7 +71,7 @@ class Sandwich:
         variances = self._variances * (1 - 2 * part[stratum])
         variances += (part * (averaging @ self._variances))[stratum]
         weights = self._counts * factor[stratum] * _corrections(variances, lost)
-        absent = dot(design.absent * factor, mean**2)
+        absent = dot(factor * design.absent, mean**2)
         return np.sqrt(dot(weights, (self._scores - mean[stratum]) ** 2) + absent)
 
 

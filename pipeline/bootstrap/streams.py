@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -17,11 +18,15 @@ class Stream:
 
     @staticmethod
     def named(*names: object) -> Stream:
-        digest = hashlib.blake2b(ascii(names).encode(), digest_size=8).digest()
-        return Stream(int.from_bytes(digest, "little"))
+        return Stream(_key(*names))
 
     def branch(self, *names: object) -> Stream:
-        return Stream(Stream.named(self.key, *names).key, self.sets)
+        return Stream(_key(self.key, *names), self.sets)
 
     def generator(self) -> np.random.Generator:
         return np.random.Generator(np.random.PCG64(self.key))
+
+
+@lru_cache(typed=True)  # every group asks for the same few
+def _key(*names: object) -> int:
+    return int.from_bytes(hashlib.blake2b(ascii(names).encode(), digest_size=8).digest(), "little")

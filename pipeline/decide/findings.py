@@ -61,8 +61,11 @@ def start_result(group: Group, sides: list[Description], question: Question) -> 
     if statistic.timed:
         return Draft(from_trend_line(result, evidence), None)
     if result.comparison:
-        samples = evidence.samples if evidence.question.contrast else question.prepared(group)
-        first, second = (finite(sample_estimate(statistic, sample)) for sample in samples)
+        if statistic.is_plain_mean and not (evidence.censored or group.covariates):
+            first, second = (finite(side.summary.mean) for side in sides)
+        else:
+            samples = evidence.samples if evidence.question.contrast else question.prepared(group)
+            first, second = (finite(sample_estimate(statistic, sample)) for sample in samples)
         comparison = replace(result.comparison, group_estimate=first, baseline_estimate=second)
         result = result.updated(comparison=comparison)
     if obstacle := obstacle_in_censoring(evidence) or obstacle_in_data(group, evidence):

@@ -72,8 +72,9 @@ def question_for(
 ) -> Question:
     """Return the question. Unless the keys decide, SciPy repeats only work that is cheap."""
     cheap = cross_check and _rows(group) <= _CHEAP_TO_CROSS_CHECK
-    question = replace(
-        keys.question(statistic, compared=group.baseline is not None),
+    question = keys.question(
+        statistic,
+        compared=group.baseline is not None,
         family=group.family,
         thorough=thorough,
         detailed=detailed,

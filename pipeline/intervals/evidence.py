@@ -258,7 +258,7 @@ def _has_needless_weights(sample: Sample) -> bool:
     """Say whether the weights are all equal, and do not mark the rows as a survey's domain."""
     if sample.weights is None or sample.weights.min() < sample.weights.max():
         return False
-    return sample.stratum_sizes is None or not design_of(sample).absent.any()
+    return sample.stratum_sizes is None or not any(design_of(sample).absent)
 
 
 def _subjects_as_clusters(

@@ -76,7 +76,7 @@ class AnalysisKeys(Keys):
     def definitions(self) -> list[Statistic]:
         return [statistic_named(name, self.trim) for name in self.statistics]
 
-    def question(self, statistic: Statistic, compared: bool = False) -> Question:
+    def question(self, statistic: Statistic, compared: bool = False, **more: Any) -> Question:
         methods = self.methods
         if methods and self.recommend:
             from .method_checks import with_candidates
@@ -96,6 +96,7 @@ class AnalysisKeys(Keys):
             min_values=self.min_values,
             better=self.good_side,
             judge=self.judge,
+            **more,
         )
 
     @model_validator(mode="before")

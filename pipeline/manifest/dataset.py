@@ -44,8 +44,8 @@ class Dataset(SourceKeys, ColumnKeys, AnalysisKeys, PresentationKeys):
     def has_totals(self) -> bool:
         return any(each.summed for keys in self.each_measure() for each in keys.definitions())
 
-    def question(self, statistic: Statistic, compared: bool = False) -> Question:
-        question = super().question(statistic, compared)
+    def question(self, statistic: Statistic, compared: bool = False, **more: Any) -> Question:
+        question = super().question(statistic, compared, **more)
         adjusted = self.adjust and compared
         return replace(question, contrast=ADJUSTED_DIFFERENCE) if adjusted else question
 

@@ -148,14 +148,14 @@ class Ranking(NamedTuple):
             return Ranking(np.sort(values))
         order = values.argsort(kind="stable")
         running = worth[order].cumsum(axis=-1)
-        return Ranking(np.take_along_axis(values, order, axis=-1), running / running[:, -1:])
+        return Ranking(values[np.arange(len(values))[:, None], order], running / running[:, -1:])
 
     def at(self, ranks: Ints, size: int) -> Floats:
         """Cut each sample into `size` equal shares, and give the middle value of these, from 0."""
         samples, rows = self.ordered.shape
         if self.cumulative is not None:
-            shares = np.broadcast_to((ranks + 0.5) / size, (samples, ranks.shape[-1]))
-            ranks = np.array(list(map(np.searchsorted, self.cumulative, shares)))
+            shares = (ranks + np.full((samples, 1), 0.5)) / size
+            ranks = np.array(list(map(np.ndarray.searchsorted, self.cumulative, shares)))
         elif size != rows:
             ranks = (2 * ranks + 1) * rows // (2 * size)
         cells = np.minimum(np.maximum(ranks, 0), rows - 1) + rows * np.arange(samples)[:, None]

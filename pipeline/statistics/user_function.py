@@ -148,7 +148,7 @@ class _UserFunction(Estimator):
 
     def replicates(self, stream: Stream, resamples: int, threads: int | None) -> Estimates:
         """Call the function from one thread, since it need not be safe in several."""
-        if self.design.summary.clusters or self.design.absent.any():
+        if self.design.summary.clusters or any(self.design.absent):
             return super().replicates(stream, resamples, threads=1)
 
         def chunk(first: int, count: int) -> Estimates:

@@ -55,16 +55,13 @@ def _summaries(sample: Sample) -> list[Summary]:
         return [censored_summary(sample, _PERCENTILES)]
     values = np.atleast_2d(sample.values)
     ranking = Ranking.of(values, sample.weights, sample.counts)
-    table = np.column_stack(
-        [
-            ranking.ordered[:, [0, -1]],
-            ranking.quantiles(np.array([*_PERCENTILES.values()]), sample.size),
-            *mean_and_sd(values, frequencies(sample.weights, sample.counts)),
-        ]
-    )
+    quantiles = ranking.quantiles(np.array([*_PERCENTILES.values()]), sample.size)
+    means, sds = mean_and_sd(values, frequencies(sample.weights, sample.counts))
     return [
-        Summary(least, q1, median, mean, q3, most, finite(sd), p90)
-        for least, most, q1, median, q3, p90, mean, sd in table.tolist()
+        Summary(ordered.item(0), q1, median, mean, q3, ordered.item(-1), finite(sd), p90)
+        for ordered, (q1, median, q3, p90), mean, sd in zip(
+            ranking.ordered, quantiles.tolist(), means.tolist(), sds.tolist(), strict=True
+        )
     ]
 
 
