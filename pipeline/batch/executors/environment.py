@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 _THREAD_POOLS = ("OPENBLAS", "MKL", "BLIS", "NUMEXPR")
+_REUSED_BYTES = 16_000_000
 
 
 def limit_thread_pools() -> None:
@@ -27,10 +28,13 @@ def prepare_environment(cores: int = 1) -> None:
         os.environ["MPLCONFIGDIR"] = str(caches / "matplotlib")
 
 
-def tune_garbage_collector() -> None:
+def tune_memory() -> None:
     """Look for garbage rarely, and never among what exists now: most of what imports make lives."""
     gc.freeze()
     gc.set_threshold(250_000, 3, 3)
+    # Once glibc has freed a block, it reuses memory for those up to that size; see mallopt(3).
+    # Otherwise each temporary array comes fresh from the system, a page fault at a time.
+    bytes(_REUSED_BYTES)
 
 
 def _cache_home() -> Path:

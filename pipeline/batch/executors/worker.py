@@ -17,7 +17,7 @@ import loky.backend
 
 from ...stages import Stage, Task
 from . import TICK, perform
-from .environment import prepare_environment, tune_garbage_collector
+from .environment import prepare_environment, tune_memory
 
 
 class Worker:
@@ -74,7 +74,7 @@ def _serve(pipe: Connection, coordinator: int, scratch: str, cores: int) -> None
     prepare_environment(cores)
     tempfile.tempdir = scratch
     sys.stdout = open(os.devnull, "w")  # noqa: SIM115, PTH123
-    tune_garbage_collector()
+    tune_memory()
     with suppress(EOFError, OSError):
         while True:
             pipe.send(perform(*pipe.recv()))  # no variable keeps a large task or value alive
