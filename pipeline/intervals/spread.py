@@ -51,6 +51,7 @@ def _one_spread(evidence: Evidence, pooled_size: int = 0) -> tuple[Term, Floats]
     variance = (evidence.average(squares**2) - (size - 3) / size) / (size - 1)
     if statistic.denominator:  # the mean adds error, or takes some away if it moves with the sd
         skewness = evidence.average(scores * scores * scores)
+        skewness *= np.sign(evidence.average(evidence.values))  # the estimate has no sign
         variance = np.maximum(variance + 4 * estimate * (estimate - skewness) / size, variance / 2)
 
     def correction(size: Floats | int) -> Floats:

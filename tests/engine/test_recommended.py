@@ -231,3 +231,9 @@ def test_two_small_symmetrical_groups_have_welchs_interval():
     x, y = np.array([-3.0, -1, 0, 1, 3]), np.array([-3.0, 0, 1, 2, 5])
     expected = stats.ttest_ind(x, y, equal_var=False).confidence_interval()
     assert recommended(analyze(x, baseline=y, **QUICK)) == approx(expected)
+
+
+def test_the_cv_of_negative_values_has_the_limits_of_their_sizes():
+    values = np.random.default_rng(0).normal(20, 6, 40)
+    mirrored, plain = (recommended(analyze(x, "cv", **QUICK)) for x in (-values, values))
+    assert mirrored == approx(plain)
