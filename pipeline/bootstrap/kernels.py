@@ -32,11 +32,11 @@ def _mix(state: Any) -> Any:
 
 
 def _add_rows(tables: Floats, pairs: Any, quartets: int, sums: Floats, replicate: Any) -> None:
-    """Sum rows of each table, whose numbers stand two to a word in `pairs`.
+    """Sum rows of each table, given by their first cells, which stand two to a word in `pairs`.
 
     Four running sums take turns, so that their additions can overlap in the processor.
     """
-    words = pairs[: 2 * quartets].reshape(quartets, 2, -1)
+    words = pairs[: 2 * quartets].reshape(quartets, 2, -1) // _U(tables.shape[2])
     halves = (words & _LOW).view(np.int64), (words >> _HALF).view(np.int64)
     for table, found in zip(tables, sums, strict=True):
         (a, c), (b, d) = (table.take(rows, axis=0).sum(axis=0) for rows in halves)
@@ -50,7 +50,8 @@ def _emit_vector_sum(
     from llvmlite import ir
 
     word, vector = ir.IntType(64), ir.VectorType(ir.DoubleType(), lanes)
-    rows, words = code.inttoptr(table, vector.as_pointer()), code.inttoptr(pairs, word.as_pointer())
+    cells = code.inttoptr(table, vector.element.as_pointer())
+    words = code.inttoptr(pairs, word.as_pointer())
     start, loop, end = code.block, code.append_basic_block(), code.append_basic_block()
     code.branch(loop)
     code.position_at_end(loop)
@@ -58,8 +59,9 @@ def _emit_vector_sum(
     updated = [code.add(quartet, word(1))]
     for turn, total in enumerate(running):
         pair = code.load(code.gep(words, [code.add(code.mul(quartet, word(2)), word(turn // 2))]))
-        row = code.lshr(pair, word(32)) if turn % 2 else code.and_(pair, word(0xFFFFFFFF))
-        updated.append(code.fadd(total, code.load(code.gep(rows, [row]), align=8)))
+        cell = code.lshr(pair, word(32)) if turn % 2 else code.and_(pair, word(0xFFFFFFFF))
+        row = code.bitcast(code.gep(cells, [cell]), vector.as_pointer())
+        updated.append(code.fadd(total, code.load(row, align=8)))
     for variable, value in zip([quartet, *running], updated, strict=True):
         variable.add_incoming(variable.type(None), start)  # zero
         variable.add_incoming(value, loop)
@@ -120,6 +122,8 @@ def sum_draws(
     """
     size = _U(np.uint32(tables.shape[1] - 1))  # known to fit 32 bits, which multiplies faster
     span = _U(np.uint32(size - _U(bootknife)))
+    shift = _U(np.log2(tables.shape[2]))  # from a row's number to its first cell
+    zeros = size << shift
     # Short resamples are drawn several at a time, so that no sum waits for its draws.
     step = min(len(replicates), 1 + _DRAWS_AT_ONCE // (most + 16))
     batch = np.empty((step, most // 16 * 8 + 16, *replicates.shape[1:]), np.uint64)
@@ -132,15 +136,16 @@ def sum_draws(
             for position in range(words):
                 state = state + _GOLDEN
                 word = _mix(state)
-                pairs[position] = ((word & _LOW) * span >> _HALF) | ((word >> _HALF) * span & _HIGH)
+                rows = ((word & _LOW) * span >> _HALF) | ((word >> _HALF) * span & _HIGH)
+                pairs[position] = rows << shift
             if bootknife:
-                omitted = splitmix(seed, _PAST_ALL_DRAWS) % size
+                omitted = splitmix(seed, _PAST_ALL_DRAWS) % size << shift
                 for position in range(words):
                     low, high = pairs[position] & _LOW, pairs[position] >> _HALF
-                    pairs[position] += _U(low >= omitted) | _U(high >= omitted) << _HALF
+                    pairs[position] += (_U(low >= omitted) | _U(high >= omitted) << _HALF) << shift
             # The last quartet is filled up with the row of zeros.
-            odd = pairs[count // 2] & _LOW if count % 2 else size
-            pairs[count // 2], pairs[count // 2 + 1] = odd | size << _HALF, size | size << _HALF
+            odd = pairs[count // 2] & _LOW if count % 2 else zeros
+            pairs[count // 2], pairs[count // 2 + 1] = odd | zeros << _HALF, zeros | zeros << _HALF
         for at in range(first, last):
             _add_rows(tables, batch[at - first], draws[at] // 4 + 1, sums, replicates[at])
 

@@ -39,23 +39,24 @@ def binned_sort(values: Floats) -> Floats:
 
 @Kernel
 def _bucket_sort(values: Floats, lows: Floats, highs: Floats, ordered: Floats) -> None:
-    """Use as many buckets as values, over twice the span from low to high."""
+    """Use as many buckets as values, over 2.5 times the span from low to high."""
     size = values.shape[1]
     buckets = np.empty(size, np.uint32)
     for row in range(len(values)):
         given, found = values[row], ordered[row]
-        centre, density = (lows[row, 0] + highs[row, 0]) / 2, size / (highs[row, 0] - lows[row, 0])
+        low, high = lows[row, 0], highs[row, 0]
+        centre, density = (low + high) / 2, size / (2.5 * (high - low))
         for at in range(size):
-            place = ((given[at] - centre) * density + size) / 2
+            place = size / 2 + (given[at] - centre) * density
             buckets[at] = np.int32(max(place, 0.0) if place < size else size - 1.0)  # NaN is last
         starts = np.zeros(size + 1, np.uint32)
         for bucket in buckets:
             starts[bucket + 1] += 1
         for at in range(size):
             starts[at + 1] += starts[at]
-        for at in range(size):
-            found[starts[buckets[at]]] = given[at]
-            starts[buckets[at]] += 1
+        for at, bucket in enumerate(buckets):
+            free = starts[bucket]
+            found[free], starts[bucket] = given[at], free + 1
         # Odd and even neighbours swap in turn, which needs no branch and settles most buckets.
         for sweep in range(_SWEEPS):
             rest = found[sweep % 2 :]
