@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from concurrent.futures import Future
 from typing import TYPE_CHECKING, Any
 
+from ...call_stack import with_roomy_stack
 from ..outcome import Failure, failure_of
 
 if TYPE_CHECKING:
@@ -51,6 +52,7 @@ class Executor(ABC):
             future.set_result(value)
 
 
+@with_roomy_stack
 def perform(task: Task, threads: int) -> object:
     """Run a task, and return its value or else a Failure."""
     try:

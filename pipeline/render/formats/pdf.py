@@ -9,6 +9,7 @@ from contextlib import contextmanager, redirect_stdout
 from functools import cache, lru_cache
 from typing import Any
 
+from ...call_stack import with_roomy_stack
 from ..figures.fonts import FACES
 from . import binding
 
@@ -41,6 +42,7 @@ def engine() -> Any:
     return weasyprint
 
 
+@with_roomy_stack
 def write_pdf(html: str, style: str) -> tuple[bytes, tuple[str, ...]]:
     """Return the PDF, and a sentence for each kind of flaw in it."""
     # A font that a page declares for itself would stay behind and change the next report.
@@ -59,8 +61,7 @@ def write_pdf(html: str, style: str) -> tuple[bytes, tuple[str, ...]]:
                 pdfs.append(document.write_pdf(pdf_variant=_TAGGED))
                 pages += len(document.pages)
                 del document
-            if len(parts) > 1:
-                gc.collect()
+            gc.collect(0)  # so that the next layout takes the same memory
     pdf = pdfs[0] if len(pdfs) == 1 else binding.join(pdfs)
     return pdf, tuple(dict.fromkeys(flaws_in_style + _flaws(records)))
 
