@@ -28,11 +28,22 @@ _numpy_seconds_left = 0.4
 def always_compile() -> None:
     """Compile from now on, for a process that has much work to do."""
     global _numpy_seconds_left
-    _numpy_seconds_left = 0.0
+    _numpy_seconds_left = -np.inf
 
 
-def prefers_numpy() -> bool:
-    return _numpy_seconds_left > 0
+def prefers_numpy(further_seconds: float = 0.0) -> bool:
+    """Say whether to go on without compiling. A kernel that saves little waits for longer."""
+    return _numpy_seconds_left + further_seconds > 0
+
+
+@np.errstate(all="ignore")
+def run_in_numpy(function: Callable[..., Value], *arguments: Any) -> Value:
+    """Call a function, and count its time towards compiling."""
+    global _numpy_seconds_left
+    start = time.thread_time()
+    result = function(*arguments)
+    _numpy_seconds_left -= time.thread_time() - start
+    return result
 
 
 class Kernel(Generic[Value]):
@@ -56,7 +67,7 @@ class Kernel(Generic[Value]):
         loops = [np.arange(each.start, each.stop) for each in arguments if isinstance(each, range)]
         others = arguments[len(loops) :]
         if numpy and prefers_numpy():
-            return self._run_in_numpy(*(grid[None] for grid in np.ix_(*loops)), *others)
+            return run_in_numpy(self.function, *(grid[None] for grid in np.ix_(*loops)), *others)
         # One layout for all arrays keeps a kernel to one entry in the cache, which workers share.
         others = tuple(np.ascontiguousarray(x) if isinstance(x, np.ndarray) else x for x in others)
         try:
@@ -78,14 +89,6 @@ class Kernel(Generic[Value]):
         with suppress(RuntimeError):  # where both the install and the home are read-only
             return numba.njit(self.function, cache=True, **options)
         return numba.njit(self.function, **options)
-
-    @np.errstate(all="ignore")
-    def _run_in_numpy(self, *arguments: Any) -> Value:
-        global _numpy_seconds_left
-        start = time.thread_time()
-        result = self.function(*arguments)
-        _numpy_seconds_left -= time.thread_time() - start
-        return result
 
 
 def thread_count(threads: int | None, draws: int) -> int:

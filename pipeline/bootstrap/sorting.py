@@ -8,16 +8,19 @@ import numpy as np
 
 from ..model.numerics import deciles
 from ..model.samples import Floats
-from .compiled import Kernel, prefers_numpy
+from .compiled import Kernel, prefers_numpy, run_in_numpy
 
 _FEWEST_TO_BIN = 500  # NumPy is quick on shorter rows everywhere
+_SECONDS_TO_COMPILE = 0.5
 _SWEEPS = 6
 
 
 def sort_rows(values: Floats) -> Floats:
     """Do as `np.sort`."""
-    if values.shape[-1] < _FEWEST_TO_BIN or prefers_numpy():
+    if values.shape[-1] < _FEWEST_TO_BIN:
         return np.sort(values)
+    if prefers_numpy(_SECONDS_TO_COMPILE):
+        return run_in_numpy(np.sort, values)
     return _quicker_sort()(values)
 
 
