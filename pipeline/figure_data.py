@@ -56,7 +56,7 @@ def figure_data_of(group: Group, result: Result, full: bool, list_all: bool = Fa
         quantiles=_quantile_plot(analysed_in_order, statistic.logarithmic),
         sides=tuple(_thinned(each, side.size) for each, side in zip(ordered, sides, strict=True)),
         pairs=_pairs(group),
-        band=_fitted_line(sample, result) if statistic.unit == "per_paired" else result.band,
+        band=_fitted_line(sample, result) if statistic.is_slope else result.band,
         series=tuple(map(_series, sides)) if is_series or sample.times is not None else (),
         columns=_columns(sample, group),
     )
@@ -113,7 +113,7 @@ def _sorted(sample: Sample) -> Sample:
 
 
 def _histogram_of_replicates(ordered: Floats | None) -> Histogram | None:
-    if ordered is None or not (finite := np.isfinite(ordered)).any():
+    if ordered is None or not (finite := np.isfinite(ordered)).any() or ordered[0] == ordered[-1]:
         return None
     replicates = Sample(ordered[finite])
     return _histogram(replicates, replicates)

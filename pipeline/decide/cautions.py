@@ -32,7 +32,7 @@ def check_assumptions(stack: Stack) -> list[Checks]:
     families = [family for family in FAMILIES if question.thorough or family in assumed]
     fits: list[tuple[Fit, ...]] = [()] * count
     skews = correlations = np.full(count, np.nan)
-    if families and not question.statistic.binary:
+    if families and not evidence.binomial:
         if sample.censored:
             fits = [tuple(check_censored_fits(evidence.family_fits, families))]
         else:
@@ -58,12 +58,7 @@ def _most_influential(stack: Stack) -> list[Influence | None]:
     """Find each sample's most influential value, and the estimate without it."""
     evidence, resampled = stack.whole, stack.whole.resampled
     by_row = resampled and all(jackknife.by_row for jackknife in resampled.jackknives)
-    if (
-        resampled is None
-        or not by_row
-        or evidence.drawn_together
-        or evidence.question.statistic.binary
-    ):
+    if resampled is None or not by_row or evidence.drawn_together or evidence.binomial:
         return [None] * len(stack.rows)
     influences, size = np.abs(np.hstack(resampled.influences)), evidence.values.shape[-1]
     shares = (influences.max(axis=-1) ** 2 / dot(influences, influences)).tolist()

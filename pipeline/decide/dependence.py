@@ -11,15 +11,20 @@ from ..model.messages import note
 from ..model.numerics import dot, frequencies, relative_weights
 from ..model.results import Result
 from ..model.samples import Floats, Group, Ints, Sample, Times
+from ..statistics.question import Question
 from ..summarize.censored import rank_scores
 from ..summarize.serial import MOST_BATCHES, Batches, Dependence, dependence_of, is_steep, times_of
 
 _FEWEST_IN_A_SCHEDULE = 4  # times; fewer may well be even by chance
 
 
-def with_fixed_sizes(group: Group) -> Group:
+def with_fixed_sizes(group: Group, question: Question) -> Group:
     """Take the number of rows behind a total as no matter of chance, if they come on a schedule."""
     if group.sample.stratum_sizes is None or not all(map(_is_scheduled, group.samples)):
+        return group
+    # Values that hardly vary have only the number of rows to rest limits on, unless binomial ones.
+    is_count = question.of_outcomes and not question.contrast
+    if not is_count and any(len(np.unique(each.values)) < 3 for each in group.samples):
         return group
     sample, *others = (replace(each, stratum_sizes=None) for each in group.samples)
     return replace(group, sample=sample, baseline=next(iter(others), None))
@@ -28,8 +33,7 @@ def with_fixed_sizes(group: Group) -> Group:
 def _is_scheduled(sample: Sample) -> bool:
     """Say whether equally many rows come at even steps: of the clock, working days or months."""
     times, designed = sample.times, sample.columns.keys() & {"clusters", "strata", "weights"}
-    # A count of events may hardly vary, and its limits then rest on the number of rows.
-    if times is None or designed or len(np.unique(sample.values)) < 3:
+    if times is None or designed:
         return False
     scales = [times]
     if times.dtype.kind == "M":

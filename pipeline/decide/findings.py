@@ -57,7 +57,8 @@ def start_result(group: Group, sides: list[Description], question: Question) -> 
         if result.status != "ok":
             return Draft(result, None)
     statistic = question.statistic
-    evidence = Evidence.of(question, with_fixed_sizes(group) if statistic.summed else group)
+    sampled = with_fixed_sizes(group, question) if statistic.summed else group
+    evidence = Evidence.of(question, sampled)
     if statistic.timed:
         return Draft(from_trend_line(result, evidence), None)
     if result.comparison:

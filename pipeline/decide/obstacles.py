@@ -74,7 +74,7 @@ def obstacle_in_replicates(evidence: Evidence) -> Obstacle | None:
     estimate, defined = distribution.estimate.item(), distribution.defined.item()
     if not math.isfinite(estimate):
         return Obstacle("unavailable", note("undefined_estimate"))
-    if (statistic.binary or evidence.paired_outcomes) and defined > 1:
+    if (evidence.binomial or evidence.paired_outcomes) and defined > 1:
         return None
     if 2 * defined < question.resamples:
         return Obstacle("unavailable", note("undefined_replicates"))

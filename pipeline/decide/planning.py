@@ -73,7 +73,7 @@ def question_for(
     """Return the question. Unless the keys decide, SciPy repeats only work that is cheap."""
     cheap = cross_check and _rows(group) <= _CHEAP_TO_CROSS_CHECK
     question = keys.question(
-        statistic,
+        statistic.in_units(group.unit, group.paired_unit),
         compared=group.baseline is not None,
         family=group.family,
         thorough=thorough,

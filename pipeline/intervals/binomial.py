@@ -11,10 +11,14 @@ from .mover import Term, mover
 
 def clopper_pearson(evidence: Evidence) -> Limits:
     share, size = _share_and_size(evidence)
+    whole = 1
+    if evidence.question.statistic.summed:  # a row outside the group counts as a no
+        whole, rows = evidence.designs[0].strata[0].draws, evidence.sample.size
+        share, size = share * rows / whole, size * whole / rows
     events, others = (share * size).T, ((1 - share) * size).T
     lower = scipy.special.betaincinv(events[0], others[0] + 1, evidence.tail)
     upper = scipy.special.betainccinv(events[1] + 1, others[1], evidence.tail)
-    return Limits(np.where(share == [0, 1], share, np.stack([lower, upper], axis=-1)))
+    return Limits(whole * np.where(share == [0, 1], share, np.stack([lower, upper], axis=-1)))
 
 
 def wilson(evidence: Evidence) -> Limits:

@@ -140,6 +140,14 @@ class Evidence:
         return self.designs[0].summary.serial
 
     @property
+    def binomial(self) -> bool:
+        """Whether it is a share, or a plain count of yeses, which is a share of the rows drawn."""
+        question, design = self.question, self.designs[0]
+        if not (question.statistic.summed and question.of_outcomes) or question.contrast:
+            return question.statistic.binary
+        return design.summary.independent and self.sample.weights is None
+
+    @property
     def has_counts(self) -> bool:
         """Whether a row may stand for several values."""
         return any(design.counts is not None for design in self.designs)

@@ -45,7 +45,8 @@ class Dataset(SourceKeys, ColumnKeys, AnalysisKeys, PresentationKeys):
         return any(each.summed for keys in self.each_measure() for each in keys.definitions())
 
     def question(self, statistic: Statistic, compared: bool = False, **more: Any) -> Question:
-        question = super().question(statistic, compared, **more)
+        of_outcomes = bool(self.success or self.trials)
+        question = super().question(statistic, compared, of_outcomes=of_outcomes, **more)
         adjusted = self.adjust and compared
         return replace(question, contrast=ADJUSTED_DIFFERENCE) if adjusted else question
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -84,6 +84,12 @@ class Statistic:
     lognormal: Callable[[Floats, Floats], Floats] | None = None
     user_defined: bool = False  # the user's function, of which nothing is known
     cost: tuple[float, float] = (60, 0.2)  # nanoseconds for a resample, and for each of its values
+
+    def in_units(self, unit: str | None, paired_unit: str | None) -> "Statistic":
+        """Return it as a rate, such as mg per kg, if it divides columns in different units."""
+        if self.compares_pairs and self.denominator and unit and paired_unit not in (None, unit):
+            return replace(self, unit="per_paired", no_effect=None, effect="rate")
+        return self
 
     @property
     def probability(self) -> float | None:

@@ -30,6 +30,7 @@ class Question:
     better: Better | None = None
     judge: Judge = "interval"
     beside_threshold: bool = False  # another statistic of its group has the threshold
+    of_outcomes: bool = False  # the manifest makes each value a yes or a no
     thorough: bool = True  # with every check of the assumptions
     detailed: bool = False  # for full pages, which compare the methods by simulation
     cross_check: bool = False

@@ -120,15 +120,18 @@ def _groups_of(name: str, measure: MeasureValues, rows: Partition) -> Iterator[G
         np.add.at(skipped, rows.group_of[positions], 1)
     units = [] if measure.units is None else measure.units.texts()
     units = [unit if len(units) == 1 or read_unit(unit).name else "" for unit in units]
+    second = measure.wholes[len(rows.keys)].paired_unit
     for at in members | dict.fromkeys(faults):
         sample = whole.take(members.get(at, slice(0)))
         first = sample.columns["rows"][:1]  # tripwires have seen to it that a group has one unit
         unit = units[measure.units.codes[first[0]]] if measure.units and len(first) else None
+        alike = unit and second and unit_key(unit) == unit_key(second)
         yield replace(
             measure.wholes[len(rows.keys)],
             sample=sample,
             labels=rows.labels[at] | ({MEASURE: name} if data.keys.several_measures else {}),
             unit=unit or None,
+            paired_unit=unit if alike else second,  # spelt alike, so that they cancel
             skipped=int(skipped[at]),
             withheld=note("withheld", faults=data.describe(faults[at])) if at in faults else None,
         )

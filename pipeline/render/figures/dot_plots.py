@@ -100,7 +100,7 @@ def series(views: Sequence[ResultView], accent: str) -> Figure | None:
     """The values in order: the group's, and in grey its baseline's."""
     view = next((each for each in views if each.result.decision), views[0])
     data = view.result.figure_data
-    if data is None or not data.series or view.definition.binary:
+    if data is None or not data.series or view.quantity.of_outcomes:
         return None
     band = _band([each for each in views if not each.definition.paired])
     levels = [each for each in views if each.definition.locates and not each.contrast]

@@ -23,7 +23,7 @@ def for_first_page(views: Sequence[ResultView], accent: str) -> list[Figure]:
         return [replace(each, size=size, up=each.up or "\xa0") for each in pair if each]
     if view.definition.paired and not view.definition.prepare:
         figure = dot_plots.pairs(views, accent)
-    elif data.listed.sample.times is not None and not view.definition.binary:
+    elif data.listed.sample.times is not None and not view.quantity.of_outcomes:
         figure = dot_plots.series(views, accent)
     else:
         alike = [v for v in views if v.definition.locates and plotted(v) == plotted(view)]

@@ -14,7 +14,8 @@ _TIME_UNITS = ("year", "quarter", "month", "week", "day", "hour", "minute", "sec
 
 class Quantity:
     def __init__(self, dataset: Dataset, source: Source, result: Result) -> None:
-        self.definition = definition = statistic_named(result.statistic, dataset.trim)
+        definition = statistic_named(result.statistic, dataset.trim)
+        self.definition = definition = definition.in_units(result.unit, result.paired_unit)
         self.contrast = contrast = _contrast(result)
         # What a difference, a ratio or a correlation is when there is nothing to find.
         self.no_effect = (contrast or definition).no_effect
@@ -28,13 +29,12 @@ class Quantity:
             definition.paired or definition.timed or contrast
         )
 
-        column = dataset.column or source.column
-        column = shortened(column.removesuffix(f"({result.unit})").rstrip() or column)
+        column = _without_unit(dataset.column or source.column, result.unit)
         label = dataset.label if dataset.label != dataset.column else None
         if not label and (dataset.layout or not column):
             label = "Result" if dataset.layout else "Value"
         self.variable = shortened(label, 200) if label else column  # what was measured
-        self.second = shortened(dataset.paired_with or "")  # and the column paired with it
+        self.second = _without_unit(dataset.paired_with or "", result.paired_unit)
 
         plain = "average" if definition.is_plain_mean else definition.label
         self.noun = "share" if definition.binary else plain  # of one group, in a word or two
@@ -92,6 +92,10 @@ class Quantity:
             case "per_time":
                 return f"{unit} per {_time_unit(source, result)}".strip()
         return ""
+
+
+def _without_unit(title: str, unit: str | None) -> str:
+    return shortened(title.removesuffix(f"({unit})").rstrip() or title)
 
 
 def _contrast(result: Result) -> Contrast | None:

@@ -105,4 +105,6 @@ def _digits_of(result: Result, quantity: Quantity) -> numbers.Digits:
     bounds = () if quantity.contrast else quantity.definition.bounds
     landmarks = [x for x in (quantity.no_effect, *bounds) if x is not None and math.isfinite(x)]
     digits = numbers.result_digits(result, landmarks, quantity.shift)
+    if quantity.of_outcomes and quantity.definition.summed:  # a count
+        return replace(digits, place=max(digits.place, -1))
     return replace(digits, place=-2) if digits.place == -1 and is_money(quantity.unit) else digits
