@@ -11,6 +11,7 @@ from ..model.results import CovariateKind
 from ..model.samples import Group, Ints, Sample, stratum_sizes
 from .ambiguity import toml
 from .beside import own_censoring, own_units
+from .clean.gaps import doubtful_codes, without_gaps
 from .clean.labelling import Labels, label_cells, read_labels, texts_in
 from .clean.numbers import Numbers, read_frequencies, read_numbers, refuse_unreadable
 from .clean.results import Results
@@ -37,6 +38,7 @@ def design_columns(data: WorkingTable, design: dict[str, Labels]) -> dict[str, I
             for name in (keys.strata, keys.cluster or keys.pair_by)
         )
         for name in filter(None, {keys.count, keys.trials}):
+            whole.exclude(doubtful_codes(whole, data.columns.named[name], whole.kept), "a code")
             factor = read_frequencies(whole, name, "count")
             counts = factor if counts is None else counts * factor
         found["stratum_sizes"] = stratum_sizes(strata, units, counts, whole.kept)
@@ -82,9 +84,8 @@ def read_covariates(
             kind = "category"
         kinds[title] = "category" if kind == "category" else "number"
         if kind == "category":
-            cells = label_cells(data, column)
-            # "None" is a label of a category, though it would be no value among numbers.
-            empty = cells.where({"", "NA", "N/A", "NaN", *(keys.missing or ())}.__contains__)
+            cells = without_gaps(data, column, label_cells(data, column))
+            empty = ~cells.where(bool)
         else:
             refuse_unreadable(data, numbers)
             empty, censoring = numbers.are(Kind.MISSING), own_censoring(data, numbers)

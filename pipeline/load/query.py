@@ -13,13 +13,15 @@ from ..errors import DataError
 from ..manifest import Dataset
 from ..model.origins import SourcePart
 from .clean.dates import DAY
+from .clean.gaps import with_sure_codes
 from .clean.labelling import label_cells
-from .clean.numbers import read_numbers, with_sure_codes
+from .clean.numbers import read_numbers
 from .clean.times import ZONED, first_texts, has_serials, read_times
 from .notation import Kind, is_measurement, listed, quoted, read_cell
 from .readers.arrow import arrow_table, read_arrow
 from .readers.files import DataFile
 from .readers.sql import answer_file, ask_duckdb, explained
+from .roles.lookup import non_measurements
 from .table import Table, columns_named
 from .working_table import WorkingTable
 
@@ -95,9 +97,9 @@ def _typed(table: Table, column: int, dataset: Dataset, units: dict[int, str]) -
     cells = table.columns[column]
     if cells.dtype.kind == "M":
         return cells
-    names = {dataset.count, dataset.weights, *(each.trials for each in dataset.each_measure())}
-    if any(column in columns_named(table.header, name) for name in names if name):
-        dataset = with_sure_codes(dataset)
+    names = (*dataset.by, *non_measurements(dataset))
+    if any(column in columns_named(table.header, name) for name in names):
+        dataset = with_sure_codes(table, column, dataset)
     texts = [text for text in first_texts(table, column) if text not in (dataset.missing or ())]
     is_time = bool(dataset.time_format) and dataset.time == table.name(column)
     if is_time or has_serials(table, column) or (texts and all(map(DAY.fullmatch, texts))):

@@ -14,6 +14,7 @@ from .caps import MAX_GROUPS
 from .clean.censoring import Censoring
 from .clean.duplicates import sample_namer
 from .clean.filters import apply_where, labels_meeting, why_unwanted, within
+from .clean.gaps import without_gaps
 from .clean.labelling import BLANK, Labels, label_cells, read_labels, texts_in
 from .clean.numbers import read_numbers
 from .clean.results import Results, read_results
@@ -165,13 +166,8 @@ def _group_labels(data: WorkingTable, timeline: Timeline | None) -> list[list[La
         labels[name] = replace(key, title=name) if is_repeated else key
     if keys.several_measures:
         labels[MEASURE] = Labels(MEASURE, [""], np.broadcast_to(np.int64(0), len(data.kept)))
-    if timeline and (periods := timeline.periods):
-        labels[PERIOD] = periods
-        if condition := keys.conditions.get(PERIOD):
-            chosen = labels_meeting(data, "where", PERIOD, periods.names, condition)
-            data.exclude(
-                ~chosen[periods.codes], why_unwanted("the period", condition), unselected=True
-            )
+    if timeline and timeline.periods:
+        labels[PERIOD] = timeline.periods
     order = sorted(names, key=lambda name: name == keys.compare)
     levels = [order]
     if keys.overall and (by := [name for name in keys.by if name in in_table]):
@@ -189,10 +185,10 @@ def read_key(data: WorkingTable, column: int, cells: Cells | None = None) -> Lab
         check_group_count(np.count_nonzero(np.bincount(cells.codes[data.kept])), 10 * MAX_GROUPS)
     reason = f"a spreadsheet error in {title}"
     data.refuse_unplaced(cells.where(is_error), column, reason, "Repair the formula.")
-    blank = data.kept & ~cells.where(bool)
-    if column not in columns.grouping and _has_gaps_as_r_writes(cells.texts()):
-        blank |= data.kept & cells.where(lambda text: text == "NA")
     forms_group = column in map(columns.find, data.keys.by)
+    if not forms_group:  # a group shows its label as it is written
+        cells = without_gaps(data, column, cells)
+    blank = data.kept & ~cells.where(bool)
     # It is no news that pH has no fraction and no unit.
     is_usual = column in (*columns.portal.values(), *columns.profile.having(Role.UNIT))
     if blank.any() and not (forms_group and is_usual):
@@ -201,8 +197,3 @@ def read_key(data: WorkingTable, column: int, cells: Cells | None = None) -> Lab
     if not forms_group:
         data.exclude(blank, f"no label in {title}")
     return read_labels(data, column, cells)
-
-
-def _has_gaps_as_r_writes(labels: list[str]) -> bool:
-    """Say whether NA stands among numbers. Among words it may be North America."""
-    return "NA" in labels and {text for text in labels if not text.isdecimal()} <= {"NA", ""}

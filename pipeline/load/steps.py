@@ -13,6 +13,7 @@ from ..model.origins import Timespan
 from ..model.samples import Bools, Group, Ints, Loaded, Sample, Source
 from .account import used_by
 from .ambiguity import AmbiguityError
+from .clean.gaps import doubtful_codes
 from .clean.timeline import Timeline
 from .design import renumbered
 from .extent.header import TableSpec
@@ -26,7 +27,7 @@ from .groups.thresholds import Thresholds
 from .measures import read_measures
 from .readers.file_types import read_table
 from .readers.files import DataFile
-from .roles.lookup import table_spec
+from .roles.lookup import non_measurements, table_spec
 from .selection import Selection, select
 from .table import Table
 from .tripwires.overlap import checked_for_overlap
@@ -77,6 +78,10 @@ def _read(data: WorkingTable) -> tuple[Selection, Measures]:
     try:
         selection = select(data)
         measures = read_measures(data, selection)
+        for name in non_measurements(data.keys) if data.keys.missing else ():
+            doubtful_codes(
+                data, data.columns.named[name], used_by(m.data for m in measures.values())
+            )
     except DataError as error:
         if not data.ambiguities:
             raise

@@ -462,3 +462,28 @@ def test_no_fraction_is_held_against_another_s_level(load, tmp_path):
     content = "analyte,fraction,result\nLead,Dissolved,1.5\nZinc,Dissolved,2.5\n"
     loaded = load(content, by="analyte", threshold=str(path))
     assert [[level.value for level in group.thresholds] for group in loaded.groups] == [[], [9]]
+
+
+@pytest.mark.parametrize(
+    ("ours", "label", "theirs", "other"),
+    [
+        ("medium", "Water", "medium", "Soil"),
+        ("matrix", "Water", "medium", "Soil"),
+        ("matrix", "WG", "applies to", "Soil"),
+        ("land use", "Homes", "Land_Use", "Works"),
+    ],
+)
+@pytest.mark.parametrize("role", ["none", "by", "where", "strata"])
+def test_no_level_holds_for_another_medium_or_land_use(
+    load, refusal, tmp_path, ours, label, theirs, other, role
+):
+    content = f"analyte,{ours},result,unit\nLead,{label},1.5,mg/L\nLead,{label},2.5,mg/L\n"
+    roles = {"by": ["analyte", ours], "where": {ours: label}, "strata": ours}
+    keys = {"by": "analyte", "threshold": str(path := tmp_path / "levels.csv")}
+    keys |= {role: roles[role]} if role in roles else {}
+    path.write_text(f"analyte,{theirs},threshold\nLead,{other},400\n")
+    assert f'"{other}"' in refusal(content, **keys)
+    path.write_text(f"analyte,{theirs},threshold\nLead,{other},400\nLead,,5\n")
+    assert [level.value for level in load(content, **keys).groups[0].thresholds] == [5]
+    path.write_text(f"analyte,notes,threshold\nLead,{other},400\n")
+    assert [level.value for level in load(content, **keys).groups[0].thresholds] == [400]

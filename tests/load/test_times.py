@@ -180,6 +180,58 @@ def test_a_week_of_working_days_is_complete_on_friday(end, complete):
     assert [period.complete for period in periods] == [True, True, True, complete]
 
 
+# May 2030 starts on a Wednesday and July ends on one. June ends on a Sunday.
+@pytest.mark.parametrize("week", ["Mon Tue Wed Thu Fri", "Mon Wed Fri"])
+@pytest.mark.parametrize(
+    ("start", "end", "complete"),
+    [
+        ("05-01", "07-31", [True, True, True]),
+        ("05-01", "07-30", [True, True, False]),
+        ("05-02", "07-29", [False, True, False]),
+        ("05-01", "06-28", [True, True]),
+    ],
+)
+def test_a_month_of_working_days_is_complete_with_all_of_them(week, start, end, complete):
+    dates = days(f"2030-{start}", f"2030-{end}")
+    periods = span_of(dates[np.is_busday(dates, week)], period="month").periods
+    assert [period.complete for period in periods] == complete
+
+
+def test_one_saturday_does_not_make_a_longer_working_week():
+    dates = days("2030-05-01", "2030-07-30")
+    worked = np.is_busday(dates) | (dates == np.datetime64("2030-06-01"))
+    assert not span_of(dates[worked], period="month").periods[-1].complete
+
+
+@pytest.mark.parametrize(("end", "complete"), [(16, True), (15, False), (9, False)])
+def test_a_day_of_office_hours_is_complete_with_its_last(end, complete):
+    hours = [(day, hour) for day in range(1, 6) for hour in range(9, 17) if (day, hour) <= (5, end)]
+    cells = [f"2030-07-{day:02} {hour:02}:00" for day, hour in hours]
+    assert span_of(cells, period="day").periods[-1].complete == complete
+
+
+def test_the_rows_before_last_show_the_pace_too():
+    dates = days("2030-12-02", "2031-01-31")
+    worked = dates[np.is_busday(dates, holidays=["2031-01-01"])]
+    for period in ("week", "month"):
+        assert [each.complete for each in span_of(worked, period=period, last=1).periods] == [True]
+
+
+@pytest.mark.parametrize(
+    ("kept", "last", "expected"),
+    [
+        ({"not": "2031-03"}, 1, ["2031-02"]),
+        ({"not": "2031-03"}, 2, ["2031-01", "2031-02"]),
+        ("2031-01", 1, ["2031-01"]),
+        ({"not": "2031-03"}, "10 days", ["2031-02"]),
+    ],
+)
+def test_last_counts_back_from_the_periods_that_where_keeps(kept, last, expected):
+    keys = {"period": "month", "last": last, "where": {"period": kept}}
+    found = loaded(days("2031-01-01", "2031-03-20"), **keys)
+    assert [group.labels["period"] for group in found.groups] == expected
+
+
 @pytest.mark.parametrize(
     ("cells", "first"),
     [

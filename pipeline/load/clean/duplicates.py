@@ -10,10 +10,10 @@ import pandas as pd
 from ...model.samples import Bools, Ints, Sample
 from ..account import Names
 from ..roles import Columns, titles
-from ..table import Cells, Table
+from ..table import Cells
 from ..working_table import WorkingTable
+from .gaps import without_gaps
 from .labelling import BLANK, Labels, combined_codes, read_labels, replaced_in
-from .numbers import with_sure_codes
 
 
 def sample_namer(columns: Columns) -> Callable[[Ints], Names] | None:
@@ -35,16 +35,11 @@ def _texts(cells: Cells) -> Names:
     return np.array(cells.texts(), object)[cells.codes]
 
 
-def _names_in(table: Table, column: int, missing: tuple[str, ...] = ()) -> Cells:
-    """Return a column with "NA" and the like as empty cells, since they name no sample."""
-    cells, no_name = table.cells(column), {"NA", "N/A", "n/a", "NULL", "-", *missing}
-    return Cells(["" if text in no_name else text for text in cells.texts()], cells.codes)
-
-
-def names_and_parents(table: Table, columns: list[int]) -> list[int]:
+def names_and_parents(data: WorkingTable, columns: list[int]) -> list[int]:
     """Find a column of samples' names, and one titled "parent" that gives some rows another's."""
+    table = data.table
     for parent in (at for at in columns if titles.has(table.header[at], titles.PARENT)):
-        parents = _texts(_names_in(table, parent))
+        parents = _texts(without_gaps(data, parent, are_ids=True))
         given = parents != ""
         for column in columns if given.any() and not given.all() else ():
             names = _texts(table.cells(column))
@@ -66,8 +61,8 @@ class Duplicates:
             named = [portal[role] for role in ("site", "date", "depth") if role in portal]
         self._declared = declared
         self._titles = [*map(table.name, named)]
-        cells = {at: _names_in(table, at, with_sure_codes(dataset).missing or ()) for at in named}
-        if pair := names_and_parents(table, named):  # a duplicate goes by the name of its parent
+        cells = {at: without_gaps(data, at, are_ids=True) for at in named}
+        if pair := names_and_parents(data, named):  # a duplicate goes by the name of its parent
             parents = cells.pop(pair[1])
             cells[pair[0]] = replaced_in(cells[pair[0]], parents.where(bool), parents)
         self.labels = [read_labels(data, at, cells[at]) for at in cells]

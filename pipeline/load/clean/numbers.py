@@ -22,6 +22,7 @@ from ..readers.statistical import CODE
 from ..roles.codes import NO, YES, flag_word
 from ..table import Table, columns_named
 from ..working_table import WorkingTable
+from .gaps import missing_numbers, with_sure_codes
 from .unit_names import is_unit, is_unmistakable
 
 MARK_NAMES = {".": "point", ",": "comma"}
@@ -104,12 +105,6 @@ def _read_in_bulk(
     for code in missing_numbers(dataset):
         values[values == code] = np.nan
     return values, kinds
-
-
-def missing_numbers(dataset: Dataset) -> set[float]:
-    """Return the numbers that `missing` lists, such as -999."""
-    entries = map(read_cell, dataset.missing or ())
-    return {entry.with_point for entry in entries if entry.kind == Kind.NUMBER}
 
 
 def _unless_missing(entry: Entry, mark: str | None, codes: set[float]) -> Entry:
@@ -208,23 +203,13 @@ def _remedy(table: Table, column: int, text: str, may_be_limit: bool) -> str:
     )
 
 
-def with_sure_codes(dataset: Dataset) -> Dataset:
-    """Return the keys with only those codes of `missing` that can be no weight, count or id."""
-    codes = tuple(text for text in dataset.missing or () if not _can_be_frequency(read_cell(text)))
-    return dataset.model_copy(update={"missing": codes})
-
-
-def _can_be_frequency(entry: Entry) -> bool:
-    return entry.kind == Kind.NUMBER and entry.with_point >= 0
-
-
 def read_frequencies(data: WorkingTable, name: str, noun: str) -> Floats:
     """Read weights, counts or trials. Only weights have fractions."""
     keys, column = data.keys, data.columns.named[name]
     is_whole, title = noun != "weight", data.title(column)
     if is_whole and data.table.separator == "," and not keys.decimal:
         keys = keys.model_copy(update={"decimal": "."})  # "10,000" is no fraction of a count
-    numbers = read_numbers(data.table, column, with_sure_codes(keys), data.kept)
+    numbers = read_numbers(data.table, column, with_sure_codes(data.table, column, keys), data.kept)
     refuse_unreadable(data, numbers)
     empty = numbers.are(Kind.MISSING)
     data.refuse(empty, column, f"no {noun} in {title}", "Enter it.", skip="suggested")
@@ -234,11 +219,6 @@ def read_frequencies(data: WorkingTable, name: str, noun: str) -> Floats:
         sound &= (values == np.floor(values)) & (values < _MAX_COUNT)
     remedy = f"Write a {'whole number' if is_whole else 'number'} from 0 upwards."
     data.refuse(~sound, column, f"not a {noun} in {title}", remedy)
-    coded = data.kept & np.isin(values, [*missing_numbers(keys)])
-    if coded.any() and (others := values[data.kept & ~coded].max(initial=0)):
-        reason = f"a {noun} in {title} that `missing` lists, far above the others"
-        remedy = "Leave out the rows that have this code with `where`, in place of `missing`."
-        data.refuse(coded & (values > 10 * others), column, reason, remedy)
     if is_whole and values[data.kept].sum() >= _MAX_COUNT:
         raise DataError(f"{title} adds up to more than the limit of {_MAX_COUNT:,}.")
     return np.where(data.kept, values, 0)

@@ -11,13 +11,15 @@ from ...manifest import Dataset
 from ...manifest.time_keys import start_of
 from ...model.names import MEASURE, PERIOD
 from ...model.origins import Period, Timespan, spelt
-from ...model.samples import Bools, Times
+from ...model.samples import Bools, Ints, Times
 from ..caps import MAX_GROUPS
 from ..notation import Kind, listed, quoted
 from ..roles import Role
 from ..working_table import WorkingTable
+from .filters import labels_meeting, why_unwanted
+from .gaps import missing_numbers
 from .labelling import Labels
-from .numbers import cell_reader, missing_numbers
+from .numbers import cell_reader
 from .times import TimeColumn, date_columns, read_times, time_columns
 
 # Each period's frequency in pandas, and its label.
@@ -39,6 +41,7 @@ class Timeline:
     is_named: bool  # by `time`
     times: Times  # for each of the table's rows
     earlier: Bools | None = None  # the rows before the time that `last` asks for
+    history: Bools | None = None  # those of whole periods that have values, and so show the pace
     periods: Labels | None = None  # its names are in order, without a gap
     starts: Times | None = None  # the first day of each period, and of the one after them
 
@@ -62,7 +65,8 @@ class Timeline:
         codes, names, days = self.periods.codes, self.periods.names, self.starts
         counts = np.bincount(codes[used], minlength=len(names))
         start, end = np.flatnonzero(counts)[[0, -1]]
-        partial = _incomplete_periods(times, days, start, end)
+        record = times if self.history is None else self.times[used | self.history]
+        partial = _incomplete_periods(record, days, start, end)
         periods = []
         for at in range(start, codes[selected].max() + 1):
             begins, ends = str(days[at]), str(days[at + 1] - 1)
@@ -73,16 +77,27 @@ class Timeline:
 def _incomplete_periods(times: Times, starts: Times, first: int, last: int) -> list[int]:
     """List those of the first and the last period that would hold more data at the usual pace.
 
-    That pace is the 90th percentile of the gaps between days of sampling, which takes in weekends.
-    Periods of one day are judged by their hours.
+    That pace is the 90th percentile of the gaps between days of sampling. If it is under a week, it
+    is also counted in the usual weekdays alone, since a weekend is no leeway in midweek. Periods of
+    one day are judged in the same way by their hours.
     """
     is_daily = starts[1] - starts[0] == 1
-    ticks = _distinct(times.astype("M8[h]" if is_daily else "M8[D]"))
+    tick, cycle = ("M8[h]", 24) if is_daily else ("M8[D]", 7)
+    ticks = _distinct(times.astype(tick)).view(np.int64)
     if len(ticks) == 1:
         return [] if is_daily else [first]
-    gap = np.quantile(np.diff(ticks), 0.9, method="higher")
-    starts_late, ends_early = ticks[0] - gap >= starts[first], ticks[-1] + gap < starts[last + 1]
-    return [at for at, is_short in ((first, starts_late), (last, ends_early)) if is_short]
+    start, end = starts[[first, last + 1]].astype(tick).view(np.int64)
+    uses, found = np.bincount(ticks % cycle, minlength=cycle), []
+    for counted in (np.ones(cycle, np.bool_), 2 * uses >= uses.max()):
+        turns, places = np.divmod(np.r_[start, ticks, ticks[-1] + 1, end], cycle)
+        steps = np.diff(turns * counted.sum() + (counted.cumsum() - counted)[places])
+        gap = max(1, np.quantile(steps[1:-2], 0.9, method="higher"))
+        found += [
+            at for at, unsampled in ((first, steps[0]), (last, steps[-1])) if unsampled >= gap
+        ]
+        if gap >= cycle:
+            break
+    return found
 
 
 def _distinct(times: Times) -> Any:
@@ -121,6 +136,11 @@ def read_timeline(data: WorkingTable, measures: list[str]) -> Timeline | None:
         reason = f"a date far past all the others in {quoted(name)}"
         remedy = "Correct it or, if it is right, give that day as `until`."
         data.refuse_unplaced(far, column, reason, remedy)
+    if dataset.period and (condition := dataset.conditions.get(PERIOD)):
+        # Like the rest of `where`, this comes before `last` counts back.
+        periods, _ = _periods(dataset.period, _ordinals(dataset.period, days), days, data.kept)
+        wanted = labels_meeting(data, "where", PERIOD, periods.names, condition)
+        data.exclude(~wanted[periods.codes], why_unwanted("the period", condition), unselected=True)
     dated = data.kept & ~unreadable
     valued = dated & may_have_value(data, measures) if dataset.last else dated
     return _in_periods(timeline, days, dataset, dated, valued if valued.any() else dated)
@@ -272,13 +292,24 @@ def _in_periods(
         dated = dated & ~earlier
     if dataset.period is None:
         return timeline
-    frequency, label = _PERIODS[dataset.period]
-    codes, distinct = pd.factorize(days.view(np.int64))
-    numbers = pd.DatetimeIndex(distinct.view(days.dtype)).to_period(frequency).asi8[codes]
-    first, last = (numbers[dated].min(), numbers[dated].max()) if dated.any() else (0, 0)
+    numbers = _ordinals(dataset.period, days)
     if isinstance(dataset.last, int) and valued.any():
-        first = max(first, int(numbers[valued].max()) - dataset.last + 1)
-        timeline = replace(timeline, earlier=(numbers < first) & ~np.isnat(days))
+        earlier = (numbers <= numbers[valued].max() - dataset.last) & ~np.isnat(days)
+        timeline = replace(timeline, earlier=earlier, history=valued & earlier)
+        dated = dated & ~earlier
+    periods, starts = _periods(dataset.period, numbers, days, dated)
+    return replace(timeline, periods=periods, starts=starts)
+
+
+def _ordinals(period: str, days: Times) -> Ints:
+    codes, distinct = pd.factorize(days.view(np.int64))
+    return pd.DatetimeIndex(distinct.view(days.dtype)).to_period(_PERIODS[period][0]).asi8[codes]
+
+
+def _periods(period: str, numbers: Ints, days: Times, dated: Bools) -> tuple[Labels, Times]:
+    """Return the periods that the `dated` rows span, with their first days and the next one's."""
+    frequency, label = _PERIODS[period]
+    first, last = (numbers[dated].min(), numbers[dated].max()) if dated.any() else (0, 0)
     if last - first >= MAX_GROUPS:
         raise DataError(
             f"The dates run from {days[dated].min()} to {days[dated].max()}, which is more than"
@@ -287,4 +318,4 @@ def _in_periods(
     calendar = pd.PeriodIndex.from_ordinals(range(first, last + 2), freq=frequency)
     names = (calendar.start_time if "%V" in label else calendar).strftime(label).tolist()[:-1]
     periods = Labels(PERIOD, names, numbers.clip(first, last) - first)
-    return replace(timeline, periods=periods, starts=calendar.start_time.to_numpy("M8[D]"))
+    return periods, calendar.start_time.to_numpy("M8[D]")

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ...errors import DataError
 from ...manifest import Dataset
@@ -17,6 +18,7 @@ from ...model.samples import Bools, Times
 from ..notation import Kind, quoted, read_cell
 from ..table import Column, Table
 from .dates import CLOCK, DAY, INSTANT, LONGER_THAN_A_DAY, Cite, as_dates, as_hours, by_format
+from .gaps import missing_numbers, with_sure_codes
 from .numbers import read_numbers
 
 ZONED = r"(:\d\d(?:[.,]\d+)?(?: ?[AaPp][Mm])?) ?(Z|[A-Z]{3,4}|(?:UTC|GMT)?[-+]\d\d?(?::?\d\d)?)$"
@@ -66,6 +68,8 @@ def has_serials(table: Table, column: int) -> bool:
 
 def read_times(table: Table, column: int, keys: Dataset) -> TimeColumn:
     """Read a column of dates or numbers, or raise DataError if it can be read in two ways."""
+    if keys.missing:
+        table = _without_codes(table, column, with_sure_codes(table, column, keys))
     cells, pattern = table.columns[column], keys.time_format
     is_name = column in table.added and table.header[column] in ("file", "sheet")
     if pattern is None and not is_name:
@@ -86,8 +90,25 @@ def read_times(table: Table, column: int, keys: Dataset) -> TimeColumn:
 
     times, order = _written(texts, keys, is_name, cite)
     missing = np.isnan(times)
-    missing[missing] = list(map(_is_missing, texts[missing]))
+    missing[missing] = [_is_missing(t) or t in (keys.missing or ()) for t in texts[missing]]
     return TimeColumn(times[codes], missing[codes], order)
+
+
+def _without_codes(table: Table, column: int, keys: Dataset) -> Table:
+    """Empty the cells that `missing` lists, before they have a say in how the others are read."""
+    cells, codes = table.columns[column], [text.lower() for text in keys.missing or ()]
+    if cells.dtype.kind == "M":
+        coded = cells.isin(pd.to_datetime(codes, format="%Y-%m-%d", errors="coerce")).to_numpy()
+    else:
+        coded = np.isin(table.plain_numbers(column, "."), [*missing_numbers(keys)])
+    for code in codes:
+        coded = coded | table.search(column, _is_spelt, code)
+    empty = "" if cells.dtype.kind == "O" else None
+    return table.with_column(column, cells.mask(coded, empty)) if coded.any() else table
+
+
+def _is_spelt(texts: Any, code: str) -> Any:
+    return pc.equal(pc.utf8_lower(pc.utf8_trim_whitespace(texts)), code).fill_null(False)
 
 
 def _cast_from_iso(cells: Column, timezone: str | None) -> Column:

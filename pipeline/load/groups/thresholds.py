@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from ...model.results import Level
 from ...model.samples import Group, Threshold
 from ...statistics import statistic_named
 from ..clean.conversion import rescale
+from ..clean.gaps import with_sure_codes
 from ..clean.labelling import LabelIndex, Labels, combined_codes, label_cells
 from ..clean.numbers import Numbers, read_numbers
 from ..clean.unit_names import read_unit
@@ -24,10 +26,11 @@ from ..extent.header import TableSpec
 from ..notation import Kind, listed, quoted
 from ..readers.file_types import read_table
 from ..readers.files import DataFile, read_file
+from ..roles import Role
 from ..roles.lookup import made_labels
-from ..roles.titles import COMMENT, PLACE, STANDARD, has, subject_of
-from ..table import Table, columns_named
-from ..tripwires.pooling import ANALYTE, SUBSTANCE, signs_of_analytes, subjects_of
+from ..roles.titles import COMMENT, PLACE, STANDARD, has, joined, subject_of
+from ..table import Table
+from ..tripwires.pooling import ANALYTE, SUBSTANCE, signs_of_analytes, subject_in, subjects_of
 from ..working_table import WorkingTable
 from .partition import Measures, partition
 from .threshold_units import Rule, check_one_unit, in_unit, units_beside
@@ -193,7 +196,7 @@ class Thresholds:
         names = ("units", "unit", "source", "statistic")
         places = {n.removesuffix("s"): at for n in names if (at := table.find(n)) is not None}
         taken = {column, *places.values()}
-        labelling = _label_columns(table, self._indexes, taken)
+        labelling = _label_columns(table, self._indexes, taken, self._subjects)
         labelling |= self._implied_columns(table, taken | {*labelling.values()})
         measures = self._analytes_as_measures(table, labelling, taken)
         if not labelling and "statistic" not in places:
@@ -218,23 +221,36 @@ class Thresholds:
         subjects = subjects_of(columns)
         chosen = {*map(subjects.get, columns.choosing)}  # and so need no second column, of codes
         cells = {MEASURE: constant(next(iter(self.measures)), len(data.kept))}
-        in_both = {at for at in columns.unused_labels if _has_twin(table, data.table.name(at))}
+        labelled = columns.profile.having(Role.LABEL)
+        in_both = {at for at in labelled if _twin(table, data.table.name(at)) is not None}
         found_at = {at for at in {*subjects, *in_both} if subjects.get(at, at) not in chosen}
         for at in sorted(found_at | columns.listed):
             cells[data.table.name(at)] = label_cells(data, at)
         others = [title for title in cells if title not in {key.title for key in self.labels}]
         indexes = {t: LabelIndex(cells[t].texts(), data.keys.exact_labels) for t in others}
-        fractions = {data.table.name(at) for at in subjects if subjects[at] == "fraction"}
         found = {}
-        for title, at in _label_columns(table, indexes, taken).items():
-            # A title alone may be chance, but a level for one fraction never holds for another.
-            if title in fractions or any(
-                map(indexes[title].find, filter(None, table.cells(at).texts()))
-            ):
-                index = self._indexes[title] = indexes[title]
-                self._implied[title] = Labels(title, index.names, index.codes[cells[title].codes])
-                found[title] = at
+        for title, at in _label_columns(table, indexes, taken, self._subjects).items():
+            texts, index = table.cells(at).texts(), indexes[title]
+            if not any(map(index.find, filter(None, texts))):
+                # An empty column says nothing, and a title or `label` may yet name the analyte.
+                is_analyte = title == MEASURE or self._subjects.get(title) == ANALYTE
+                if is_analyte or not (any(texts) and any(index.names)):
+                    continue
+                if all(texts):
+                    raise DataError(
+                        f"{quoted(table.name(at))} names {listed(texts, 6)}, and the data have"
+                        f" {listed(index.names, 6)} in {quoted(title)}. Spell them alike or, if"
+                        ' that column is only a remark, call it "notes".'
+                    )
+            self._indexes[title] = index
+            self._implied[title] = Labels(title, index.names, index.codes[cells[title].codes])
+            found[title] = at
         return found
+
+    @cached_property
+    def _subjects(self) -> dict[str, str]:
+        """By title, the data's columns that name the analyte, the medium or the like."""
+        return {self.data.table.name(at): s for at, s in subjects_of(self.data.columns).items()}
 
     def _analytes_as_measures(
         self, table: Table, labelling: dict[str, int], taken: set[int]
@@ -243,8 +259,7 @@ class Thresholds:
 
         Return the measure that each analyte is: the one with that name as its title or `label`.
         """
-        data, subjects = self.data, subjects_of(self.data.columns)
-        in_data = {data.table.name(at) for at in subjects if subjects[at] == ANALYTE}
+        data, in_data = self.data, {t for t, named in self._subjects.items() if named == ANALYTE}
         found = [
             at for at in range(len(table.header)) if at not in taken and _has_analytes(table, at)
         ]
@@ -276,11 +291,12 @@ class Thresholds:
     def _in_column(self, name: str) -> Iterator[Rule]:
         """Read levels that are in the unit which is stated for them, or else in their result's."""
         table, kept, column = self.data.table, self.data.kept, self.data.columns.named[name]
-        levels = read_numbers(table, column, self.data.keys, kept)
+        levels = read_numbers(table, column, with_sure_codes(table, column, self.data.keys), kept)
         cells = table.cells(column)
         stated = limit_unit(table, column, self.data.ownership.units_named_after(column))
         units = stated or units_beside(self.data, self.measures, name)
-        given = np.flatnonzero(kept & cells.where(re.compile(r"\d").search))
+        has_digits = cells.where(re.compile(r"\d").search)
+        given = np.flatnonzero(kept & has_digits & ~levels.are(Kind.MISSING))
         names = [unit if read_unit(unit).name else "" for unit in units.texts()]
         # A level holds for all measures, and for the periods that give none themselves.
         made = {*made_labels(self.data.keys)}
@@ -294,15 +310,20 @@ class Thresholds:
                 yield Rule(f"row {table.row_name(at)}", labels, threshold, names[units.codes[at]])
 
 
-def _label_columns(table: Table, indexes: dict[str, LabelIndex], taken: set[int]) -> dict[str, int]:
-    """Find each label's column in a file by its title or, failing that, by what it holds."""
+def _label_columns(
+    table: Table, indexes: dict[str, LabelIndex], taken: set[int], subjects: dict[str, str]
+) -> dict[str, int]:
+    """Find each label's column in a file by its title, what it holds, or what it is about."""
     found = {title: at for title in indexes if (at := table.find(title)) is not None}
-    for column in sorted({*range(len(table.header))} - taken - {*found.values()}):
-        texts = [text for text in table.cells(column).texts() if any(map(str.isalpha, text))]
-        for title, index in indexes.items():
-            if title not in found and any(map(index.find, texts)):
-                found[title] = column
-                break
+    for by_labels in (True, False):
+        for column in sorted({*range(len(table.header))} - taken - {*found.values()}):
+            texts = [text for text in table.cells(column).texts() if any(map(str.isalpha, text))]
+            subject = texts and subject_in(table.header[column], texts)
+            for title, index in indexes.items():
+                is_alike = subject == subjects.get(title, "") or _twin(table, title) == column
+                if title not in found and (any(map(index.find, texts)) if by_labels else is_alike):
+                    found[title] = column
+                    break
     return found
 
 
@@ -311,8 +332,10 @@ def _has_analytes(table: Table, column: int) -> bool:
     return any(signs_of_analytes(title, texts)) and not has(title, COMMENT | PLACE | STANDARD)
 
 
-def _has_twin(table: Table, title: str) -> bool:
-    return not has(title, COMMENT) and bool(columns_named(table.header, title))
+def _twin(table: Table, title: str) -> int | None:
+    """Find the column with the same words in its title, such as "land_use" for "Land use"."""
+    alike = (at for at, other in enumerate(table.header) if joined(other) == joined(title) != "")
+    return None if has(title, COMMENT) else next(alike, None)
 
 
 def _check_agreement(chosen: Rule, rule: Rule) -> None:

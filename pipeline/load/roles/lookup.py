@@ -138,6 +138,12 @@ def _named_by(dataset: Dataset) -> list[tuple[str, str]]:
     return [(key, name) for key, names in lists for name in names if name not in made]
 
 
+def non_measurements(dataset: Dataset) -> list[str]:
+    """List the columns that say where, when or how a value counts, and what it is held against."""
+    keys = (*_SINGLE_KEYS, "sample", "trials", "threshold")
+    return [*dict.fromkeys(name for key, name in _named_by(dataset) if key in keys)]
+
+
 def find_columns(table: Table, dataset: Dataset) -> Columns:
     """Find the dataset's columns, or raise a DataError that names all which are absent."""
     roles = portal.portal_columns(table)

@@ -75,6 +75,14 @@ def _subject(columns: Columns, column: int) -> str | None:
     return "fraction" if is_chemistry and {"T", "D"} <= {*texts} <= {"T", "D", "N"} else None
 
 
+def subject_in(title: str, texts: list[str]) -> str | None:
+    """Return what a column in a file of thresholds names, such as the medium, or None."""
+    for name, (words, label) in () if titles.has(title, titles.COMMENT) else _SUBJECTS.items():
+        if titles.has(title, words) or all(map(re.compile(label).fullmatch, texts)):
+            return name
+    return None
+
+
 def signs_of_analytes(title: str, texts: list[str]) -> tuple[bool, bool]:
     """Return whether a column's title is one of analytes, and whether its labels are."""
     substances = sum(bool(SUBSTANCE.search(text)) for text in texts)

@@ -60,7 +60,7 @@ def check_duplicates(data: WorkingTable, groups: Partition) -> Bools:
     labels = {at: labels_in(table, at, rows) for at, rows in by_column.items()}
     column = min(by_column, key=lambda at: (-by_column[at].sum(), len(labels[at])))
     answers: dict[str, Keys] = {}
-    named = names_and_parents(table, columns.labelling)
+    named = names_and_parents(data, columns.labelling)
     if not named and (named := _shared(data, duplicates, groups.group_of, {*by_column})):
         # These tell the samples apart only within a group.
         named = [*_pooled_by_overall(data), *named]
