@@ -26,7 +26,8 @@ def missing_numbers(dataset: Dataset) -> set[float]:
 
 
 def _numbers(table: Table, column: int) -> Floats:
-    if table.columns[column].dtype.kind == "M":
+    are_words = all(read_cell(cell).kind == Kind.TEXT for cell in table.top(column))
+    if are_words or table.columns[column].dtype.kind == "M":  # a long column is slow to try
         return np.full(len(table.rows), np.nan)
     return np.fmax(table.plain_numbers(column, "."), table.plain_numbers(column, ","))
 

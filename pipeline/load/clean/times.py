@@ -68,12 +68,13 @@ def has_serials(table: Table, column: int) -> bool:
 
 def read_times(table: Table, column: int, keys: Dataset) -> TimeColumn:
     """Read a column of dates or numbers, or raise DataError if it can be read in two ways."""
-    if keys.missing:
-        table = _without_codes(table, column, with_sure_codes(table, column, keys))
     cells, pattern = table.columns[column], keys.time_format
     is_name = column in table.added and table.header[column] in ("file", "sheet")
     if pattern is None and not is_name:
         cells = _cast_from_iso(cells, keys.timezone)
+    if keys.missing:
+        table = _without_codes(table.with_column(column, cells), column, keys)
+        cells = table.columns[column]
     if cells.dtype.kind == "M":
         local = cells.dt.tz_convert(keys.timezone) if keys.timezone and cells.dt.tz else cells
         return TimeColumn(local.dt.tz_localize(None).to_numpy(INSTANT), cells.isna().to_numpy())
@@ -96,9 +97,11 @@ def read_times(table: Table, column: int, keys: Dataset) -> TimeColumn:
 
 def _without_codes(table: Table, column: int, keys: Dataset) -> Table:
     """Empty the cells that `missing` lists, before they have a say in how the others are read."""
-    cells, codes = table.columns[column], [text.lower() for text in keys.missing or ()]
+    cells, keys = table.columns[column], with_sure_codes(table, column, keys)
+    codes = [text.lower() for text in keys.missing or ()]
     if cells.dtype.kind == "M":
-        coded = cells.isin(pd.to_datetime(codes, format="%Y-%m-%d", errors="coerce")).to_numpy()
+        days = pd.to_datetime(codes, format="%Y-%m-%d", errors="coerce").dropna()
+        coded = cells.dt.tz_localize(None).isin(days).to_numpy()
     else:
         coded = np.isin(table.plain_numbers(column, "."), [*missing_numbers(keys)])
     for code in codes:
