@@ -85,7 +85,7 @@ def read_covariates(
         kinds[title] = "category" if kind == "category" else "number"
         if kind == "category":
             cells = without_gaps(data, column, label_cells(data, column))
-            empty = ~cells.where(bool)
+            empty = cells.where({"", "NA", "N/A", "NaN"}.__contains__)  # as R's lm has it
         else:
             refuse_unreadable(data, numbers)
             empty, censoring = numbers.are(Kind.MISSING), own_censoring(data, numbers)

@@ -25,6 +25,12 @@ def test_a_column_to_adjust_for_is_brought_to_one_unit(load, refusal):
     assert '"kg", "mL"' in refusal(content.replace(",g\n", ",mL\n"), **ARMS)
 
 
+def test_na_is_no_category_to_adjust_for_but_a_minus_is(load):
+    content = "arm,after,before\na,1,+\nb,2,+\na,3,-\nb,4,-\na,5,NA\nb,6,NA\n"
+    (group,) = load(content, **ARMS).groups
+    assert [sample.values.tolist() for sample in group.samples] == [[2, 4], [1, 3]]
+
+
 @pytest.mark.parametrize(
     ("last", "expected"), [("-999,", "missing = [-999]"), ("6,U", "known only by a limit")]
 )
