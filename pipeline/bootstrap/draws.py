@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import reduce
 from itertools import pairwise
+from operator import iadd
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +17,7 @@ from .designs import MANY_UNITS, SEGMENT, Design, Stratum
 from .streams import Stream
 
 _CACHE_LINE, _CACHE_BYTES = 64, 1 << 20
+_UNITS_IN_FIRST_CACHE = 3072  # drawing from more at once takes half as long again
 # NumPy is worth it for sums of up to so many draws, taken for so many replicates at a time.
 _MOST_IN_NUMPY, _NUMPY_REPLICATES = 2000, 2000
 
@@ -67,9 +70,14 @@ def draws_by_segment(
     stratum: Stratum, stream: Stream, resamples: int, features: int
 ) -> Iterator[tuple[Stratum, Ints]]:
     """Split each resample's draws among the stratum's segments, as one multinomial draw."""
-    left = np.full(resamples, stratum.draws, np.int64)
     tables = -(-features // kernels.LANES[-1])  # which should all fit in the processor's cache
-    for segment in stratum.segments(SEGMENT // tables):
+    return _shared_out(stratum, np.full(resamples, stratum.draws), SEGMENT // tables, stream)
+
+
+def _shared_out(
+    stratum: Stratum, left: Ints, most: int, stream: Stream
+) -> Iterator[tuple[Stratum, Ints]]:
+    for segment in stratum.segments(most):
         chance = segment.units / (stratum.last + stratum.undrawn - segment.first)
         draws = left
         if chance < 1:
@@ -88,6 +96,13 @@ def draw_sums(
     stream = stream.branch(segment.first, segment.block)
     if (found := _sums_of_two_kinds(columns, draws, stream)) is not None:
         return found
+    if (units := columns.shape[1]) > _UNITS_IN_FIRST_CACHE:
+        parts = _shared_out(Stratum(0, units, 0), draws, _UNITS_IN_FIRST_CACHE, stream)
+        sums_of_parts = (
+            draw_sums(columns[:, part.first : part.last], part, share, stream, threads)
+            for part, share in parts
+        )
+        return reduce(iadd, sums_of_parts)
     tables = _in_lanes(columns)
     resamples, most = len(draws), int(draws.max())
     sums = np.empty((len(tables), tables.shape[-1], resamples))

@@ -45,6 +45,11 @@ def _lognormal_mean(sample: Sample) -> Formula:
     )
 
 
+def _lognormal_mean_for_scipy(values: Floats, axis: int) -> Floats:
+    logs = np.log(values)
+    return np.exp(log_of_mean(logs.mean(axis), logs.var(axis)))
+
+
 def _ratio_of_means(sample: Sample) -> Formula:
     x_centre, x_scale, x = standardise(sample.values)
     y_centre, y_scale, y = standardise(sample.second)
@@ -111,7 +116,7 @@ DEFINITIONS = (
         "lognormal mean",
         "exp(m + v/2), with m the mean and v the variance (divisor n) of the logarithms",
         from_moments(_lognormal_mean),
-        lambda x, axis: np.exp(np.log(x).mean(axis) + np.log(x).var(axis) / 2),
+        _lognormal_mean_for_scipy,
         domain=POSITIVE,
         weighable=True,
         bounds=NON_NEGATIVE,

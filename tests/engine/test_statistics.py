@@ -97,9 +97,11 @@ def test_welch_interval_against_scipy():
     assert analyze(x, baseline=y).intervals["student_t"].bounds == approx(expected)
 
 
-def test_a_sample_of_several_segments_has_the_exact_bootstrap_error():
+@pytest.mark.parametrize("size", [SEGMENT // 2, 3 * SEGMENT + 5])
+@pytest.mark.parametrize("decimals", [0, 9])  # some segments then hold only one or two values
+def test_a_sample_of_several_segments_has_the_exact_bootstrap_error(size, decimals):
     # Sorted, so that any fault in sharing the draws among segments shows.
-    x = np.sort(np.random.default_rng(4).exponential(size=3 * SEGMENT + 5))
+    x = np.sort(np.random.default_rng(4).exponential(size=size)).round(decimals)
     result = analyze(x, **QUICK)
     exact = x.std() / np.sqrt(len(x))
     assert result.standard_error == approx(exact, rel=0.025)
