@@ -26,7 +26,7 @@ from .verdict import position_of
 _FEWEST_TIMES = 3
 _BAND_POINTS = 21
 _LONGEST_RUN = 10  # times; the line's own limits allow for a longer departure
-_RUN_LEVEL = 0.01
+_RUN_LEVEL = 0.002  # low, since runs of several lengths are tried on both sides
 
 
 def from_trend_line(result: Result, evidence: Evidence) -> Result:
@@ -51,7 +51,10 @@ def from_trend_line(result: Result, evidence: Evidence) -> Result:
 
     flaws, band, runs = [], None, []
     if question.statistic.locates:
-        least, most = _reach_of_last_run(line, -1, estimate), _reach_of_last_run(line, 1, estimate)
+        # Values that a possible curve explains have not left the trend.
+        fits = [line, *filter(None, [line.possible_curve])]
+        least = max(_reach_of_last_run(fit, -1, estimate) for fit in fits)
+        most = min(_reach_of_last_run(fit, 1, estimate) for fit in fits)
         runs = [note("leaves_line", over=most > upper)] if least < lower or most > upper else []
         lower, upper = min(lower, least), max(upper, most)
     if not all(math.isfinite((lower, upper)[index]) for index in question.limit_indices):

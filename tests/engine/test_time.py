@@ -452,6 +452,13 @@ def test_latest_reaches_detects_that_end_a_record_of_mostly_nondetects():
     assert (result.verdict, result.best.upper) == ("inconclusive", pytest.approx(17, abs=0.1))
 
 
+def test_an_exponential_rise_seldom_leaves_its_line():
+    rng, times = np.random.default_rng(21), np.arange(60)
+    rises = 20 * 3 ** (times / 59) * rng.lognormal(0, 0.25, (300, 60))
+    found = [analyze(each, "latest", time=times) for each in rises]
+    assert sum("leaves_line" in codes(result) for result in found) <= 7  # at a rate of about 1%
+
+
 def test_a_steady_series_or_one_outlier_seldom_leaves_the_line():
     rng, times = np.random.default_rng(20), np.arange(60)
     found = [analyze(each, "latest", time=times) for each in rng.normal(20, 1, (100, 60))]
