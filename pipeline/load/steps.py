@@ -63,7 +63,10 @@ def _load(data: WorkingTable, data_file: DataFile) -> Loaded:
     # The rows in use are now known. Finish the groups, and the account of the source.
     forks = [measure.data for measure in measures.values()]
     used, timeline = used_by(forks), selection.timeline
-    span = timeline.span(used, selection.rows) if timeline else None
+    withheld = {
+        g.labels[PERIOD] for g in groups if data.keys.period and g.withheld and not g.silent
+    }
+    span = timeline.span(used, selection.rows, withheld) if timeline else None
     groups = [renumbered(group, selection.design) for group in _finished(data, groups, span)]
     thresholds = Thresholds(data, data_file, selection.levels[0].keys, measures)
     groups = thresholds.applied_to(by_answer(data, measures, groups))

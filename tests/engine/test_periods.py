@@ -220,3 +220,14 @@ def test_a_total_of_rows_on_a_schedule_is_as_sure_as_their_mean(step):
     students = stats.ttest_1samp(table.x[::2], 0).confidence_interval()
     assert report(table, **keys).results[0].best.bounds == approx(30 * np.array(students), abs=2)
     assert np.ptp(report(table.drop(20), **keys).results[0].best.bounds) > 100
+
+
+@pytest.mark.parametrize("spoilt", [[0], [0, 40]])
+def test_a_bad_cell_in_the_first_period_withholds_only_that(spoilt):
+    values = np.resize([9, 11, 10], 90).astype(object)
+    values[spoilt] = "oops"
+    table = pd.DataFrame({"day": pd.date_range("2031-01-01", "2031-03-31"), "x": values})
+    found = report(table, column="x", time="day", period="month", resamples=499).results
+    withheld = [each.standing == "withheld" for each in found]
+    assert withheld == [True, len(spoilt) > 1, False]
+    assert found[-1].estimate == approx(10)

@@ -1,5 +1,6 @@
 """When each row was measured, whether the manifest asks for that time, and its period."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -55,8 +56,11 @@ class Timeline:
         remedy = "Correct the cell or, if the column has an unusual spelling, give `time_format`."
         return np.isnan(self.times), self.column, reason, remedy
 
-    def span(self, used: Bools, selected: Bools) -> Timespan:
-        """Describe the time that the used rows cover. Later rows of blanks add empty periods."""
+    def span(self, used: Bools, selected: Bools, withheld: Iterable[str] = ()) -> Timespan:
+        """Describe the time that the used rows cover. Later rows of blanks add empty periods.
+
+        The `withheld` periods are listed too, though none of their rows may be in use.
+        """
         times = self.times[used]
         first, last = spelt(times.min()), spelt(times.max())
         span = Timespan(self.name, first, last, self.has_dates, self.is_named)
@@ -68,7 +72,7 @@ class Timeline:
         record = times if self.history is None else self.times[used | self.history]
         partial = _incomplete_periods(record, days, start, end)
         periods = []
-        for at in range(start, codes[selected].max() + 1):
+        for at in range(min([start, *map(names.index, withheld)]), codes[selected].max() + 1):
             begins, ends = str(days[at]), str(days[at + 1] - 1)
             periods.append(Period(names[at], begins, ends, int(counts[at]), at not in partial))
         return replace(span, periods=tuple(periods))
