@@ -13,7 +13,15 @@ from ..model.results import Result
 from ..model.samples import Floats, Group, Ints, Sample, Times
 from ..statistics.question import Question
 from ..summarize.censored import rank_scores
-from ..summarize.serial import MOST_BATCHES, Batches, Dependence, dependence_of, is_steep, times_of
+from ..summarize.serial import (
+    MOST_BATCHES,
+    Batches,
+    Dependence,
+    dependence_of,
+    is_steep,
+    times_of,
+    weekdays_of,
+)
 
 _FEWEST_IN_A_SCHEDULE = 4  # times; fewer may well be even by chance
 
@@ -38,8 +46,7 @@ def _is_scheduled(sample: Sample) -> bool:
     scales = [times]
     if times.dtype.kind == "M":
         days = times.astype("M8[D]")
-        week = np.bincount(days.view(np.int64) % 7, minlength=7) > 0  # from Thursday
-        scales += [np.busday_count(days.min(), days, np.roll(week, 3)), times.astype("M8[M]")]
+        scales += [np.busday_count(days.min(), days, weekdays_of(days)), times.astype("M8[M]")]
     for scale in scales:
         steps, rows = np.unique(scale, return_inverse=True)
         is_even = len(steps) >= _FEWEST_IN_A_SCHEDULE and not np.ptp(np.diff(steps))

@@ -9,9 +9,9 @@ from ..manifest import Dataset
 from ..model.messages import note
 from ..model.names import PERIOD
 from ..model.origins import Period, Timespan
-from ..model.samples import Group, Times, previous_periods
+from ..model.samples import Group, Times, previous_periods, withheld_periods
 from ..statistics import Statistic
-from ..summarize.serial import times_of
+from ..summarize.serial import times_of, weekdays_of
 
 _WORKING_WEEK = 5
 _CYCLES = ("day", "week", "year")  # periods in which a pattern tends to repeat
@@ -20,8 +20,7 @@ _SHORTEST_SEASON = np.timedelta64(30, "D")  # fewer days could not show how days
 
 def with_periods(groups: Sequence[Group], span: Timespan, dataset: Dataset) -> list[Group]:
     """Mark the latest period as current and, until it is complete, the one before it too."""
-    spoilt = {group.labels[PERIOD] for group in groups if group.withheld and not group.silent}
-    filled = span.filled(spoilt) or span.periods
+    filled = span.filled(withheld_periods(groups)) or span.periods
     latest = filled[-1:] if filled[-1].complete else filled[-2:]
     # With `compare`, the latest period may be the baseline, and have no result of its own.
     first = min(latest[0].label, max(group.labels[PERIOD] for group in groups))
@@ -79,7 +78,7 @@ def _days_of(
     """
     times = [group.sample.times for group in groups if group.sample.times is not None]
     days = np.unique(np.concatenate(times or [np.empty(0)]).astype("datetime64[D]"))
-    worked = np.bincount((days.view(np.int64) + 3) % 7, minlength=7) > 0  # from Monday
+    worked = weekdays_of(days)
     starts = np.array([period.first for period in periods], "datetime64[D]")
     ends = np.array([period.last for period in periods], "datetime64[D]")
     if dataset.since:

@@ -10,7 +10,7 @@ from ..manifest import Dataset
 from ..model.messages import note
 from ..model.names import PERIOD
 from ..model.origins import Timespan
-from ..model.samples import Bools, Group, Ints, Loaded, Sample, Source
+from ..model.samples import Bools, Group, Ints, Loaded, Sample, Source, withheld_periods
 from .account import used_by
 from .ambiguity import AmbiguityError
 from .clean.gaps import doubtful_codes
@@ -63,9 +63,7 @@ def _load(data: WorkingTable, data_file: DataFile) -> Loaded:
     # The rows in use are now known. Finish the groups, and the account of the source.
     forks = [measure.data for measure in measures.values()]
     used, timeline = used_by(forks), selection.timeline
-    withheld = {
-        g.labels[PERIOD] for g in groups if data.keys.period and g.withheld and not g.silent
-    }
+    withheld = withheld_periods(groups) if data.keys.period else ()
     span = timeline.span(used, selection.rows, withheld) if timeline else None
     groups = [renumbered(group, selection.design) for group in _finished(data, groups, span)]
     thresholds = Thresholds(data, data_file, selection.levels[0].keys, measures)
@@ -81,10 +79,10 @@ def _read(data: WorkingTable) -> tuple[Selection, Measures]:
     try:
         selection = select(data)
         measures = read_measures(data, selection)
-        for name in non_measurements(data.keys) if data.keys.missing else ():
-            doubtful_codes(
-                data, data.columns.named[name], used_by(m.data for m in measures.values())
-            )
+        if data.keys.missing:
+            used = used_by(measure.data for measure in measures.values())
+            for name in non_measurements(data.keys):
+                doubtful_codes(data, data.columns.named[name], used)
     except DataError as error:
         if not data.ambiguities:
             raise

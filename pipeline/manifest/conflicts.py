@@ -50,7 +50,7 @@ def dataset_conflicts(keys: Dataset) -> Iterator[str]:
     yield from _column_conflicts(keys)
     if keys.adjust:
         yield from _adjustment_conflicts(keys)
-    if (keys.success or keys.trials) and not keys.can_count:
+    if keys.makes_outcomes and not keys.can_count:
         yield (
             '`success` and `trials` count events, and need statistics = "proportion" or'
             ' "total". For another statistic of the same column, add a [[dataset.measure]].'

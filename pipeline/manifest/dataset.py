@@ -36,6 +36,11 @@ class Dataset(SourceKeys, ColumnKeys, AnalysisKeys, PresentationKeys):
         return any(each.binary for each in self.definitions())
 
     @property
+    def makes_outcomes(self) -> bool:
+        """Whether a key turns the column into yes and no."""
+        return bool(self.success or self.trials)
+
+    @property
     def can_count(self) -> bool:
         """Whether every statistic is one of events: their share or their number."""
         return all(each.binary or each.summed for each in self.definitions())
@@ -45,8 +50,7 @@ class Dataset(SourceKeys, ColumnKeys, AnalysisKeys, PresentationKeys):
         return any(each.summed for keys in self.each_measure() for each in keys.definitions())
 
     def question(self, statistic: Statistic, compared: bool = False, **more: Any) -> Question:
-        of_outcomes = bool(self.success or self.trials)
-        question = super().question(statistic, compared, of_outcomes=of_outcomes, **more)
+        question = super().question(statistic, compared, of_outcomes=self.makes_outcomes, **more)
         adjusted = self.adjust and compared
         return replace(question, contrast=ADJUSTED_DIFFERENCE) if adjusted else question
 

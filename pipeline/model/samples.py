@@ -209,6 +209,11 @@ class Loaded:
     by_label: dict[str, Source] = field(default_factory=dict)  # with `split`, each label's account
 
 
+def withheld_periods(groups: Sequence[Group]) -> set[str]:
+    """Return the periods in which a fault withholds a group that has data."""
+    return {group.labels[PERIOD] for group in groups if group.withheld and not group.silent}
+
+
 def previous_periods(groups: Sequence[Group]) -> dict[tuple[str, ...], Group]:
     """Find, by the key of each group with data, the last earlier one of its series with data."""
     found, last = {}, dict[tuple[str, ...], Group]()

@@ -14,7 +14,7 @@ import numpy as np
 import scipy
 
 from ..model.numerics import deciles, dot, magnitude
-from ..model.samples import Floats, Ints, Sample, Times
+from ..model.samples import Bools, Floats, Ints, Sample, Times
 
 MOST_BATCHES = 1024
 
@@ -32,6 +32,11 @@ _TREND_LIKELY, _TREND_CLEAR = 0.01, 0.001
 def times_of(sample: Sample) -> Times:
     assert sample.times is not None
     return sample.times
+
+
+def weekdays_of(days: Times) -> Bools:
+    """Say which days of the week occur, from Monday."""
+    return np.bincount((days.view(np.int64) + 3) % 7, minlength=7) > 0
 
 
 def elapsed(times: Times, start: np.generic) -> Floats:

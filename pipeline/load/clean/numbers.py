@@ -138,7 +138,7 @@ def cell_reader(dataset: Dataset, measured: bool) -> Callable[[Cell], Entry]:
     missing = {folded(text) for text in dataset.missing or ()}
     codes = missing_numbers(dataset)
     unit = dataset.unit if measured and dataset.unit != "%" and not dataset.unit_column else None
-    yes_or_no = measured and dataset.has_outcomes and not (dataset.trials or dataset.success)
+    yes_or_no = measured and dataset.has_outcomes and not dataset.makes_outcomes
 
     def read(cell: Cell) -> Entry:
         if missing and folded(label_of(cell)) in missing:

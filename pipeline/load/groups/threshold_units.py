@@ -110,7 +110,7 @@ def _judged(keys: Dataset, named: str | None) -> Statistic:
 
 def _is_unitless(keys: Dataset, named: str | None) -> bool:
     is_ratio = keys.compare and not contrast_named(keys.contrast).keeps_unit
-    counts = keys.success or keys.trials or keys.has_outcomes
+    counts = keys.makes_outcomes or keys.has_outcomes
     return bool(is_ratio or counts or _judged(keys, named).unit == "none")
 
 

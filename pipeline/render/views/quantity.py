@@ -21,9 +21,7 @@ class Quantity:
         self.no_effect = (contrast or definition).no_effect
         self.effect = "difference" if contrast else definition.effect  # as in "no trend"
         # Whether the values are yes and no, be it their share or their total.
-        self.of_outcomes = bool(
-            definition.binary or dataset.success or dataset.trials or result.of_answer
-        )
+        self.of_outcomes = bool(definition.binary or dataset.makes_outcomes or result.of_answer)
         # Whether single values are on the scale of the statistic.
         self.judges_values = definition.locates and not (
             definition.paired or definition.timed or contrast
