@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from . import __version__
 from .batch import ExitStatus, run
 from .batch.console import Console, complain, labelled, say, withheld_lines
-from .batch.executors.environment import limit_thread_pools, tune_memory
+from .batch.executors.environment import claim_process
 from .batch.outcome import failure_of
 from .batch.runner import FLAGS, WAIT
 from .errors import BootreportError, OutputError
@@ -36,9 +36,7 @@ _EXIT_STATUSES = """exit status:
 
 def main() -> NoReturn:
     signal.signal(signal.SIGTERM, _stop)
-    limit_thread_pools()
-    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"  # or it reads every installed package's metadata
-    tune_memory()
+    claim_process()
     status: int | None = None
 
     @atexit.register  # first, so that it runs last

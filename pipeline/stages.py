@@ -14,6 +14,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numpy as np
 
 from . import render
+from .bootstrap import draws
 from .decide import findings, planning
 from .decide.attention import detailed_groups
 from .decide.cautions import check_assumptions
@@ -194,6 +195,12 @@ def warm_ups(formats: tuple[str, ...]) -> list[Task]:
     """Return tasks that only import the libraries of the later stages, the slowest first."""
     pages = [] if formats == ("json",) else [Task(Stage.RENDER, partial(render.warm_up, formats))]
     return [*pages, Task(Stage.ANALYSE, _import_scipy)]
+
+
+def prepare_for_many_analyses(threads: int | None) -> None:
+    import scipy.stats  # noqa: F401
+
+    draws.warm_up()
 
 
 def _import_scipy(threads: int | None) -> None:

@@ -21,17 +21,21 @@ _OPEN_BYTES_PER_CORE = 32_000_000
 def build_all(first: Job, plan: Plan, executor: Executor) -> None:
     """Build a job and all that the plan has left, and settle each in its ledger."""
     builds, ledger = [_Build(first, plan, executor)], plan.ledger
-    while True:
-        while _has_room(builds, executor.cores) and (job := plan.next_job()):
-            builds.append(_Build(job, plan, executor))
-        if not builds:
-            return
+    _open_more(builds, plan, executor)
+    executor.warm_up(len(ledger.selected - ledger.outcomes.keys()))
+    while builds:
         done = len(ledger.selected & ledger.outcomes.keys()) + sum(b.share_done for b in builds)
         ledger.watcher.working(builds[0].job.dataset.id, done, len(ledger.selected))
         if all(build.is_rendering for build in builds) and not executor.queue:
             index.warm_up()  # the last reports leave a core idle
         executor.wait()
         builds = [build for build in builds if build.advance()]
+        _open_more(builds, plan, executor)
+
+
+def _open_more(builds: list["_Build"], plan: Plan, executor: Executor) -> None:
+    while _has_room(builds, executor.cores) and (job := plan.next_job()):
+        builds.append(_Build(job, plan, executor))
 
 
 def _has_room(builds: list["_Build"], cores: int) -> bool:

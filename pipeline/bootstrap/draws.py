@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..model.samples import Floats, Ints
 from . import kernels
-from .compiled import prefers_numpy, thread_count, thread_map, thread_starts
+from .compiled import always_compile, prefers_numpy, thread_count, thread_map, thread_starts
 from .designs import MANY_UNITS, SEGMENT, Design, Stratum
 from .streams import Stream
 
@@ -123,6 +123,12 @@ def draw_sums(
 
     thread_map(add, [range(*ends) for ends in pairwise([*starts, resamples])], threads)
     return sums.reshape(-1, resamples)[: len(columns)]
+
+
+def warm_up() -> None:
+    """Load the kernel that most statistics use, and run kernels compiled from now on."""
+    always_compile()
+    draw_sums(np.zeros((1, 2)), Stratum(0, 2, 0), np.full(1, 2), Stream(0), threads=1)
 
 
 def _sums_of_two_kinds(columns: Floats, draws: Ints, stream: Stream) -> Floats | None:

@@ -17,6 +17,7 @@ __all__ = [
     "IndexEntry",
     "Rendered",
     "Theme",
+    "import_libraries",
     "read_theme",
     "render_index",
     "render_index_pdf",
@@ -174,12 +175,20 @@ def _index(entries: Sequence[IndexEntry], theme: Theme, medium: str) -> str:
     return fill("index.html", theme, medium, title="Reports", entries=ordered)
 
 
-def warm_up(formats: Collection[str]) -> None:
-    """Load what these formats need, so that a process pays for it before its first report."""
-    if "html" in formats or "pdf" in formats:
-        from .formats import pages, pdf
-        from .sections import report  # noqa: F401
+def import_libraries(formats: Collection[str]) -> None:
+    """Load what pages in these formats need. That starts no thread, so a fork may follow."""
+    from .formats import pages, pdf
+    from .sections import report  # noqa: F401
 
-        pages.warm_up()
-        if "pdf" in formats:
-            pdf.warm_up(pages.fill("style.css", Theme(), medium="pdf"))
+    pages.warm_up()
+    if "pdf" in formats:
+        pdf.engine()
+
+
+def warm_up(formats: Collection[str]) -> None:
+    """Load the fonts too, so that a process pays for all of it before its first report."""
+    from .formats import pages, pdf
+
+    import_libraries(formats)
+    if "pdf" in formats:
+        pdf.warm_up(pages.fill("style.css", Theme(), medium="pdf"))

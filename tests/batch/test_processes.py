@@ -62,6 +62,23 @@ def test_same_bytes_whatever_the_jobs_order_locale_zone_or_home(new_project):
     assert {name for name in ours if ours[name] != theirs[name]} <= in_order
 
 
+def test_many_datasets_give_the_bytes_that_each_gives_among_few(new_project):
+    few, many, names = new_project("few"), new_project("many"), "abcdefghijklmnop"
+    for name in names[3:]:
+        many.write_data(name, 0)
+    many.write_manifest(names)
+    homeless = {"HOME": str(many.manifest / "home"), "TMPDIR": str(many.folder)}
+
+    runs = [
+        few.start("-j1", "--quiet", formats="html,pdf"),
+        many.start("-j2", "--quiet", formats="html,pdf", env=homeless | {"PATH": "/usr/bin:/bin"}),
+    ]
+    assert [(*run.communicate(), run.returncode) for run in runs] == [("", "", 0)] * 2
+    ours, theirs = few.snapshot(), many.snapshot()
+    reports = [f"{name}.{end}" for name in "abc" for end in ("json", "html", "pdf")]
+    assert [name for name in reports if ours[name] != theirs[name]] == []
+
+
 def test_a_dataset_that_kills_its_worker_fails_alone(project):
     done = project.finish("-j2", before=while_analysing("b", "os.kill(os.getpid(), 9)"))
     assert done.returncode == 1

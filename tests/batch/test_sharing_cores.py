@@ -25,9 +25,10 @@ class Listener(local.Worker):
 def workers(monkeypatch):
     monkeypatch.setattr(local, "Worker", Listener)
 
-    def dispatch(cores, tasks):
+    def dispatch(cores, tasks, datasets=1):
         executor = local.LocalExecutor(cores, ("html", "json"))
         executor.submit(tasks)
+        executor.warm_up(datasets)
         executor._scratch.cleanup()
         return executor._workers
 
@@ -68,6 +69,22 @@ def test_one_small_report_starts_a_worker_for_each_stage_on_a_free_core(workers,
     assert [worker.task.stage for worker in started] == [Stage.LOAD, Stage.RENDER, Stage.ANALYSE][
         :cores
     ]
+
+
+@pytest.mark.parametrize(
+    ("datasets", "is_command", "shares"), [(16, True, True), (15, True, False), (16, False, False)]
+)
+def test_the_command_imports_once_for_the_renderers_of_many_datasets(
+    workers, monkeypatch, datasets, is_command, shares
+):
+    imported = []
+    monkeypatch.setattr(local, "can_fork", lambda: True)
+    monkeypatch.setattr(local, "is_own_process", lambda: is_command)
+    monkeypatch.setattr(local, "choose_cache_folders", lambda: None)
+    monkeypatch.setattr(local.render, "import_libraries", imported.append)
+    started = workers(2, [Task(Stage.LOAD, None, 0.01)], datasets)
+    assert bool(imported) == shares
+    assert started[1].task.stage == (Stage.ANALYSE if shares else Stage.RENDER)
 
 
 def test_a_stage_gets_help_once_its_tasks_have_waited_beside_an_idle_core(monkeypatch):

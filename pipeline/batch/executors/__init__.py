@@ -32,6 +32,9 @@ class Executor(ABC):
         self._dispatch()
         return list(futures.values())
 
+    def warm_up(self, datasets: int) -> None:  # noqa: B027
+        """Start on the imports for a run of at most so many datasets."""
+
     @abstractmethod
     def wait(self) -> None:
         """Return when a task has ended, or after a tick."""

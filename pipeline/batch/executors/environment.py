@@ -7,9 +7,23 @@ from pathlib import Path
 
 _THREAD_POOLS = ("OPENBLAS", "MKL", "BLIS", "NUMEXPR")
 _REUSED_BYTES = 16_000_000
+_is_own = False
 
 
-def limit_thread_pools() -> None:
+def claim_process() -> None:
+    """Set up the command's own process. Call before NumPy is imported."""
+    global _is_own
+    _is_own = True
+    _limit_thread_pools()
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"  # or it reads every installed package's metadata
+    tune_memory()
+
+
+def is_own_process() -> bool:
+    return _is_own
+
+
+def _limit_thread_pools() -> None:
     """Call before NumPy is imported. A run shares out the cores, and pools would crowd them."""
     for pool in _THREAD_POOLS:
         os.environ[f"{pool}_NUM_THREADS"] = "1"
@@ -18,10 +32,14 @@ def limit_thread_pools() -> None:
 
 def prepare_environment(cores: int = 1) -> None:
     """Call in a worker, before it imports anything heavy."""
-    limit_thread_pools()
+    _limit_thread_pools()
     os.environ["OMP_NUM_THREADS"] = str(cores)  # Arrow parses a large file on so many
     # Where HarfBuzz cannot subset fonts, fontTools does, and stamps each with this or the time.
     os.environ["SOURCE_DATE_EPOCH"] = "0"
+    choose_cache_folders()
+
+
+def choose_cache_folders() -> None:
     with suppress(OSError):
         caches = _cache_home()
         os.environ["XDG_CACHE_HOME"] = str(caches)  # fontconfig and Numba look here

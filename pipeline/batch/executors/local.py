@@ -12,12 +12,15 @@ from tempfile import TemporaryDirectory
 
 import loky
 
-from ...stages import Stage, Task, warm_ups
+from ... import render
+from ...stages import Stage, Task, prepare_for_many_analyses, warm_ups
 from ..outcome import Failure
 from . import TICK, Executor
-from .worker import Worker
+from .environment import choose_cache_folders, is_own_process
+from .worker import Worker, can_fork
 
 _IMPORT_SECONDS = 1.2  # about what it costs a worker to take up another stage
+_MANY_DATASETS = 16  # enough, however small, to need compiled kernels and a second renderer
 
 
 class LocalExecutor(Executor):
@@ -27,14 +30,27 @@ class LocalExecutor(Executor):
         self._workers: list[Worker] = []
         # One more keeps to rendering: its imports start early, and a long report is laid out
         # without the 200 MB that loading and analysis leave behind.
-        has_renderer = self.cores > 1 and formats != ("json",)
-        self._most_workers = self.cores + 1 if has_renderer else self.cores
-        self._warm_ups = warm_ups(formats)  # for cores that would be idle; nobody waits for them
+        self._has_renderer = self.cores > 1 and formats != ("json",)
+        self._most_workers = self.cores + 1 if self._has_renderer else self.cores
+        self._formats = formats
+        self._warm_ups: list[Task] = []  # for cores that would be idle; nobody waits for them
         # For how many seconds each stage's tasks have waited beside an idle core.
         self._delays = dict.fromkeys(Stage, 0.0)
         self._retried: set[Task] = set()
         # For the workers' temporary files, since a killed process clears none away.
         self._scratch = TemporaryDirectory(prefix="bootreport-", ignore_cleanup_errors=True)
+
+    def warm_up(self, datasets: int) -> None:
+        if self._has_renderer and datasets >= _MANY_DATASETS and is_own_process() and can_fork():
+            # Several workers will render. They are forked after one import of their libraries,
+            # and the first two, which come too early for that, keep to loading and analysis.
+            self._most_workers += 1
+            self._warm_ups = [Task(Stage.ANALYSE, prepare_for_many_analyses)]
+            self._dispatch()
+            choose_cache_folders()
+            render.import_libraries(self._formats)
+        self._warm_ups = [task for task in warm_ups(self._formats) if not self._able(task.stage)]
+        self._dispatch()
 
     def wait(self) -> None:
         began = time.monotonic()
@@ -109,10 +125,13 @@ class LocalExecutor(Executor):
 
     def _expected_wait(self, stage: Stage) -> float:
         """Estimate the seconds that a stage's queue would take without another worker."""
-        if not (able := [worker for worker in self._workers if stage in worker.stages]):
+        if not (able := self._able(stage)):
             return math.inf
         backlog = sum(task.seconds for task in self.queue if task.stage == stage) / len(able)
         return backlog + max(0, self._delays[stage])  # the estimates have been so far out
+
+    def _able(self, stage: Stage) -> list[Worker]:
+        return [worker for worker in self._workers if stage in worker.stages]
 
     def _spare(self, idle: list[Worker], stage: Stage) -> Worker:
         """Return an idle worker or a new one. While there is room, rendering keeps to its own."""

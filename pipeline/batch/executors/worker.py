@@ -13,7 +13,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-import loky.backend
+from loky.backend import get_context
 
 from ...stages import Stage, Task
 from . import TICK, perform
@@ -22,7 +22,8 @@ from .environment import prepare_environment, tune_memory
 
 class Worker:
     def __init__(self, scratch: str, cores: int) -> None:
-        context = _context()
+        # A fork inherits the imports so far. Unlike spawn, loky does not rerun a caller's script.
+        context: Any = multiprocessing.get_context("fork") if can_fork() else get_context("loky")
         self.pipe: Connection
         self.pipe, theirs = context.Pipe()
         arguments = theirs, os.getpid(), scratch, cores
@@ -52,15 +53,9 @@ class Worker:
         return int(self._process.exitcode)
 
 
-def _context() -> Any:
-    """Fork where that is safe, to inherit the imports made so far.
-
-    That is where no other thread runs, not even one of NumPy's. Otherwise loky starts afresh;
-    unlike spawn, it does not run the caller's script again.
-    """
-    if sys.platform == "linux" and len(list(Path("/proc/self/task").glob("*"))) == 1:
-        return multiprocessing.get_context("fork")
-    return loky.backend.get_context("loky")
+def can_fork() -> bool:
+    """Say whether forking is safe: where no other thread runs, not even one of NumPy's."""
+    return sys.platform == "linux" and len(list(Path("/proc/self/task").glob("*"))) == 1
 
 
 def _serve(pipe: Connection, coordinator: int, scratch: str, cores: int) -> None:
