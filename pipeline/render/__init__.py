@@ -182,7 +182,7 @@ def import_libraries(formats: Collection[str]) -> None:
 
     pages.warm_up()
     if "pdf" in formats:
-        pdf.engine()
+        pdf.import_engine()
 
 
 def warm_up(formats: Collection[str]) -> None:

@@ -188,3 +188,9 @@ def test_a_brief_that_overruns_its_page_is_scaled_down_to_it(make):
     pages = make.pdf(introduction="\n\n".join(["A line of introduction."] * 24)).pages
     assert "Left out" in pages[0].extract_text()
     assert "Left out" not in pages[1].extract_text()
+
+
+def test_loading_the_engine_gives_path_back(monkeypatch):
+    monkeypatch.setenv("PATH", "/somewhere")
+    pdf.import_engine()
+    assert os.environ["PATH"] == "/somewhere"

@@ -3,7 +3,9 @@
 import gc
 import io
 import logging
+import os
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from functools import cache, lru_cache
@@ -40,6 +42,23 @@ def engine() -> Any:
     except OSError:
         return None
     return weasyprint
+
+
+def import_engine() -> None:
+    """Load WeasyPrint sooner, in a process of our own: it is without PATH meanwhile.
+
+    On Linux, each name that is tried in vain for a library would otherwise run gcc and ld, for
+    0.2 s in all. They find nothing that the loader does not.
+    """
+    path = os.environ.get("PATH")
+    if path is None or sys.platform != "linux":
+        engine()
+        return
+    os.environ["PATH"] = os.devnull
+    try:
+        engine()
+    finally:
+        os.environ["PATH"] = path
 
 
 @with_roomy_stack
