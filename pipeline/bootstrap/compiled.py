@@ -22,6 +22,7 @@ Item = TypeVar("Item")
 Value = TypeVar("Value")
 
 _DRAWS_WORTH_A_THREAD = 300_000
+_DRAWS_WHILE_A_THREAD_WAKES = 150_000
 _numpy_seconds_left = 0.4
 
 
@@ -99,7 +100,7 @@ def thread_count(threads: int | None, draws: int) -> int:
 
 def thread_starts(replicates: int, draws: int, threads: int) -> list[int]:
     """Return each thread's first replicate. The caller takes more, since it need not wake up."""
-    share = (replicates - _DRAWS_WORTH_A_THREAD // max(draws, 1)) // threads
+    share = (replicates - _DRAWS_WHILE_A_THREAD_WAKES // max(draws, 1)) // threads
     return [0, *(replicates - share * later for later in range(threads - 1, 0, -1) if share > 0)]
 
 

@@ -42,13 +42,9 @@ def check_assumptions(stack: Stack) -> list[Checks]:
     # The order of the rows can show a dependence that neither a design nor their times allow for.
     first = next(iter(stack.rows.values())).sample  # a stack keeps no times
     if evidence.designs[0].summary.independent and first.counts is None and first.times is None:
-        # Of pairs, both columns must be dependent for the estimate to be much affected.
-        correlations = autocorrelation(sample.values)
-        if sample.paired is not None:
-            second = autocorrelation(sample.paired)
-            correlations = np.where(
-                np.isnan(second) | (abs(second) < abs(correlations)), second, correlations
-            )
+        correlations = autocorrelation(sample.as_rows)
+        if sample.paired is not None:  # the estimate suffers only if both columns are dependent
+            correlations = correlations[None, abs(correlations).argmin()]
     influences = _most_influential(stack) if question.thorough else [None] * count
     rows = zip(skews.tolist(), fits, influences, correlations.tolist(), strict=True)
     return [Checks(finite(skew), fit, influence, finite(r)) for skew, fit, influence, r in rows]
