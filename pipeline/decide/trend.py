@@ -8,7 +8,7 @@ import numpy as np
 
 from ..errors import ManifestError
 from ..intervals.evidence import Evidence
-from ..intervals.trend_line import TrendLine, fit_trend
+from ..intervals.trend_line import fit_trend
 from ..model.counts import MAX_EXPANDED, cheapest_form
 from ..model.figures import Band
 from ..model.messages import Note, message, note
@@ -25,8 +25,6 @@ from .verdict import position_of
 
 _FEWEST_TIMES = 3
 _BAND_POINTS = 21
-_LONGEST_RUN = 10  # times; the line's own limits allow for a longer departure
-_RUN_LEVEL = 0.002  # low, since runs of several lengths are tried on both sides
 
 
 def from_trend_line(result: Result, evidence: Evidence) -> Result:
@@ -51,10 +49,7 @@ def from_trend_line(result: Result, evidence: Evidence) -> Result:
 
     flaws, band, runs = [], None, []
     if question.statistic.locates:
-        # Values that a possible curve explains have not left the trend.
-        fits = [line, *filter(None, [line.possible_curve])]
-        least = max(_reach_of_last_run(fit, -1, estimate) for fit in fits)
-        most = min(_reach_of_last_run(fit, 1, estimate) for fit in fits)
+        least, most = line.reach_of_last_run(estimate)
         runs = [note("leaves_line", over=most > upper)] if least < lower or most > upper else []
         lower, upper = min(lower, least), max(upper, most)
     if not all(math.isfinite((lower, upper)[index]) for index in question.limit_indices):
@@ -76,37 +71,6 @@ def from_trend_line(result: Result, evidence: Evidence) -> Result:
         band=band,
     )
     return with_dependence(result, line.dependence) if line.dependence.inflation > 1 else result
-
-
-def _reach_of_last_run(line: TrendLine, sign: int, estimate: float) -> float:
-    """Return the level of the furthest of the last values, if they have left the line on one side.
-
-    That is the precedence test. If the least of the last k of n residuals is the m-th largest of
-    all, chance does as much with the probability C(m, k) / C(n, k).
-    """
-    starts, rows = line.series.runs, len(line.series.times)
-    middles = line.series.take(starts + np.diff(starts, append=rows) // 2)  # one row for each time
-    residuals = sign * middles.residuals(line.slope[1]).values
-    if is_constant(residuals, np.abs(middles.values).max()):
-        return estimate
-    residuals[sign * middles.censoring < 0] = -np.inf
-    count = len(residuals)
-
-    def chance(length: int) -> float:
-        rank = np.count_nonzero(residuals >= residuals[-length:].min())
-        return math.comb(rank, length) / math.comb(count, length)
-
-    length = min(range(2, min(_LONGEST_RUN, count // 2) + 1), key=chance, default=count)
-    if (p_value := chance(length)) > _RUN_LEVEL:
-        return estimate
-    # A step would pass for dependence, so that is measured before the run.
-    before = replace(line, series=line.series.take(slice(starts[-length])))
-    dependence = before.dependence if math.isfinite(before.slope[1]) else line.dependence
-    if dependence.clear and p_value > _RUN_LEVEL**dependence.inflation:
-        return estimate
-    furthest = np.inf if sign in middles.censoring[-length:] else residuals[-length:].max()
-    level = max(sign * furthest + line.slope[1] * middles.times[-1], line.floor)
-    return float(np.exp(level) if line.logarithmic else level)
 
 
 def trend_in(sample: Sample) -> Trend:

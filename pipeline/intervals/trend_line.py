@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 import scipy
 
-from ..model.numerics import blend
+from ..model.numerics import blend, is_constant
 from ..model.samples import Floats
 from ..summarize.censored import kaplan_meier, rank_scores
 from ..summarize.serial import Batches, Dependence, dependence_of
@@ -19,6 +19,8 @@ from .sen_slope import Series, sen_slope
 
 _FEWEST_IN_A_HALF = 5  # times
 _LIKELIER, _FAR_LIKELIER = 0.5, 2  # in log likelihood
+_LONGEST_RUN = 10  # times; the line's own limits allow for a longer departure
+_RUN_LEVEL = 0.002  # low, since runs of several lengths are tried on both sides
 
 
 def sen(evidence: Evidence) -> Limits:
@@ -118,6 +120,12 @@ class TrendLine:
             found[2] = np.maximum(found[2], self.possible_curve.at(times)[2])
         return found
 
+    def reach_of_last_run(self, estimate: float) -> tuple[float, float]:
+        """Return how far down and up the last values go, where no possible fit explains them."""
+        fits = [self, *filter(None, [self.possible_curve])]
+        least = max(_reach_on_one_side(fit, -1, estimate) for fit in fits)
+        return least, min(_reach_on_one_side(fit, 1, estimate) for fit in fits)
+
     def _level(self, times: Floats) -> Floats:
         """Return the level on the scale of the series.
 
@@ -166,3 +174,34 @@ class TrendLine:
             return None
         half = replace(self, series=self.series.take(slice(runs[len(runs) // 2], None)))
         return half if math.isfinite(half.slope[1]) else None
+
+
+def _reach_on_one_side(line: TrendLine, sign: int, estimate: float) -> float:
+    """Return the level of the furthest of the last values, if they have left the line on one side.
+
+    That is the precedence test. If the least of the last k of n residuals is the m-th largest of
+    all, chance does as much with the probability C(m, k) / C(n, k).
+    """
+    starts, rows = line.series.runs, len(line.series.times)
+    middles = line.series.take(starts + np.diff(starts, append=rows) // 2)  # one row for each time
+    residuals = sign * middles.residuals(line.slope[1]).values
+    if is_constant(residuals, np.abs(middles.values).max()):
+        return estimate
+    residuals[sign * middles.censoring < 0] = -np.inf
+    count = len(residuals)
+
+    def chance(length: int) -> float:
+        rank = np.count_nonzero(residuals >= residuals[-length:].min())
+        return math.comb(rank, length) / math.comb(count, length)
+
+    length = min(range(2, min(_LONGEST_RUN, count // 2) + 1), key=chance, default=count)
+    if (p_value := chance(length)) > _RUN_LEVEL:
+        return estimate
+    # A step would pass for dependence, so that is measured before the run.
+    before = replace(line, series=line.series.take(slice(starts[-length])))
+    dependence = before.dependence if math.isfinite(before.slope[1]) else line.dependence
+    if dependence.clear and p_value > _RUN_LEVEL**dependence.inflation:
+        return estimate
+    furthest = np.inf if sign in middles.censoring[-length:] else residuals[-length:].max()
+    level = max(sign * furthest + line.slope[1] * middles.times[-1], line.floor)
+    return float(np.exp(level) if line.logarithmic else level)
