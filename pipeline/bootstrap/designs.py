@@ -119,6 +119,11 @@ class Design:
         return [stratum.absent for stratum in self.strata]
 
     @property
+    def present(self) -> float:
+        """Return the share of the units drawn that lie inside the domain."""
+        return self.units / (self.units + sum(self.absent))
+
+    @property
     def bootknife(self) -> bool:
         return any(stratum.bootknife for stratum in self.strata)
 

@@ -11,10 +11,11 @@ from .mover import Term, mover
 
 def clopper_pearson(evidence: Evidence) -> Limits:
     share, size = _share_and_size(evidence)
-    whole = 1
-    if evidence.question.statistic.summed:  # a row outside the group counts as a no
-        whole, rows = evidence.designs[0].strata[0].draws, evidence.sample.size
-        share, size = share * rows / whole, size * whole / rows
+    whole = 1.0
+    if evidence.question.statistic.summed:  # a unit outside the group counts as noes
+        sample, part = evidence.sample, evidence.designs[0].present
+        weight = 1 if sample.weights is None else np.average(sample.weights, weights=sample.counts)
+        whole, share, size = weight * sample.size / part, share * part, size / part
     events, others = (share * size).T, ((1 - share) * size).T
     lower = scipy.special.betaincinv(events[0], others[0] + 1, evidence.tail)
     upper = scipy.special.betainccinv(events[1] + 1, others[1], evidence.tail)

@@ -28,6 +28,7 @@ from ..summarize.goodness_of_fit import MOST_TESTED
 from .families import FamilyFit, censored_lognormal_limit, fit_families, lognormal_limit
 
 OUTWARD = np.array([-1.0, 1.0])  # the direction from an estimate to its lower and upper limit
+_FEW_YESES = 10  # the usual least for a normal approximation
 
 
 class Limits(NamedTuple):
@@ -141,11 +142,17 @@ class Evidence:
 
     @property
     def binomial(self) -> bool:
-        """Whether it is a share, or a plain count of yeses, which is a share of the rows drawn."""
-        question, design = self.question, self.designs[0]
+        """Whether it is a share, or a count of yeses, which is a share of the rows drawn.
+
+        Under a design the whole is an estimate too, whose error is negligible only beside that of
+        a few yeses.
+        """
+        question, design, sample = self.question, self.designs[0], self.sample
         if not (question.statistic.summed and question.of_outcomes) or question.contrast:
             return question.statistic.binary
-        return design.summary.independent and self.sample.weights is None
+        if design.summary.independent and sample.weights is None:
+            return True
+        return sample.count(sample.values > 0) < min(_FEW_YESES, sample.size / design.present / 2)
 
     @property
     def has_counts(self) -> bool:

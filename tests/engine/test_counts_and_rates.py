@@ -33,6 +33,30 @@ def test_the_count_of_a_subgroup_is_a_share_of_all_rows():
     assert (none.best.bounds, every.best.bounds) == (exact(0, 50), exact(30, 50))
 
 
+@pytest.mark.parametrize(
+    ("design", "population", "size"),
+    [
+        ({"strata": "region"}, 60, 60),
+        ({"cluster": "port"}, 60, 12),
+        ({"weights": "weight"}, 1200, 48),  # Kish: 1200² / (30 × 10² + 30 × 30²)
+    ],
+)
+def test_a_count_of_zero_under_a_design_has_the_limit_of_its_effective_size(
+    design, population, size
+):
+    rows = np.arange(60)
+    columns = {"region": rows // 20, "port": rows // 5, "weight": 10 + 20 * (rows % 2)}
+    table = pd.DataFrame({name: columns[name] for name in design.values()} | {"spill": "no"})
+    [found] = report(table, **design, **COUNT).results
+    assert found.best.bounds == approx((0, population * (1 - 0.025 ** (1 / size))), rel=0.03)
+
+
+def test_a_weighted_count_of_most_rows_allows_for_the_error_of_the_weights_sum():
+    table = pd.DataFrame({"spill": spills(8, 8), "weight": [5, 40, 10, 25, 15, 30, 20, 55]})
+    [found] = report(table, weights="weight", **COUNT).results
+    assert found.best.upper > 200 + 1.96 * 8**0.5 * table.weight.std()
+
+
 def test_a_month_without_a_spill_meets_its_limit():
     table = pd.DataFrame({"day": pd.date_range("2031-01-01", "2031-02-28"), "spill": spills(1, 59)})
     found = report(table, time="day", period="month", threshold=10, better="lower", **COUNT)
