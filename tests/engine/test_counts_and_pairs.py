@@ -154,3 +154,13 @@ def test_counts_with_a_nondetect_need_no_rows():
     assert (result.status, result.nondetects, result.estimate) == ("ok", 10**9, approx(3))
     # The non-detects may be at zero, which takes a tenth off the lower limit.
     assert result.best.bounds == approx((2.9, 3), abs=1e-4)
+
+
+@pytest.mark.parametrize("has_nondetects", [False, True])
+def test_the_second_column_has_a_summary_of_its_own(has_nondetects):
+    first, second = np.arange(1.0, 21), np.arange(20.0) ** 2
+    detected = first > 2 if has_nondetects else None
+    found = analyze(first, "mean_difference", paired_with=second, detected=detected, resamples=499)
+    assert (found.summary.max, found.paired_summary.max) == (20, 361)
+    assert found.paired_summary.sd == approx(second.std(ddof=1))
+    assert found.paired_summary.median == approx(np.median(second))
