@@ -286,7 +286,7 @@ METHODS: dict[str, Method] = {
     ),
     "clopper_pearson": Method(
         "Clopper-Pearson",
-        "Exact binomial limits, which hold at least as often as the level says.",
+        "Binomial limits. For independent values, they hold at least as often as the level says.",
         binomial.clopper_pearson,
         "Clopper and Pearson (1934), Biometrika 26",
         suits=lambda statistic: statistic.binary or statistic.summed,
