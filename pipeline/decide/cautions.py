@@ -42,7 +42,7 @@ def check_assumptions(stack: Stack) -> list[Checks]:
     # The order of the rows can show a dependence that neither a design nor their times allow for.
     first = next(iter(stack.rows.values())).sample  # a stack keeps no times
     if evidence.designs[0].summary.independent and first.counts is None and first.times is None:
-        correlations = autocorrelation(sample.as_rows)
+        correlations = autocorrelation(*sample.variables)
         if sample.paired is not None:  # the estimate suffers only if both columns are dependent
             correlations = correlations[None, abs(correlations).argmin()]
     influences = _most_influential(stack) if question.thorough else [None] * count

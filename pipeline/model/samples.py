@@ -65,11 +65,6 @@ class Sample:
         return (self.values,) if self.paired is None else (self.values, self.paired)
 
     @property
-    def as_rows(self) -> Floats:
-        """Return a row for each sample of a stack, or for each column of one sample of pairs."""
-        return np.atleast_2d(self.values if self.paired is None else np.array(self.variables))
-
-    @property
     def censored(self) -> bool:
         return self.detected is not None or self.overrange is not None
 

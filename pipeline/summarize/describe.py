@@ -37,26 +37,23 @@ def summarize(groups: Sequence[Group]) -> list[list[Description]]:
 
 
 def _describe(sample: Sample) -> list[Description]:
-    summaries = _summaries(sample)
-    of_second_column = None if sample.paired is None else summaries.pop()
     return [
         Description(
             sample.size,
             0 if sample.detected is None else sample.count(~sample.detected),
             0 if sample.overrange is None else sample.count(sample.overrange),
             summary,
-            of_second_column,
+            None if sample.paired is None else _summaries(_second_column(sample))[0],
             None if sample.weights is None else kish_size(sample.weights, sample.counts),
         )
-        for summary in summaries
+        for summary in _summaries(sample)
     ]
 
 
 def _summaries(sample: Sample) -> list[Summary]:
     if sample.censored:
-        others = [] if sample.paired is None else _summaries(_second_column(sample))
-        return [censored_summary(sample, _PERCENTILES), *others]
-    values = sample.as_rows
+        return [censored_summary(sample, _PERCENTILES)]
+    values = np.atleast_2d(sample.values)
     ranking = Ranking.of(values, sample.weights, sample.counts)
     quantiles = ranking.quantiles(np.array([*_PERCENTILES.values()]), sample.size)
     means, sds = mean_and_sd(values, frequencies(sample.weights, sample.counts))

@@ -51,9 +51,9 @@ def lag_one_correlation(series: Floats) -> Floats:
     return dot(centred[:, 1:], centred[:, :-1]) / dot(centred, centred)
 
 
-def autocorrelation(values: Floats) -> Floats:
+def autocorrelation(*columns: Floats) -> Floats:
     """Correlate neighbouring rows. NaN where they are few, or were simply sorted by value."""
-    series = np.atleast_2d(values)[:, :_LONGEST_SERIES]
+    series = np.vstack([column[..., :_LONGEST_SERIES] for column in columns])
     if series.shape[-1] < _SHORTEST_SERIES:
         return np.full(len(series), np.nan)
     steps = series[:, 1:] - series[:, :-1]

@@ -12,6 +12,7 @@ from bootreport import DataError, analyze, stages
 from bootreport.model.samples import Group, Sample
 from bootreport.statistics import CONTRASTS, statistic_named
 from bootreport.statistics.question import Question
+from bootreport.summarize.describe import summarize
 
 QUICK = {"resamples": 1999, "cross_check": False}
 
@@ -164,3 +165,16 @@ def test_the_second_column_has_a_summary_of_its_own(has_nondetects):
     assert (found.summary.max, found.paired_summary.max) == (20, 361)
     assert found.paired_summary.sd == approx(second.std(ddof=1))
     assert found.paired_summary.median == approx(np.median(second))
+
+
+def test_pairs_are_summarized_in_the_memory_of_one_column():
+    first, second = np.random.default_rng(0).lognormal(size=(2, 200_000))
+
+    def peak(**columns):
+        tracemalloc.start()
+        summarize([Group(Sample(first, weights=second, **columns))])
+        found = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return found
+
+    assert peak(paired=second) < 1.1 * peak()
