@@ -22,7 +22,7 @@ def build_all(first: Job, plan: Plan, executor: Executor) -> None:
     """Build a job and all that the plan has left, and settle each in its ledger."""
     builds, ledger = [_Build(first, plan, executor)], plan.ledger
     _open_more(builds, plan, executor)
-    executor.warm_up(len(ledger.selected - ledger.outcomes.keys()))
+    executor.warm_up(plan.most_jobs_left())
     while builds:
         done = len(ledger.selected & ledger.outcomes.keys()) + sum(b.share_done for b in builds)
         ledger.watcher.working(builds[0].job.dataset.id, done, len(ledger.selected))

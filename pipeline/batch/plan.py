@@ -58,6 +58,11 @@ class Plan:
                 return job
         return next(self._jobs, None)
 
+    def most_jobs_left(self) -> int:
+        """Count the selected datasets that are not settled, and the parts that they last had."""
+        names = {dataset.id for dataset in self._unsettled()} & self.ledger.selected
+        return len(names) + sum(len(self.parts.get(name, ())) for name in names)
+
     def add_parts(self, whole: str, parts: Sequence[Part]) -> None:
         """Plan the parts of a split dataset, or raise Failure where one's id is taken."""
         ids = [dataset.id for dataset in self._datasets]

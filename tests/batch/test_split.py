@@ -10,6 +10,7 @@ from pypdf import PdfReader
 
 import bootreport
 from bootreport import stages
+from bootreport.batch.executors import Executor
 from bootreport.load import steps as loader
 
 pytestmark = pytest.mark.usefixtures("inline")
@@ -147,3 +148,15 @@ def test_python_gives_and_saves_the_parts(tmp_path):
     assert [part.results[0].estimate for part in report.parts.values()] == [10, 7000, 30]
     report.save(tmp_path / "my pack.json")
     assert json.loads((tmp_path / "my pack-West.json").read_text())["title"] == "value: West"
+
+
+def test_unchanged_parts_do_not_make_a_run_look_large(project, monkeypatch):
+    regions().to_csv(project.folder / "a.csv", index=False)
+    project.write_manifest("ab", a='split = "region"')
+    project.run()
+    expected = []
+    monkeypatch.setattr(Executor, "warm_up", lambda self, datasets: expected.append(datasets))
+    project.write_data("b", 5)
+    assert built(project.run()) == ["b"]
+    project.run(force=True)
+    assert expected == [1, 5]  # a, its three parts and b
