@@ -31,8 +31,7 @@ def with_fixed_sizes(group: Group, question: Question) -> Group:
     if group.sample.stratum_sizes is None or not all(map(_is_scheduled, group.samples)):
         return group
     # Values that hardly vary have only the number of rows to rest limits on, unless binomial ones.
-    is_count = question.of_outcomes and not question.contrast
-    if not is_count and any(len(np.unique(each.values)) < 3 for each in group.samples):
+    if not question.is_count and any(len(np.unique(each.values)) < 3 for each in group.samples):
         return group
     sample, *others = (replace(each, stratum_sizes=None) for each in group.samples)
     return replace(group, sample=sample, baseline=next(iter(others), None))

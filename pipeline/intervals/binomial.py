@@ -14,8 +14,7 @@ def clopper_pearson(evidence: Evidence) -> Limits:
     whole = 1.0
     if evidence.question.statistic.summed:  # a unit outside the group counts as noes
         sample, part = evidence.sample, evidence.designs[0].present
-        weight = 1 if sample.weights is None else np.average(sample.weights, weights=sample.counts)
-        whole, share, size = weight * sample.size / part, share * part, size / part
+        whole, share, size = sample.mean_weight * sample.size / part, share * part, size / part
     events, others = (share * size).T, ((1 - share) * size).T
     lower = scipy.special.betaincinv(events[0], others[0] + 1, evidence.tail)
     upper = scipy.special.betainccinv(events[1] + 1, others[1], evidence.tail)

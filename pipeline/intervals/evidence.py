@@ -148,7 +148,7 @@ class Evidence:
         a few yeses.
         """
         question, design, sample = self.question, self.designs[0], self.sample
-        if not (question.statistic.summed and question.of_outcomes) or question.contrast:
+        if not question.is_count:
             return question.statistic.binary
         if design.summary.independent and sample.weights is None:
             return True

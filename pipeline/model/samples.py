@@ -54,6 +54,10 @@ class Sample:
         return self.values.shape[-1] if self.counts is None else int(self.counts.sum())
 
     @property
+    def mean_weight(self) -> float:
+        return 1.0 if self.weights is None else float(np.average(self.weights, weights=self.counts))
+
+    @property
     def second(self) -> Floats:
         """Return the second column of a sample of pairs."""
         assert self.paired is not None

@@ -69,8 +69,7 @@ def _ratio_of_means(sample: Sample) -> Formula:
 def _total(sample: Sample) -> Formula:
     """Sum the values, each times its weight (Horvitz and Thompson, 1952)."""
     scale = magnitude(sample.values)
-    # A design's weights have a mean of one.
-    weight = 1.0 if sample.weights is None else np.average(sample.weights, weights=sample.counts)
+    weight = sample.mean_weight  # a design's weights have a mean of one
     return Formula(
         lambda rows: [sample.values[:, rows] / scale],
         lambda sums, size: weight * scale * sums[0],

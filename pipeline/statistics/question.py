@@ -35,6 +35,11 @@ class Question:
     detailed: bool = False  # for full pages, which compare the methods by simulation
     cross_check: bool = False
 
+    @property
+    def is_count(self) -> bool:
+        """Whether it asks for one group's number of yeses."""
+        return self.statistic.summed and self.of_outcomes and not self.contrast
+
     def prepared(self, group: Group) -> tuple[Sample, ...]:
         prepare = self.statistic.prepare
         return tuple(map(prepare, group.samples)) if prepare else group.samples

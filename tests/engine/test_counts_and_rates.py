@@ -34,21 +34,22 @@ def test_the_count_of_a_subgroup_is_a_share_of_all_rows():
 
 
 @pytest.mark.parametrize(
-    ("design", "population", "size"),
+    ("design", "population", "size", "tolerance"),
     [
-        ({"strata": "region"}, 60, 60),
-        ({"cluster": "port"}, 60, 12),
-        ({"weights": "weight"}, 1200, 48),  # Kish: 1200² / (30 × 10² + 30 × 30²)
+        ({"strata": "region"}, 60, 60, 1e-6),
+        ({"cluster": "port"}, 60, 12, 1e-6),
+        # Kish's size is 1200² / (30 × 10² + 30 × 30²). Ours is one more, which is 2% here.
+        ({"weights": "weight"}, 1200, 48, 0.03),
     ],
 )
 def test_a_count_of_zero_under_a_design_has_the_limit_of_its_effective_size(
-    design, population, size
+    design, population, size, tolerance
 ):
     rows = np.arange(60)
     columns = {"region": rows // 20, "port": rows // 5, "weight": 10 + 20 * (rows % 2)}
     table = pd.DataFrame({name: columns[name] for name in design.values()} | {"spill": "no"})
     [found] = report(table, **design, **COUNT).results
-    assert found.best.bounds == approx((0, population * (1 - 0.025 ** (1 / size))), rel=0.03)
+    assert found.best.bounds == approx((0, population * (1 - 0.025 ** (1 / size))), rel=tolerance)
 
 
 def test_a_weighted_count_of_most_rows_allows_for_the_error_of_the_weights_sum():
